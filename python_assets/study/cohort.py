@@ -1,0 +1,165 @@
+"""The parts of the study file that describe the cohort: its stays, readings, outcome and variables."""
+
+from datetime import date
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from sepsimart.python_assets.study.catalogue import Direction
+from sepsimart.python_assets.study.section import Codes, Interval, Name, Names, Section
+from sepsimart.python_assets.study.sources import Source
+
+Take = Literal["worst", "first", "last", "median"]
+
+
+class Stays(Source):
+    """A table with one row per hospital stay."""
+
+    id: Name | None = None
+    """The column with the stay's id. Without it, stays are numbered from 1."""
+    patient: Name | None = None
+    """The column with the person's id. No fold, split or bootstrap separates one person's stays."""
+    time_zero: Name | None = None
+    """The column with the date or time that hours and days count from."""
+    keep: dict[Name, Codes] = {}
+    """The rows that belong to the cohort, as {column: [values]}."""
+
+
+class Measurements(Source):
+    """A table with many readings per stay."""
+
+    id: Name
+    """The column with the stay's id."""
+    code: Name | None = None
+    """The column that says what was measured. Without it, each column is a code."""
+    value: Name | None = None
+    """The column with the reading."""
+    unit: Name | None = None
+    """The column with each reading's unit."""
+    hours: Name | None = None
+    """The column with hours since time zero, as 7.5 or 31:20."""
+    time: Name | None = None
+    """The column with a timestamp, which is compared with `stays.time_zero`."""
+    window_hours: Interval = (0, 24)
+    """The readings that count: from the first hour, up to but not including the second."""
+    take: Take = "worst"
+    """Which of a stay's usable readings becomes its value."""
+
+    @model_validator(mode="after")
+    def _is_long_or_wide(self) -> Self:
+        if (self.code is None) != (self.value is None):
+            raise ValueError("give both `code` and `value` for a long table, or neither for a column per code")
+        if self.unit and not self.code:
+            raise ValueError("a `unit` column belongs to a long table; give each marker its own `unit` instead")
+        if (self.hours is None) == (self.time is None):
+            raise ValueError("give either `hours` or `time`, so that readings can be placed in the window")
+        return self
+
+
+class Outcome(Section):
+    """The binary outcome, and how long each stay was followed."""
+
+    name: Name = "the outcome"
+    """What the event is, in words."""
+    column: Name | None = None
+    """The column with the outcome's code."""
+    positive: Codes = []
+    """The codes of an event."""
+    negative: Codes = []
+    """The codes of no event. A code in neither list blocks the run."""
+    days: Name | None = None
+    """The column with days to the event or to last contact."""
+    event_date: Name | None = None
+    """The column with the date of the event, such as the date of death."""
+    last_contact: Name | None = None
+    """The column with the last date on which the patient was known to be free of the event."""
+    horizon_days: float | None = Field(None, gt=0)
+    """Only an event on or before this day counts."""
+    as_of: date | None = None
+    """The date up to which outcomes are known."""
+
+    @property
+    def is_dated(self) -> bool:
+        return bool(self.event_date or self.last_contact)
+
+    @property
+    def has_follow_up(self) -> bool:
+        return bool(self.days) or self.is_dated
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if not self.column and not self.event_date:
+            raise ValueError("give the outcome's `column`, or its `event_date`")
+        if bool(self.column) != bool(self.positive) or bool(self.column) != bool(self.negative):
+            raise ValueError("`column`, `positive` and `negative` go together")
+        if self.days and self.is_dated:
+            raise ValueError("give follow-up as `days` or as dates, not both")
+        if self.event_date and not (self.last_contact or self.as_of):
+            raise ValueError("`event_date` needs `last_contact` or `as_of`, to say how long the others were followed")
+        if self.horizon_days and not self.has_follow_up:
+            raise ValueError("`horizon_days` needs `days`, or `event_date` and `last_contact`")
+        if self.as_of and not self.horizon_days:
+            raise ValueError("`as_of` needs `horizon_days`")
+        return self
+
+
+class Mapping(Section):
+    """Where a marker or covariate is found."""
+
+    column: Name | None = None
+    """A column of the stays."""
+    codes: Names = []
+    """Codes in the measurements."""
+    missing: Codes = []
+    """More spellings of "missing" for this variable alone."""
+    range: Interval | None = None
+    """The plausible values, both ends included. A catalogue marker's are in its canonical unit."""
+
+
+class MarkerMapping(Mapping):
+    """A marker: a number with a unit and a bad direction."""
+
+    derived: bool = False
+    """Compute it from its inputs: pf_ratio, map or nlr. Measured values, if mapped too, count beside these."""
+    unit: Name | None = None
+    """The unit that the file uses."""
+    direction: Direction | None = None
+    """Which values are bad. A marker outside the catalogue needs it."""
+    normal: Interval | None = None
+    """The normal range of a two-sided marker."""
+    take: Take | None = None
+    """Overrides `measurements.take`."""
+    panel: bool = True
+    """False for a marker that is only an input to a derived one."""
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if (self.column and self.codes) or not (self.column or self.codes or self.derived):
+            raise ValueError("give either `column` or `codes`")
+        return self
+
+
+class CovariateMapping(Mapping):
+    """A covariate, for Cox regression, the learners and subgroups. From the measurements, its first reading."""
+
+    type: Literal["number", "category"] = "number"
+    """Whether its values are numbers or levels."""
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if bool(self.column) == bool(self.codes):
+            raise ValueError("give either `column` or `codes`")
+        if self.range and self.type == "category":
+            raise ValueError("a category has no `range`")
+        return self
+
+
+class ComparatorMapping(Section):
+    """An existing score to be compared with."""
+
+    column: Name
+    """A column of the stays."""
+    direction: Literal["high_is_bad", "low_is_bad"]
+    """Which end means more risk."""
+    missing: Codes = []
+    """More spellings of "missing" for this score alone."""

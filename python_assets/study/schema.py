@@ -1,0 +1,147 @@
+"""The whole study file, and the rules that span its parts."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, PrivateAttr, model_validator
+
+from sepsimart.python_assets.errors import did_you_mean
+from sepsimart.python_assets.study.catalogue import Marker, catalogue
+from sepsimart.python_assets.study.cohort import (
+    ComparatorMapping,
+    CovariateMapping,
+    MarkerMapping,
+    Measurements,
+    Outcome,
+    Stays,
+)
+from sepsimart.python_assets.study.marker_rules import marker_problems
+from sepsimart.python_assets.study.models import Models
+from sepsimart.python_assets.study.paper_analyses import Baselines, Kinetics
+from sepsimart.python_assets.study.section import Name, Names, Section
+from sepsimart.python_assets.study.settings import Gates, HoldoutRule, IndexSettings, Validation
+
+Analysis = Literal["index", "survival", "robustness", "baselines", "kinetics", "models"]
+MAX_MARKERS = 500
+
+
+class Study(Section):
+    """One cohort and one outcome."""
+
+    name: Name
+    """The study's name."""
+    stays: Stays
+    measurements: Measurements | None = None
+    outcome: Outcome
+    markers: dict[Name, MarkerMapping] = Field(min_length=1, max_length=MAX_MARKERS)
+    """The panel, by catalogue name or by a name of your own."""
+    covariates: dict[Name, CovariateMapping] = Field({}, max_length=MAX_MARKERS)
+    """Variables for Cox regression, the learners and subgroups; never for the index."""
+    comparators: dict[Name, ComparatorMapping] = Field({}, max_length=MAX_MARKERS)
+    """Existing scores to be compared with."""
+    subgroups: Names = []
+    """Covariates to report performance by."""
+    analyses: list[Analysis] | None = Field(None, min_length=1)
+    """What to run. By default `index`, and `survival` where there is follow-up."""
+    index: IndexSettings = IndexSettings()
+    validation: Validation = Validation()
+    baselines: Baselines = Baselines()
+    kinetics: Kinetics = Kinetics()
+    models: Models = Models()
+    gates: Gates = Gates()
+
+    _file: Path = PrivateAttr(Path("study.yml"))
+
+    @property
+    def file(self) -> Path:
+        """Where the study was read from. Its paths are relative to this file."""
+        return self._file
+
+    def runs(self, analysis: Analysis) -> bool:
+        if self.analyses is None:
+            return analysis == "index" or (analysis == "survival" and self.outcome.has_follow_up)
+        return analysis in self.analyses
+
+    def marker(self, name: str) -> Marker:
+        """The catalogue's entry, with this study's overrides."""
+        mapping = self.markers[name]
+        known = catalogue().get(name) or Marker(name, name, mapping.unit or "", "high_is_bad")
+        direction = mapping.direction or known.direction
+        normal = (mapping.normal or known.normal) if direction == "two_sided" else None
+        return replace(known, direction=direction, plausible=mapping.range or known.plausible, normal=normal)
+
+    @property
+    def panel(self) -> tuple[Marker, ...]:
+        """The markers to analyse, by name, so that their order in the file changes no result."""
+        return tuple(self.marker(name) for name in sorted(self.markers) if self.markers[name].panel)
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        has_unit_column = bool(self.measurements and self.measurements.unit)
+        problems = [
+            *marker_problems(self.markers, has_unit_column=has_unit_column),
+            *self._source_problems(),
+            *self._name_problems(),
+            *self._analysis_problems(),
+        ]
+        if problems:
+            raise ValueError("\n".join(problems))
+        return self
+
+    def _source_problems(self) -> Iterator[str]:
+        mappings = (*self.markers.values(), *self.covariates.values())
+        codes = Counter(code.lower() for mapping in mappings for code in mapping.codes)
+        yield from (f"markers: the code {code!r} is mapped twice; keep one." for code, n in codes.items() if n > 1)
+        if codes and not self.measurements:
+            yield "measurements: needed, since some variables are mapped by `codes`."
+        if self.measurements and not codes:
+            yield "measurements: no marker or covariate has `codes`; map one, or remove this part."
+        if self.measurements and not self.stays.id:
+            yield "stays.id: needed, to match the measurements to their stays."
+        holdout = self.validation.holdout
+        needs_time_zero = {
+            "measurements.time": self.measurements and self.measurements.time,
+            "the outcome's dates": self.outcome.is_dated or self.outcome.as_of,
+            "validation.holdout.after": isinstance(holdout, HoldoutRule) and holdout.after,
+        }
+        if not self.stays.time_zero:
+            yield from (f"stays.time_zero: needed for {use}." for use, used in needs_time_zero.items() if used)
+
+    def _name_problems(self) -> Iterator[str]:
+        panel = [name for name, mapping in self.markers.items() if mapping.panel]
+        if not panel:
+            yield "markers: every marker has `panel: false`; keep at least one."
+        for name in sorted(self.markers.keys() & self.covariates.keys()):
+            yield f"covariates.{name}: a marker has this name too; rename one."
+        for name in sorted({"baseline", "missing_markers"} & {*self.markers, *self.covariates}):
+            yield f"{name!r} names a term of the explanations; give the variable another name."
+        yield from _unknown("subgroups", self.subgroups, self.covariates, "covariate")
+        yield from _unknown("baselines", self.baselines.named_markers(), panel, "marker")
+        yield from _unknown("baselines", self.baselines.named_variables(), [*panel, *self.covariates], "variable")
+        yield from _unknown("kinetics.columns", self.kinetics.columns, panel, "marker")
+        yield from _unknown("models", self.models.named_markers(), panel, "marker")
+        variables = [*self.markers, *self.covariates, *self.comparators]
+        yield from _unknown("gates.markers", self.gates.markers, variables, "variable")
+
+    def _analysis_problems(self) -> Iterator[str]:
+        if not (self.runs("index") or self.runs("models")):
+            yield "analyses: include `index` or `models`; the others build on them."
+        if (self.runs("robustness") or self.runs("baselines")) and not self.runs("index"):
+            yield "analyses: `robustness` and `baselines` examine the index; add `index`."
+        if self.runs("survival") and not self.outcome.has_follow_up:
+            yield "analyses: `survival` needs `outcome.days`, or the outcome's dates."
+        if self.runs("kinetics") and not (self.kinetics.columns or self.kinetics.window_hours):
+            yield "analyses: `kinetics` needs `kinetics.columns` or `kinetics.window_hours`."
+        later = self.kinetics.window_hours
+        if later and not (self.measurements and later[0] >= self.measurements.window_hours[1]):
+            yield "kinetics.window_hours: needs `measurements`, and must not start before their window ends."
+        if "holdout" in self.validation.model_fields_set and not self.runs("models"):
+            yield "validation.holdout: only the `models` analysis sets stays aside; add it, or remove this key."
+
+
+def _unknown(key: str, named: Iterable[str], known: Iterable[str], what: str) -> Iterator[str]:
+    for name in sorted(set(named) - set(known)):
+        yield f"{key}: {name!r} is no {what} of this study.{did_you_mean(name, known)}"

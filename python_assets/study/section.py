@@ -1,0 +1,41 @@
+"""The base of every part of the study file."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, StringConstraints, model_validator
+
+from sepsimart.python_assets.errors import did_you_mean
+
+
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _ascending(bounds: tuple[float, float]) -> tuple[float, float]:
+    if bounds[0] >= bounds[1]:
+        raise ValueError("the first number must be below the second")
+    return bounds
+
+
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+Names = Annotated[list[Name], BeforeValidator(_as_list)]
+Codes = Annotated[list[str], BeforeValidator(_as_list)]
+Interval = Annotated[tuple[float, float], AfterValidator(_ascending)]
+
+
+class Section(BaseModel):
+    """Refuses unknown keys. A field's docstring is its help text in the JSON Schema."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True, use_attribute_docstrings=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _suggest_known_keys(cls, data: Any) -> Any:
+        if isinstance(data, dict) and (unknown := [str(key) for key in data if key not in cls.model_fields]):
+            known = f" The keys here are {', '.join(cls.model_fields)}."
+            raise ValueError(
+                " ".join(f"unknown key {key!r}.{did_you_mean(key, cls.model_fields) or known}" for key in unknown)
+            )
+        return data
