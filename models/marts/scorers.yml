@@ -1,0 +1,14 @@
+models:
+  - name: scorers
+    description: One row per scorer, which is anything that ranks stays. Its numbers come from the final fit.
+    config: {meta: {published: true}}
+    columns:
+      - {name: scorer, data_type: varchar, description: The scorer's name., data_tests: [unique]}
+      - {name: label, data_type: varchar, description: Its name for people.}
+      - {name: kind, data_type: varchar, description: "index, learner, baseline, comparator, marker, or twin for a sensitivity analysis."}
+      - {name: analysis_set, data_type: varchar, description: The stays that it is fitted and judged on; see sample_accounting.}
+      - {name: twin_of, data_type: varchar, description: The scorer that a twin varies.}
+      - {name: n_parameters, data_type: double, description: Parameters learned from the outcome; NULL where they cannot be counted.}
+      - {name: intercept, data_type: double, description: "Probability = logistic(intercept + slope × risk_score)."}
+      - {name: slope, data_type: double, description: See intercept. It is 1 where the risk score is already log-odds.}
+      - {name: threshold, data_type: double, description: "Youden's threshold on the training stays; a risk score above it is an alert."}

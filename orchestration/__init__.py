@@ -1,0 +1,1 @@
+"""The Dagster job that runs a study, publishing, and the command line."""

@@ -1,0 +1,106 @@
+"""A release in the making: the working database, as the steps read and write it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pandas as pd
+
+from sepsimart.orchestration.tables import declared_tables
+from sepsimart.python_assets.arrays import Progress
+from sepsimart.python_assets.scoring.cohort import Cohort
+from sepsimart.python_assets.scoring.design import Design
+from sepsimart.python_assets.study.schema import Study
+
+
+@dataclass
+class Build:
+    study: Study
+    folder: Path
+    """Scratch space, removed when the run ends."""
+    connection: duckdb.DuckDBPyConnection
+    progress: Progress
+
+    def query(self, sql: str, parameters: Sequence[object] = ()) -> pd.DataFrame:
+        return self.connection.execute(sql, parameters).df()
+
+    def read(self, table: str) -> pd.DataFrame:
+        return self.query(f'select * from "{table}"')
+
+    def read_by_stay(self, table: str) -> pd.DataFrame:
+        """A table that has a `stay_id`, sorted and indexed by each stay's position in the cohort."""
+        return self.query(
+            f'select s.position, t.* from "{table}" as t join int_stays as s using (stay_id) order by all'
+        ).set_index("position")
+
+    def create_sources(self) -> None:
+        """Make every table that Python writes, empty, so that an analysis that is off leaves its tables behind."""
+        for table in declared_tables().values():
+            if table.is_source:
+                columns = ", ".join(f'"{column.name}" {column.data_type}' for column in table.columns)
+                self.connection.execute(f'create table "{table.name}" ({columns})')
+
+    def write(self, table: str, frame: pd.DataFrame) -> None:
+        """Fill a declared table from a frame with exactly its columns. NaN becomes NULL."""
+        if frame.empty:
+            return
+        if mismatched := set(frame.columns) ^ set(declared_tables()[table].column_names):
+            raise TypeError(f"the frame for {table} and its declaration differ in {sorted(mismatched)}")
+        self.connection.register("written", frame)
+        self.connection.execute(f'insert into "{table}" by name select * from written')
+        self.connection.unregister("written")
+
+    def count(self, table: str) -> int:
+        return int(self.connection.execute(f'select count(*) from "{table}"').fetchall()[0][0])
+
+    @cached_property
+    def cohort(self) -> Cohort:
+        stays = self.query(
+            """
+            select stay_id, min(position) over (partition by patient_id) as patient, outcome::double as outcome,
+                outcome_status, follow_up_days, survival_event::double as survival_event
+            from stays join (select stay_id, position from int_stays) using (stay_id)
+            order by position
+            """
+        )
+        study = self.study
+        covariates = self.wide("covariate_values", "covariate", sorted(study.covariates))
+        for name, covariate in study.covariates.items():
+            if covariate.type == "category":
+                levels = self.read_by_stay("covariate_values").query("covariate == @name")["level"]
+                covariates[name] = levels.reindex(stays.index).astype(object)
+        return Cohort(
+            panel=study.panel,
+            stays=stays,
+            markers=self.wide("marker_values", "marker", [marker.name for marker in study.panel]),
+            covariates=covariates,
+            comparators=self.wide("comparator_values", "comparator", sorted(study.comparators)),
+            sets=self.query("select * exclude (stay_id, position) from int_analysis_sets order by position").rename(
+                columns=lambda flag: flag.removeprefix("in_")
+            ),
+        )
+
+    @cached_property
+    def design(self) -> Design:
+        rows = self.read_by_stay("folds")
+        folds = np.zeros((self.study.validation.repetitions, len(self.cohort)), dtype=np.int64)
+        folds[rows["repetition"] - 1, rows.index] = rows["fold"]
+        sides = self.read_by_stay("splits")["side"].reindex(self.cohort.stays.index)
+        return Design(folds, (sides == "holdout").to_numpy())
+
+    def wide(self, table: str, name_column: str, names: list[str]) -> pd.DataFrame:
+        """A long table of values as a frame with a row per stay of the cohort and a column per name."""
+        cells = self.connection.execute(
+            f"""
+            select s.position, list_position($1::varchar[], t."{name_column}") - 1 as variable, t.value
+            from "{table}" as t join int_stays as s using (stay_id)
+            where t.value is not null and list_contains($1::varchar[], t."{name_column}")
+            """,
+            [names],
+        ).fetchnumpy()
+        values = np.full((self.count("int_stays"), len(names)), np.nan, order="F")
+        values[cells["position"], cells["variable"]] = cells["value"]
+        return pd.DataFrame(values, columns=names)

@@ -1,0 +1,1 @@
+"""The Python steps of the job. Every `@step` in this package becomes a Dagster asset."""

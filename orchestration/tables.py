@@ -1,0 +1,67 @@
+"""Every table's columns and descriptions, from the dbt YAML files: the one schema behind writing, comments and docs."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+PACKAGE = Path(str(files("sepsimart")))
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    data_type: str
+    description: str
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    description: str
+    columns: tuple[Column, ...]
+    topic: str
+    """The YAML file that declares it."""
+    is_source: bool
+    """Python writes a source; dbt builds the others."""
+    meta: dict[str, Any]
+
+    @property
+    def is_published(self) -> bool:
+        return bool(self.meta.get("published"))
+
+    @property
+    def column_names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+
+@cache
+def declared_tables() -> dict[str, Table]:
+    tables = {}
+    for file in sorted([*(PACKAGE / "models").glob("*/*.yml"), *(PACKAGE / "dbt_project" / "seeds").glob("*.yml")]):
+        document = yaml.load(file.read_bytes(), yaml.CSafeLoader)
+        for entry in (*document.get("models", ()), *document.get("seeds", ())):
+            tables[entry["name"]] = _table(entry, file.stem, is_source=False)
+        for source in document.get("sources", ()):
+            for entry in source["tables"]:
+                tables[entry["name"]] = _table(entry, file.stem, is_source=True)
+    return {
+        name: replace(table, columns=tables[table.meta["part_of"]].columns) if "part_of" in table.meta else table
+        for name, table in tables.items()
+    }
+
+
+def published_tables() -> list[Table]:
+    return [table for table in declared_tables().values() if table.is_published]
+
+
+def _table(entry: dict[str, Any], topic: str, *, is_source: bool) -> Table:
+    columns = tuple(
+        Column(column["name"], column.get("data_type", ""), column["description"].strip())
+        for column in entry.get("columns", ())
+    )
+    meta = entry.get("config", {}).get("meta", {})
+    return Table(entry["name"], entry["description"].strip(), columns, topic, is_source, meta)

@@ -1,0 +1,1 @@
+"""What every scorer shares: the cohort, the folds, and out-of-sample validation."""

@@ -1,0 +1,56 @@
+"""A cohort in memory, as the statistics see it."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from sepsimart.python_assets.arrays import Flags, Floats, Ints
+from sepsimart.python_assets.study.catalogue import Marker
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """Frames with one row per stay, in the same order, which never depends on the order of the input rows."""
+
+    panel: tuple[Marker, ...]
+    stays: pd.DataFrame
+    """stay_id; patient, a whole number; outcome as 1, 0 or NaN; outcome_status; follow_up_days; survival_event."""
+    markers: pd.DataFrame
+    """A column per marker of the panel, in its order and canonical unit, NaN where missing."""
+    covariates: pd.DataFrame
+    """Floats, or text (object dtype) for a category; NaN where missing."""
+    comparators: pd.DataFrame
+    sets: pd.DataFrame
+    """A boolean column per analysis set."""
+
+    def __len__(self) -> int:
+        return len(self.stays)
+
+    @property
+    def outcome(self) -> Floats:
+        return self.stays["outcome"].to_numpy(dtype=float)
+
+    @property
+    def patients(self) -> Ints:
+        return self.stays["patient"].to_numpy(dtype=np.int64)
+
+    def members(self, analysis_set: str) -> Flags:
+        return self.sets[analysis_set].to_numpy(dtype=bool)
+
+    def take(self, rows: Flags | Ints) -> Self:
+        """The stays at these positions. They keep their index, which is their position in the whole cohort."""
+        return replace(
+            self,
+            stays=self.stays.iloc[rows],
+            markers=self.markers.iloc[rows],
+            covariates=self.covariates.iloc[rows],
+            comparators=self.comparators.iloc[rows],
+            sets=self.sets.iloc[rows],
+        )
+
+    def with_markers(self, markers: pd.DataFrame) -> Self:
+        """The same stays with other values, or with part of the panel."""
+        panel = tuple(marker for marker in self.panel if marker.name in markers.columns)
+        return replace(self, panel=panel, markers=markers[[marker.name for marker in panel]])

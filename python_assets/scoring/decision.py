@@ -1,0 +1,81 @@
+"""What turns a ranking into a probability and an alert. Both are learned from training stays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, logit
+
+from sepsimart.python_assets.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Decision:
+    """probability = logistic(intercept + slope * risk score); an alert is a risk score above the threshold.
+
+    All three are NaN where the training stays lack events or non-events.
+    """
+
+    intercept: float
+    slope: float
+    threshold: float
+
+    def probability(self, risk: Floats) -> Floats:
+        return np.asarray(expit(self.intercept + self.slope * risk))
+
+    def alert(self, risk: Floats) -> Floats:
+        """1, 0, or NaN where there is no score or no threshold."""
+        return np.where(np.isnan(risk + self.threshold), np.nan, risk > self.threshold)
+
+
+def fit_decision(risk: Floats, outcome: Floats, *, is_log_odds: bool) -> Decision:
+    scored = ~np.isnan(risk)
+    levels, events, non_events = _tally(risk[scored], outcome[scored])
+    if not (events.any() and non_events.any()):
+        return Decision(np.nan, np.nan, np.nan)
+    intercept, slope = (0.0, 1.0) if is_log_odds else _logistic_map(levels, events, non_events)
+    return Decision(intercept, slope, _youden_threshold(levels, events, non_events))
+
+
+def _tally(risk: Floats, outcome: Floats) -> tuple[Floats, Floats, Floats]:
+    levels, level = np.unique(risk, return_inverse=True)
+    return levels, np.bincount(level, outcome).astype(float), np.bincount(level, 1 - outcome).astype(float)
+
+
+def _youden_threshold(levels: Floats, events: Floats, non_events: Floats) -> float:
+    """Midway between two training scores, as in pROC; the lowest of equally good ones; the top if none helps."""
+    # Whole numbers, so that equally good thresholds are exactly equal.
+    youden = np.cumsum(non_events) * events.sum() - np.cumsum(events) * non_events.sum()
+    best = int(np.argmax(youden))
+    return float(levels[-1] if youden[best] <= 0 else (levels[best] + levels[best + 1]) / 2)
+
+
+def _logistic_map(levels: Floats, events: Floats, non_events: Floats) -> tuple[float, float]:
+    """Unpenalised logistic regression on tallied scores, by Newton's method. It runs once per scorer and fold."""
+    n_events, n_non_events = events.sum(), non_events.sum()
+    if len(levels) == 1:
+        return float(np.log(n_events / n_non_events)), 0.0
+    counts = events + non_events
+    with_event, without = levels[events > 0], levels[non_events > 0]
+    if with_event[0] >= without[-1] or with_event[-1] <= without[0]:
+        # The score separates the outcomes, so the likelihood has no maximum: use Platt's softened targets.
+        events = events * (n_events + 1) / (n_events + 2) + non_events / (n_non_events + 2)
+    centre = np.average(levels, weights=counts)
+    spread = np.sqrt(np.average((levels - centre) ** 2, weights=counts))
+    design = np.stack([np.ones_like(levels), (levels - centre) / spread])
+
+    def loss(coefficients: Floats) -> float:
+        log_odds = coefficients @ design
+        return float(np.sum(counts * np.logaddexp(0, log_odds) - events * log_odds))
+
+    beta = np.array([logit(events.sum() / counts.sum()), 0.0])
+    for _ in range(100):
+        fitted = expit(beta @ design)
+        step = np.linalg.lstsq(
+            (design * counts * fitted * (1 - fitted)) @ design.T, design @ (events - counts * fitted)
+        )[0]
+        while np.abs(step).max() > 1e-3 and loss(beta + step) > loss(beta):
+            step /= 2
+        beta += step
+        if np.abs(step).max() < 1e-9:
+            break
+    return float(beta[0] - beta[1] * centre / spread), float(beta[1] / spread)

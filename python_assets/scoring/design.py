@@ -1,0 +1,55 @@
+"""Who is fitted on and who is judged: folds and the holdout, by patient."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from sepsimart.python_assets.arrays import Flags, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Design:
+    """Arrays over the whole cohort."""
+
+    folds: Ints
+    """Shape (repetitions, stays): each stay's fold from 1, or 0 for a stay that is never fitted on."""
+    holdout: Flags
+
+    @property
+    def training(self) -> Flags:
+        return np.asarray(self.folds[0] > 0)
+
+    def splits(self, members: Flags) -> Iterator[tuple[int, int, Flags, Flags]]:
+        """For each fold that holds any of the members: repetition, fold, who is fitted on, and who is held out."""
+        members = members & self.training
+        for repetition, folds in enumerate(self.folds, start=1):
+            for fold in np.unique(folds[members]):
+                yield repetition, int(fold), members & (folds != fold), members & (folds == fold)
+
+
+def assign_folds(outcome: Floats, patients: Ints, n_folds: int, rng: np.random.Generator) -> Ints:
+    """Stratified folds, numbered from 1, that keep each patient's stays together.
+
+    Patients with the same numbers of events and stays are shuffled and dealt out in turn. scikit-learn's
+    StratifiedGroupKFold loops over patients in Python, which takes minutes on a large cohort.
+    """
+    patient, order = _shuffle_within_strata(outcome, patients, rng)
+    fold_of_patient = np.empty(len(order), dtype=np.int64)
+    fold_of_patient[order] = np.arange(len(order)) % n_folds + 1
+    return fold_of_patient[patient]
+
+
+def assign_holdout(outcome: Floats, patients: Ints, share: float, rng: np.random.Generator) -> Flags:
+    """A stratified share of the patients, with all their stays."""
+    patient, order = _shuffle_within_strata(outcome, patients, rng)
+    is_held_out = np.empty(len(order), dtype=bool)
+    is_held_out[order] = np.diff(np.round(np.arange(len(order) + 1) * share)) > 0
+    return is_held_out[patient]
+
+
+def _shuffle_within_strata(outcome: Floats, patients: Ints, rng: np.random.Generator) -> tuple[Ints, Ints]:
+    patient, _ = pd.factorize(patients)
+    n_stays, n_events = np.bincount(patient), np.bincount(patient, outcome)
+    return patient, np.lexsort((rng.permutation(len(n_stays)), -n_stays, -n_events))

@@ -1,0 +1,114 @@
+"""Everything that ranks stays is a scorer, and one function validates them all."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from typing import Generic, Literal, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from sepsimart.python_assets.arrays import Floats, Ints
+from sepsimart.python_assets.scoring.cohort import Cohort
+from sepsimart.python_assets.scoring.decision import Decision, fit_decision
+from sepsimart.python_assets.scoring.design import Design
+
+Kind = Literal["index", "learner", "baseline", "comparator", "marker", "twin"]
+Fit = TypeVar("Fit")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scorer(ABC, Generic[Fit]):
+    """A recipe. `fit` turns training stays into plain parameters, and `risk_score` needs only those."""
+
+    name: str
+    label: str
+    kind: Kind
+    analysis_set: str = "index"
+    is_log_odds: bool = False
+    """True where the risk score is already the log-odds of the event, and so needs no logistic map."""
+    twin_of: str | None = None
+    """For a sensitivity analysis, the scorer that it varies."""
+
+    @abstractmethod
+    def fit(self, training: Cohort) -> Fit: ...
+
+    @abstractmethod
+    def risk_score(self, fit: Fit, cohort: Cohort) -> Floats:
+        """Higher for more risk; NaN for a stay that cannot be scored."""
+
+    def training_risk(self, fit: Fit, training: Cohort) -> Floats:
+        """The scores that set the threshold. A scorer that memorises its training stays gives out-of-sample ones."""
+        return self.risk_score(fit, training)
+
+    def n_parameters(self, fit: Fit) -> float | None:
+        """How many parameters were learned from the outcome, where they can be counted."""
+        return None
+
+    def fit_with_decision(self, training: Cohort) -> tuple[Fit, Decision]:
+        fit = self.fit(training)
+        return fit, fit_decision(self.training_risk(fit, training), training.outcome, is_log_odds=self.is_log_odds)
+
+    def describe(self, fit: Fit, decision: Decision) -> pd.DataFrame:
+        """Its row of `scorers`."""
+        row = {"scorer": self.name, "label": self.label, "kind": self.kind, "analysis_set": self.analysis_set}
+        return pd.DataFrame(
+            [row | {"twin_of": self.twin_of, "n_parameters": self.n_parameters(fit)} | asdict(decision)]
+        )
+
+
+@dataclass(frozen=True)
+class Validated(Generic[Fit]):
+    fit: Fit
+    """Fitted on every training stay."""
+    decision: Decision
+    description: pd.DataFrame
+    predictions: pd.DataFrame
+    """Out of sample: `cv` rows, and `holdout` rows where there is one. An unscored stay has a NaN score."""
+    fold_fits: dict[int, Fit]
+    """The first repetition's fits, by the fold that each did not see."""
+
+
+def validate(scorer: Scorer[Fit], cohort: Cohort, design: Design) -> Validated[Fit]:
+    members = cohort.members(scorer.analysis_set)
+    parts, fold_fits = [], {}
+    for repetition, fold, training, held_out in design.splits(members):
+        fit, decision = scorer.fit_with_decision(cohort.take(training))
+        parts.append(predict(scorer, fit, decision, cohort.take(held_out), "cv", repetition, fold))
+        if repetition == 1:
+            fold_fits[fold] = fit
+    fit, decision = scorer.fit_with_decision(cohort.take(members & design.training))
+    if (members & design.holdout).any():
+        parts.append(predict(scorer, fit, decision, cohort.take(members & design.holdout), "holdout"))
+    return Validated(fit, decision, scorer.describe(fit, decision), stack(parts), fold_fits)
+
+
+def predict(
+    scorer: Scorer[Fit],
+    fit: Fit,
+    decision: Decision,
+    cohort: Cohort,
+    validation: str,
+    repetition: int = 1,
+    fold: int | Ints | None = None,
+) -> pd.DataFrame:
+    """Rows of `predictions` for stays that the fit did not see, indexed like the cohort."""
+    risk = scorer.risk_score(fit, cohort)
+    return pd.DataFrame(
+        {
+            "scorer": scorer.name,
+            "validation": validation,
+            "repetition": repetition,
+            "fold": np.nan if fold is None else fold,
+            "stay_id": cohort.stays["stay_id"],
+            "risk_score": risk,
+            "probability": decision.probability(risk),
+            "alert": decision.alert(risk),
+        }
+    )
+
+
+def stack(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """One frame of all the rows; an empty one where there are none."""
+    filled = [frame for frame in frames if len(frame)]
+    return pd.concat(filled) if filled else pd.DataFrame()

@@ -1,0 +1,1 @@
+"""Seeded synthetic cohorts. No real patient is in them."""
