@@ -1,0 +1,113 @@
+"""Runs the chained equations on training stays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from sepsimart.python_assets.arrays import Floats, Progress, silent
+from sepsimart.python_assets.imputation.draws import stay_keys
+from sepsimart.python_assets.imputation.imputer import DonorModel, Imputer
+from sepsimart.python_assets.imputation.matching import draw_regression, match
+from sepsimart.python_assets.imputation.variable import Variable, encode, fill, term_slices
+
+N_IMPUTATIONS = 20
+N_ITERATIONS = 20
+CELLS_AT_ONCE = 400_000
+"""Chains advance together, as many as fit in this many numbers, which spreads NumPy's cost per call."""
+
+
+@dataclass(frozen=True)
+class Mice:
+    """`imputers` are the model. The rest describes the training stays and must not be saved with it."""
+
+    imputers: tuple[Imputer, ...]
+    training: pd.DataFrame
+    imputed: Floats
+    """Shape (imputations, missing cells), variable after variable."""
+    trace: Floats
+    """Shape (imputations, iterations, variables, 2): the mean and SD of the imputed values."""
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        return self.imputers[0].variables
+
+    def completed(self, imputation: int) -> pd.DataFrame:
+        """The training stays as this chain, counted from 0, left them."""
+        codes = encode(self.training, self.variables)
+        codes[np.isnan(codes)] = self.imputed[imputation]
+        return fill(self.training, self.variables, codes)
+
+
+def fit_mice(
+    training: pd.DataFrame,
+    seed: int,
+    *,
+    n_imputations: int = N_IMPUTATIONS,
+    n_iterations: int = N_ITERATIONS,
+    progress: Progress = silent,
+) -> Mice:
+    """Every column predicts every other. Numeric columns are numbers, and the others categories."""
+    variables = tuple(Variable.learn(column) for _, column in training.items() if column.notna().any())
+    codes = encode(training, variables)
+    order = np.argsort(stay_keys(codes, seed), kind="stable")
+    rng = np.random.default_rng(seed)
+    at_once = max(CELLS_AT_ONCE // max(len(training) * sum(variable.n_terms for variable in variables), 1), 1)
+    imputers: list[Imputer] = []
+    imputed, traces = [], []
+    for first in range(0, n_imputations, at_once):
+        progress(f"imputation {first + 1} of {n_imputations}")
+        chains = _Chains(variables, codes[:, order], min(at_once, n_imputations - first), rng)
+        traces.append(np.stack([chains.iterate() for _ in range(n_iterations)], axis=1))
+        imputers += [Imputer(variables, models, n_iterations, int(rng.integers(2**53))) for models in chains.models()]
+        imputed.append(chains.codes[:, :, np.argsort(order)][:, np.isnan(codes)])
+    return Mice(tuple(imputers), training, np.concatenate(imputed), np.concatenate(traces))
+
+
+def summarised(variable: Variable, codes: Floats) -> Floats:
+    """What the diagnostics average: a number itself, or whether a category has its commonest level."""
+    return (codes == 0).astype(float) if variable.levels else codes
+
+
+class _Chains:
+    def __init__(self, variables: Sequence[Variable], codes: Floats, n_chains: int, rng: np.random.Generator) -> None:
+        self.variables, self.slices, self.rng = variables, term_slices(variables), rng
+        self.observed = [np.flatnonzero(~np.isnan(values)) for values in codes]
+        self.missing = [np.flatnonzero(np.isnan(values)) for values in codes]
+        self.donors = [values[rows] for values, rows in zip(codes, self.observed, strict=True)]
+        self.codes = np.repeat(codes[None], n_chains, axis=0)
+        self.terms = np.empty((n_chains, codes.shape[1], sum(variable.n_terms for variable in variables)))
+        for position, (variable, rows) in enumerate(zip(variables, self.missing, strict=True)):
+            self.codes[:, position, rows] = rng.choice(self.donors[position], (n_chains, len(rows)))
+            self.terms[:, :, self.slices[position]] = variable.terms(self.codes[:, position])
+
+    def iterate(self) -> Floats:
+        """Redraw every missing value once. Returns this iteration's part of the trace."""
+        trace = np.full((*self.codes.shape[:2], 2), np.nan)
+        for position, (variable, rows) in enumerate(zip(self.variables, self.missing, strict=True)):
+            if not len(rows):
+                continue
+            donors, intercept, coefficients = self._regress(position)
+            recipients = intercept[:, None] + (self.terms.take(rows, axis=1) @ coefficients[..., None])[..., 0]
+            drawn = self.donors[position][match(donors, recipients, self.rng)]
+            self.codes[:, position, rows] = drawn
+            self.terms[:, rows, self.slices[position]] = variable.terms(drawn)
+            trace[:, position, 0] = summarised(variable, drawn).mean(axis=1)
+            if len(rows) > 1:
+                trace[:, position, 1] = summarised(variable, drawn).std(axis=1, ddof=1)
+        return trace
+
+    def models(self) -> list[tuple[DonorModel, ...]]:
+        """Each chain's model of every variable, complete ones too, since a new stay may lack any."""
+        fits = [self._regress(position) for position in range(len(self.variables))]
+        return [
+            tuple(
+                DonorModel.of(intercept[chain], coefficients[chain], predictions[chain], values)
+                for (predictions, intercept, coefficients), values in zip(fits, self.donors, strict=True)
+            )
+            for chain in range(len(self.codes))
+        ]
+
+    def _regress(self, position: int) -> tuple[Floats, Floats, Floats]:
+        return draw_regression(self.terms.take(self.observed[position], axis=1), self.slices[position], self.rng)
