@@ -1,0 +1,1 @@
+"""One evaluation for every scorer: discrimination, calibration, decisions and comparisons."""

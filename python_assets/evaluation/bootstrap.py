@@ -1,0 +1,97 @@
+"""The percentile bootstrap over patients.
+
+A draw is a count per patient, so no score is sorted twice: one sparse product tallies a whole block of draws.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from sepsimart.python_assets.arrays import Flags, Floats, Ints
+from sepsimart.python_assets.evaluation.delong import ONE_OUTCOME, auroc, delong_interval
+from sepsimart.python_assets.evaluation.estimate import Estimate, with_interval
+
+MAX_BOOTSTRAP_STAYS = 50_000
+"""Above this, intervals are analytic."""
+MIN_USABLE_SHARE = 0.8
+"""Of the draws. Two patients with an event are both missed by 14% of them, and a single one by 37%."""
+BLOCK = 32
+MAX_KEPT_COUNTS = 200_000_000
+
+
+class Draws:
+    """How often each patient is drawn in each resample. The same seed and size give the same draws."""
+
+    def __init__(self, n_patients: int, n_draws: int, seed: int) -> None:
+        self.n_patients, self.n_draws, self.seed = n_patients, n_draws, seed
+        self._kept = list(self._generate()) if n_patients * n_draws <= MAX_KEPT_COUNTS else None
+
+    def blocks(self) -> Iterator[Floats]:
+        """Arrays of shape (patients, a few draws), small enough for the processor's cache."""
+        return (counts.astype(float) for counts in self._kept or self._generate())
+
+    def _generate(self) -> Iterator[NDArray[np.uint8]]:
+        rng, n = np.random.default_rng(self.seed), self.n_patients
+        for start in range(0, self.n_draws, BLOCK):
+            counts = [np.bincount(rng.integers(n, size=n), minlength=n) for _ in range(self.n_draws)[start:][:BLOCK]]
+            yield np.array(counts, dtype=np.uint8).T.copy()
+
+
+class Ranking:
+    """One set of scores, arranged so that its areas follow from any counts of the patients."""
+
+    def __init__(self, risk: Floats, is_event: Flags, patients: Ints, n_patients: int) -> None:
+        # Both curves gain area only at an event's score, so the non-events between two of those are one group.
+        levels = np.unique(-risk[is_event])
+        level = np.searchsorted(levels, -risk)
+        is_tied = ~is_event & np.isin(-risk, levels)
+
+        def tally(rows: Flags, n_levels: int) -> csr_array:
+            return csr_array((np.ones(rows.sum()), (level[rows], patients[rows])), shape=(n_levels, n_patients))
+
+        self._events = tally(is_event, len(levels))
+        self._non_events = tally(~is_event, len(levels) + 1)
+        self._tied_levels = np.unique(level[is_tied])
+        self._tied = tally(is_tied, len(levels))[self._tied_levels]
+
+    def areas(self, counts: Floats) -> tuple[Floats, Floats]:
+        """AUROC and average precision for each column of counts; NaN where a draw lacks events or non-events."""
+        events = self._events @ counts
+        true_alerts, false_alerts = np.cumsum(events, axis=0), np.cumsum(self._non_events @ counts, axis=0)
+        n_events, n_non_events, false_alerts = true_alerts[-1], false_alerts[-1], false_alerts[:-1]
+        n_events = np.where((n_events > 0) & (n_non_events > 0), n_events, np.nan)
+        ties = np.einsum("ij,ij->j", events[self._tied_levels], self._tied @ counts)
+        misranked = np.einsum("ij,ij->j", events, false_alerts) - ties / 2
+        precision = true_alerts / np.maximum(true_alerts + false_alerts, 1)
+        return 1 - misranked / (n_events * n_non_events), np.einsum("ij,ij->j", events, precision) / n_events
+
+
+def percentile_interval(estimate: float, resampled: Floats) -> Estimate:
+    """Draws in which the metric is undefined are left out."""
+    usable = resampled[~np.isnan(resampled)]
+    if len(usable) < MIN_USABLE_SHARE * len(resampled):
+        return Estimate(float(estimate), note="no interval: too many bootstrap draws lack events or non-events")
+    low, high = np.percentile(usable, [2.5, 97.5])
+    return with_interval(estimate, low, high, "bootstrap")
+
+
+def resampled_aurocs(risk: Floats, is_event: Flags, patients: Ints, draws: Draws) -> Floats:
+    ranking = Ranking(risk, is_event, patients, draws.n_patients)
+    return np.concatenate([ranking.areas(counts)[0] for counts in draws.blocks()])
+
+
+def bootstrap_auroc(
+    risk: Floats, outcome: Floats, patients: Ints | None = None, *, n_draws: int = 1000, seed: int = 42
+) -> Estimate:
+    """The AUROC of the stays with a score and an outcome. Above 50,000 of them the interval is DeLong's."""
+    rows = ~(np.isnan(risk) | np.isnan(outcome))
+    if rows.sum() > MAX_BOOTSTRAP_STAYS:
+        return delong_interval(risk, outcome, patients)
+    area = auroc(risk, outcome)
+    if np.isnan(area):
+        return Estimate(note=ONE_OUTCOME)
+    distinct, patient = np.unique(np.flatnonzero(rows) if patients is None else patients[rows], return_inverse=True)
+    draws = Draws(len(distinct), n_draws, seed)
+    return percentile_interval(area, resampled_aurocs(risk[rows], outcome[rows] == 1, patient, draws))

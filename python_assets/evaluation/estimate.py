@@ -1,0 +1,25 @@
+"""A number with its 95% interval, or the reason that there is none."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtri
+
+Z_95 = float(ndtri(0.975))
+
+
+class Estimate(NamedTuple):
+    """NaN stands for what cannot be estimated, and `note` says why."""
+
+    estimate: float = np.nan
+    ci_low: float = np.nan
+    ci_high: float = np.nan
+    ci_method: str | None = None
+    note: str | None = None
+
+
+def with_interval(estimate: float, low: float, high: float, method: str) -> Estimate:
+    """An interval without width would claim a certainty that no sample gives, so it is left out."""
+    if not high - low > 1e-12:
+        return Estimate(float(estimate), note="no interval: the stays show no variation in this measure")
+    return Estimate(float(estimate), float(low), float(high), method)

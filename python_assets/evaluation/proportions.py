@@ -1,0 +1,20 @@
+"""Intervals for proportions."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sepsimart.python_assets.arrays import Floats
+from sepsimart.python_assets.evaluation.estimate import Z_95
+
+
+def wilson_interval(successes: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
+    """The 95% Wilson interval, element by element; NaN without trials. Counts may be fractional.
+
+    statsmodels has it too, but takes a second to import, and every run needs this.
+    """
+    k, n = np.asarray(successes, dtype=float), np.asarray(trials, dtype=float)
+    n = np.where(n > 0, n, np.nan)
+    centre = (k + Z_95**2 / 2) / (n + Z_95**2)
+    half_width = Z_95 * np.sqrt(k * (n - k) / n + Z_95**2 / 4) / (n + Z_95**2)
+    # At 0 and 1 rounding could leave the proportion just outside its own interval.
+    return np.clip(centre - half_width, 0, k / n), np.clip(centre + half_width, k / n, 1)
