@@ -1,0 +1,35 @@
+"""One patient's stays are not independent. These keep intervals and tests honest where patients repeat."""
+
+import numpy as np
+import pandas as pd
+
+from sepsimart.python_assets.arrays import Flags, Floats, Ints
+
+ONE_STAY_EACH = "tested on one stay of each patient"
+
+
+def first_stays(patients: Ints) -> Flags:
+    """One stay of each patient, the first in the cohort's order, for a test that has no clustered form."""
+    return ~pd.Index(patients).duplicated()
+
+
+def has_repeats(patients: Ints) -> bool:
+    return not pd.Index(patients).is_unique
+
+
+def clustered_variance(influence: Floats, patients: Ints) -> float:
+    """The sandwich variance of an estimate, from how far each stay moves it."""
+    return float(np.sum(np.bincount(patients, influence) ** 2))
+
+
+def effective_size(hits: Flags, patients: Ints) -> float:
+    """How many independent stays would give this proportion the same variance; never more than there are."""
+    n = len(hits)
+    if not has_repeats(patients):
+        return n
+    share = float(hits.mean())
+    if share in (0, 1):
+        # Nothing shows how alike a patient's stays are, so they count as copies.
+        return n / (clustered_variance(np.ones(n), patients) / n)
+    binomial = share * (1 - share) / n
+    return n * binomial / max(clustered_variance((hits - share) / n, patients), binomial)

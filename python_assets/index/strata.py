@@ -1,0 +1,62 @@
+"""The outcome by stratum of the out-of-sample index. Every stay is in one row, so each table adds up to its set."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+
+from sepsimart.python_assets.arrays import Floats, Ints
+from sepsimart.python_assets.evaluation.proportions import wilson_interval
+from sepsimart.python_assets.evaluation.repeats import effective_size
+from sepsimart.python_assets.index.model import TIERS
+from sepsimart.python_assets.index.weights import N_BINS, rank_bins
+
+
+def event_rates(stratum: Ints, n_strata: int, outcome: Floats, patients: Ints) -> pd.DataFrame:
+    """A row per stratum from 0, with its event rate and that rate's Wilson interval."""
+    n_stays = np.bincount(stratum, minlength=n_strata)
+    n_events = np.bincount(stratum[outcome == 1], minlength=n_strata)
+    rate = n_events / np.where(n_stays > 0, n_stays, np.nan)
+    size = np.array([effective_size(outcome[stratum == at] == 1, patients[stratum == at]) for at in range(n_strata)])
+    low, high = wilson_interval(rate * size, size)
+    return pd.DataFrame(
+        {
+            "n_stays": n_stays,
+            "n_events": n_events,
+            "event_rate": rate,
+            "ratio_to_cohort": rate / (outcome.mean() if outcome.any() else np.nan),
+            "ci_low": low,
+            "ci_high": high,
+            "note": pd.Series(None if outcome.any() else "no ratio: the cohort has no events", range(n_strata), object),
+        }
+    )
+
+
+def outcome_by_quintile(bei: Floats, outcome: Floats, patients: Ints) -> pd.DataFrame:
+    """Quintile 1 has the lowest index. Equal scores share a quintile."""
+    scored = ~np.isnan(bei)
+    stratum = np.full(len(bei), N_BINS)
+    stratum[scored] = rank_bins(rankdata(bei[scored]))
+    return _by_stratum("quintile", range(1, N_BINS + 1), stratum, bei, outcome, patients)
+
+
+def outcome_by_tier(tiers: Sequence[str | None], bei: Floats, outcome: Floats, patients: Ints) -> pd.DataFrame:
+    return _by_stratum("energy_tier", TIERS, positions_in(TIERS, tiers), bei, outcome, patients)
+
+
+def positions_in(names: Sequence[str], labels: Sequence[str | None]) -> Ints:
+    """Each label's position among the names; one past the last for None."""
+    position = pd.Index(names).get_indexer(pd.Index(labels, dtype=object))
+    return np.where(position < 0, len(names), position).astype(np.int64)
+
+
+def _by_stratum(
+    column: str, names: Sequence[object], stratum: Ints, bei: Floats, outcome: Floats, patients: Ints
+) -> pd.DataFrame:
+    table = event_rates(stratum, len(names) + 1, outcome, patients)
+    table.insert(0, column, pd.Series([*names, None], dtype=object))
+    table["mean_bei"] = pd.Series(bei).groupby(stratum).mean()
+    table.loc[table["n_stays"] == 0, "note"] = "no stay falls here"
+    table.loc[len(names), "note"] = "no index: these stays have only markers without weight in their training fold"
+    return table[table[column].notna() | (table["n_stays"] > 0)]
