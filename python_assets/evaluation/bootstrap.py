@@ -18,6 +18,7 @@ MAX_BOOTSTRAP_STAYS = 50_000
 MIN_USABLE_SHARE = 0.8
 """Of the draws. Two patients with an event are both missed by 14% of them, and a single one by 37%."""
 BLOCK = 32
+"""Draws handled at once: few enough to stay in the processor's cache."""
 MAX_KEPT_COUNTS = 200_000_000
 
 
@@ -28,9 +29,9 @@ class Draws:
         self.n_patients, self.n_draws, self.seed = n_patients, n_draws, seed
         self._kept = list(self._generate()) if n_patients * n_draws <= MAX_KEPT_COUNTS else None
 
-    def blocks(self) -> Iterator[Floats]:
-        """Arrays of shape (patients, a few draws), small enough for the processor's cache."""
-        return (counts.astype(float) for counts in self._kept or self._generate())
+    def weights(self, patients: Ints) -> Iterator[Floats]:
+        """How often the stays of these patients are drawn: arrays of shape (stays, a few draws)."""
+        return (counts.take(patients, axis=0).astype(float) for counts in self._kept or self._generate())
 
     def _generate(self) -> Iterator[NDArray[np.uint8]]:
         rng, n = np.random.default_rng(self.seed), self.n_patients
@@ -40,29 +41,29 @@ class Draws:
 
 
 class Ranking:
-    """One set of scores, arranged so that its areas follow from any counts of the patients."""
+    """One set of scores, arranged so that its areas follow from any weights of the stays."""
 
-    def __init__(self, risk: Floats, is_event: Flags, patients: Ints, n_patients: int) -> None:
+    def __init__(self, risk: Floats, is_event: Flags) -> None:
         # Both curves gain area only at an event's score, so the non-events between two of those are one group.
         levels = np.unique(-risk[is_event])
         level = np.searchsorted(levels, -risk)
         is_tied = ~is_event & np.isin(-risk, levels)
 
         def tally(rows: Flags, n_levels: int) -> csr_array:
-            return csr_array((np.ones(rows.sum()), (level[rows], patients[rows])), shape=(n_levels, n_patients))
+            return csr_array((np.ones(rows.sum()), (level[rows], np.flatnonzero(rows))), shape=(n_levels, len(risk)))
 
         self._events = tally(is_event, len(levels))
         self._non_events = tally(~is_event, len(levels) + 1)
         self._tied_levels = np.unique(level[is_tied])
         self._tied = tally(is_tied, len(levels))[self._tied_levels]
 
-    def areas(self, counts: Floats) -> tuple[Floats, Floats]:
-        """AUROC and average precision for each column of counts; NaN where a draw lacks events or non-events."""
-        events = self._events @ counts
-        true_alerts, false_alerts = np.cumsum(events, axis=0), np.cumsum(self._non_events @ counts, axis=0)
+    def areas(self, weights: Floats) -> tuple[Floats, Floats]:
+        """AUROC and average precision for each column of weights; NaN where a draw lacks events or non-events."""
+        events = self._events @ weights
+        true_alerts, false_alerts = np.cumsum(events, axis=0), np.cumsum(self._non_events @ weights, axis=0)
         n_events, n_non_events, false_alerts = true_alerts[-1], false_alerts[-1], false_alerts[:-1]
         n_events = np.where((n_events > 0) & (n_non_events > 0), n_events, np.nan)
-        ties = np.einsum("ij,ij->j", events[self._tied_levels], self._tied @ counts)
+        ties = np.einsum("ij,ij->j", events[self._tied_levels], self._tied @ weights)
         misranked = np.einsum("ij,ij->j", events, false_alerts) - ties / 2
         precision = true_alerts / np.maximum(true_alerts + false_alerts, 1)
         return 1 - misranked / (n_events * n_non_events), np.einsum("ij,ij->j", events, precision) / n_events
@@ -78,8 +79,8 @@ def percentile_interval(estimate: float, resampled: Floats) -> Estimate:
 
 
 def resampled_aurocs(risk: Floats, is_event: Flags, patients: Ints, draws: Draws) -> Floats:
-    ranking = Ranking(risk, is_event, patients, draws.n_patients)
-    return np.concatenate([ranking.areas(counts)[0] for counts in draws.blocks()])
+    ranking = Ranking(risk, is_event)
+    return np.concatenate([ranking.areas(weights)[0] for weights in draws.weights(patients)])
 
 
 def bootstrap_auroc(

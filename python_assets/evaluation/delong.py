@@ -10,6 +10,7 @@ from scipy.special import ndtr
 
 from sepsimart.python_assets.arrays import Flags, Floats, Ints
 from sepsimart.python_assets.evaluation.estimate import Z_95, Estimate, with_interval
+from sepsimart.python_assets.evaluation.repeats import has_repeats
 
 ONE_OUTCOME = "needs both events and non-events"
 TOO_FEW_PATIENTS = "a variance needs two patients with an event and two without"
@@ -51,7 +52,8 @@ def delong_interval(risk: Floats, outcome: Floats, patients: Ints | None = None)
     if np.isnan(variance):
         return Estimate(area, note=ONE_OUTCOME if np.isnan(area) else TOO_FEW_PATIENTS)
     margin = Z_95 * np.sqrt(variance)
-    return with_interval(area, max(area - margin, 0), min(area + margin, 1), "delong")
+    method = "delong_clustered" if patients is not None and has_repeats(patients) else "delong"
+    return with_interval(area, max(area - margin, 0), min(area + margin, 1), method)
 
 
 def delong_test(risk_a: Floats, risk_b: Floats, outcome: Floats, patients: Ints | None = None) -> Difference:

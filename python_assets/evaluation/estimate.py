@@ -1,5 +1,6 @@
 """A number with its 95% interval, or the reason that there is none."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,3 +24,15 @@ def with_interval(estimate: float, low: float, high: float, method: str) -> Esti
     if not high - low > 1e-12:
         return Estimate(float(estimate), note="no interval: the stays show no variation in this measure")
     return Estimate(float(estimate), float(low), float(high), method)
+
+
+def wald(estimate: float, variance: float, method: str) -> Estimate:
+    margin = Z_95 * np.sqrt(variance)
+    return with_interval(estimate, estimate - margin, estimate + margin, method)
+
+
+def average(repetitions: Sequence[Estimate]) -> Estimate:
+    """The mean estimate and the mean ends. Repetitions reuse the same stays, so they must not narrow the interval."""
+    estimate, low, high = np.mean([repetition[:3] for repetition in repetitions], axis=0)
+    note = next((repetition.note for repetition in repetitions if repetition.note), None)
+    return Estimate(estimate, low, high, None if np.isnan(low) else repetitions[0].ci_method, note)

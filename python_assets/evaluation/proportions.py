@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sepsimart.python_assets.arrays import Floats
-from sepsimart.python_assets.evaluation.estimate import Z_95
+from sepsimart.python_assets.arrays import Flags, Floats, Ints
+from sepsimart.python_assets.evaluation.estimate import Z_95, Estimate
+from sepsimart.python_assets.evaluation.repeats import effective_size, has_repeats
 
 
 def wilson_interval(successes: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
@@ -18,3 +19,11 @@ def wilson_interval(successes: ArrayLike, trials: ArrayLike) -> tuple[Floats, Fl
     half_width = Z_95 * np.sqrt(k * (n - k) / n + Z_95**2 / 4) / (n + Z_95**2)
     # At 0 and 1 rounding could leave the proportion just outside its own interval.
     return np.clip(centre - half_width, 0, k / n), np.clip(centre + half_width, k / n, 1)
+
+
+def proportion(hits: Flags, patients: Ints) -> Estimate:
+    """The share of hits among at least one stay. Where patients repeat, Wilson's interval takes the effective size."""
+    share, size = float(hits.mean()), effective_size(hits, patients)
+    low, high = wilson_interval(share * size, size)
+    method = "wilson_clustered" if has_repeats(patients) else "wilson"
+    return Estimate(share, min(float(low), share), max(float(high), share), method)

@@ -14,7 +14,7 @@ def first_stays(patients: Ints) -> Flags:
 
 
 def has_repeats(patients: Ints) -> bool:
-    return not pd.Index(patients).is_unique
+    return bool(np.bincount(patients).max(initial=0) > 1)
 
 
 def clustered_variance(influence: Floats, patients: Ints) -> float:

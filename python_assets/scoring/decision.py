@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from sepsimart.python_assets.arrays import Floats
+from sepsimart.python_assets.scoring.logistic import fit_logistic, separates
 
 
 @dataclass(frozen=True)
@@ -50,32 +51,16 @@ def _youden_threshold(levels: Floats, events: Floats, non_events: Floats) -> flo
 
 
 def _logistic_map(levels: Floats, events: Floats, non_events: Floats) -> tuple[float, float]:
-    """Unpenalised logistic regression on tallied scores, by Newton's method. It runs once per scorer and fold."""
+    """Unpenalised logistic regression on tallied scores."""
     n_events, n_non_events = events.sum(), non_events.sum()
     if len(levels) == 1:
         return float(np.log(n_events / n_non_events)), 0.0
     counts = events + non_events
-    with_event, without = levels[events > 0], levels[non_events > 0]
-    if with_event[0] >= without[-1] or with_event[-1] <= without[0]:
-        # The score separates the outcomes, so the likelihood has no maximum: use Platt's softened targets.
+    if separates(levels[events > 0], levels[non_events > 0]):
+        # Platt's softened targets keep the slope finite.
         events = events * (n_events + 1) / (n_events + 2) + non_events / (n_non_events + 2)
     centre = np.average(levels, weights=counts)
     spread = np.sqrt(np.average((levels - centre) ** 2, weights=counts))
     design = np.stack([np.ones_like(levels), (levels - centre) / spread])
-
-    def loss(coefficients: Floats) -> float:
-        log_odds = coefficients @ design
-        return float(np.sum(counts * np.logaddexp(0, log_odds) - events * log_odds))
-
-    beta = np.array([logit(events.sum() / counts.sum()), 0.0])
-    for _ in range(100):
-        fitted = expit(beta @ design)
-        step = np.linalg.lstsq(
-            (design * counts * fitted * (1 - fitted)) @ design.T, design @ (events - counts * fitted)
-        )[0]
-        while np.abs(step).max() > 1e-3 and loss(beta + step) > loss(beta):
-            step /= 2
-        beta += step
-        if np.abs(step).max() < 1e-9:
-            break
+    beta = fit_logistic(design, events, counts)
     return float(beta[0] - beta[1] * centre / spread), float(beta[1] / spread)

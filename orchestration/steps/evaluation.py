@@ -1,0 +1,55 @@
+"""Judges every scorer from its out-of-sample predictions, and describes the cohort."""
+
+from threading import Lock
+
+import pandas as pd
+
+from sepsimart.orchestration.build import Build
+from sepsimart.orchestration.step import COHORT, DESIGN, Tables, step
+from sepsimart.python_assets.evaluation.baseline_table import baseline_tables
+from sepsimart.python_assets.evaluation.evaluate import TABLES, Evaluation
+from sepsimart.python_assets.evaluation.sample_size import sample_sizes
+
+MAX_THREADS = 4
+"""Each holds one scorer's predictions in memory."""
+
+
+@step("Evaluating the scorers", reads=(*COHORT, "predictions", "scorers"), writes=TABLES)
+def evaluate_scorers(build: Build) -> Tables:
+    connection_lock = Lock()
+
+    def read(scorer: str, validation: str) -> pd.DataFrame:
+        with connection_lock:
+            return build.query(
+                """
+                select s.position, p.repetition, p.risk_score, p.probability, p.alert::double as alert
+                from predictions as p join int_stays as s using (stay_id)
+                where p.scorer = ? and p.validation = ?
+                """,
+                [scorer, validation],
+            )
+
+    found = build.query("select distinct scorer, validation from predictions")
+    study = build.study
+    evaluation = Evaluation(
+        build.cohort,
+        build.read("scorers"),
+        {str(scorer): list(validations) for scorer, validations in found.groupby("scorer")["validation"]},
+        read,
+        subgroups=study.subgroups,
+        n_draws=study.validation.bootstrap,
+        seed=study.validation.seed,
+        min_events=study.gates.min_events,
+    )
+    threads = int(build.query("select current_setting('threads') as threads")["threads"][0])
+    return evaluation.tables(min(threads, MAX_THREADS), build.progress)
+
+
+@step("Checking the sample size", reads=(*DESIGN, "scorers"), writes=("sample_sizes",))
+def check_sample_sizes(build: Build) -> Tables:
+    return {"sample_sizes": sample_sizes(build.read("scorers"), build.cohort, build.design)}
+
+
+@step("Describing the cohort", reads=DESIGN, writes=("baseline_table", "baseline_tests"))
+def describe_cohort(build: Build) -> Tables:
+    return baseline_tables(build.cohort, build.design, build.study.validation.seed)

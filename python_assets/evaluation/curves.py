@@ -1,0 +1,52 @@
+"""ROC, precision-recall and decision curves, of a size that does not grow with the cohort."""
+
+import numpy as np
+import pandas as pd
+
+from sepsimart.python_assets.evaluation.sample import Sample
+
+MAX_STEPS = 200
+PERCENTS = np.arange(1, 100)
+FOCUS_PERCENTS = (20, 40)
+
+
+def curve_points(sample: Sample) -> pd.DataFrame:
+    """Exact points of the ROC and precision-recall curves, spread evenly along the former. The first has no alert."""
+    levels, level = np.unique(-sample.risk, return_inverse=True)
+    true, false = (np.r_[0, np.cumsum(np.bincount(level, side))] for side in (sample.outcome, 1 - sample.outcome))
+    kept = np.arange(len(true))
+    if len(levels) > MAX_STEPS:
+        kept = np.unique(np.searchsorted(true / true[-1] + false / false[-1], np.linspace(0, 2, MAX_STEPS + 1)))
+    true, false = true[kept], false[kept]
+    return pd.DataFrame(
+        {
+            "point": np.arange(len(kept)),
+            "risk_score": np.r_[np.nan, -levels][kept],
+            "n_true_positive": true.astype(np.int64),
+            "n_false_positive": false.astype(np.int64),
+            "sensitivity": true / true[-1],
+            "false_positive_rate": false / false[-1],
+            "ppv": np.r_[np.nan, true[1:] / (true + false)[1:]],
+        }
+    )
+
+
+def decision_curve(sample: Sample) -> pd.DataFrame:
+    """The net benefit of treating each stay whose probability reaches the threshold."""
+    thresholds = PERCENTS / 100
+    true, false = (
+        side.sum() - np.searchsorted(np.sort(sample.probability[side]), thresholds)
+        for side in (sample.is_event, ~sample.is_event)
+    )
+    odds, rate = thresholds / (1 - thresholds), sample.outcome.mean()
+    return pd.DataFrame(
+        {
+            "threshold": thresholds,
+            "n_true_positive": true,
+            "n_false_positive": false,
+            "net_benefit": (true - false * odds) / len(sample),
+            "net_benefit_treat_all": rate - (1 - rate) * odds,
+            "net_benefit_treat_none": 0.0,
+            "in_focus_range": np.clip(PERCENTS, *FOCUS_PERCENTS) == PERCENTS,
+        }
+    )

@@ -1,0 +1,138 @@
+"""The whole evaluation: every scorer, validation and subgroup. It knows scorers by kind, never by name."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from sepsimart.python_assets.arrays import Ints, Progress, silent
+from sepsimart.python_assets.evaluation.bootstrap import MAX_BOOTSTRAP_STAYS, Draws
+from sepsimart.python_assets.evaluation.comparisons import Pair, compare, holm, planned_pairs
+from sepsimart.python_assets.evaluation.metrics import judge
+from sepsimart.python_assets.evaluation.sample import Row, Sample
+from sepsimart.python_assets.evaluation.subgroups import Subgroups
+from sepsimart.python_assets.scoring.cohort import Cohort
+
+BY_SUBGROUP = ("metrics", "comparisons", "calibration_bins", "decision_curves")
+TABLES = (*BY_SUBGROUP, "curve_points", "confusion_matrices", *(f"subgroup_{table}" for table in BY_SUBGROUP))
+ON_NEW_DATA = ("holdout", "external")
+
+Part = tuple[str, pd.DataFrame]
+"""A table's name, and some of its rows."""
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    cohort: Cohort
+    scorers: pd.DataFrame
+    """scorer, kind and twin_of."""
+    validations: dict[str, list[str]]
+    """By scorer, the validations in which it has predictions."""
+    read: Callable[[str, str], pd.DataFrame]
+    """One scorer's predictions in one validation: position, repetition, risk_score, probability and alert.
+
+    Threads call it, and only when they need the rows, so that all predictions are never in memory together.
+    """
+    subgroups: Sequence[str] = ()
+    n_draws: int = 1000
+    seed: int = 42
+    min_events: int = 10
+
+    def tables(self, threads: int = 1, progress: Progress = silent) -> dict[str, pd.DataFrame]:
+        names, pairs = sorted(self.scorers["scorer"]), list(planned_pairs(self.scorers))
+        # Only the fitted side of the pairs is held throughout; it is a handful of scorers.
+        held = {
+            (scorer, validation): self._samples(scorer, validation)[0]
+            for scorer in {pair.scorer_a for pair in pairs}
+            for validation in self._validations_of(scorer)
+        }
+        draws, parts = self._draws(), defaultdict(list)
+
+        def evaluate(scorer: str) -> list[Part]:
+            return list(self._evaluate(scorer, [pair for pair in pairs if pair.scorer_b == scorer], held, draws))
+
+        with ThreadPoolExecutor(threads) as pool:
+            for done, results in enumerate(pool.map(evaluate, names), start=1):
+                progress(f"scorer {done} of {len(names)}")
+                for table, rows in results:
+                    parts[table].append(rows)
+        tables = {table: pd.concat(parts[table] or [pd.DataFrame()], ignore_index=True) for table in TABLES}
+        return tables | {
+            "comparisons": _with_holm(tables["comparisons"]),
+            "subgroup_comparisons": _with_holm(tables["subgroup_comparisons"], "covariate"),
+        }
+
+    def _evaluate(
+        self, scorer: str, pairs: list[Pair], held: dict[tuple[str, str], Sample], draws: Draws | None
+    ) -> Iterator[Part]:
+        for validation in self._validations_of(scorer):
+            rivals = [pair for pair in pairs if (pair.scorer_a, validation) in held]
+            samples = [*(held[pair.scorer_a, validation] for pair in rivals), *self._samples(scorer, validation)]
+            for prefix, keys, group in self._groups(samples):
+                own, keys = group[len(rivals) :], keys | {"validation": validation}
+                tables = judge(own, draws, min_events=self.min_events, is_new_data=validation in ON_NEW_DATA)
+                for table, rows in tables.items():
+                    if prefix + table in TABLES:
+                        yield prefix + table, _labelled(rows, keys | {"scorer": scorer})
+                differences = [
+                    pair._asdict() | compare(rival, own[0], self.min_events)._asdict()
+                    for pair, rival in zip(rivals, group, strict=False)
+                ]
+                if differences:
+                    yield prefix + "comparisons", _labelled(pd.DataFrame(differences), keys)
+
+    def _groups(self, samples: Sequence[Sample]) -> Iterator[tuple[str, Row, Sequence[Sample]]]:
+        """The samples whole, and then within each subgroup, with the prefix and the keys of their tables."""
+        yield "", {}, samples
+        for subgroups in self._subgroups:
+            by_level = zip(subgroups.levels, *map(subgroups.split, samples), strict=True)
+            for order, (level, *group) in enumerate(by_level, start=1):
+                yield "subgroup_", {"covariate": subgroups.covariate, "level": level, "level_order": order}, group
+
+    def _validations_of(self, scorer: str) -> list[str]:
+        """A scorer that scored no stay is reported as such, and so is a marker that one site never measures."""
+        own = set(self.validations.get(scorer, ()))
+        if not own or scorer in set(self.scorers.query("kind == 'marker'")["scorer"]):
+            own |= {validation for found in self.validations.values() for validation in found} - {"loo"}
+        return sorted(own)
+
+    def _samples(self, scorer: str, validation: str) -> list[Sample]:
+        """One for each repetition, and at least one."""
+        rows = self.read(scorer, validation)
+        position, repetition = (rows[name].to_numpy(dtype=np.int64) for name in ("position", "repetition"))
+        values = [rows[name].to_numpy(dtype=float, na_value=np.nan) for name in ("risk_score", "probability", "alert")]
+        sample = Sample(position, self._patients[position], self.cohort.outcome[position], *values)
+        judged = np.flatnonzero(~(np.isnan(sample.outcome) | np.isnan(sample.risk)))
+        judged = judged[np.argsort(position[judged], kind="stable")]
+        return [sample.take(judged[repetition[judged] == number]) for number in np.unique(np.r_[1, repetition])]
+
+    def _draws(self) -> Draws | None:
+        """One set for all, over the patients with a known outcome, so no scorer's interval depends on the others."""
+        if not 0 < np.count_nonzero(self._patients >= 0) <= MAX_BOOTSTRAP_STAYS:
+            return None
+        return Draws(int(self._patients.max()) + 1, self.n_draws, self.seed)
+
+    @cached_property
+    def _patients(self) -> Ints:
+        """The patients with a known outcome, numbered from 0; -1 for a stay without one."""
+        known = pd.Series(self.cohort.patients).where(~np.isnan(self.cohort.outcome))
+        return pd.factorize(known)[0].astype(np.int64)
+
+    @cached_property
+    def _subgroups(self) -> list[Subgroups]:
+        return [Subgroups.of(name, self.cohort.covariates[name]) for name in sorted(set(self.subgroups))]
+
+
+def _labelled(rows: pd.DataFrame, keys: Row) -> pd.DataFrame:
+    return pd.DataFrame(keys, index=rows.index).join(rows)
+
+
+def _with_holm(comparisons: pd.DataFrame, *within: str) -> pd.DataFrame:
+    if comparisons.empty:
+        return comparisons
+    families = comparisons.groupby(["validation", "family", *within])["p_value"]
+    return comparisons.assign(p_holm=families.transform(lambda p_values: holm(p_values.to_numpy())))

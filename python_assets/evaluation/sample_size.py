@@ -1,0 +1,67 @@
+"""Whether the training stays were enough: events per parameter, and Riley's minimum sample size."""
+
+from math import ceil, exp, isnan, log, nan
+from typing import NamedTuple
+
+import pandas as pd
+
+from sepsimart.python_assets.evaluation.sample import Row
+from sepsimart.python_assets.scoring.cohort import Cohort
+from sepsimart.python_assets.scoring.design import Design
+
+SHRINKAGE = 0.9
+MARGIN = 0.05
+ASSUMED_NAGELKERKE_R2 = 0.15
+"""Riley's advice where no earlier model says how much can be explained. It keeps the verdict free of the results."""
+
+
+class RileySize(NamedTuple):
+    """The fewest stays that meet each criterion."""
+
+    required_for_shrinkage: float = nan
+    required_for_optimism: float = nan
+    required_for_event_rate: float = nan
+
+
+def max_cox_snell_r2(event_rate: float) -> float:
+    return 1 - exp(2 * (event_rate * log(event_rate) + (1 - event_rate) * log(1 - event_rate)))
+
+
+def riley_size(cox_snell_r2: float, n_parameters: float, event_rate: float) -> RileySize:
+    def stays_for(shrinkage: float) -> int:
+        return ceil(n_parameters / ((shrinkage - 1) * log(1 - cox_snell_r2 / shrinkage)))
+
+    return RileySize(
+        stays_for(SHRINKAGE),
+        stays_for(cox_snell_r2 / (cox_snell_r2 + MARGIN * max_cox_snell_r2(event_rate))),
+        ceil((1.96 / MARGIN) ** 2 * event_rate * (1 - event_rate)),
+    )
+
+
+def sample_sizes(scorers: pd.DataFrame, cohort: Cohort, design: Design) -> pd.DataFrame:
+    """A row per fitted scorer. A marker or an existing score learns only its logistic map, and has none."""
+    is_fitted = scorers["kind"].isin(("index", "learner", "baseline")) | (scorers["n_parameters"] > 1)
+    fitted, rows = scorers[is_fitted].sort_values("scorer"), []
+    for scorer, analysis_set, n_parameters in fitted[["scorer", "analysis_set", "n_parameters"]].to_numpy():
+        outcome = cohort.outcome[cohort.members(analysis_set) & design.training]
+        rows.append({"scorer": scorer} | _sample_size(n_parameters, len(outcome), int(outcome.sum())))
+    return pd.DataFrame(rows)
+
+
+def _sample_size(n_parameters: float, n_stays: int, n_events: int) -> Row:
+    row: Row = {"n_parameters": n_parameters, "n_stays": n_stays, "n_events": n_events}
+    if not (0 < n_events < n_stays and n_parameters > 0):
+        note = "it learns no parameter" if n_parameters == 0 else "needs training stays with and without the event"
+        empty = dict.fromkeys(("events_per_parameter", "assumed_cox_snell_r2", "required_stays"), nan)
+        note = "its parameters cannot be counted" if isnan(n_parameters) else note
+        return row | empty | RileySize()._asdict() | {"is_sufficient": None, "note": note}
+    r2 = ASSUMED_NAGELKERKE_R2 * max_cox_snell_r2(n_events / n_stays)
+    size = riley_size(r2, n_parameters, n_events / n_stays)
+    return row | {
+        "events_per_parameter": n_events / n_parameters,
+        "assumed_cox_snell_r2": r2,
+        **size._asdict(),
+        "required_stays": max(size),
+        "is_sufficient": n_stays >= max(size),
+        "note": None,
+    }
