@@ -14,6 +14,8 @@ from sepsimart.python_assets.imputation.variable import Variable, encode, fill, 
 
 N_IMPUTATIONS = 20
 N_ITERATIONS = 20
+MAX_VARIABLES = 100
+"""Time grows with the cube of the number of variables, so optional analyses impute no more than these."""
 CELLS_AT_ONCE = 400_000
 """Chains advance together, as many as fit in this many numbers, which spreads NumPy's cost per call."""
 

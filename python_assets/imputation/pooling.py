@@ -41,3 +41,26 @@ def pool(estimates: Floats, variances: Floats, complete_df: float = np.inf) -> p
 def distance_to_pooled(estimates: Floats) -> Floats:
     """Each imputation's root mean square distance from the pooled estimates. The least is the representative one."""
     return np.asarray(np.sqrt(((estimates - estimates.mean(axis=0)) ** 2).mean(axis=1)))
+
+
+def joint_p_value(estimates: Floats, covariances: Floats) -> float:
+    """The Wald test that every term is 0, pooled by Li, Raghunathan and Rubin's D1. NaN if it cannot be made.
+
+    Covariances have shape (imputations, terms, terms).
+    """
+    n_imputations, n_terms = estimates.shape
+    estimate, within = estimates.mean(axis=0), covariances.mean(axis=0)
+    if np.linalg.matrix_rank(within, rtol=1e-10, hermitian=True) < n_terms:
+        return np.nan
+    statistic = estimate @ np.linalg.solve(within, estimate)
+    spread = (estimates - estimate).T @ (estimates - estimate)
+    if not spread.any():
+        return float(stats.chi2.sf(statistic, n_terms))
+    t = n_terms * (n_imputations - 1)
+    increase = (1 + 1 / n_imputations) * np.trace(np.linalg.solve(within, spread)) / t
+    df = (
+        4 + (t - 4) * (1 + (1 - 2 / t) / increase) ** 2
+        if t > 4
+        else t * (1 + 1 / n_terms) * (1 + 1 / increase) ** 2 / 2
+    )
+    return float(stats.f.sf(statistic / n_terms / (1 + increase), n_terms, df))

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
+from scipy import stats
 
-from sepsimart.python_assets.imputation.pooling import distance_to_pooled, pool
+from sepsimart.python_assets.imputation.pooling import distance_to_pooled, joint_p_value, pool
 
 ESTIMATES = np.array([[0.5], [0.7], [0.4], [0.65]])
 VARIANCES = np.array([[0.04], [0.05], [0.045], [0.03]])
@@ -30,3 +31,14 @@ def test_fits_that_agree_give_the_wald_interval(n_imputations):
 
 def test_distance_to_pooled():
     assert distance_to_pooled(np.array([[0.0, 0], [1, 1], [5, 5]])).tolist() == [2, 1, 3]
+
+
+def test_the_joint_test_of_one_term_is_its_own_test():
+    assert joint_p_value(ESTIMATES, VARIANCES[..., None]) == pytest.approx(0.03777090362)
+
+
+def test_the_joint_test_by_hand():
+    # Between variances 1/3 and 0, so r = 1.25 * (1/3) / 2 = 5/24; F = 8 / 2 / (1 + r); df = 4 + 2 * (1 + (2/3) / r)^2.
+    estimates = np.array([[1.5, 2], [2.5, 2], [1.5, 2], [2.5, 2]])
+    assert joint_p_value(estimates, np.stack([np.eye(2)] * 4)) == pytest.approx(stats.f.sf(96 / 29, 2, 39.28))
+    assert np.isnan(joint_p_value(estimates, np.ones((4, 2, 2))))

@@ -1,0 +1,1 @@
+"""Time to the event: Kaplan-Meier curves, log-rank tests and Cox regression."""

@@ -1,0 +1,68 @@
+"""Who enters the survival analysis, and for how long."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from sepsimart.python_assets.arrays import Flags, Floats, Ints
+from sepsimart.python_assets.scoring.cohort import Cohort
+
+
+@dataclass(frozen=True)
+class FollowUp:
+    """Arrays with an entry per stay."""
+
+    days: Floats
+    event: Flags
+    patients: Ints
+
+    def __len__(self) -> int:
+        return len(self.days)
+
+    @property
+    def n_events(self) -> int:
+        return int(self.event.sum())
+
+    @property
+    def n_patients(self) -> int:
+        return len(pd.unique(self.patients))
+
+    @property
+    def patients_repeat(self) -> bool:
+        return self.n_patients < len(self)
+
+    def take(self, rows: Flags | Ints) -> Self:
+        return type(self)(self.days[rows], self.event[rows], self.patients[rows])
+
+    def sum_by_patient(self, values: Floats) -> Floats:
+        return pd.DataFrame(values).groupby(self.patients).sum().to_numpy()
+
+
+def dispositions(stays: pd.DataFrame) -> pd.DataFrame:
+    """A boolean column per fate of a stay. Each stay has exactly one."""
+    days, status = stays["follow_up_days"], stays["outcome_status"]
+    conditions = {
+        "invalid_follow_up": (status == "invalid") | (days < 0),
+        # Recent deaths are known before recent survivals, so these stays would pull the curves down.
+        "pending": status == "pending",
+        "unknown_outcome": stays["survival_event"].isna(),
+        "no_follow_up": days.isna(),
+        "analysed": days.notna(),
+    }
+    first = np.argmax(list(conditions.values()), axis=0)
+    return pd.DataFrame(first[:, None] == np.arange(len(conditions)), stays.index, list(conditions))
+
+
+def followed(cohort: Cohort, horizon_days: float | None) -> tuple[Cohort, FollowUp]:
+    """The stays that can be analysed, and their follow-up, censored at the horizon."""
+    cohort = cohort.take(dispositions(cohort.stays)["analysed"].to_numpy())
+    days, horizon = cohort.stays["follow_up_days"].to_numpy(dtype=float), horizon_days or np.inf
+    event = (cohort.stays["survival_event"].to_numpy() == 1) & (days <= horizon)
+    return cohort, FollowUp(np.minimum(days, horizon), event, cohort.patients)
+
+
+def survival_accounting(stays: pd.DataFrame) -> pd.DataFrame:
+    fates = dispositions(stays)
+    return pd.DataFrame({"disposition": fates.columns, "n_stays": fates.sum().to_numpy()})
