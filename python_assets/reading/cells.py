@@ -1,9 +1,17 @@
 """The one spelling that a typed cell gets as text, so that every format gives the same table."""
 
+from collections.abc import Sequence
+from datetime import timedelta
+
+import duckdb
 from duckdb.sqltypes import DuckDBPyType
 
 SPACES = " \t\r\n\u00a0\u202f\u200b\ufeff"
-_CLOCK = "printf('%d:%02d:%02d', {0} // 3600, {0} // 60 % 60, {0} % 60)"
+
+
+def private_connection() -> duckdb.DuckDBPyConnection:
+    """In memory, with nothing spilled to disk and no extension fetched."""
+    return duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": ""})
 
 
 def quoted(text: str, mark: str = "'") -> str:
@@ -11,24 +19,53 @@ def quoted(text: str, mark: str = "'") -> str:
     return mark + text.replace(mark, mark * 2) + mark
 
 
+def text_of(cell: object) -> str:
+    """A workbook's cell, whose type may differ from that of the next one down."""
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    if isinstance(cell, float):
+        return repr(cell + 0).removesuffix(".0")
+    if isinstance(cell, timedelta):
+        seconds = round(abs(cell).total_seconds())
+        return f"{'-' * (cell.days < 0)}{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+    return str(cell)
+
+
 def as_text(column: str, kind: DuckDBPyType) -> str:
     """A DuckDB expression for the column's text, which is NULL where the cell is blank."""
     text = f"cast({column} as varchar)"
     match kind.id:
         case "float" | "double":
-            return f"case when not isnan({column}) then {_without_suffix(text, '.0')} end"
+            whole = f"{column} = trunc({column}) and abs({column}) < 1e18"
+            return f"case when {whole} then cast(cast({column} as bigint) as varchar) else nullif({text}, 'nan') end"
         case "decimal":
             return f"case when contains({text}, '.') then rtrim(rtrim({text}, '0'), '.') else {text} end"
         case "timestamp with time zone":
             return f"cast(make_timestamp(epoch_us({column})) as varchar)"
         case "interval":
-            seconds = _CLOCK.format(f"cast(abs(epoch({column})) as bigint)")
-            return f"case when epoch({column}) < 0 then '-' else '' end || {seconds}"
+            seconds = f"cast(abs(epoch({column})) as bigint)"
+            clock = f"printf('%d:%02d:%02d', {seconds} // 3600, {seconds} // 60 % 60, {seconds} % 60)"
+            return f"case when epoch({column}) < 0 then '-' || {clock} else {clock} end"
         case "varchar" | "enum" | "blob":
             return f"nullif(trim({text}, {quoted(SPACES)}), '')"
         case _:
             return text
 
 
-def _without_suffix(text: str, suffix: str) -> str:
-    return f"case when suffix({text}, '{suffix}') then {text}[:-{len(suffix) + 1}] else {text} end"
+def texts_of(table: duckdb.DuckDBPyRelation) -> list[str]:
+    return [as_text(quoted(name, '"'), kind) for name, kind in zip(table.columns, table.types, strict=True)]
+
+
+def text_columns(texts: Sequence[str], positions: Sequence[int]) -> str:
+    """The select list `c0`, `c1`, ..., with a leading comma."""
+    return "".join(f", {texts[position]} as c{i}" for i, position in enumerate(positions))
+
+
+def text_rows(table: duckdb.DuckDBPyRelation, positions: Sequence[int], first: int = 1) -> duckdb.DuckDBPyRelation:
+    """A typed table's rows, numbered from `first`, without the empty ones."""
+    texts = texts_of(table)
+    is_filled = f"coalesce({', '.join(texts)}) is not null as is_filled"
+    numbered = table.select(
+        f"row_number() over () + {first - 1} as row_number{text_columns(texts, positions)}, {is_filled}"
+    )
+    return numbered.filter("is_filled").select("* exclude (is_filled)")

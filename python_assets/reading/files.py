@@ -4,9 +4,12 @@ import glob
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.reading.limits import MAX_FILES
+from sepsimart.python_assets.study.sources import Source
 
 _PLACEHOLDER = re.compile(r"\{([^{}/]+)\}")
 
@@ -20,15 +23,23 @@ class InputFile:
     """The columns that `{placeholders}` take from the file's name."""
 
 
-def find_files(path: str, base: Path, key: str) -> list[InputFile]:
-    """The one file, or a pattern's files in the order of their names."""
-    written = Path(path).expanduser()
+def find_files(source: Source, base: Path, key: str) -> list[InputFile]:
+    """The one file or server, or a pattern's files in the order of their names."""
+    path = source.path
+    if source.is_on_server:
+        return [InputFile(Path(), path)]
+    written = Path(path.replace("\\", "/"))
+    if path.startswith("~/"):
+        written = written.expanduser()
     if (base / written).is_file():
         return [InputFile(base / written, path)]
     if (base / written).is_dir():
         raise InputError(f"{key}.path: {path} is a folder. Name a file, or a pattern such as {written / '*.csv'}.")
     pattern = _PLACEHOLDER.sub("*", str(written))
-    found = sorted(glob.glob(pattern, root_dir=base, recursive=True))  # noqa: PTH207 (Path.glob refuses absolute ones)
+    matches = glob.iglob(pattern, root_dir=base, recursive=True)  # noqa: PTH207 (Path.glob refuses absolute ones)
+    found = sorted(set(islice(matches, MAX_FILES + 1)))
+    if len(found) > MAX_FILES:
+        raise InputError(f"{key}.path: {path} matches more than the limit of {MAX_FILES:,} files. Join them.")
     # Excel keeps a lock file, ~$name.xlsx, beside an open workbook.
     found = [name for name in found if (base / name).is_file() and not Path(name).name.startswith("~$")]
     if not found:

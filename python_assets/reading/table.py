@@ -1,23 +1,24 @@
 """The way in: a study file's source becomes a relation of text."""
 
-import csv
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from glob import escape
 from pathlib import Path
 
 import duckdb
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv as arrow_csv
 import pyarrow.parquet as pq
 
 from sepsimart.python_assets.errors import InputError
-from sepsimart.python_assets.reading.cells import SPACES, quoted
+from sepsimart.python_assets.reading.cells import quoted
 from sepsimart.python_assets.reading.files import InputFile, find_files
-from sepsimart.python_assets.reading.header import Header
-from sepsimart.python_assets.reading.parquet import parquet_query
+from sepsimart.python_assets.reading.formats import PARQUET, format_of
+from sepsimart.python_assets.reading.header import folded
+from sepsimart.python_assets.reading.limits import MAX_CELL_CHARACTERS
+from sepsimart.python_assets.reading.parquet import damaged, parquet_query
 from sepsimart.python_assets.study.sources import Source
+
+_ROW_GROUP_ROWS = 120_000
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class TextTable:
 
 def input_files(source: Source, base: Path, key: str = "input") -> list[Path]:
     """The files that a source reads now; none for a table on a server."""
-    return [file.path for file in find_files(source.path, base, key)]
+    return [] if source.is_on_server else [file.path for file in find_files(source, base, key)]
 
 
 def read_table(
@@ -44,38 +45,65 @@ def read_table(
     key: str,
 ) -> TextTable:
     """Reads the named columns, and no others, as trimmed text. A blank cell is NULL, and an empty row is no row."""
-    files = find_files(source.path, base, key)
-    if files[0].path.suffix.lower() == ".parquet":
-        query = parquet_query(connection, files, columns)
-    else:
-        scratch.mkdir(parents=True, exist_ok=True)
-        copy = scratch.absolute() / f"{key}.parquet"
-        tables = [_read_delimited(file, number, columns) for number, file in enumerate(files)]
-        pq.write_table(pa.concat_tables(tables), copy)
-        query = f"from read_parquet({quoted(str(copy))}, hive_partitioning = false)"
+    files = find_files(source, base, key)
     relation = f"text_of_{key}"
+    if all(format_of(file, source) is PARQUET and not file.named_cells for file in files):
+        try:
+            query = parquet_query(connection, files, columns)
+            return _declare(connection, relation, query, files, columns)
+        except (duckdb.OutOfMemoryException, duckdb.InterruptException):
+            raise
+        except duckdb.Error:
+            raise damaged(source.path) from None
+    scratch.mkdir(parents=True, exist_ok=True)
+    copy = scratch.absolute() / f"text_of_{key}.parquet"
+    _write_copy(copy, files, source, columns)
+    query = f"from read_parquet({quoted(escape(str(copy)))}, hive_partitioning = false)"
+    return _declare(connection, relation, query, files, columns)
+
+
+def _write_copy(copy: Path, files: Sequence[InputFile], source: Source, columns: Sequence[str]) -> None:
+    texts = [(f"c{i}", pa.string()) for i in range(len(columns))]
+    schema = pa.schema([("file_number", pa.int32()), ("row_number", pa.int64()), *texts])
+    pending, n_pending = [], 0
+    with pq.ParquetWriter(copy, schema) as writer:
+        for number, file in enumerate(files):
+            for arrays in _text_of_file(file, source, columns):
+                file_number = pa.repeat(pa.scalar(number, pa.int32()), len(arrays[0]))
+                pending.append(pa.table([file_number, *arrays], schema=schema))
+                n_pending += len(file_number)
+                if n_pending >= _ROW_GROUP_ROWS:
+                    writer.write_table(pa.concat_tables(pending))
+                    pending, n_pending = [], 0
+        writer.write_table(pa.concat_tables([schema.empty_table(), *pending]))
+
+
+def _text_of_file(file: InputFile, source: Source, columns: Sequence[str]) -> Iterator[list[pa.Array]]:
+    """Batches of the row numbers and the columns, some of which may come from the file's name."""
+    named = {folded(name): pa.scalar(cell or None, pa.string()) for name, cell in file.named_cells.items()}
+    inside = [column for column in dict.fromkeys(columns) if folded(column) not in named]
+    table = format_of(file, source).open(file, source, inside)
+    for rows in table.read(table.header.positions(inside, file.name)):
+        cells = dict(zip(inside, rows.columns[1:], strict=True))
+        yield [
+            rows["row_number"],
+            *(cells[c] if c in cells else pa.repeat(named[folded(c)], len(rows)) for c in columns),
+        ]
+
+
+def _declare(
+    connection: duckdb.DuckDBPyConnection, relation: str, query: str, files: Sequence[InputFile], columns: Sequence[str]
+) -> TextTable:
+    """Makes the view and reads it once, so that a damaged file fails here and not in a later step."""
     connection.execute(f"create or replace temporary view {relation} as {query}")
-    [(n_rows,)] = connection.execute(f"select count(*) from {relation}").fetchall()
+    longest = "".join(f", max(length(c{i}))" for i in range(len(columns)))
+    [(n_rows, *lengths)] = connection.execute(f"select count(*){longest} from {relation}").fetchall()
+    for i, length in enumerate(lengths):
+        if (length or 0) > MAX_CELL_CHARACTERS:
+            first = f"select file_number, row_number from {relation} where length(c{i}) = {length} limit 1"
+            [(file_number, row_number)] = connection.execute(first).fetchall()
+            raise InputError(
+                f"{files[file_number].name}, row {row_number}: a cell of {columns[i]!r} has {length:,} characters, "
+                f"and the limit is {MAX_CELL_CHARACTERS:,}. Check that this is the right column."
+            )
     return TextTable(relation, tuple(file.name for file in files), n_rows)
-
-
-def _read_delimited(file: InputFile, number: int, columns: Sequence[str]) -> pa.Table:
-    try:
-        line = pa.input_stream(file.path).read(1 << 20).splitlines()[0].decode("utf-8-sig")
-        separator = max(",;\t|", key=line.count)
-        names = next(csv.reader([line], delimiter=separator))
-        fields = [str(position) for position in range(len(names))]
-        table = arrow_csv.read_csv(
-            file.path,
-            arrow_csv.ReadOptions(column_names=fields, skip_rows=1),
-            arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False, newlines_in_values=True),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(fields, pa.string())),
-        )
-    except (pa.ArrowException, OSError, UnicodeError, IndexError):
-        raise InputError(f"{file.name}: not a CSV file in UTF-8 with as many fields in each row as headers.") from None
-    trimmed = [pc.utf8_trim(column, SPACES) for column in table.columns]
-    cells = [pc.if_else(pc.equal(column, ""), None, column) for column in trimmed]
-    positions = Header(names).positions(columns, file.name)
-    numbers = {"file_number": np.full(len(table), number), "row_number": np.arange(len(table)) + 2}
-    mapped = pa.table(numbers | {f"c{i}": cells[position] for i, position in enumerate(positions)})
-    return mapped.filter(pc.is_valid(pc.coalesce(*cells)))

@@ -1,13 +1,21 @@
 """Reads a study file, and explains what is wrong with it."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import yaml
 from pydantic import ValidationError
 
+from sepsimart.python_assets.encoding import encoding_of
 from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.study.schema import Study
+
+MAX_BYTES = 1 << 20
+MAX_DEPTH = 20
+MAX_VALUES = 100_000  # with every alias written out
+UNCONFIRMED = "CONFIRM"
+"""`sepsimart init` puts this word before each guess."""
 
 
 class _TextLoader(yaml.BaseLoader):
@@ -16,28 +24,72 @@ class _TextLoader(yaml.BaseLoader):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen: set[str] = set()
         for key, _ in node.value:
-            if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(problem=f"the key {key.value!r} is given twice", problem_mark=key.start_mark)
-            seen.add(str(key.value))
+            if not isinstance(key, yaml.ScalarNode):
+                raise _problem("a key must be plain text; put quotes around text that has braces", key.start_mark)
+            if key.value in seen:
+                raise _problem(f"the key {key.value!r} is given twice", key.start_mark)
+            seen.add(key.value)
         node.value = [(key, value) for key, value in node.value if not _is_null(value)]
-        return super().construct_mapping(node, deep)
+        own = super().construct_mapping(node, deep)
+        merged = own.pop("<<") if isinstance(own.get("<<"), dict) else {}
+        return {**merged, **own}
+
+
+def _problem(problem: str, mark: Any) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
 
 
 def _is_null(node: yaml.Node) -> bool:
-    return isinstance(node, yaml.ScalarNode) and node.style is None and node.value in ("", "~", "null")
+    return isinstance(node, yaml.ScalarNode) and node.style is None and node.value in ("", "~", "null", "Null", "NULL")
+
+
+def _refuse_oversized(events: Iterable[yaml.Event], file: Path) -> None:
+    """Counts on the parser's events, before anything is built."""
+    n_values, opened, sizes = 0, [], {}
+    for event in events:
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, n_values))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, n_before = opened.pop()
+            sizes[anchor] = n_values - n_before
+        n_values += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        if len(opened) > MAX_DEPTH:
+            raise InputError(f"{file}: it is nested beyond the limit of {MAX_DEPTH} levels. Check its brackets.")
+        if n_values > MAX_VALUES:
+            raise InputError(f"{file}: with its aliases written out, it is over the limit of {MAX_VALUES:,} values.")
+
+
+def _refuse_unconfirmed(events: Iterable[yaml.Event], text: str, file: Path) -> None:
+    guesses = (e for e in events if isinstance(e, yaml.ScalarEvent) and e.value.split()[:1] == [UNCONFIRMED])
+    lines = text.split("\n")
+    if numbers := sorted({guess.start_mark.line for guess in guesses if guess.start_mark}):
+        listed = "".join(f"\n  line {number + 1}: {lines[number].strip()}" for number in numbers)
+        raise InputError(f"{file}: check each guess, correct it if need be, and delete the word {UNCONFIRMED}:{listed}")
+
+
+def _read_text(file: Path) -> str:
+    try:
+        with file.open("rb") as stream:
+            content = stream.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{file}: the study file cannot be opened ({error.strerror}). Check the path.") from None
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{file}: it is over a study file's limit of {MAX_BYTES >> 20} MB. Is it the cohort's file?")
+    return "\n".join(content.decode(encoding_of(content)).splitlines())
 
 
 def load_study(path: str | Path) -> Study:
     file = Path(path)
     try:
-        content = yaml.load(file.read_bytes(), _TextLoader)
-    except OSError as error:
-        raise InputError(f"{file}: the study file cannot be opened ({error.strerror}). Check the path.") from None
+        text = _read_text(file)
+        _refuse_oversized(yaml.parse(text, _TextLoader), file)
+        _refuse_unconfirmed(yaml.parse(text, _TextLoader), text, file)
+        content = yaml.load(text, _TextLoader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{file}{line}: not valid YAML: {error.problem}. Correct that line.") from None
-    except yaml.YAMLError:
-        raise InputError(f"{file}: the study file is not UTF-8 text. Save it as UTF-8.") from None
+    except (yaml.YAMLError, UnicodeError):
+        raise InputError(f"{file}: the study file is not text. Save it as plain text in UTF-8.") from None
     if not isinstance(content, dict):
         raise InputError(f"{file}: this is no study file, which is YAML with `name`, `stays`, `outcome` and `markers`.")
     try:

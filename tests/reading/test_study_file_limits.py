@@ -1,0 +1,41 @@
+import pytest
+
+from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.study.loading import load_study
+
+STUDY = """\
+name: Zürich
+stays: {path: a.csv}
+outcome: {column: died, positive: [yes], negative: [no]}
+markers:
+  il6: &cytokine {column: IL6, unit: pg/mL}
+  il8: {<<: *cytokine, column: IL8}
+"""
+ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\n" for n in range(30))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_study_file_as_editors_save_it(tmp_path, encoding):
+    (tmp_path / "study.yml").write_text(STUDY, encoding, newline="\r\n")
+    study = load_study(tmp_path / "study.yml")
+    assert (study.name, study.markers["il8"].column, study.markers["il8"].unit) == ("Zürich", "IL8", "pg/mL")
+
+
+REFUSED = {
+    "size": (STUDY + "#" * (1 << 20), "limit of 1 MB"),
+    "nesting": ("name: " + "[" * 5000, "limit of 20 levels"),
+    "aliases": (ALIASES, "limit of 100,000 values"),
+    "an alias of itself": ("name: &a [*a]", "line 1"),
+    "a guess": (STUDY.replace("pg/mL", "CONFIRM pg/mL"), "line 5: il6"),
+    "a password": (STUDY.replace("a.csv", "'postgresql://me:secret@db/icu', table: t"), "PGPASSWORD"),
+    "a password as a parameter": (STUDY.replace("a.csv", "'postgresql://db?password=secret', table: t"), "PGPASSWORD"),
+    "a web address": (STUDY.replace("a.csv", "'https://example.org/a.csv'"), "download"),
+}
+
+
+@pytest.mark.parametrize(("text", "cause"), REFUSED.values(), ids=REFUSED)
+def test_refusals(tmp_path, text, cause):
+    (tmp_path / "study.yml").write_text(text, "utf-8")
+    with pytest.raises(InputError, match=cause) as refused:
+        load_study(tmp_path / "study.yml")
+    assert "secret" not in str(refused.value)

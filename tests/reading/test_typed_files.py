@@ -1,0 +1,173 @@
+from datetime import date, datetime, timedelta, timezone
+from decimal import Decimal
+
+import duckdb
+import openpyxl
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pyreadstat
+import pytest
+
+from sepsimart.python_assets.reading import statistical, workbook
+from sepsimart.python_assets.reading.table import input_files
+from sepsimart.python_assets.study.sources import Source
+from tests.support.postgres import postgres  # noqa: F401
+
+ZONED = datetime(2025, 1, 1, 0, 30, tzinfo=timezone(timedelta(hours=2)))
+# name: the value, its Arrow and SQL types, and its text
+CELLS = {
+    "whole": (123.0, pa.float64(), "float8", "123"),
+    "long_id": (1234567890123456.0, pa.float64(), "float8", "1234567890123456"),
+    "double": (7.35, pa.float64(), "float8", "7.35"),
+    "single": (7.35, pa.float32(), "float4", "7.35"),
+    "nan": (float("nan"), pa.float64(), "float8", None),
+    "fixed": (Decimal("100.000"), pa.decimal128(9, 3), "numeric(9, 3)", "100"),
+    "flag": (True, pa.bool_(), "boolean", "true"),
+    "day": (date(2025, 2, 1), pa.date32(), "date", "2025-02-01"),
+    "moment": (datetime(2025, 2, 1, 14, 5), pa.timestamp("us"), "timestamp", "2025-02-01 14:05:00"),
+    "zoned": (ZONED, pa.timestamp("us", "Europe/Athens"), "timestamptz", "2024-12-31 22:30:00"),
+    "span": (timedelta(hours=31, minutes=20), pa.duration("us"), "interval", "31:20:00"),
+    "text": (' 0,"1\n2 ', pa.string(), "text", '0,"1\n2'),
+    "blank": (" ", pa.string(), "text", None),
+}
+TYPED = pa.table({name: pa.array([None, value], kind) for name, (value, kind, _, _) in CELLS.items()})
+TEXTS = tuple(text for *_, text in CELLS.values())
+
+
+def test_parquet_cells_become_canonical_text(reader):
+    pq.write_table(TYPED, reader.folder / "a[1].parquet")
+    assert reader.numbered("a[1].parquet", list(CELLS)) == [(0, 2, *TEXTS)]
+    assert reader.numbered("a[1].parquet", ["blank"]) == [(0, 2, None)]
+
+
+def test_parquet_files_of_different_types_keep_their_digits(reader):
+    for name, kind in (("a", pa.float32()), ("b", pa.float64()), ("c", pa.float32())):
+        pq.write_table(pa.table({"ph": pa.array([7.35], kind)}), reader.folder / f"{name}.parquet")
+    assert reader.numbered("*.parquet", ["pH"]) == [(0, 1, "7.35"), (1, 1, "7.35"), (2, 1, "7.35")]
+    assert reader.cells("{id}.parquet", ["id", "pH"]) == [("a", "7.35"), ("b", "7.35"), ("c", "7.35")]
+
+
+def test_a_parquet_file_with_a_damaged_page(reader):
+    path = reader.folder / "a.parquet"
+    pq.write_table(pa.table({"id": range(1000)}), path)
+    path.write_bytes(b"PAR1" + b"\xff" * 200 + path.read_bytes()[204:])
+    assert "not a whole Parquet file" in reader.refusal("a.parquet", ["id"])
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "xlsx", "xls", "ods", "sav", "dta", "sas7bdat", "xpt", "duckdb"])
+def test_a_file_that_is_not_what_its_name_says(reader, suffix):
+    message = reader.refusal(reader.write(f"a.{suffix}", "id,name\nP001,Ann\n"))
+    assert message.startswith(f"a.{suffix}: it is ")
+    assert "P001" not in message
+
+
+def test_a_table_in_a_duckdb_file(reader):
+    with duckdb.connect(reader.folder / "a.duckdb") as database:
+        database.from_arrow(TYPED).create("cohort")
+        database.execute("create schema icu; create view icu.few as select whole from cohort")
+    assert reader.numbered("a.duckdb", list(CELLS), table="Cohort") == [(0, 2, *TEXTS)]
+    assert reader.cells("a.duckdb", ["whole"], table="icu.few") == [("123",)]
+    assert "Name one with `table`" in reader.refusal("a.duckdb")
+    assert "Did you mean 'cohort'?" in reader.refusal("a.duckdb", table="cohorts")
+
+
+def test_a_table_in_postgresql(reader, postgres, monkeypatch):  # noqa: F811
+    with postgres.connect() as server:
+        columns = ", ".join(f'"{name}" {kind}' for name, (_, _, kind, _) in CELLS.items())
+        server.execute(f'create schema icu; create table icu."Co""hort" ({columns})')
+        server.execute('insert into icu."Co""hort" default values')
+        server.execute(
+            f'insert into icu."Co""hort" values ({", ".join(["%s"] * len(CELLS))})', [c[0] for c in CELLS.values()]
+        )
+        server.execute('create view icu.failing as select cast(text as integer) as id from icu."Co""hort"')
+    monkeypatch.setenv("PGPASSWORD", postgres.password)
+    assert reader.cells(postgres.url, list(CELLS), table='icu.co"hort') == [TEXTS]
+    assert input_files(Source(path=postgres.url, table="t"), reader.folder) == []
+    assert "there is no table" in reader.refusal(postgres.url, table="x; drop schema icu")
+    assert '0,"1' not in reader.refusal(postgres.url, ["id"], table="failing")
+    monkeypatch.setenv("PGPASSWORD", "mistyped")
+    message = reader.refusal(postgres.url, table="failing")
+    assert "PGPASSWORD" in message
+    assert "mistyped" not in message
+
+
+def save_workbook(reader, **sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(reader.folder / "a.xlsx")
+    return book
+
+
+def test_workbook_cells_become_canonical_text(reader):
+    names = ["whole", "double", "flag", "day", "moment", "span", "text", "blank"]
+    save_workbook(reader, Data=[["A title"], [], names, [], [CELLS[name][0] for name in names]])
+    assert reader.numbered("a.xlsx", names) == [(0, 5, *(CELLS[name][3] for name in names))]
+
+
+def test_the_sheet_is_found_by_its_columns_or_must_be_named(reader):
+    save_workbook(reader, Notes=[["Read me"]], Old=[["id", "ph"], [1, 7.1]], New=[["id", "ph", "crp"], [2, 7.2, 9]])
+    assert reader.cells("a.xlsx", ["id", "crp"]) == [("2", "9")]
+    assert "`sheet`" in reader.refusal("a.xlsx", ["id", "ph"])
+    assert reader.cells("a.xlsx", ["id", "ph"], sheet="old") == [("1", "7.1")]
+    assert "Did you mean 'New'" in reader.refusal("a.xlsx", ["id"], sheet="News")
+
+
+def test_a_sheet_with_two_header_rows_merged_cells_and_a_legend(reader):
+    rows = [["id", "Gases", None], [None, "PaO2", "FiO2"], [1, 80, 21], [None, 70, 40], [2, 60, 50], [], ["Key", "a"]]
+    book = save_workbook(reader, Data=rows)
+    book["Data"].merge_cells("B1:C1")
+    book["Data"].merge_cells("A3:A4")
+    book.save(reader.folder / "a.xlsx")
+    assert "`header_rows: 2`" in reader.refusal("a.xlsx", ["id", "FiO2"])
+    assert "`last_row: 5`" in reader.refusal("a.xlsx", ["id", "FiO2"], header_rows=2)
+    assert reader.cells("a.xlsx", ["id", "FiO2"], header_rows=2, last_row=5) == [("1", "21"), ("1", "40"), ("2", "50")]
+
+
+def test_a_workbook_over_the_limits(reader, monkeypatch):
+    book = save_workbook(reader, Data=[["id"], [1]])
+    book["Data"]["XFD1000000"] = "stray"
+    book.save(reader.folder / "a.xlsx")
+    assert "1,000,000 rows and 16,384 columns" in reader.refusal("a.xlsx", ["id"])
+    monkeypatch.setattr(workbook, "MAX_WORKBOOK_BYTES", 1000)
+    assert "unpacked, it is over the limit" in reader.refusal("a.xlsx", ["id"])
+
+
+@pytest.mark.parametrize(("suffix", "kind"), [("sav", "sav"), ("dta", "dta"), ("xpt", "xport")])
+def test_spss_stata_and_sas_files(reader, monkeypatch, suffix, kind):
+    monkeypatch.setattr(statistical, "_BATCH_CELLS", 8)
+    days = [date(2025, 2, 1), None, None, date(2025, 2, 2)]
+    frame = pd.DataFrame({"id": [1, 2, None, 4], "ph": [7.35, None, None, 7], "sex": ["f", "", "", "m"], "day": days})
+    getattr(pyreadstat, f"write_{kind}")(frame, reader.folder / f"a.{suffix}")
+    assert reader.numbered(f"a.{suffix}", list(frame)) == [
+        (0, 1, "1", "7.35", "f", "2025-02-01"),
+        (0, 2, "2", None, None, None),
+        (0, 4, "4", "7", "m", "2025-02-02"),
+    ]
+
+
+def test_spss_codes_declared_missing_values_and_long_durations(reader):
+    pyreadstat.write_sav(
+        pd.DataFrame({"died": [1, 9], "hours": [31 * 3600 + 1200, 60]}),
+        reader.folder / "a.sav",
+        variable_value_labels={"died": {1: "yes"}},
+        missing_ranges={"died": [9]},
+        variable_format={"hours": "TIME8"},
+    )
+    assert reader.cells("a.sav", ["died", "hours"]) == [("1", "31:20:00"), (None, "0:01:00")]
+
+
+def test_statas_single_precision_keeps_its_digits(reader):
+    pd.DataFrame({"ph": [7.35]}, dtype="float32").to_stata(reader.folder / "a.dta", write_index=False)
+    assert reader.cells("a.dta", ["ph"]) == [("7.35",)]
+
+
+@pytest.mark.parametrize(("suffix", "kind"), [("sav", "sav"), ("dta", "dta"), ("xpt", "xport")])
+def test_a_cut_off_statistical_file(reader, suffix, kind):
+    path = reader.folder / f"a.{suffix}"
+    getattr(pyreadstat, f"write_{kind}")(pd.DataFrame({"id": range(1000), "ph": 7.35}), path)
+    path.write_bytes(path.read_bytes()[:-3003])
+    assert "cut off" in reader.refusal(path.name, ["id"])
