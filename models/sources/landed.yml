@@ -1,0 +1,98 @@
+sources:
+  - name: landed
+    schema: main
+    tables:
+      - name: study_settings
+        description: "One row, with the settings that SQL needs."
+        columns:
+          - {name: has_ids, data_type: boolean, description: Whether the stays have an id column.}
+          - {name: has_last_contact, data_type: boolean, description: Whether a date of last contact is mapped.}
+          - {name: time_field_id, data_type: integer, description: The field that times the readings.}
+          - {name: follow_up_field_id, data_type: integer, description: The field under which negative follow-up is listed.}
+          - {name: window_from, data_type: double, description: The first hour of the window.}
+          - {name: window_to, data_type: double, description: The hour at which the window ends.}
+          - {name: later_from, data_type: double, description: The first hour of the later window.}
+          - {name: later_to, data_type: double, description: The hour at which the later window ends.}
+          - {name: horizon_days, data_type: double, description: The outcome's horizon.}
+          - {name: as_of_day, data_type: double, description: "The date up to which outcomes are known, in days since 1970."}
+          - {name: holdout_after_day, data_type: double, description: "The last date of the training stays, in days since 1970."}
+          - {name: panel_size, data_type: integer, description: Markers in the panel.}
+          - {name: min_coverage, data_type: double, description: The share of the panel that the index needs.}
+      - name: study_fields
+        description: One row per thing that the study reads from a file.
+        columns:
+          - {name: field_id, data_type: integer, description: Its number in this run.}
+          - {name: name, data_type: varchar, description: "The variable's name, or the study file's key."}
+          - {name: role, data_type: varchar, description: "marker, covariate, comparator, outcome, days, event_date, last_contact, time_zero, time, keep or holdout."}
+          - {name: kind, data_type: varchar, description: "number, code or date."}
+          - {name: in_panel, data_type: boolean, description: Whether it is a marker of the panel.}
+          - {name: label, data_type: varchar, description: Its name for people.}
+          - {name: unit, data_type: varchar, description: Its canonical unit.}
+          - {name: direction, data_type: varchar, description: "high_is_bad, low_is_bad or two_sided."}
+          - {name: plausible_low, data_type: double, description: The lowest plausible value.}
+          - {name: plausible_high, data_type: double, description: The highest plausible value.}
+          - {name: normal_low, data_type: double, description: Where the normal range of a two-sided marker starts.}
+          - {name: normal_high, data_type: double, description: Where it ends.}
+          - {name: take, data_type: varchar, description: "Which reading becomes the stay's value: worst, first, last or median."}
+          - {name: is_derived, data_type: boolean, description: Whether it is computed from two other markers.}
+      - name: study_spellings
+        description: One row per text to which the study gives a meaning.
+        columns:
+          - {name: source, data_type: varchar, description: stays or measurements.}
+          - {name: field_id, data_type: integer, description: See study_fields.}
+          - {name: spelling, data_type: varchar, description: The text.}
+          - {name: meaning, data_type: varchar, description: "missing, event, no_event, or listed for the values of keep and holdout."}
+      - name: study_units
+        description: One row per accepted spelling of a field's units.
+        columns:
+          - {name: field_id, data_type: integer, description: See study_fields.}
+          - {name: unit_key, data_type: varchar, description: "The spelling, normalised; empty for a value that comes without a unit."}
+          - {name: unit, data_type: varchar, description: The unit in marker_units.}
+      - name: raw_sources
+        description: One row per table read.
+        columns:
+          - {name: source, data_type: varchar, description: stays or measurements.}
+          - {name: description, data_type: varchar, description: Its path in the study file.}
+          - {name: decimal_mark, data_type: varchar, description: "point or comma, where the study says."}
+          - {name: date_order, data_type: varchar, description: "day_first or month_first, where the study says."}
+          - {name: n_read, data_type: bigint, description: "Rows read; for a wide table, mapped cells."}
+          - {name: n_unmapped, data_type: bigint, description: Rows left behind because their code is not mapped.}
+          - {name: n_blank, data_type: bigint, description: "Blank cells of a wide table, which are left behind too."}
+      - name: raw_files
+        description: One row per file read.
+        columns:
+          - {name: source, data_type: varchar, description: stays or measurements.}
+          - {name: file_number, data_type: integer, description: Its place among the files of the source.}
+          - {name: file, data_type: varchar, description: Its name.}
+      - name: raw_codes
+        description: One row per mapped code.
+        columns:
+          - {name: field_id, data_type: integer, description: See study_fields.}
+          - {name: code, data_type: varchar, description: The code as the study spells it.}
+          - {name: n_rows, data_type: bigint, description: Rows that have it.}
+          - {name: suggestion, data_type: varchar, description: "The nearest codes in the file, where it has none."}
+      - name: raw_stays
+        description: One row per row of the stays.
+        columns:
+          - {name: stay_row, data_type: bigint, description: "The row's place among all rows of the stays, from 1."}
+          - {name: file_number, data_type: integer, description: See raw_files.}
+          - {name: row_number, data_type: bigint, description: The row as an editor or spreadsheet numbers it.}
+          - {name: stay_id, data_type: varchar, description: The stay.}
+          - {name: patient_id, data_type: varchar, description: "The person, where mapped."}
+      - name: raw_stay_cells
+        description: One row per mapped cell of the stays.
+        columns:
+          - {name: stay_row, data_type: bigint, description: "The row's place among all rows of the stays, from 1."}
+          - {name: field_id, data_type: integer, description: See study_fields.}
+          - {name: is_later, data_type: boolean, description: Whether it belongs to the later time of kinetics.}
+          - {name: raw_value, data_type: varchar, description: The cell as written.}
+      - name: raw_readings
+        description: One row per reading of a mapped code.
+        columns:
+          - {name: file_number, data_type: integer, description: See raw_files.}
+          - {name: row_number, data_type: bigint, description: The row as an editor or spreadsheet numbers it.}
+          - {name: stay_id, data_type: varchar, description: The stay.}
+          - {name: field_id, data_type: integer, description: See study_fields.}
+          - {name: raw_value, data_type: varchar, description: The cell as written.}
+          - {name: raw_unit, data_type: varchar, description: The unit column as written; empty for none.}
+          - {name: raw_time, data_type: varchar, description: The hours or the timestamp as written.}
