@@ -15,7 +15,7 @@ test-slow: .venv/installed-dev
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/sqlfluff lint models dbt_project/tests
+	$(BIN)/sqlfluff lint models
 	$(BIN)/mypy
 
 constraints: .venv/installed-dev

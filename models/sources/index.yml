@@ -4,7 +4,7 @@ sources:
     tables:
       - name: marker_weights
         description: One row per marker of the index, with everything that scoring needs from the final fit.
-        config: {meta: {published: true}}
+        config: {meta: {published: true, parameters: true}}
         columns:
           - {name: marker, data_type: varchar, description: The marker.}
           - {name: weight, data_type: double, description: Its entropy weight. The weights sum to 1.}
@@ -21,7 +21,7 @@ sources:
           - {name: note, data_type: varchar, description: Why a value is NULL.}
       - name: energy_tiers
         description: One row per energy tier. The tiers are thirds of the training stays' index.
-        config: {meta: {published: true}}
+        config: {meta: {published: true, parameters: true}}
         columns:
           - {name: energy_tier, data_type: varchar, description: "very_low, at_risk or sufficient."}
           - {name: bei_above, data_type: double, description: The tier starts above this index; NULL for the first.}

@@ -1,0 +1,18 @@
+{# A sum that does not depend on the order of the rows, as one of floating-point numbers would. #}
+{% macro exact_sum(term) -%}
+cast(sum(cast({{ term }} as decimal(38, 24))) as double)
+{%- endmacro %}
+
+{# The distance outside a normal range, rounded so that readings equally far below and above it tie. #}
+{% macro distance_outside(value, low, high) -%}
+round(greatest({{ low }} - {{ value }}, {{ value }} - {{ high }}, 0), 9)
+{%- endmacro %}
+
+{# Rounded, so that one amount in two units is one number, and the end of a range stays inside it. #}
+{% macro to_canonical(value, unit) -%}
+round(({{ value }} - {{ unit }}.subtract_first) * {{ unit }}.multiply_by / {{ unit }}.divide_by, 12)
+{%- endmacro %}
+
+{% macro logistic(log_odds) -%}
+1 / (1 + exp(-({{ log_odds }})))
+{%- endmacro %}

@@ -1,0 +1,12 @@
+{% test grain(model, columns) %}
+select {{ columns | join(', ') }}
+from {{ model }}
+group by {{ columns | join(', ') }}
+having count(*) > 1
+{% endtest %}
+
+{% test holds(model, condition) %}
+select 1 as broken
+from {{ model }}
+where not coalesce({{ condition }}, false)
+{% endtest %}

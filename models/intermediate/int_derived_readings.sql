@@ -1,0 +1,93 @@
+with recipes as (
+    select
+        target.field_id,
+        target.name,
+        target.plausible_low,
+        target.plausible_high,
+        derivations.max_gap_hours,
+        first_field.field_id as first_field_id,
+        second_field.field_id as second_field_id
+    from {{ ref('marker_derivations') }} as derivations
+    inner join {{ source('landed', 'study_fields') }} as target on derivations.marker = target.name and target.is_derived
+    inner join {{ source('landed', 'study_fields') }} as first_field
+        on derivations.first_input = first_field.name and first_field.role = 'marker'
+    inner join {{ source('landed', 'study_fields') }} as second_field
+        on derivations.second_input = second_field.name and second_field.role = 'marker'
+),
+
+inputs as (
+    select
+        recipes.field_id,
+        readings.source,
+        readings.file_number,
+        readings.row_number,
+        readings.position,
+        readings.is_later,
+        readings.hours,
+        readings.value,
+        readings.qualifier,
+        readings.field_id = recipes.first_field_id as is_first
+    from {{ ref('int_readings') }} as readings
+    inner join recipes on readings.field_id in (recipes.first_field_id, recipes.second_field_id)
+    where readings.status = 'used'
+),
+
+-- Several readings at one time, such as arterial and cuff pressures, pair in order of size.
+ranked as (
+    select
+        *,
+        row_number() over (partition by field_id, position, is_later, is_first, hours order by value, qualifier) as size_rank
+    from inputs
+),
+
+candidates as (
+    select
+        firsts.source,
+        firsts.file_number,
+        firsts.row_number,
+        firsts.position,
+        firsts.field_id,
+        firsts.is_later,
+        recipes.plausible_low,
+        recipes.plausible_high,
+        coalesce(firsts.hours, seconds.hours) as hours,
+        case
+            when seconds.qualifier is null then firsts.qualifier
+            when recipes.name = 'map' then coalesce(firsts.qualifier, seconds.qualifier)
+            else coalesce(firsts.qualifier, translate(seconds.qualifier, '<>', '><'))
+        end as qualifier,
+        round(
+            case
+                when recipes.name <> 'map' then firsts.value / nullif(seconds.value, 0)
+                when firsts.value >= seconds.value then (firsts.value + 2 * seconds.value) / 3
+            end,
+            12
+        ) as value,
+        row_number() over (
+            partition by firsts.field_id, firsts.position, firsts.is_later, coalesce(firsts.hours, seconds.hours), firsts.size_rank
+            order by seconds.hours desc, abs(firsts.size_rank - seconds.size_rank) asc, seconds.size_rank asc
+        ) as nearness
+    from ranked as firsts
+    inner join ranked as seconds
+        on
+            firsts.field_id = seconds.field_id
+            and firsts.position = seconds.position
+            and firsts.is_later = seconds.is_later
+    inner join recipes on firsts.field_id = recipes.field_id
+    -- A value from a column of the stays has no time, and pairs with any reading.
+    where firsts.is_first and not seconds.is_first and coalesce(firsts.hours - seconds.hours, 0) between 0 and recipes.max_gap_hours
+)
+
+select
+    source,
+    file_number,
+    row_number,
+    position,
+    field_id,
+    is_later,
+    hours,
+    value,
+    qualifier,
+    case when value between plausible_low and plausible_high then 'used' else 'implausible' end as status
+from candidates
+where nearness = 1

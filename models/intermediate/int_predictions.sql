@@ -1,0 +1,6 @@
+{{ config(materialized='view') }}
+
+{{ union_parts([
+    source('index', 'index_predictions'),
+    source('comparators', 'comparator_predictions'),
+], 'scorer, validation, repetition, fold, stay_id, risk_score, probability, alert') }}

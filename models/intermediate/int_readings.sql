@@ -1,0 +1,90 @@
+{{ config(materialized='view') }}
+
+with timed as (
+    select
+        readings.file_number,
+        readings.row_number,
+        readings.field_id,
+        readings.raw_value,
+        readings.raw_time,
+        stays.position,
+        parsed.status as value_status,
+        parsed.number,
+        parsed.value,
+        parsed.qualifier,
+        parsed.level,
+        times.status as time_status,
+        times.clock_seconds + stays.zero_clock is not null
+        and (times.zone_seconds is null) <> (stays.zero_zone is null) as mixes_time_zones,
+        -- A reading with a date and no time of day counts in whole days, so one from the day of admission is at hour 0.
+        coalesce(
+            times.hours,
+            (
+                (times.day_number - stays.zero_day) * 86400
+                + coalesce(times.clock_seconds - coalesce(stays.zero_clock, 0), 0)
+                - coalesce(times.zone_seconds - stays.zero_zone, 0)
+            ) / 3600
+        ) as hours
+    from {{ source('landed', 'raw_readings') }} as readings
+    inner join {{ ref('stg_values') }} as parsed
+        on
+            parsed.source = 'measurements'
+            and readings.field_id = parsed.field_id
+            and readings.raw_value = parsed.raw_value
+            and readings.raw_unit = parsed.raw_unit
+    inner join {{ ref('stg_reading_times') }} as times on readings.raw_time = times.raw_time
+    left join {{ ref('int_stays') }} as stays on {{ id_key('readings.stay_id') }} = stays.stay_key
+),
+
+windowed as (
+    select
+        timed.*,
+        timed.hours >= settings.window_from and timed.hours < settings.window_to as is_baseline,
+        coalesce(timed.hours >= settings.later_from and timed.hours < settings.later_to, false) as is_later
+    from timed
+    cross join {{ source('landed', 'study_settings') }} as settings
+)
+
+select
+    'measurements' as source,
+    file_number,
+    row_number,
+    position,
+    field_id,
+    is_later,
+    hours,
+    number,
+    value,
+    qualifier,
+    level,
+    case when hours is null or mixes_time_zones then raw_time else raw_value end as raw_value,
+    case
+        when position is null then 'outside_cohort'
+        when mixes_time_zones then 'ambiguous_time_zone'
+        when not (is_baseline or is_later) then 'outside_window'
+        when value_status = 'missing' then 'missing'
+        when time_status in ('ambiguous_date', 'ambiguous_decimal') then time_status
+        when hours is null then 'no_time'
+        else value_status
+    end as status
+from windowed
+
+union all
+
+select
+    'stays' as source,
+    stay_rows.file_number,
+    stay_rows.row_number,
+    stays.position,
+    cells.field_id,
+    cells.is_later,
+    cast(null as double) as hours,
+    cells.number,
+    cells.value,
+    cells.qualifier,
+    cells.level,
+    cells.raw_value,
+    cells.status
+from {{ ref('stg_stay_cells') }} as cells
+inner join {{ ref('int_stays') }} as stays on cells.stay_row = stays.stay_row
+inner join {{ ref('stg_stay_rows') }} as stay_rows on cells.stay_row = stay_rows.stay_row

@@ -1,0 +1,70 @@
+with settings as (
+    select * from {{ source('landed', 'study_settings') }}
+),
+
+facts as (
+    select
+        stay_row,
+        max(case when role = 'time_zero' then day_number end) as zero_day,
+        max(case when role = 'time_zero' then clock_seconds end) as zero_clock,
+        max(case when role = 'time_zero' then zone_seconds end) as zero_zone,
+        max(case when role = 'outcome' then meaning end) as outcome_code,
+        max(case when role = 'days' then value end) as stated_days,
+        max(case when role = 'event_date' then status end) as event_date_status,
+        max(case when role = 'event_date' then day_number end) as event_day,
+        max(case when role = 'last_contact' then day_number end) as last_contact_day,
+        max(case when role = 'holdout' then meaning = 'listed' end) as is_holdout_site
+    from {{ ref('stg_stay_cells') }}
+    where role not in ('marker', 'covariate', 'comparator')
+    group by stay_row
+),
+
+flagged as (
+    select
+        stay_rows.stay_row,
+        stay_rows.stay_id,
+        stay_rows.stay_key,
+        coalesce(stay_rows.patient_id, stay_rows.stay_id) as patient_id,
+        -- Without ids the content orders the stays, so that folds and draws do not follow the file's order.
+        case when settings.has_ids then stay_rows.stay_key else stay_rows.content_digest end as sort_key,
+        facts.zero_day,
+        facts.zero_clock,
+        facts.zero_zone,
+        facts.stated_days,
+        facts.event_day,
+        facts.event_date_status,
+        facts.last_contact_day,
+        coalesce(facts.is_holdout_site, facts.zero_day > settings.holdout_after_day, false) as is_named_holdout,
+        case
+            when facts.outcome_code is not null then case facts.outcome_code when 'event' then 1 when 'no_event' then 0 end
+            when facts.event_date_status = 'used' then 1
+            when facts.event_date_status = 'missing' then 0
+        end as had_event
+    from {{ ref('stg_stay_rows') }} as stay_rows
+    left join facts on stay_rows.stay_row = facts.stay_row
+    cross join settings
+    where stay_rows.status = 'used'
+)
+
+select
+    flagged.stay_row,
+    flagged.stay_id,
+    flagged.stay_key,
+    flagged.patient_id,
+    flagged.zero_day,
+    flagged.zero_clock,
+    flagged.zero_zone,
+    flagged.is_named_holdout,
+    flagged.had_event,
+    cast(row_number() over (order by flagged.sort_key, flagged.stay_row) - 1 as integer) as position,
+    -- Calendar days, so that a death on the date of a 14:00 admission falls on day 0.
+    coalesce(
+        flagged.stated_days,
+        case
+            when flagged.had_event = 1 and flagged.event_date_status is not null then flagged.event_day
+            when settings.has_last_contact then flagged.last_contact_day
+            when flagged.event_date_status is not null then settings.as_of_day
+        end - flagged.zero_day
+    ) as days
+from flagged
+cross join settings

@@ -1,0 +1,6 @@
+{{ config(materialized='view') }}
+
+{{ union_parts([
+    ref('int_index_explanations'),
+    source('comparators', 'comparator_explanations'),
+], 'scorer, stay_id, term, contribution, value, level, is_imputed') }}

@@ -1,0 +1,52 @@
+with cells as (
+    select source, file_number, row_number, position, field_id, raw_value, status
+    from {{ ref('int_readings') }}
+    where status not in ('used', 'missing', 'outside_cohort', 'outside_window')
+    union all
+    select source, file_number, row_number, position, field_id, cast(value as string) as raw_value, status
+    from {{ ref('int_derived_readings') }}
+    where status <> 'used'
+    union all
+    select
+        'stays' as source,
+        stay_rows.file_number,
+        stay_rows.row_number,
+        stays.position,
+        fields.field_id,
+        cast(stays.days as string) as raw_value,
+        'negative_follow_up' as status
+    from {{ ref('int_stays') }} as stays
+    inner join {{ ref('stg_stay_rows') }} as stay_rows on stays.stay_row = stay_rows.stay_row
+    inner join {{ source('landed', 'study_settings') }} as settings on stays.days < 0
+    inner join {{ source('landed', 'study_fields') }} as fields on settings.follow_up_field_id = fields.field_id
+),
+
+issues as (
+    select
+        cells.source,
+        cells.file_number,
+        cells.row_number,
+        stays.stay_id,
+        fields.name as field,
+        cells.raw_value,
+        cells.status as reason
+    from cells
+    inner join {{ source('landed', 'study_fields') }} as fields on cells.field_id = fields.field_id
+    inner join {{ ref('int_stays') }} as stays on cells.position = stays.position
+    union all
+    select
+        'stays' as source,
+        file_number,
+        row_number,
+        case when status <> 'missing_id' then stay_id end as stay_id,
+        'stays.id' as field,
+        stay_id as raw_value,
+        status as reason
+    from {{ ref('stg_stay_rows') }}
+    where status not in ('used', 'not_kept')
+)
+
+select issues.source, files.file, issues.row_number, issues.stay_id, issues.field, issues.raw_value, issues.reason
+from issues
+inner join {{ source('landed', 'raw_files') }} as files
+    on issues.source = files.source and issues.file_number = files.file_number

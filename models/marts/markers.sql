@@ -1,0 +1,13 @@
+select
+    name as marker,
+    label,
+    unit,
+    direction,
+    plausible_low,
+    plausible_high,
+    normal_low,
+    normal_high,
+    take,
+    is_derived
+from {{ source('landed', 'study_fields') }}
+where in_panel

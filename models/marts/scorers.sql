@@ -1,0 +1,4 @@
+{{ union_parts([
+    source('index', 'index_scorers'),
+    source('comparators', 'comparator_scorers'),
+], 'scorer, label, kind, analysis_set, twin_of, n_parameters, intercept, slope, threshold') }}

@@ -1,0 +1,10 @@
+select
+    stays.stay_id,
+    stays.patient_id,
+    outcomes.outcome,
+    outcomes.outcome_status,
+    outcomes.follow_up_days,
+    outcomes.survival_event,
+    {{ from_epoch_seconds('(stays.zero_day * 86400 + coalesce(stays.zero_clock, 0))') }} as time_zero
+from {{ ref('int_stays') }} as stays
+inner join {{ ref('int_outcomes') }} as outcomes on stays.position = outcomes.position

@@ -1,0 +1,98 @@
+{% set number = '^(<=|>=|<|>|≤|≥)? *([+-]?)([0-9.,]+(?: [0-9]{3}[0-9.,]*)*)(e[+-]?[0-9]+)? *(.*)$' %}
+
+with texts as (
+    select
+        spellings.source,
+        spellings.field_id,
+        spellings.raw_value,
+        spellings.raw_unit,
+        spellings.n_cells,
+        spellings.plain,
+        -- The Swiss group thousands with an apostrophe.
+        translate(spellings.plain, concat('’', chr(39)), '  ') as spaced
+    from {{ ref('stg_spellings') }} as spellings
+    inner join {{ source('landed', 'study_fields') }} as fields on spellings.field_id = fields.field_id
+    where fields.kind = 'number' and spellings.meaning <> 'missing'
+),
+
+parts as (
+    select
+        *,
+        regexp_extract(spaced, '{{ number }}', 1) as bound,
+        regexp_extract(spaced, '{{ number }}', 2) as sign,
+        regexp_extract(spaced, '{{ number }}', 3) as digits,
+        regexp_extract(spaced, '{{ number }}', 4) as exponent,
+        regexp_extract(spaced, '{{ number }}', 5) as suffix
+    from texts
+),
+
+both_readings as (
+    select
+        *,
+        case
+            when {{ matches('digits', '^([0-9]*|[1-9][0-9]{0,2}([ ,][0-9]{3})+)([.][0-9]*)?$') }}
+                then try_cast(concat(sign, translate(digits, ', ', ''), exponent) as double)
+        end as with_point,
+        case
+            when {{ matches('digits', '^([0-9]*|[1-9][0-9]{0,2}([ .][0-9]{3})+)(,[0-9]+)?$') }}
+                then try_cast(concat(sign, translate(digits, ',. ', '.'), exponent) as double)
+        end as with_comma
+    from parts
+),
+
+-- 1,250 and 1.250 can be read both ways. The cells that cannot, in the column or else in the file, settle them.
+evidence as (
+    select
+        source,
+        field_id,
+        sum(case when with_point is not null and with_comma is null then n_cells else 0 end) as n_point,
+        sum(case when with_comma is not null and with_point is null then n_cells else 0 end) as n_comma,
+        sum(case when with_point = with_comma then n_cells when with_point <> with_comma then -n_cells end) > 0
+            as is_mostly_whole
+    from both_readings
+    group by source, field_id
+),
+
+pooled_evidence as (
+    select
+        source,
+        field_id,
+        is_mostly_whole,
+        case when n_point + n_comma > 0 then n_point else sum(n_point) over (partition by source) end as n_point,
+        case when n_point + n_comma > 0 then n_comma else sum(n_comma) over (partition by source) end as n_comma
+    from evidence
+),
+
+decided as (
+    select
+        cells.*,
+        case
+            when cells.with_point is null then cells.with_comma
+            when cells.with_comma is null or cells.with_point = cells.with_comma then cells.with_point
+            when sources.decimal_mark = 'point' then cells.with_point
+            when sources.decimal_mark = 'comma' then cells.with_comma
+            when seen.n_point > 0 and seen.n_comma = 0 then cells.with_point
+            when seen.n_comma > 0 and seen.n_point = 0 then cells.with_comma
+            when cells.digits like '%,%' and seen.n_comma > 9 * seen.n_point then cells.with_comma
+            when cells.digits like '%.%' and seen.n_point > 9 * seen.n_comma then cells.with_point
+            when cells.digits like '%.%' and seen.n_comma = 0 and not seen.is_mostly_whole then cells.with_point
+        end as number
+    from both_readings as cells
+    inner join pooled_evidence as seen on cells.source = seen.source and cells.field_id = seen.field_id
+    inner join {{ source('landed', 'raw_sources') }} as sources on cells.source = sources.source
+)
+
+select
+    source,
+    field_id,
+    raw_value,
+    raw_unit,
+    case when abs(number) < 1e30 then number end as number,
+    number is null and with_point is not null as is_ambiguous,
+    case
+        when bound = '≤' then '<='
+        when bound = '≥' or suffix = '+' then '>='
+        else nullif(bound, '')
+    end as qualifier,
+    case when suffix = '+' then '' else {{ unit_key('suffix') }} end as suffix
+from decided

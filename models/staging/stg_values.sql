@@ -1,0 +1,81 @@
+{% set not_assessable = 'ha?emoly|clott|insufficient|lipa?emi|icter|unable|cancel|pending|intubat|sedat'
+    ~ '|not? (done|assess|test|measur|sample|result)|^(qns|tnp|nd|nt|uta)$' %}
+
+with cells as (
+    select
+        spellings.source,
+        spellings.field_id,
+        spellings.raw_value,
+        spellings.raw_unit,
+        spellings.plain,
+        spellings.meaning,
+        fields.name,
+        fields.role,
+        fields.plausible_low,
+        fields.plausible_high,
+        numbers.number,
+        numbers.is_ambiguous,
+        numbers.qualifier,
+        numbers.suffix,
+        case when fields.kind = 'code' then spellings.code end as level,
+        -- A unit in the cell beats the unit column, which beats the study file's unit, whose key is ''.
+        case
+            when numbers.suffix <> '' then numbers.suffix
+            when fields.role <> 'marker' or fields.unit = '' or {{ means_missing(plain_text('spellings.raw_unit')) }} then ''
+            else {{ unit_key('spellings.raw_unit') }}
+        end as unit_key
+    from {{ ref('stg_spellings') }} as spellings
+    inner join {{ source('landed', 'study_fields') }} as fields on spellings.field_id = fields.field_id
+    left join {{ ref('stg_numbers') }} as numbers
+        on
+            spellings.source = numbers.source
+            and spellings.field_id = numbers.field_id
+            and spellings.raw_value = numbers.raw_value
+            and spellings.raw_unit = numbers.raw_unit
+    where fields.kind in ('number', 'code')
+),
+
+converted as (
+    select
+        cells.*,
+        case
+            when units.unit is null then null
+            when factors.unit is null or (factors.multiply_by = 1 and factors.divide_by = 1) then cells.number
+            else {{ to_canonical('cells.number', 'factors') }}
+        end as value
+    from cells
+    left join {{ source('landed', 'study_units') }} as units
+        on cells.field_id = units.field_id and cells.unit_key = units.unit_key
+    left join {{ ref('marker_units') }} as factors
+        on cells.role = 'marker' and cells.name = factors.marker and units.unit = factors.unit
+),
+
+judged as (
+    select
+        *,
+        case
+            when meaning = 'missing' then 'missing'
+            when level is not null then 'used'
+            when name = 'gcs' and {{ matches('plain', '^[0-9]{1,2}[ (-]*[nv]?t[)]?$') }} then 'verbal_not_assessable'
+            when value is null and {{ matches('plain', not_assessable) }} then 'not_assessable'
+            when is_ambiguous then 'ambiguous_decimal'
+            when number is null or (value is null and suffix <> '') then 'unreadable'
+            when value is null then 'unknown_unit'
+            when value < plausible_low or value > plausible_high then 'implausible'
+            else 'used'
+        end as status
+    from converted
+)
+
+select
+    source,
+    field_id,
+    raw_value,
+    raw_unit,
+    status,
+    meaning,
+    number,
+    case when status = 'used' then value end as value,
+    case when status = 'used' then qualifier end as qualifier,
+    case when status = 'used' then level end as level
+from judged
