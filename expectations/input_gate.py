@@ -1,0 +1,157 @@
+"""What must hold before anything is fitted."""
+
+import numpy as np
+import pandas as pd
+
+from sepsimart.expectations import input_messages as messages
+from sepsimart.expectations.check import Check, Evidence, none_of, runs_index
+from sepsimart.expectations.gate import Gate
+from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.study.schema import Study
+from sepsimart.python_assets.study.settings import Gates, HoldoutRule
+
+
+def _limit(study: Study, setting: str, side: str) -> dict[str, object]:
+    limit = getattr(study.gates, setting)
+    return {side: limit, "limit_changed": limit != getattr(Gates(), setting)}
+
+
+def _stays(evidence: Evidence) -> pd.DataFrame:
+    return evidence.query("select count(*) as observed, 1 as at_least from stays")
+
+
+def _unusable_shares(evidence: Evidence) -> pd.DataFrame:
+    gates, default = evidence.study.gates, Gates()
+    rows = evidence.query(
+        "select field as subject, n_unusable / n_values as observed, n_values from input_quality where n_values > 0 order by 1"
+    )
+    share = np.array([gates.markers.get(name, gates).max_unusable_share for name in rows["subject"]])
+    # A few bad cells never block, so a small column's limit is the share that they would make.
+    limit = np.maximum(share, (gates.min_unusable_count - 1) / rows.pop("n_values")).clip(upper=1)
+    changed = (share != default.max_unusable_share) | (gates.min_unusable_count != default.min_unusable_count)
+    return rows.assign(at_most=limit, limit_changed=changed)
+
+
+def _matched_share(evidence: Evidence) -> pd.DataFrame:
+    rows = evidence.query("select avg(has_readings::int) as observed from int_matched_stays having count(*) > 0")
+    return rows.assign(**_limit(evidence.study, "min_matched_share", "at_least"))
+
+
+def _code_counts(evidence: Evidence) -> pd.DataFrame:
+    return evidence.query("select code as subject, n_rows as observed, 1 as at_least from raw_codes order by 1")
+
+
+def _fitted_stays(study: Study) -> str:
+    """A query for the smallest set that is fitted on, less the patients that a holdout rule names."""
+    return f"""
+        select * from stays join int_analysis_sets using (stay_id)
+        where {"in_index" if study.runs("index") else "in_outcome_known"} and patient_id not in (
+            select patient_id from int_stays join int_analysis_sets using (stay_id) where is_named_holdout and in_outcome_known
+        )
+    """
+
+
+def _class_sizes(evidence: Evidence) -> pd.DataFrame:
+    rows = evidence.query(
+        f"""
+        select unnest(['events', 'non-events']) as subject, unnest([count_if(outcome = 1), count_if(outcome = 0)]) as observed
+        from ({_fitted_stays(evidence.study)})
+        """
+    )
+    return rows.fillna({"observed": 0}).assign(**_limit(evidence.study, "min_events", "at_least"))
+
+
+def _patients_by_class(evidence: Evidence) -> pd.DataFrame:
+    rows = evidence.query(
+        f"""
+        select min(n_patients) as observed
+        from (select count(distinct patient_id) as n_patients from ({_fitted_stays(evidence.study)}) group by outcome)
+        having count(*) = 2
+        """
+    )
+    return rows.assign(at_least=min(evidence.study.validation.folds, evidence.study.gates.min_events))
+
+
+def _named_holdout(evidence: Evidence) -> pd.DataFrame:
+    return evidence.query(
+        """
+        select count(*) as observed, 1 as at_least
+        from int_stays join int_analysis_sets using (stay_id) where is_named_holdout and in_outcome_known
+        """
+    )
+
+
+def _covered_share(evidence: Evidence) -> pd.DataFrame:
+    rows = evidence.query("select avg(in_scored::int) as observed from int_analysis_sets having count(*) > 0")
+    return rows.assign(**_limit(evidence.study, "min_covered_share", "at_least"))
+
+
+def _has_measurements(study: Study) -> bool:
+    return study.measurements is not None
+
+
+INPUT_GATE = Gate(
+    "input",
+    (
+        Check(
+            "formats_are_unambiguous",
+            "Numbers, dates and times that can be read in two ways",
+            none_of("select count(*) as observed from input_issues where reason like 'ambiguous%'"),
+            messages.ambiguous_cells,
+            error=InputError,
+        ),
+        Check("has_stays", "Stays in the cohort", _stays, messages.no_stays),
+        Check(
+            "rows_reconcile",
+            "The difference between the rows read and the rows used or set aside",
+            none_of(
+                """
+                select source as subject, abs(any_value(n_read) - coalesce(sum(n_rows), 0)) as observed
+                from raw_sources left join row_accounting using (source) group by source order by 1
+                """
+            ),
+        ),
+        Check(
+            "ids_are_unique",
+            "Rows that repeat a stay's id with other values",
+            none_of("select count(*) as observed from stg_stay_rows where status = 'conflicting_duplicate'"),
+            messages.conflicting_ids,
+        ),
+        Check(
+            "outcome_codes_are_known",
+            "Stays whose outcome code is in neither list, or in both",
+            none_of(f"select count(*) as observed from ({messages.UNKNOWN_OUTCOMES})"),
+            messages.unknown_outcome_codes,
+        ),
+        Check(
+            "values_are_usable",
+            "The share of a variable's values that are implausible or unreadable",
+            _unusable_shares,
+            messages.unusable_values,
+        ),
+        Check(
+            "stays_match_measurements",
+            "The share of stays with a reading in the window",
+            _matched_share,
+            messages.unmatched_stays,
+            applies=_has_measurements,
+        ),
+        Check("codes_occur", "Rows with a mapped code", _code_counts, messages.absent_codes, applies=_has_measurements),
+        Check("enough_events", "Events, and non-events, to fit on", _class_sizes, messages.too_few_events),
+        Check("enough_patients", "Patients with the rarer outcome", _patients_by_class, messages.too_few_patients),
+        Check(
+            "holdout_has_stays",
+            "Stays with a known outcome that the holdout rule names",
+            _named_holdout,
+            messages.empty_holdout,
+            applies=lambda study: isinstance(study.validation.holdout, HoldoutRule),
+        ),
+        Check(
+            "index_coverage",
+            "The share of stays with at least 60% of the panel",
+            _covered_share,
+            messages.low_coverage,
+            applies=runs_index,
+        ),
+    ),
+)

@@ -1,0 +1,130 @@
+"""What must hold before a release is published."""
+
+import numpy as np
+import pandas as pd
+
+from sepsimart.expectations.check import TOLERANCE, Check, Evidence, negligible, none_of, runs_index
+from sepsimart.expectations.gate import Gate
+from sepsimart.python_assets.index.scorers import index_readout, restore_index
+
+
+def _sql_against_numpy(evidence: Evidence) -> pd.DataFrame:
+    cohort = evidence.cohort
+    model = restore_index(cohort.panel, evidence.query("from marker_weights"), evidence.query("from energy_tiers"))
+    in_numpy = index_readout(model, cohort).assign(bei_equal=model.with_equal_weights().bei(cohort.markers.to_numpy()))
+    in_sql = evidence.query(
+        """
+        select bei, tipping_marker, energy_tier, 1 - risk_score as bei_equal
+        from int_stays left join index_scores using (stay_id)
+        left join (from scores where scorer = 'bei_equal') using (stay_id)
+        order by position
+        """
+    )
+    differences = {
+        name: np.abs(in_sql[name].fillna(-1) - in_numpy[name].fillna(-1)).max() for name in ("bei", "bei_equal")
+    } | {
+        name: (in_sql[name].fillna("") != in_numpy[name].fillna("")).sum() for name in ("tipping_marker", "energy_tier")
+    }
+    return pd.DataFrame({"subject": list(differences), "observed": list(differences.values()), "at_most": TOLERANCE})
+
+
+def _no_weights(evidence: Evidence, failed: pd.DataFrame) -> str:
+    return "The index's weights do not sum to 1, as happens when every marker is constant. Check the mapped columns."
+
+
+RESULT_GATE = Gate(
+    "result",
+    (
+        Check(
+            "weights_sum_to_one",
+            "How far the sum of the index's weights is from 1",
+            negligible("select abs(sum(weight) - 1) as observed from marker_weights"),
+            _no_weights,
+            applies=runs_index,
+        ),
+        Check(
+            "scores_are_in_range",
+            "Indices and probabilities outside [0, 1], and risk scores that are not finite",
+            none_of(
+                """
+                select 'index_scores' as subject, count(*) as observed from index_scores where not bei between 0 and 1
+                union all
+                select 'scores', count(*) from scores where not (probability between 0 and 1 and isfinite(risk_score))
+                union all
+                select 'predictions', count(*) from predictions where not (probability between 0 and 1 and isfinite(risk_score))
+                """
+            ),
+        ),
+        Check(
+            "explanations_add_up",
+            "The largest difference between a stay's risk score and the sum of its explanation",
+            negligible(
+                """
+                select scorer as subject, round(max(coalesce(abs(risk_score - total), 1)), 10) as observed
+                from scores
+                full join (select scorer, stay_id, sum(contribution) as total from explanations group by all)
+                    using (scorer, stay_id)
+                group by scorer order by scorer
+                """
+            ),
+        ),
+        Check(
+            "sql_index_equals_numpy",
+            "The largest difference between the index in SQL and in NumPy, or the stays whose labels differ",
+            _sql_against_numpy,
+            applies=runs_index,
+        ),
+        Check(
+            "patients_stay_together",
+            "Patients with stays in two folds, or on both sides of the holdout",
+            none_of(
+                """
+                select 'folds' as subject, count(distinct patient_id) as observed from (
+                    select patient_id from folds join stays using (stay_id)
+                    group by patient_id, repetition having min(fold) <> max(fold)
+                )
+                union all
+                select 'splits', count(*) from (
+                    select patient_id from splits join stays using (stay_id) group by patient_id having min(side) <> max(side)
+                )
+                """
+            ),
+        ),
+        Check(
+            "splits_add_up",
+            "The difference between training plus holdout and the stays with a known outcome",
+            none_of(
+                """
+                unpivot (
+                    select abs(sum(n_stays * sign)) as stays, abs(sum(n_events * sign)) as events
+                    from sample_accounting
+                    join (values ('training', 1), ('holdout', 1), ('outcome_known', -1)) as sets (analysis_set, sign)
+                        using (analysis_set)
+                ) on stays, events into name subject value observed
+                """
+            ),
+            applies=lambda study: study.runs("models"),
+        ),
+        Check(
+            "predictions_are_unique",
+            "Stays with several predictions from one scorer, validation and repetition",
+            none_of(
+                """
+                select count(*) as observed from (
+                    select 1 from predictions group by scorer, validation, repetition, stay_id having count(*) > 1
+                )
+                """
+            ),
+        ),
+        Check(
+            "scorers_account_for_their_stays",
+            "The difference between scored plus unscored stays and the scorer's analysis set",
+            none_of(
+                """
+                select scorer || ', ' || validation as subject, max(abs(n_scored + n_unscored - n_stays)) as observed
+                from scorer_accounting group by all order by 1
+                """
+            ),
+        ),
+    ),
+)
