@@ -11,6 +11,8 @@ import pandas as pd
 
 from sepsimart.orchestration.tables import declared_tables
 from sepsimart.python_assets.arrays import Progress
+from sepsimart.python_assets.errors import SepsimartError
+from sepsimart.python_assets.landing.digest import input_digest
 from sepsimart.python_assets.scoring.cohort import Cohort
 from sepsimart.python_assets.scoring.design import Design
 from sepsimart.python_assets.study.schema import Study
@@ -19,10 +21,14 @@ from sepsimart.python_assets.study.schema import Study
 @dataclass
 class Build:
     study: Study
+    out: Path
+    """The study's folder."""
     folder: Path
     """Scratch space, removed when the run ends."""
     connection: duckdb.DuckDBPyConnection
     progress: Progress
+    failure: SepsimartError | None = None
+    """Why the job stopped, for the caller: Dagster keeps only the text of an error."""
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> pd.DataFrame:
         return self.connection.execute(sql, parameters).df()
@@ -55,6 +61,10 @@ class Build:
 
     def count(self, table: str) -> int:
         return int(self.connection.execute(f'select count(*) from "{table}"').fetchall()[0][0])
+
+    @cached_property
+    def input_digest(self) -> str:
+        return input_digest(self.study)
 
     @cached_property
     def cohort(self) -> Cohort:

@@ -1,7 +1,10 @@
 """Failures that a user can act on. Their messages give places and counts, never a patient's id or values."""
 
+import os
+import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
 
 
 class SepsimartError(Exception):
@@ -26,6 +29,25 @@ class FolderBusyError(SepsimartError):
     """Another run holds the study's folder."""
 
     exit_status = 4
+
+
+def without_data(error: BaseException, doing: str) -> SepsimartError:
+    """Our own fault, told by its type and place. Its text is left out, since libraries quote the values they meet."""
+    if isinstance(error, SepsimartError):
+        return error
+    if "No space left on device" in str(error) or "Disk quota exceeded" in str(error):
+        return SepsimartError(
+            f"{doing}: the disk is full. Free some space and run again; the last release is untouched."
+        )
+    frames = traceback.extract_tb(error.__traceback__)
+    places = "".join(
+        f"\n  {'/'.join(Path(frame.filename).parts[-3:])}:{frame.lineno} in {frame.name}" for frame in frames
+    )
+    detail = f"\n{error}" if os.environ.get("SEPSIMART_DEBUG") else ""
+    return SepsimartError(
+        f"{doing}: sepsimart failed with {type(error).__name__}. Please report this fault.{places}{detail}\n"
+        "SEPSIMART_DEBUG=1 adds the error's own text, which may quote patient data."
+    )
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from sepsimart.python_assets.arrays import Floats
-from sepsimart.python_assets.index.model import IndexModel, fit_index
+from sepsimart.python_assets.index.model import TIERS, IndexModel, fit_index
 from sepsimart.python_assets.scoring.cohort import Cohort
 from sepsimart.python_assets.scoring.design import Design
 from sepsimart.python_assets.scoring.scorer import Kind, Scorer, Validated, stack
+from sepsimart.python_assets.study.catalogue import Marker
 from sepsimart.python_assets.study.settings import IndexSettings
 
 
@@ -52,6 +53,13 @@ def out_of_sample_index(
     return stack(
         index_readout(fit, cohort.take(members & rows)).assign(validation=validation) for validation, fit, rows in parts
     ).sort_index()
+
+
+def restore_index(panel: tuple[Marker, ...], marker_weights: pd.DataFrame, energy_tiers: pd.DataFrame) -> IndexModel:
+    """The fit, from its two published tables."""
+    parameters = marker_weights.set_index("marker").loc[[marker.name for marker in panel]].reset_index()
+    first, second = energy_tiers.set_index("energy_tier").loc[list(TIERS[:2]), "bei_up_to"]
+    return IndexModel(panel, parameters, (first, second))
 
 
 def index_readout(fit: IndexModel, cohort: Cohort) -> pd.DataFrame:

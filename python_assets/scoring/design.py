@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from sepsimart.python_assets.arrays import Flags, Floats, Ints
+from sepsimart.python_assets.scoring.cohort import Cohort
+from sepsimart.python_assets.study.settings import HoldoutRule, Validation
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,24 @@ class Design:
         for repetition, folds in enumerate(self.folds, start=1):
             for fold in np.unique(folds[members]):
                 yield repetition, int(fold), members & (folds != fold), members & (folds == fold)
+
+
+def draw_design(cohort: Cohort, analysis_set: str, settings: Validation, named_holdout: Flags | None) -> Design:
+    """`named_holdout` marks the stays that a rule by site or date names; None where the study holds nothing out."""
+    members, outcome, patients = cohort.members(analysis_set), cohort.outcome, cohort.patients
+    holdout = np.zeros(len(cohort), dtype=bool)
+    if named_holdout is not None and isinstance(settings.holdout, HoldoutRule):
+        # A patient with stays on both sides goes to the holdout whole, so that no named stay informs a fit.
+        holdout = members & np.isin(patients, patients[members & named_holdout])
+    elif named_holdout is not None and isinstance(settings.holdout, float):
+        rng = np.random.default_rng([settings.seed, 0])
+        holdout[members] = assign_holdout(outcome[members], patients[members], settings.holdout, rng)
+    training = members & ~holdout
+    folds = np.zeros((settings.repetitions, len(cohort)), dtype=np.int64)
+    for repetition, row in enumerate(folds, start=1):
+        rng = np.random.default_rng([settings.seed, repetition])
+        row[training] = assign_folds(outcome[training], patients[training], settings.folds, rng)
+    return Design(folds, holdout)
 
 
 def assign_folds(outcome: Floats, patients: Ints, n_folds: int, rng: np.random.Generator) -> Ints:

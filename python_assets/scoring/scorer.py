@@ -8,7 +8,7 @@ from typing import Generic, Literal, TypeVar
 import numpy as np
 import pandas as pd
 
-from sepsimart.python_assets.arrays import Floats, Ints
+from sepsimart.python_assets.arrays import Flags, Floats, Ints
 from sepsimart.python_assets.scoring.cohort import Cohort
 from sepsimart.python_assets.scoring.decision import Decision, fit_decision
 from sepsimart.python_assets.scoring.design import Design
@@ -106,6 +106,15 @@ def predict(
             "alert": decision.alert(risk),
         }
     )
+
+
+def final_scores(scorer: Scorer[Fit], fit: Fit, decision: Decision, cohort: Cohort, in_sample: Flags) -> pd.DataFrame:
+    """Rows of `scores` for every stay that a scorer without imputation can score."""
+    risk = scorer.risk_score(fit, cohort)
+    rows = cohort.stays[["stay_id"]].assign(
+        scorer=scorer.name, risk_score=risk, probability=decision.probability(risk), in_sample=in_sample, n_imputed=0
+    )
+    return rows[~np.isnan(risk)]
 
 
 def stack(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:

@@ -65,6 +65,11 @@ class Study(Section):
             return analysis == "index" or (analysis == "survival" and self.outcome.has_follow_up)
         return analysis in self.analyses
 
+    @property
+    def analysis_set(self) -> str:
+        """The stays that get a fold: the index's own, unless the learners run, which need no 60% of the panel."""
+        return "outcome_known" if self.runs("models") else "index"
+
     def marker(self, name: str) -> Marker:
         """The catalogue's entry, with this study's overrides."""
         mapping = self.markers[name]

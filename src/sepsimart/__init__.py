@@ -1,0 +1,51 @@
+"""Sepsis cohort files in, a DuckDB warehouse of validated scores and statistics out. A research tool."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sepsimart.python_assets.errors import FolderBusyError, GateError, InputError, SepsimartError
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    import pandas as pd
+
+    from sepsimart.python_assets.index.estimator import BiologicalEnergyIndex
+
+__all__ = ["BiologicalEnergyIndex", "FolderBusyError", "GateError", "InputError", "SepsimartError", "Warehouse", "run"]
+
+
+class Warehouse:
+    """The published warehouse in a study's folder. Each query reads the latest release."""
+
+    def __init__(self, out: str | Path = "sepsimart-out") -> None:
+        from sepsimart.orchestration.workspace import WAREHOUSE
+
+        self.path = Path(out).absolute() / WAREHOUSE
+
+    def sql(self, query: str, parameters: "Sequence[object]" = ()) -> "pd.DataFrame":
+        from sepsimart.orchestration.warehouse import open_warehouse
+
+        with open_warehouse(self.path) as connection:
+            return connection.execute(query, parameters).df()
+
+    def __repr__(self) -> str:
+        return f"Warehouse({str(self.path.parent)!r})"
+
+
+def run(study: str | Path, out: str | Path = "sepsimart-out") -> Warehouse:
+    """Refresh and publish a study, as `sepsimart run` does. What stops it raises a `SepsimartError`."""
+    from sepsimart.orchestration.refresh import refresh
+    from sepsimart.python_assets.study.loading import load_study
+
+    refresh(load_study(study), Path(out))
+    return Warehouse(out)
+
+
+def __getattr__(name: str) -> object:
+    # scikit-learn takes a second to import, which the command line should not pay.
+    if name == "BiologicalEnergyIndex":
+        from sepsimart.python_assets.index.estimator import BiologicalEnergyIndex
+
+        return BiologicalEnergyIndex
+    raise AttributeError(f"module 'sepsimart' has no attribute {name!r}")

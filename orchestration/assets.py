@@ -1,0 +1,174 @@
+"""A study's Dagster assets: one per table, named after it under the study's name."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import dagster as dg
+from dagster_dbt import DagsterDbtTranslator, dbt_assets
+
+from sepsimart.expectations.gate import Gate
+from sepsimart.expectations.input_gate import INPUT_GATE
+from sepsimart.expectations.result_gate import RESULT_GATE
+from sepsimart.orchestration.build import Build
+from sepsimart.orchestration.dbt_runner import dbt_build, manifest_json
+from sepsimart.orchestration.graph import dbt_stages
+from sepsimart.orchestration.publishing import publish
+from sepsimart.orchestration.step import Step, all_steps
+from sepsimart.orchestration.tables import declared_tables, published_tables
+from sepsimart.python_assets.errors import without_data
+from sepsimart.python_assets.study.schema import Study
+
+Results = Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]
+PUBLISHED_LAST = ("release", "quality_checks")
+
+
+class StudyAssets(DagsterDbtTranslator):
+    """Names carry the study's prefix, so that several studies can share one Dagster deployment."""
+
+    def __init__(self, study: Study) -> None:
+        super().__init__()
+        self.study = study
+        self.prefix = re.sub(r"[^A-Za-z0-9]+", "_", study.name).strip("_") or "study"
+        self.resource = f"build_{self.prefix}"
+
+    def key(self, table: str) -> dg.AssetKey:
+        return dg.AssetKey([self.prefix, table])
+
+    def get_asset_key(self, dbt_resource_props: Mapping[str, Any]) -> dg.AssetKey:
+        return self.key(dbt_resource_props["name"])
+
+    def get_group_name(self, dbt_resource_props: Mapping[str, Any]) -> str:
+        return "seeds" if dbt_resource_props["resource_type"] == "seed" else str(dbt_resource_props["fqn"][1])
+
+    def definitions(self) -> list[dg.AssetsDefinition]:
+        steps = all_steps()
+        stages = dbt_stages(manifest_json(), steps)
+        results = [table.name for table in published_tables() if table.name not in PUBLISHED_LAST]
+        return [
+            *map(self._step, steps),
+            *(self._dbt_stage(number, names) for number, names in enumerate(stages)),
+            self._gate(INPUT_GATE, stages[0]),
+            self._gate(RESULT_GATE, ["input_checks", *results]),
+            self._publication(),
+        ]
+
+    def _specs(self, tables: Sequence[str], reads: Sequence[str]) -> list[dg.AssetSpec]:
+        declared = [declared_tables()[table] for table in tables]
+        deps = [self.key(table) for table in dict.fromkeys(reads)]
+        return [
+            dg.AssetSpec(self.key(table.name), deps=deps, description=table.description, group_name=table.topic)
+            for table in declared
+        ]
+
+    @contextmanager
+    def _working(self, context: dg.AssetExecutionContext, title: str, *, announce: bool = True) -> Iterator[Build]:
+        """Dagster stores an error's text and its causes, so only a message without patient data gets through."""
+        build: Build = getattr(context.resources, self.resource)
+        if build.failure:
+            raise dg.Failure("Skipped, since an earlier step failed.", allow_retries=False)
+        if announce:
+            build.progress(title)
+        try:
+            yield build
+        except Exception as error:
+            build.failure = without_data(error, title)
+
+    def _stop_on_failure(self, build: Build) -> None:
+        if build.failure:
+            raise dg.Failure(str(build.failure), allow_retries=False)
+
+    def _step(self, step: Step) -> dg.AssetsDefinition:
+        is_on = step.analysis is None or self.study.runs(step.analysis)
+
+        @dg.multi_asset(
+            name=f"{self.prefix}__{step.name}",
+            specs=self._specs(step.writes, step.reads),
+            required_resource_keys={self.resource},
+        )
+        def run_step(context: dg.AssetExecutionContext) -> Results:
+            with self._working(context, step.title, announce=is_on) as build:
+                for table, frame in (step.compute(build) if is_on else {}).items():
+                    build.write(table, frame)
+            self._stop_on_failure(build)
+            for table in step.writes:
+                yield dg.MaterializeResult(
+                    asset_key=self.key(table), metadata={"dagster/row_count": build.count(table)}
+                )
+
+        return run_step
+
+    def _dbt_stage(self, number: int, names: Sequence[str]) -> dg.AssetsDefinition:
+        title = "Building the marts" if number else "Parsing, converting and windowing"
+
+        @dbt_assets(
+            manifest=manifest_json(),
+            select=" ".join(names),
+            name=f"{self.prefix}__dbt_stage_{number}",
+            dagster_dbt_translator=self,
+            required_resource_keys={self.resource},
+        )
+        def run_dbt(context: dg.AssetExecutionContext) -> Results:
+            with self._working(context, title) as build:
+                outcomes = dbt_build(names, build.folder)
+                if broken := next((outcome for outcome in outcomes if not outcome.succeeded), None):
+                    build.failure = without_data(RuntimeError(broken.message), f"dbt's {broken.unique_id}")
+            self._stop_on_failure(build)
+            nodes = manifest_json()["nodes"]
+            for outcome in outcomes:
+                node = nodes[outcome.unique_id]
+                if node["resource_type"] == "test":
+                    tested = self.get_asset_key(nodes[node["attached_node"]])
+                    yield dg.AssetCheckResult(passed=True, asset_key=tested, check_name=node["name"])
+                else:
+                    yield dg.MaterializeResult(asset_key=self.key(node["name"]), metadata={"seconds": outcome.seconds})
+
+        return run_dbt
+
+    def _gate(self, gate: Gate, reads: Sequence[str]) -> dg.AssetsDefinition:
+        table = f"{gate.name}_checks"
+        specs = [
+            dg.AssetCheckSpec(
+                check.name, asset=self.key(table), description=check.description, blocking=check.blocks(self.study)
+            )
+            for check in gate.checks
+            if check.applies(self.study)
+        ]
+
+        @dg.multi_asset(
+            name=f"{self.prefix}__{gate.name}_gate",
+            specs=self._specs([table], reads),
+            check_specs=specs,
+            required_resource_keys={self.resource},
+        )
+        def run_gate(context: dg.AssetExecutionContext) -> Results:
+            with self._working(context, f"Checking the {gate.name}") as build:
+                verdict = gate.judge(build)
+                build.write(table, verdict.rows)
+            self._stop_on_failure(build)
+            build.failure = verdict.error
+            yield dg.MaterializeResult(asset_key=self.key(table))
+            for spec in specs:
+                yield dg.AssetCheckResult(
+                    passed=spec.name not in verdict.problems,
+                    check_name=spec.name,
+                    description=verdict.problems.get(spec.name),
+                    severity=dg.AssetCheckSeverity.ERROR if spec.blocking else dg.AssetCheckSeverity.WARN,
+                )
+
+        return run_gate
+
+    def _publication(self) -> dg.AssetsDefinition:
+        @dg.multi_asset(
+            name=f"{self.prefix}__publish",
+            specs=self._specs(PUBLISHED_LAST, ["result_checks"]),
+            required_resource_keys={self.resource},
+        )
+        def run_publication(context: dg.AssetExecutionContext) -> Results:
+            with self._working(context, "Publishing") as build:
+                publish(build)
+            self._stop_on_failure(build)
+            yield from (dg.MaterializeResult(asset_key=self.key(table)) for table in PUBLISHED_LAST)
+
+        return run_publication

@@ -1,0 +1,46 @@
+"""The command line. Commands import what they need when they run, so that `--help` and `sql` start at once."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from sepsimart.python_assets.errors import without_data
+
+COMMANDS = ("demo", "check", "run", "sql")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="sepsimart",
+        description="Turn sepsis cohort files into a DuckDB warehouse of validated scores and statistics.",
+        epilog="New here? Try `sepsimart demo`. This is a research tool, not a medical device.",
+    )
+    parser.add_argument("--version", action="store_true", help="print the version")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command")
+    for name in COMMANDS:
+        module = import_module(f"sepsimart.orchestration.commands.{name}")
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    parsed = parser.parse_args(arguments)
+    if parsed.version:
+        print(import_module("importlib.metadata").version("sepsimart"))
+        return 0
+    if not parsed.command:
+        parser.print_help()
+        return 2
+    try:
+        parsed.run(parsed)
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Exception as error:
+        failure = without_data(error, f"sepsimart {parsed.command}")
+        print(failure, file=sys.stderr)
+        return failure.exit_status
+    return 0

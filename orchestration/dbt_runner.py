@@ -1,0 +1,63 @@
+"""Runs the dbt project in this process, which shares the working database and saves a start-up per stage."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, cast
+
+from dbt.artifacts.schemas.run import RunExecutionResult
+from dbt.cli.main import dbtRunner
+from dbt.contracts.graph.manifest import Manifest
+
+from sepsimart.orchestration.tables import PACKAGE
+from sepsimart.orchestration.workspace import WORK_DATABASE
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How one model, seed or test ended."""
+
+    unique_id: str
+    succeeded: bool
+    seconds: float
+    message: str
+    """dbt's own words, which may quote patient data."""
+
+
+@cache
+def manifest() -> Manifest:
+    """The parsed project. It is the same for every study, since studies arrive as tables."""
+    with TemporaryDirectory() as scratch:
+        return cast(Manifest, _invoke(["parse"], Path(scratch), None))
+
+
+@cache
+def manifest_json() -> dict[str, Any]:
+    return cast(dict[str, Any], manifest().writable_manifest().to_dict(omit_none=False))
+
+
+def dbt_build(names: Sequence[str], folder: Path) -> list[Outcome]:
+    """Build and test these models and seeds in the working database in `folder`."""
+    results = cast(RunExecutionResult, _invoke(["build", "--select", *names], folder, manifest()))
+    return [
+        Outcome(
+            result.node.unique_id, result.status in ("success", "pass"), result.execution_time, result.message or ""
+        )
+        for result in results
+        if result.status != "skipped"
+    ]
+
+
+def _invoke(arguments: list[str], folder: Path, parsed: Manifest | None) -> object:
+    os.environ |= {"DO_NOT_TRACK": "1", "SEPSIMART_WORK_DATABASE": str(folder / WORK_DATABASE)}
+    project, target = str(PACKAGE / "dbt_project"), str(folder / "dbt")
+    places = ["--project-dir", project, "--profiles-dir", project, "--target-path", target, "--log-path", target]
+    # dbt's logs would hold the database's error messages, and those quote values.
+    quiet = ["--log-level", "none", "--log-level-file", "none", "--no-send-anonymous-usage-stats", "--no-write-json"]
+    result = dbtRunner(parsed).invoke([*arguments, *places, *quiet, "--target", "duckdb", "--no-partial-parse"])
+    if result.exception:
+        raise result.exception
+    return result.result

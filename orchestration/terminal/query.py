@@ -1,0 +1,74 @@
+"""Runs a user's query and prints the result."""
+
+import csv
+import json
+import math
+import re
+import sys
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import islice
+from pathlib import Path
+
+import duckdb
+
+from sepsimart.orchestration.terminal.table import format_table
+from sepsimart.orchestration.warehouse import open_warehouse
+from sepsimart.python_assets.errors import InputError
+
+MAX_TABLE_ROWS = 200
+_FORMULA = re.compile(r"[=@\t\r]|[+-](?![0-9.,]*$)")
+# These are about the query's own text. The other errors quote the values that they met.
+_SAFE_ERRORS = (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException)
+
+
+def print_query(warehouse: Path, query: str, output_format: str) -> None:
+    with open_warehouse(warehouse) as connection:
+        connection.execute(
+            "set enable_progress_bar = false; set enable_external_access = false; set lock_configuration = true"
+        )
+        try:
+            statements = connection.extract_statements(query)
+            if not statements or any(s.type.name not in ("SELECT", "EXPLAIN") for s in statements):
+                raise InputError("`sepsimart sql` only reads: give a SELECT, SHOW, DESCRIBE or SUMMARIZE query.")
+            result = connection.execute(query)
+            _print_rows([column[0] for column in result.description], _rows(result), output_format)
+        except _SAFE_ERRORS as error:
+            raise InputError(f'{error}\n`sepsimart sql "show tables"` lists the tables.') from None
+        except duckdb.PermissionException:
+            raise InputError("`sepsimart sql` reads the warehouse alone, and no other file or address.") from None
+        except duckdb.Error as error:
+            kind = type(error).__name__
+            raise InputError(
+                f"The query failed on a value ({kind}). Check its casts; try_cast gives NULL instead."
+            ) from None
+
+
+def _rows(result: duckdb.DuckDBPyConnection) -> Iterator[tuple[object, ...]]:
+    while batch := result.fetchmany(10_000):
+        yield from batch
+
+
+def _print_rows(names: list[str], rows: Iterator[tuple[object, ...]], output_format: str) -> None:
+    if output_format == "csv":
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(map(_not_a_formula, names))
+        writer.writerows(map(_not_a_formula, row) for row in rows)
+    elif output_format == "json":
+        keys = [name if name not in names[:i] else f"{name}_{i}" for i, name in enumerate(names)]
+        records = (json.dumps(dict(zip(keys, map(_json_value, row), strict=True)), default=str) for row in rows)
+        print("[" + ",\n ".join(records) + "]")
+    else:
+        print(format_table(names, islice(rows, MAX_TABLE_ROWS)))
+        if next(rows, None):
+            print(f"These are the first {MAX_TABLE_ROWS} rows. --format csv gives them all.")
+
+
+def _not_a_formula(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def _json_value(cell: object) -> object:
+    if isinstance(cell, Decimal):
+        return float(cell)
+    return None if isinstance(cell, float) and not math.isfinite(cell) else cell

@@ -1,0 +1,102 @@
+"""The screen that follows a run, from the published tables alone."""
+
+import shlex
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+
+import duckdb
+
+from sepsimart.orchestration.commands import DEFAULT_OUT
+from sepsimart.orchestration.terminal.input_report import cohort_sentence
+from sepsimart.orchestration.terminal.table import format_table
+from sepsimart.orchestration.warehouse import open_warehouse
+from sepsimart.orchestration.workspace import WAREHOUSE
+from sepsimart.python_assets.verdicts import best_reference, headline_validation, verdict_sentences
+
+_VALIDATIONS = {"cv": "out of fold", "holdout": "on the holdout", "external": "on these stays, with the frozen model"}
+_INDEX_QUERY = "select energy_tier, count(*) as stays, avg(outcome) as event_rate from index_validation join stays using (stay_id) group by 1 order by 3"
+_MODELS_QUERY = (
+    "select scorer, metric, estimate from metrics where validation = 'holdout' and metric = 'brier' order by 3"
+)
+
+
+def print_summary(out: Path) -> None:
+    with open_warehouse(out / WAREHOUSE) as warehouse:
+        [(study, outcome, release)] = warehouse.execute(
+            "select study, outcome_name, release_id from release"
+        ).fetchall()
+        print(f"\n{study}: {outcome}")
+        for paragraph in (cohort_sentence(warehouse), *_set_aside(warehouse)):
+            print(_wrapped(paragraph))
+        for block in _discrimination(warehouse):
+            print(f"\n{block}")
+        weights = list(_weights(warehouse))
+        if weights:
+            print("", *map(_wrapped, weights), sep="\n")
+    where = "" if out == DEFAULT_OUT else f" --out {shlex.quote(str(out))}"
+    print(f"\nRelease {release} is in {out / WAREHOUSE}. Try:")
+    print(f'  sepsimart sql "{_INDEX_QUERY if weights else _MODELS_QUERY}"{where}')
+
+
+def _wrapped(paragraph: str) -> str:
+    return textwrap.fill(paragraph, 100, break_on_hyphens=False)
+
+
+def _set_aside(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
+    issues = warehouse.execute(
+        """
+        select sum(n_values), description from issue_summary join reasons using (reason)
+        group by description order by 1 desc, 2
+        """
+    ).fetchall()
+    listed = "; ".join(f"{count:,} {reason}" for count, reason in issues)
+    yield f"Set aside: {listed}. The table input_issues lists them." if issues else "No value was set aside."
+    [(n_unscored,)] = warehouse.execute("select count(*) from index_scores where bei is null").fetchall()
+    if n_unscored:
+        yield f"Stays without an index, for too few markers: {n_unscored:,}."
+
+
+def _discrimination(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
+    metrics = warehouse.execute("from metrics join scorers using (scorer) where metric = 'auroc'").df()
+    validation = headline_validation(metrics)
+    if validation is None:
+        yield "There are too few known outcomes to judge the scores."
+        return
+    aurocs = metrics[(metrics["validation"] == validation) & metrics["estimate"].notna()]
+    shown = aurocs["kind"].isin(["index", "learner", "comparator"]) | aurocs["scorer"].isin(
+        ["marker:sofa", best_reference(aurocs[aurocs["kind"] == "marker"])]
+    )
+    ordered = (
+        aurocs[shown]
+        .assign(is_reference=~aurocs["kind"].isin(["index", "learner"]))
+        .sort_values(["is_reference", "kind", "scorer"])
+    )
+    rows = [
+        (
+            row["scorer"],
+            row["label"],
+            _with_interval(row["estimate"], row["ci_low"], row["ci_high"]),
+            int(row["n_stays"]),
+        )
+        for row in ordered.to_dict("records")
+    ]
+    yield format_table(("scorer", "", f"AUROC {_VALIDATIONS[validation]} (95% CI)", "stays"), rows, "  ")
+    if sentences := verdict_sentences(
+        aurocs, warehouse.execute("from comparisons where validation = ?", [validation]).df()
+    ):
+        yield "\n".join(map(_wrapped, sentences))
+
+
+def _with_interval(estimate: float, low: float, high: float) -> str:
+    return f"{estimate:.3f}" + (f" ({low:.3f} to {high:.3f})" if low <= high else "")
+
+
+def _weights(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
+    weights = warehouse.execute(
+        "select marker, weight, direction_agrees from marker_weights order by 2 desc, 1"
+    ).fetchall()
+    if weights:
+        yield "Top weights: " + ", ".join(f"{marker} {weight:.0%}" for marker, weight, _ in weights[:5]) + "."
+    if against := [marker for marker, _, agrees in weights if agrees is False]:
+        yield f"Running against their declared direction here: {', '.join(against)}."

@@ -1,0 +1,40 @@
+"""Opens a published warehouse for reading."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+
+from sepsimart.python_assets.errors import FolderBusyError, InputError
+
+FORMAT_VERSION = 1
+# DuckDB would otherwise download an extension that a query happens to need.
+OFFLINE = "set autoinstall_known_extensions = false; set autoload_known_extensions = false"
+
+
+def sql_text(text: object) -> str:
+    """A literal, for the few statements that take no parameters."""
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+@contextmanager
+def open_warehouse(file: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    """A read-only connection. It attaches the file afresh, so it sees the latest release even in a long-lived process."""
+    if not file.is_file():
+        raise InputError(
+            f"{file}: there is no warehouse yet. Run `sepsimart run STUDY`, or give its folder with --out."
+        )
+    with duckdb.connect() as connection:
+        connection.execute(OFFLINE)
+        try:
+            connection.execute(f"attach {sql_text(file)} as warehouse (read_only); use warehouse")
+        except duckdb.Error as error:
+            if "lock" in str(error).lower().split():
+                raise FolderBusyError(
+                    f"{file}: another program has it open for writing. Open it read-only there."
+                ) from None
+            raise InputError(
+                f"{file}: this is no readable warehouse. Check its permissions, or run the study again."
+            ) from None
+        yield connection

@@ -1,0 +1,54 @@
+"""A study's folder: who may read it, who holds it, and the scratch space of a run."""
+
+import os
+import shutil
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from sepsimart.python_assets.errors import FolderBusyError, InputError
+
+WAREHOUSE = "warehouse.duckdb"
+WORK_DATABASE = "work.duckdb"
+_LOCK = ".lock"
+_SCRATCH = ".build"
+_OUR_ENTRIES = {WAREHOUSE, _LOCK, _SCRATCH, "releases", "demo"}
+
+
+@contextmanager
+def private_files() -> Iterator[None]:
+    """Files made inside are for the owner and the group alone."""
+    previous = os.umask(0o077)
+    os.umask(previous | 0o027)
+    try:
+        yield
+    finally:
+        os.umask(previous)
+
+
+@contextmanager
+def hold_folder(out: Path) -> Iterator[Path]:
+    """Lock the folder and yield empty scratch space in it. The lock ends with the process, however that ends."""
+    with private_files():
+        lock = FileLock(out / _LOCK, blocking=False, mode=0o660, thread_local=False)
+        try:
+            out.mkdir(parents=True, exist_ok=True)
+            # A folder that is shared with other things, such as /tmp, is not ours to close.
+            if out.stat().st_uid == os.getuid() and {entry.name for entry in out.iterdir()} <= _OUR_ENTRIES:
+                out.chmod(stat.S_IMODE(out.stat().st_mode) & ~stat.S_IRWXO)
+            lock.acquire()
+        except Timeout:
+            raise FolderBusyError(f"{out}: another run holds this folder. Wait for it, or use another --out.") from None
+        except OSError as error:
+            raise InputError(f"{out}: cannot write in this folder ({error.strerror}). Use another --out.") from None
+        scratch = out.absolute() / _SCRATCH
+        try:
+            shutil.rmtree(scratch, ignore_errors=True)
+            scratch.mkdir()
+            yield scratch
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+            lock.release()

@@ -1,0 +1,91 @@
+"""Scorers that learn no ranking: single markers, existing scores, and the bedside rules SIRS and qSOFA."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from sepsimart.python_assets.arrays import Floats
+from sepsimart.python_assets.index.energy import severity
+from sepsimart.python_assets.scoring.cohort import Cohort
+from sepsimart.python_assets.scoring.scorer import Scorer, stack
+from sepsimart.python_assets.study.catalogue import Marker
+from sepsimart.python_assets.study.schema import Study
+
+# Each criterion is met outside its range. qSOFA's "22 or more" and "100 or less" include their ends.
+BEDSIDE_RULES = {
+    "SIRS": {"temperature": (36, 38), "heart_rate": (-np.inf, 90), "resp_rate": (-np.inf, 20), "leukocytes": (4, 12)},
+    "qSOFA": {
+        "resp_rate": (-np.inf, np.nextafter(22, 0)),
+        "sbp": (np.nextafter(100, 101), np.inf),
+        "gcs": (15, np.inf),
+    },
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class FixedScorer(Scorer[None]):
+    """Its risk score is the sum of its terms, in the declared direction and never flipped."""
+
+    @abstractmethod
+    def inputs(self, cohort: Cohort) -> pd.DataFrame: ...
+
+    @abstractmethod
+    def terms(self, inputs: pd.DataFrame) -> pd.DataFrame: ...
+
+    def fit(self, training: Cohort) -> None:
+        return None
+
+    def risk_score(self, fit: None, cohort: Cohort) -> Floats:
+        return self.terms(self.inputs(cohort)).sum(axis=1, min_count=1).to_numpy(dtype=float)
+
+    def n_parameters(self, fit: None) -> float:
+        """The slope of the logistic map."""
+        return 1
+
+    def explanations(self, cohort: Cohort) -> pd.DataFrame:
+        inputs = self.inputs(cohort)
+        terms = self.terms(inputs)
+        stays = cohort.stays[["stay_id"]].assign(scorer=self.name, level=None, is_imputed=False)
+        return stack(
+            stays.assign(term=term, contribution=terms[term], value=inputs[term])[terms[term].notna()] for term in terms
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class SingleValue(FixedScorer):
+    marker: Marker
+
+    def inputs(self, cohort: Cohort) -> pd.DataFrame:
+        return (cohort.markers if self.kind == "marker" else cohort.comparators)[[self.marker.name]]
+
+    def terms(self, inputs: pd.DataFrame) -> pd.DataFrame:
+        return pd.DataFrame(severity(inputs.to_numpy(), self.marker), inputs.index, inputs.columns)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BedsideRule(FixedScorer):
+    """A point for each criterion met. An unmeasured one counts as not met; a stay with none measured is unscored."""
+
+    def inputs(self, cohort: Cohort) -> pd.DataFrame:
+        return cohort.markers[list(BEDSIDE_RULES[self.label])]
+
+    def terms(self, inputs: pd.DataFrame) -> pd.DataFrame:
+        low, high = np.array(list(BEDSIDE_RULES[self.label].values())).T
+        return (inputs.lt(low) | inputs.gt(high)).astype(float).where(inputs.notna())
+
+
+def fixed_scorers(study: Study) -> Iterator[FixedScorer]:
+    stays = study.analysis_set
+    for marker in study.panel:
+        yield SingleValue(
+            name=f"marker:{marker.name}", label=marker.label, kind="marker", analysis_set=stays, marker=marker
+        )
+    for name, comparator in study.comparators.items():
+        score = Marker(name, name, "", comparator.direction)
+        yield SingleValue(name=f"comparator:{name}", label=name, kind="comparator", analysis_set=stays, marker=score)
+    for label, criteria in BEDSIDE_RULES.items():
+        if criteria.keys() <= {marker.name for marker in study.panel}:
+            yield BedsideRule(name=label.lower(), label=label, kind="comparator", analysis_set=stays)

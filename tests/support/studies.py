@@ -1,0 +1,88 @@
+"""Writes small studies, and runs them wholly or only as far as the input gate."""
+
+import shutil
+import textwrap
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pandas as pd
+import yaml
+
+from sepsimart.orchestration.build import Build
+from sepsimart.orchestration.refresh import open_build
+from sepsimart.orchestration.step import all_steps
+from sepsimart.orchestration.steps.landing import land
+from sepsimart.orchestration.workspace import WORK_DATABASE
+from sepsimart.python_assets.arrays import silent
+from sepsimart.python_assets.study.loading import load_study
+
+OUTCOME = {"column": "died", "positive": ["1"], "negative": ["0"]}
+PLAIN_MARKERS = {
+    "lactate": {"column": "lactate", "unit": "mmol/L"},
+    "gcs": {"column": "gcs"},
+    "sodium": {"column": "sodium"},
+}
+
+
+def plain_stays(n_stays=80, seed=0):
+    """A synthetic cohort for PLAIN_MARKERS and OUTCOME."""
+    rng = np.random.default_rng(seed)
+    died = (np.arange(n_stays) % 3 == 0).astype(int)
+    return pd.DataFrame(
+        {
+            "id": [f"stay{number:05d}" for number in range(n_stays)],
+            "died": died,
+            "lactate": np.round(np.exp(rng.normal(0.7 + 0.5 * died, 0.5)), 1),
+            "gcs": 15 - rng.binomial(12, 0.05 + 0.1 * died),
+            "sodium": np.round(rng.normal(139, 5 + 3 * died)).astype(int),
+        }
+    )
+
+
+def write_study(folder, stays_table, measurements_table=None, **keys):
+    """Write the tables, each a frame or CSV text, and a study file. `keys` add to a plain study, or replace its parts."""
+    folder.mkdir(parents=True, exist_ok=True)
+    study = {"name": "test", "outcome": OUTCOME, "markers": PLAIN_MARKERS} | keys
+    for name, table in (("stays", stays_table), ("measurements", measurements_table)):
+        if table is not None:
+            text = table.to_csv(index=False) if isinstance(table, pd.DataFrame) else textwrap.dedent(table).lstrip("\n")
+            (folder / f"{name}.csv").write_text(text, encoding="utf-8")
+            study[name] = {"path": f"{name}.csv", "id": "id"} | keys.get(name, {})
+    (folder / "study.yml").write_text(yaml.safe_dump(study), encoding="utf-8")
+    return folder / "study.yml"
+
+
+@contextmanager
+def staged(study_file, out=None):
+    """A build that has been landed and taken through dbt's first stage: what the input gate sees."""
+    from sepsimart.orchestration.dbt_runner import dbt_build, manifest_json
+    from sepsimart.orchestration.graph import dbt_stages
+
+    with open_build(load_study(study_file), out or Path(study_file).parent / "out") as build:
+        for table, frame in land.compute(build).items():
+            build.write(table, frame)
+        outcomes = dbt_build(dbt_stages(manifest_json(), all_steps())[0], build.folder)
+        assert [(outcome.unique_id, outcome.message) for outcome in outcomes if not outcome.succeeded] == []
+        yield build
+
+
+def run_and_keep_work(study_file, out):
+    """Run the whole job, and keep its working database beside `out`, for tests that tamper with it."""
+    from sepsimart.orchestration.job import execute
+
+    with open_build(load_study(study_file), out) as build:
+        result = execute(build)
+        if build.failure:
+            raise build.failure
+        build.connection.execute("checkpoint")
+        shutil.copy(build.folder / WORK_DATABASE, out.parent / WORK_DATABASE)
+    return result
+
+
+@contextmanager
+def reopened(study_file, out, scratch):
+    """A private copy of the build that `run_and_keep_work` left."""
+    with duckdb.connect(shutil.copy(out.parent / WORK_DATABASE, scratch)) as connection:
+        yield Build(load_study(study_file), scratch, scratch, connection, silent)
