@@ -1,0 +1,1 @@
+"""The admission-stage models: imputation, selection, four tuned learners, and their explanations."""

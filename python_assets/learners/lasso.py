@@ -1,0 +1,55 @@
+"""Chooses the learners' predictors by the LASSO."""
+
+from dataclasses import dataclass
+from importlib import import_module
+
+import numpy as np
+import pandas as pd
+
+from sepsimart.python_assets.arrays import Progress
+from sepsimart.python_assets.learners.logistic import Logistic, elastic_net_path, emptying_penalty, standardise
+from sepsimart.python_assets.learners.predictors import Training
+from sepsimart.python_assets.learners.threads import run_all
+from sepsimart.python_assets.learners.tuning import summarise_folds
+
+N_PENALTIES = 50
+LEAST_PENALTY_SHARE = 1e-3
+
+
+@dataclass(frozen=True)
+class Selection:
+    kept: list[str]
+    """The predictors with a coefficient other than 0 at the penalty with the least cross-validated log loss."""
+    path: pd.DataFrame
+    coefficients: pd.DataFrame
+
+    def among(self, candidates: list[str]) -> list[str]:
+        """What the learners get. No linear effect is no proof of no effect, so an empty selection passes all on."""
+        return self.kept or candidates
+
+
+def select_predictors(training: Training, seed: int, progress: Progress) -> Selection:
+    logistic, inputs, folds = Logistic(), training.inputs, training.held_out()
+    import_module(logistic.library)
+    matrix, _, spreads = standardise(inputs.matrix())
+    penalties = max(emptying_penalty(matrix, training.outcome), 1e-9) * np.geomspace(1, LEAST_PENALTY_SHARE, N_PENALTIES)
+    *fold_paths, whole_path = run_all(
+        lambda stays: elastic_net_path(stays, 1.0, penalties.tolist(), seed),
+        [*(training.take(~held_out) for held_out in folds), training],
+        "LASSO paths",
+        progress,
+    )
+    out_of_fold = np.empty((N_PENALTIES, len(training.outcome)))
+    for held_out, fits in zip(folds, fold_paths, strict=True):
+        out_of_fold[:, held_out] = [logistic.log_odds(fit, inputs.take(held_out)) for fit in fits]
+    path = summarise_folds(out_of_fold, training)
+    best = int(np.argmin(path["mean_log_loss"]))
+    standardised = np.array([fit["coefficients"] for fit in whole_path]) * spreads
+    is_kept = inputs.by_predictor(np.abs(standardised)) > 0
+    path = path.assign(step=path.index + 1, penalty=penalties, is_chosen=path.index == best)
+    coefficients = path[["step", "penalty"]].merge(inputs.column_labels(), how="cross")
+    return Selection(
+        [name for name, kept in zip(inputs.names, is_kept[best], strict=True) if kept],
+        path.assign(predictors_kept=is_kept.sum(axis=1)),
+        coefficients.assign(coefficient=standardised.ravel()),
+    )

@@ -1,0 +1,41 @@
+"""What the four learners share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from sepsimart.python_assets.arrays import Floats
+from sepsimart.python_assets.learners.predictors import Inputs, Training
+from sepsimart.python_assets.study.models import Setting
+
+Parameters = dict[str, Any]
+"""Lists, numbers and text, which survive JSON exactly."""
+
+
+class Learner(ABC):
+    """Each method runs on one thread, so its result cannot depend on the number of cores."""
+
+    label: ClassVar[str]
+    library: ClassVar[str]
+    """The module that fits it."""
+    rounds_key: ClassVar[str | None] = None
+    """Grid points that differ in this alone are read off one fit."""
+
+    @abstractmethod
+    def fit(self, training: Training, setting: Setting, seed: int) -> Parameters: ...
+
+    @abstractmethod
+    def explain(self, parameters: Parameters, inputs: Inputs) -> tuple[float, Floats]:
+        """The baseline, and each stay's contribution of each predictor, in log-odds."""
+
+    def log_odds(self, parameters: Parameters, inputs: Inputs) -> Floats:
+        baseline, contributions = self.explain(parameters, inputs)
+        # One column after another: the last bits of a sum along an axis depend on the shape of the batch.
+        return sum(contributions.T[1:], baseline + contributions[:, 0])
+
+    def try_settings(self, training: Training, held_out: Inputs, settings: Sequence[Setting], seed: int) -> list[Floats]:
+        """The held-out stays' log-odds under each setting."""
+        return [self.log_odds(self.fit(training, setting, seed), held_out) for setting in settings]
+
+    def n_parameters(self, parameters: Parameters) -> float | None:
+        return None

@@ -1,0 +1,76 @@
+"""Logistic regression: the elastic net as glmnet defines it, and the plain fit."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import expit, logit
+
+from sepsimart.python_assets.arrays import Floats
+from sepsimart.python_assets.learners.learner import Learner, Parameters
+from sepsimart.python_assets.learners.predictors import Inputs, Training
+from sepsimart.python_assets.study.models import Setting
+
+SLIGHT_RIDGE = 1e-6
+"""Keeps a plain fit finite where a term separates the outcomes or repeats others; it moves no other estimate."""
+
+
+class Logistic(Learner):
+    """A penalty of 0 gives the plain fit. Columns are centred, so the baseline is the log-odds of an average stay."""
+
+    label = "Penalised logistic regression"
+    library = "sklearn.linear_model"
+
+    def fit(self, training: Training, setting: Setting, seed: int) -> Parameters:
+        return elastic_net_path(training, setting["l1_ratio"], [setting["penalty"]], seed)[0]
+
+    def explain(self, parameters: Parameters, inputs: Inputs) -> tuple[float, Floats]:
+        by_column = (inputs.matrix() - parameters["means"]) * parameters["coefficients"]
+        return parameters["baseline"], inputs.by_predictor(by_column)
+
+    def n_parameters(self, parameters: Parameters) -> float:
+        return float(np.count_nonzero(parameters["coefficients"]))
+
+
+def standardise(matrix: Floats) -> tuple[Floats, Floats, Floats]:
+    """Standardised columns, their means and their spreads. A constant column becomes 0."""
+    varies = np.ptp(matrix, axis=0) > 0
+    means, spreads = matrix.mean(axis=0), np.where(varies, matrix.std(axis=0), 1)
+    return (matrix - means) / spreads * varies, means, spreads
+
+
+def emptying_penalty(standardised: Floats, outcome: Floats) -> float:
+    """The least L1 penalty that keeps nothing."""
+    return float(np.abs((outcome - outcome.mean()) @ standardised).max() / len(outcome))
+
+
+def elastic_net_path(training: Training, l1_ratio: float, penalties: Sequence[float], seed: int) -> list[Parameters]:
+    """A fit per penalty, each starting from the one before. Coefficients are per unit of each column."""
+    from sklearn.linear_model import LogisticRegression
+
+    (matrix, means, spreads), outcome = standardise(training.inputs.matrix()), training.outcome
+    emptying = emptying_penalty(matrix, outcome)
+    solver = "saga" if l1_ratio else "newton-cholesky"
+    model = LogisticRegression(l1_ratio=l1_ratio, solver=solver, tol=1e-7, warm_start=True, random_state=seed)
+    model.set_params(max_iter=2000 if l1_ratio else 200)
+    model.coef_, model.intercept_ = np.zeros((1, matrix.shape[1])), logit([outcome.mean()])
+    fits = []
+    for penalty in penalties:
+        coefficients = np.zeros(matrix.shape[1])
+        if penalty * l1_ratio < emptying:
+            model.set_params(C=1 / (penalty * len(outcome) or SLIGHT_RIDGE))
+            coefficients = model.fit(matrix, outcome).coef_[0]
+        fits.append(
+            {
+                "baseline": _intercept(matrix @ coefficients, outcome),
+                "coefficients": (coefficients / spreads).tolist(),
+                "means": means.tolist(),
+            }
+        )
+    return fits
+
+
+def _intercept(offset: Floats, outcome: Floats) -> float:
+    """SAGA stops once the coefficients have settled, whether or not its intercept has."""
+    reach = np.abs(offset).max() + 50
+    return float(brentq(lambda intercept: expit(intercept + offset).mean() - outcome.mean(), -reach, reach))

@@ -1,0 +1,81 @@
+"""Grid search on the study's folds."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from itertools import product
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from sepsimart.python_assets.arrays import Flags, Floats, Progress
+from sepsimart.python_assets.evaluation.delong import auroc
+from sepsimart.python_assets.learners.learner import Learner, Parameters
+from sepsimart.python_assets.learners.predictors import Training
+from sepsimart.python_assets.learners.threads import run_all
+from sepsimart.python_assets.scoring.decision import fit_decision
+from sepsimart.python_assets.study.models import Setting
+
+
+@dataclass(frozen=True)
+class Tuned:
+    parameters: Parameters
+    """The chosen setting, fitted on every training stay."""
+    threshold: float
+    """Youden's, on that setting's out-of-fold log-odds."""
+    grid: pd.DataFrame
+
+
+def tune(
+    learner: Learner,
+    settings: Sequence[Setting],
+    training: Training,
+    criterion: Literal["log_loss", "auroc"],
+    seed: int,
+    progress: Progress,
+) -> Tuned:
+    # Before the threads start, since two of them must not import one package at once.
+    import_module(learner.library)
+    folds = training.held_out()
+
+    def try_out(task: tuple[list[int], Flags]) -> list[Floats]:
+        points, held_out = task
+        tried = [settings[point] for point in points]
+        return learner.try_settings(training.take(~held_out), training.inputs.take(held_out), tried, seed)
+
+    tasks = list(product(_sharing_a_fit(settings, learner.rounds_key), folds))
+    out_of_fold = np.empty((len(settings), len(training.outcome)))
+    for (points, held_out), log_odds in zip(tasks, run_all(try_out, tasks, "fits", progress), strict=True):
+        out_of_fold[np.ix_(points, held_out)] = log_odds
+    grid = summarise_folds(out_of_fold, training)
+    # Log loss also settles ties in AUROC.
+    preference = [grid["mean_log_loss"], *([-grid["mean_auroc"]] if criterion == "auroc" else [])]
+    best = int(np.lexsort(preference)[0])
+    grid = grid.assign(grid_point=grid.index + 1, settings=[json.dumps(setting) for setting in settings])
+    return Tuned(
+        learner.fit(training, settings[best], seed),
+        fit_decision(out_of_fold[best], training.outcome, is_log_odds=True).threshold,
+        grid.assign(is_chosen=grid.index == best),
+    )
+
+
+def summarise_folds(out_of_fold: Floats, training: Training) -> pd.DataFrame:
+    """For log-odds of shape (candidates, stays), the mean and SD over the folds of the log loss and the AUROC."""
+    losses, aurocs = [], []
+    for held_out in training.held_out():
+        log_odds, outcome = out_of_fold[:, held_out], training.outcome[held_out]
+        losses.append((np.logaddexp(0, log_odds) - outcome * log_odds).mean(axis=1))
+        aurocs.append([auroc(candidate, outcome) for candidate in log_odds])
+    loss, area = pd.DataFrame(losses), pd.DataFrame(aurocs)
+    return pd.DataFrame(
+        {"mean_log_loss": loss.mean(), "sd_log_loss": loss.std(), "mean_auroc": area.mean(), "sd_auroc": area.std()}
+    )
+
+
+def _sharing_a_fit(settings: Sequence[Setting], rounds_key: str | None) -> list[list[int]]:
+    groups: dict[tuple[object, ...], list[int]] = {}
+    for point, setting in enumerate(settings):
+        groups.setdefault(tuple(value for name, value in setting.items() if name != rounds_key), []).append(point)
+    return list(groups.values())
