@@ -3,4 +3,5 @@
 {{ union_parts([
     source('index', 'index_predictions'),
     source('comparators', 'comparator_predictions'),
+    source('models', 'model_predictions'),
 ], 'scorer, validation, repetition, fold, stay_id, risk_score, probability, alert') }}

@@ -4,7 +4,7 @@ sources:
     tables:
       - name: model_parameters
         description: One row per fitted model. With model_imputers, it is all that scoring needs.
-        config: {meta: {published: true}}
+        config: {meta: {published: true, parameters: true}}
         columns:
           - {name: scorer, data_type: varchar, description: See scorers.}
           - {name: label, data_type: varchar, description: Its name for people.}
@@ -19,7 +19,7 @@ sources:
           - {name: parameters, data_type: varchar, description: "JSON: coefficients, bins and scores, or the booster's own dump. A split or a range can hold one patient's value."}
       - name: model_imputers
         description: One row per imputation that a model uses.
-        config: {meta: {published: true}}
+        config: {meta: {published: true, parameters: true}}
         columns:
           - {name: imputation, data_type: integer, description: "The imputation, from 1."}
           - {name: parameters, data_type: varchar, description: "JSON: each predictor's coding, regression and donors. Donors are single patients' values, kept by predictor and unlinked."}

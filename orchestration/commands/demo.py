@@ -7,7 +7,9 @@ from sepsimart.orchestration.commands.run import run_and_summarise
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("demo", nargs="?", choices=("index",), default="index", help="which paper's cohort to imitate")
+    parser.add_argument(
+        "demo", nargs="?", choices=("index", "admission"), default="index", help="which paper's cohort to imitate"
+    )
     add_out(parser)
 
 

@@ -37,7 +37,9 @@ class Booster(Learner):
     def fit(self, training: Training, setting: Setting, seed: int) -> Parameters:
         return {"trees": self._dump(self._train(training, _options(setting), setting["nrounds"], seed))}
 
-    def try_settings(self, training: Training, held_out: Inputs, settings: Sequence[Setting], seed: int) -> list[Floats]:
+    def try_settings(
+        self, training: Training, held_out: Inputs, settings: Sequence[Setting], seed: int
+    ) -> list[Floats]:
         rounds, matrix = [setting["nrounds"] for setting in settings], held_out.matrix()
         booster = self._train(training, _options(settings[0]), max(rounds), seed)
         return [self._margin(booster, matrix, n_trees) for n_trees in rounds]

@@ -18,6 +18,7 @@ STOPPING_SHARE = 0.15
 class Ebm(Learner):
     label = "Explainable Boosting Machine"
     library = "interpret.glassbox"
+    side_by_side_from = 3000
 
     def fit(self, training: Training, setting: Setting, seed: int) -> Parameters:
         machine = fit_machine(training, setting, seed)

@@ -95,7 +95,11 @@ def fit_models(
         "model_imputers": pd.DataFrame({"imputation": used, "parameters": imputers}),
         "model_predictors": _with_selection(screened, selection),
         "model_imputations": pd.DataFrame(
-            {"imputation": imputations, "distance": pooled.distances, "is_representative": imputations == representative}
+            {
+                "imputation": imputations,
+                "distance": pooled.distances,
+                "is_representative": imputations == representative,
+            }
         ),
         "model_imputed_values": imputation_summary(mice).rename(columns={"variable": "predictor"}),
         "model_imputation_chains": chain_trace(mice).rename(columns={"variable": "predictor"}),
@@ -107,7 +111,9 @@ def fit_models(
 
 def _check_fittable(stays: Cohort, fold_training: list[Flags], screened: pd.DataFrame) -> None:
     counts = [
-        len(np.unique(stays.patients[rows & (stays.outcome == outcome)])) for rows in fold_training for outcome in (0, 1)
+        len(np.unique(stays.patients[rows & (stays.outcome == outcome)]))
+        for rows in fold_training
+        for outcome in (0, 1)
     ]
     if min(counts, default=0) < MIN_PER_OUTCOME:
         raise GateError(
@@ -130,7 +136,9 @@ def _learners(settings: Models, imputation: int, training: Training, variant: st
                 yield Recipe(name, learner.label, "learner", name, grid, imputation, training)
 
 
-def _biomarker_models(settings: Models, imputation: int, training: Training, panel: Collection[str]) -> Iterator[Recipe]:
+def _biomarker_models(
+    settings: Models, imputation: int, training: Training, panel: Collection[str]
+) -> Iterator[Recipe]:
     chosen, added = (names & set(training.inputs.names) for names in settings.biomarkers(panel))
     if not chosen:
         return

@@ -20,6 +20,8 @@ class Learner(ABC):
     """The module that fits it."""
     rounds_key: ClassVar[str | None] = None
     """Grid points that differ in this alone are read off one fit."""
+    side_by_side_from: ClassVar[int] = 0
+    """On fewer stays its fits are mostly Python, and threads would only get in each other's way."""
 
     @abstractmethod
     def fit(self, training: Training, setting: Setting, seed: int) -> Parameters: ...
@@ -33,7 +35,9 @@ class Learner(ABC):
         # One column after another: the last bits of a sum along an axis depend on the shape of the batch.
         return sum(contributions.T[1:], baseline + contributions[:, 0])
 
-    def try_settings(self, training: Training, held_out: Inputs, settings: Sequence[Setting], seed: int) -> list[Floats]:
+    def try_settings(
+        self, training: Training, held_out: Inputs, settings: Sequence[Setting], seed: int
+    ) -> list[Floats]:
         """The held-out stays' log-odds under each setting."""
         return [self.log_odds(self.fit(training, setting, seed), held_out) for setting in settings]
 

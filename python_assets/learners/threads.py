@@ -9,7 +9,7 @@ from typing import TypeVar
 from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
-from sepsimart.python_assets.arrays import Progress, silent
+from sepsimart.python_assets.arrays import Progress
 
 MAX_THREADS = 8
 """Each holds its own copy of the training stays."""
@@ -26,10 +26,10 @@ def quiet_and_repeatable() -> Iterator[None]:
 
 
 def run_all(
-    work: Callable[[Task], Result], tasks: Sequence[Task], doing: str = "", progress: Progress = silent
+    work: Callable[[Task], Result], tasks: Sequence[Task], doing: str, progress: Progress, *, side_by_side: bool = True
 ) -> list[Result]:
     results = []
-    with ThreadPoolExecutor(min(cpu_count(), MAX_THREADS)) as pool:
+    with ThreadPoolExecutor(min(cpu_count(), MAX_THREADS) if side_by_side else 1) as pool:
         try:
             for result in pool.map(work, tasks):
                 results.append(result)

@@ -47,7 +47,8 @@ def tune(
 
     tasks = list(product(_sharing_a_fit(settings, learner.rounds_key), folds))
     out_of_fold = np.empty((len(settings), len(training.outcome)))
-    for (points, held_out), log_odds in zip(tasks, run_all(try_out, tasks, "fits", progress), strict=True):
+    results = run_all(try_out, tasks, "fits", progress, side_by_side=len(training.outcome) >= learner.side_by_side_from)
+    for (points, held_out), log_odds in zip(tasks, results, strict=True):
         out_of_fold[np.ix_(points, held_out)] = log_odds
     grid = summarise_folds(out_of_fold, training)
     # Log loss also settles ties in AUROC.

@@ -3,9 +3,10 @@
 from importlib.resources import files
 from pathlib import Path
 
+from sepsimart.python_assets.synthetic.admission import admission_cohort
 from sepsimart.python_assets.synthetic.index_cohort import index_cohort
 
-COHORTS = {"index": index_cohort}
+COHORTS = {"index": index_cohort, "admission": admission_cohort}
 
 
 def demo_template(demo: str) -> Path:

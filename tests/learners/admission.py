@@ -15,7 +15,13 @@ TINY = {
     "logistic": {"l1_ratio": 0.5, "penalty": [0.003, 0.03]},
     "ebm": {"max_bins": 16, "learning_rate": 0.1, "max_rounds": 15, "outer_bags": 2},
     "xgboost": {"eta": 0.2, "max_depth": 2, "min_child_weight": 1, "nrounds": [5, 20]},
-    "lightgbm": {"num_leaves": 4, "learning_rate": 0.2, "min_data_in_leaf": 10, "feature_fraction": 0.7, "nrounds": [5, 20]},
+    "lightgbm": {
+        "num_leaves": 4,
+        "learning_rate": 0.2,
+        "min_data_in_leaf": 10,
+        "feature_fraction": 0.7,
+        "nrounds": [5, 20],
+    },
 }
 
 

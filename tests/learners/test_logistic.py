@@ -1,0 +1,95 @@
+"""Against R, on `known()` saved with columns a, b, c, y and f (the fold), and x <- as.matrix(d[1:3])."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from sepsimart.python_assets.arrays import silent
+from sepsimart.python_assets.imputation.variable import Variable
+from sepsimart.python_assets.learners.lasso import select_predictors
+from sepsimart.python_assets.learners.logistic import Logistic
+from sepsimart.python_assets.learners.predictors import Inputs, Training
+from sepsimart.python_assets.learners.regression import UNPENALISED, pool_regressions, variance_inflation
+
+
+def training_of(x, y):
+    variables = tuple(Variable(name, column.mean(), column.std()) for name, column in zip("abcd", x.T, strict=False))
+    return Training(Inputs(variables, x), y.astype(float), np.arange(len(y)), np.arange(len(y)) % 5 + 1)
+
+
+def known():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(300, 3))
+    x[:, 1] = x[:, 1] * 10 + 5 * x[:, 0] + 50
+    x[:, 2] = np.exp(x[:, 2] + x[:, 0] / 2)
+    return training_of(x, rng.random(300) < 1 / (1 + np.exp(3 - x[:, 0] - 0.04 * x[:, 1])))
+
+
+@pytest.mark.parametrize(
+    ("l1_ratio", "penalty", "expected"),
+    [
+        # coef(glmnet(x, d$y, "binomial", alpha = l1_ratio, lambda = penalty, thresh = 1e-14))
+        (1.0, 0.03, [-2.0537520238, 0.8031125166, 0.0242596404, 0.0253842635]),
+        (0.5, 0.02, [-2.5684353640, 0.8257253634, 0.0328343624, 0.0610230257]),
+        (0.0, 6.723, [-0.85689003192, 0.02914251931, 0.00190345637, 0.00669136443]),
+        # coef(glm(y ~ a + b + c, binomial, d))
+        (0.0, 0.0, [-2.8911113001, 0.9517085389, 0.0382482170, 0.0726757143]),
+    ],
+)
+def test_the_elastic_net_equals_glmnet(l1_ratio, penalty, expected):
+    fit = Logistic().fit(known(), {"l1_ratio": l1_ratio, "penalty": penalty}, 1)
+    intercept = fit["baseline"] - np.dot(fit["coefficients"], fit["means"])
+    assert [intercept, *fit["coefficients"]] == pytest.approx(expected, abs=2e-6)
+
+
+def test_a_penalty_that_keeps_nothing_predicts_the_event_rate():
+    training = known()
+    log_odds = Logistic().log_odds(Logistic().fit(training, {"l1_ratio": 1.0, "penalty": 5.0}, 1), training.inputs)
+    assert 1 / (1 + np.exp(-log_odds)) == pytest.approx(training.outcome.mean())
+
+
+def test_the_lasso_chooses_the_penalty_that_glmnet_does():
+    # m <- glmnet(x, d$y, "binomial")$lambda[1]
+    # cv <- cv.glmnet(x, d$y, family = "binomial", foldid = d$f, lambda = m * 10^seq(0, -3, length = 50))
+    # c(m, cv$lambda.min, min(cv$cvm) / 2); coef(cv, "lambda.min")
+    training = known()
+    selection = select_predictors(training, 1, silent)
+    chosen = selection.path.query("is_chosen").iloc[0]
+    found = [selection.path["penalty"][0], chosen["penalty"], chosen["mean_log_loss"]]
+    assert found == pytest.approx([0.20074028961, 0.00784280254, 0.52545556744], abs=1e-6)
+    per_sd = selection.coefficients.query("step == @chosen.step")["coefficient"].to_numpy()
+    assert per_sd / training.inputs.codes.std(axis=0) == pytest.approx([0.9084636, 0.0342448, 0.0595266], abs=2e-6)
+    assert selection.path["predictors_kept"].iloc[[0, -1]].tolist() == [0, 3]
+
+
+def test_variance_inflation_equals_rms():
+    # rms::vif(glm(y ~ a + b + c, binomial, d))
+    training = known()
+    log_odds = Logistic().log_odds(Logistic().fit(training, UNPENALISED, 1), training.inputs)
+    assert variance_inflation(training.inputs, log_odds)["vif"].tolist() == pytest.approx(
+        [1.23407370, 1.11126354, 1.12150093], abs=1e-6
+    )
+
+
+def test_equal_imputations_pool_to_the_plain_fit():
+    # coef(summary(glm(y ~ a + b + c, binomial, d)))
+    pooled = pool_regressions([known(), known()]).coefficients
+    assert pooled["coefficient"].tolist() == pytest.approx([0.9517085389, 0.0382482170, 0.0726757143], abs=1e-6)
+    assert pooled["std_error"].tolist() == pytest.approx([0.1990521521, 0.0149824273, 0.0632436959], abs=1e-6)
+
+
+def test_the_middle_imputation_is_nearest_the_pooled_fit():
+    training = known()
+    stretched = [replace(training.inputs, codes=training.inputs.codes * [factor, 1, 1]) for factor in (0.8, 1.3, 1)]
+    assert pool_regressions(replace(training, inputs=inputs) for inputs in stretched).distances.argmin() == 2
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_repeated_predictor_is_null_with_a_note():
+    x, y = known().inputs.codes, known().outcome
+    training = training_of(np.column_stack([x, 2 * x[:, 2]]), y)
+    pooled = pool_regressions([training, training]).coefficients
+    inflation = variance_inflation(training.inputs, np.zeros(len(y)))
+    assert pooled["coefficient"].isna().tolist() == inflation["vif"].isna().tolist() == [False, False, True, True]
+    assert pooled["note"].notna().tolist() == inflation["note"].notna().tolist() == [False, False, True, True]
