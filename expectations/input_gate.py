@@ -23,7 +23,10 @@ def _stays(evidence: Evidence) -> pd.DataFrame:
 def _unusable_shares(evidence: Evidence) -> pd.DataFrame:
     gates, default = evidence.study.gates, Gates()
     rows = evidence.query(
-        "select field as subject, n_unusable / n_values as observed, n_values from input_quality where n_values > 0 order by 1"
+        """
+        select field as subject, n_unusable / n_values as observed, n_values
+        from input_quality where n_values > 0 order by 1
+        """
     )
     share = np.array([gates.markers.get(name, gates).max_unusable_share for name in rows["subject"]])
     # A few bad cells never block, so a small column's limit is the share that they would make.
@@ -46,7 +49,8 @@ def _fitted_stays(study: Study) -> str:
     return f"""
         select * from stays join int_analysis_sets using (stay_id)
         where {"in_index" if study.runs("index") else "in_outcome_known"} and patient_id not in (
-            select patient_id from int_stays join int_analysis_sets using (stay_id) where is_named_holdout and in_outcome_known
+            select patient_id from int_stays join int_analysis_sets using (stay_id)
+            where is_named_holdout and in_outcome_known
         )
     """
 
@@ -54,7 +58,8 @@ def _fitted_stays(study: Study) -> str:
 def _class_sizes(evidence: Evidence) -> pd.DataFrame:
     rows = evidence.query(
         f"""
-        select unnest(['events', 'non-events']) as subject, unnest([count_if(outcome = 1), count_if(outcome = 0)]) as observed
+        select unnest(['events', 'non-events']) as subject,
+            unnest([count_if(outcome = 1), count_if(outcome = 0)]) as observed
         from ({_fitted_stays(evidence.study)})
         """
     )

@@ -12,9 +12,9 @@ UNKNOWN_OUTCOMES = """
 # More different codes than this are no outcome, but a column of ids or values mapped by mistake.
 MAX_CODES_SHOWN = 8
 _FORMAT_FIXES = {
-    "ambiguous_decimal": "numbers such as 1,250 or 1.250 can be read in two ways. Set `{source}.decimal` to point or comma",
-    "ambiguous_date": "the dates leave the order of day and month open. Set `{source}.date_format` to day_first or month_first",
-    "ambiguous_time_zone": "only one of the reading's time and time zero has a time zone. Export both with one, or neither",
+    "ambiguous_decimal": "numbers such as 1,250 or 1.250 are ambiguous. Set `{source}.decimal` to point or comma",
+    "ambiguous_date": "day and month could be swapped. Set `{source}.date_format` to day_first or month_first",
+    "ambiguous_time_zone": "only one of the time and time zero has a time zone. Export both the same way",
 }
 
 
@@ -82,7 +82,8 @@ def _unusable_variable(evidence: Evidence, name: str, share: float) -> str:
     issues = evidence.query(
         """
         select source, reason, description, count(*) as n_values, min(row_number) as first_row
-        from input_issues join reasons using (reason) where field = ? and is_fault group by all order by n_values desc, reason
+        from input_issues join reasons using (reason) where field = ? and is_fault
+        group by all order by n_values desc, reason
         """,
         [name],
     )
@@ -111,8 +112,9 @@ def _fitting_units(evidence: Evidence, marker: str) -> list[str]:
         join marker_units as units on fields.name = units.marker
         where fields.name = ? and fields.role = 'marker' and status in ('used', 'implausible', 'unknown_unit')
         group by units.unit
-        having avg(((number - subtract_first) * multiply_by / divide_by between plausible_low and plausible_high)::int) >= 0.9
-            and avg((status <> 'used')::int) > 0.1
+        having avg((status <> 'used')::int) > 0.1 and 0.9 <= avg(
+            ((number - subtract_first) * multiply_by / divide_by between plausible_low and plausible_high)::int
+        )
         order by 1
         """,
         [marker],
@@ -128,9 +130,9 @@ def unmatched_stays(evidence: Evidence, failed: pd.DataFrame) -> str:
         """
     )
     return (
-        f"{_file(evidence, 'measurements')}: only {failed['observed'].sum():.0%} of the stays have a reading in the window "
-        f"(readings: {', '.join(fates['fate']) or 'none left out'}). Check that `measurements.id` holds the same ids as "
-        "`stays.id`, leading zeros included, and that the times and `window_hours` count from time zero."
+        f"{_file(evidence, 'measurements')}: only {failed['observed'].sum():.0%} of the stays have a reading in "
+        f"the window (readings: {', '.join(fates['fate']) or 'none left out'}). Check that `measurements.id` holds the "
+        "same ids as `stays.id`, leading zeros included, and that the times and `window_hours` count from time zero."
     )
 
 
@@ -139,7 +141,8 @@ def absent_codes(evidence: Evidence, failed: pd.DataFrame) -> str:
         "select code, name, suggestion from raw_codes join study_fields using (field_id) where n_rows = 0 order by all"
     )
     return "\n".join(
-        f"{_file(evidence, 'measurements')}: the code {code!r} of {name} never occurs.{suggestion} Correct or remove it."
+        f"{_file(evidence, 'measurements')}: the code {code!r} of {name} never occurs.{suggestion} "
+        "Correct or remove it."
         for code, name, suggestion in absent.itertuples(index=False)
     )
 
@@ -150,8 +153,9 @@ def too_few_events(evidence: Evidence, failed: pd.DataFrame) -> str:
     )
     short = " and ".join(f"{count:.0f} {kind}" for kind, count in failed[["subject", "observed"]].to_numpy())
     return (
-        f"{_file(evidence, 'stays')}: only {short} can be fitted on, and {failed['at_least'].max():.0f} of each are needed "
-        f"(all stays: {', '.join(statuses['status']) or 'none'}). Check the outcome's codes and follow-up, or add stays."
+        f"{_file(evidence, 'stays')}: only {short} can be fitted on, and {failed['at_least'].max():.0f} of each are "
+        f"needed (all stays: {', '.join(statuses['status']) or 'none'}). "
+        "Check the outcome's codes and follow-up, or add stays."
     )
 
 
@@ -163,7 +167,7 @@ def too_few_patients(evidence: Evidence, failed: pd.DataFrame) -> str:
 
 
 def empty_holdout(evidence: Evidence, failed: pd.DataFrame) -> str:
-    return f"{_file(evidence, 'stays')}: `validation.holdout` names no stay with a known outcome. Check its values or date."
+    return f"{_file(evidence, 'stays')}: `validation.holdout` names no stay with a known outcome. Check that rule."
 
 
 def low_coverage(evidence: Evidence, failed: pd.DataFrame) -> str:
@@ -174,6 +178,6 @@ def low_coverage(evidence: Evidence, failed: pd.DataFrame) -> str:
         """
     )
     return (
-        f"{evidence.study.file.name}: only {failed['observed'].sum():.0%} of the stays have 60% of the panel, which the index "
-        f"needs. Remove rarely measured markers (the rarest: {', '.join(rarest['marker'])}), or widen the window."
+        f"{evidence.study.file.name}: only {failed['observed'].sum():.0%} of the stays have 60% of the panel, which "
+        f"the index needs. Remove the rarest markers ({', '.join(rarest['marker'])}), or widen the window."
     )

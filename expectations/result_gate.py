@@ -51,7 +51,8 @@ RESULT_GATE = Gate(
                 union all
                 select 'scores', count(*) from scores where not (probability between 0 and 1 and isfinite(risk_score))
                 union all
-                select 'predictions', count(*) from predictions where not (probability between 0 and 1 and isfinite(risk_score))
+                select 'predictions', count(*) from predictions
+                where not (probability between 0 and 1 and isfinite(risk_score))
                 """
             ),
         ),
@@ -85,7 +86,8 @@ RESULT_GATE = Gate(
                 )
                 union all
                 select 'splits', count(*) from (
-                    select patient_id from splits join stays using (stay_id) group by patient_id having min(side) <> max(side)
+                    select patient_id from splits join stays using (stay_id)
+                    group by patient_id having min(side) <> max(side)
                 )
                 """
             ),

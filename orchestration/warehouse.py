@@ -20,7 +20,7 @@ def sql_text(text: object) -> str:
 
 @contextmanager
 def open_warehouse(file: Path) -> Iterator[duckdb.DuckDBPyConnection]:
-    """A read-only connection. It attaches the file afresh, so it sees the latest release even in a long-lived process."""
+    """A read-only connection. It attaches the file afresh, so a long-lived process sees the latest release."""
     if not file.is_file():
         raise InputError(
             f"{file}: there is no warehouse yet. Run `sepsimart run STUDY`, or give its folder with --out."

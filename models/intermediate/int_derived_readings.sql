@@ -8,7 +8,8 @@ with recipes as (
         first_field.field_id as first_field_id,
         second_field.field_id as second_field_id
     from {{ ref('marker_derivations') }} as derivations
-    inner join {{ source('landed', 'study_fields') }} as target on derivations.marker = target.name and target.is_derived
+    inner join {{ source('landed', 'study_fields') }} as target
+        on derivations.marker = target.name and target.is_derived
     inner join {{ source('landed', 'study_fields') }} as first_field
         on derivations.first_input = first_field.name and first_field.role = 'marker'
     inner join {{ source('landed', 'study_fields') }} as second_field
@@ -36,7 +37,9 @@ inputs as (
 ranked as (
     select
         *,
-        row_number() over (partition by field_id, position, is_later, is_first, hours order by value, qualifier) as size_rank
+        row_number() over (
+            partition by field_id, position, is_later, is_first, hours order by value, qualifier
+        ) as size_rank
     from inputs
 ),
 
@@ -64,7 +67,12 @@ candidates as (
             12
         ) as value,
         row_number() over (
-            partition by firsts.field_id, firsts.position, firsts.is_later, coalesce(firsts.hours, seconds.hours), firsts.size_rank
+            partition by
+                firsts.field_id,
+                firsts.position,
+                firsts.is_later,
+                coalesce(firsts.hours, seconds.hours),
+                firsts.size_rank
             order by seconds.hours desc, abs(firsts.size_rank - seconds.size_rank) asc, seconds.size_rank asc
         ) as nearness
     from ranked as firsts
@@ -75,7 +83,10 @@ candidates as (
             and firsts.is_later = seconds.is_later
     inner join recipes on firsts.field_id = recipes.field_id
     -- A value from a column of the stays has no time, and pairs with any reading.
-    where firsts.is_first and not seconds.is_first and coalesce(firsts.hours - seconds.hours, 0) between 0 and recipes.max_gap_hours
+    where
+        firsts.is_first
+        and not seconds.is_first
+        and coalesce(firsts.hours - seconds.hours, 0) between 0 and recipes.max_gap_hours
 )
 
 select

@@ -36,7 +36,9 @@ flagged as (
         facts.last_contact_day,
         coalesce(facts.is_holdout_site, facts.zero_day > settings.holdout_after_day, false) as is_named_holdout,
         case
-            when facts.outcome_code is not null then case facts.outcome_code when 'event' then 1 when 'no_event' then 0 end
+            when facts.outcome_code = 'event' then 1
+            when facts.outcome_code = 'no_event' then 0
+            when facts.outcome_code is not null then null
             when facts.event_date_status = 'used' then 1
             when facts.event_date_status = 'missing' then 0
         end as had_event

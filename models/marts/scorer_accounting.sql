@@ -29,4 +29,6 @@ left join {{ ref('scorers') }} as scorers on predicted.scorer = scorers.scorer
 left join expected
     on
         scorers.analysis_set = expected.analysis_set
-        and expected.side = case when predicted.validation in ('cv', 'loo') then 'training' else predicted.validation end
+        and expected.side = case
+            when predicted.validation in ('cv', 'loo') then 'training' else predicted.validation
+        end

@@ -45,8 +45,8 @@ evidence as (
     select
         source,
         field_id,
-        sum(case when with_point is not null and with_comma is null then n_cells else 0 end) as n_point,
-        sum(case when with_comma is not null and with_point is null then n_cells else 0 end) as n_comma,
+        sum(case when suffix = '' and with_point is not null and with_comma is null then n_cells else 0 end) as n_point,
+        sum(case when suffix = '' and with_comma is not null and with_point is null then n_cells else 0 end) as n_comma,
         sum(case when with_point = with_comma then n_cells when with_point <> with_comma then -n_cells end) > 0
             as is_mostly_whole
     from both_readings

@@ -32,9 +32,11 @@ contents as (
     select
         cells.stay_row,
         sum(
-            {{ text_digest("concat_ws('|', cells.field_id, cast(cells.is_later as integer), cast(cells.value as decimal(38, 6)),
-                cells.qualifier, coalesce(nullif(cells.meaning, ''), cells.level), cast(cells.day_number as bigint),
-                cast(cells.clock_seconds as bigint))") }}
+            {{ text_digest("concat_ws(
+                '|', cells.field_id, cast(cells.is_later as integer), cast(cells.value as decimal(38, 6)),
+                cells.qualifier, coalesce(nullif(cells.meaning, ''), cells.level),
+                cast(cells.day_number as bigint), cast(cells.clock_seconds as bigint)
+            )") }}
         ) as content_digest
     from {{ ref('stg_stay_cells') }} as cells
     inner join counted on cells.stay_row = counted.stay_row

@@ -1,4 +1,5 @@
-{% set clock = '[ t:,]+([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}(?:[.][0-9]+)?))? ?(am|pm)? ?(z|utc|[+-][0-9]{2}(?::?[0-9]{2})?)?$' %}
+{% set clock = '[ t:,]+([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}(?:[.][0-9]+)?))?'
+    ~ ' ?(am|pm)? ?(z|utc|[+-][0-9]{2}(?::?[0-9]{2})?)?$' %}
 {% set numeric = '^([0-9]{1,4})([-/.]) ?([0-9]{1,2})[-/.] ?([0-9]{1,4})[.]?$' %}
 {% set day_then_name = '^([0-9]{1,2})(?:st|nd|rd|th)?[-/. ]*([a-z]{3})[a-z]*[-/., ]*([0-9]{4}|[0-9]{2})$' %}
 {% set name_then_day = '^([a-z]{3})[a-z]*[-/. ]*([0-9]{1,2})(?:st|nd|rd|th)?[-/, ]+([0-9]{4})$' %}
@@ -84,7 +85,8 @@ arranged as (
             when date_order = 'year_first' then concat(second_part, '-', third_part)
             when date_order = 'day_first' then concat(second_part, '-', first_part)
             when date_order = 'month_first' then concat(first_part, '-', second_part)
-            when {{ matches('date_text', '^[12][0-9]{7}$') }} then concat(substr(date_text, 5, 2), '-', right(date_text, 2))
+            when {{ matches('date_text', '^[12][0-9]{7}$') }}
+                then concat(substr(date_text, 5, 2), '-', right(date_text, 2))
             else concat(
                 cast(floor((instr('jan feb mar apr may jun jul aug sep oct nov dec', month_name) + 3) / 4) as integer),
                 '-',
@@ -119,7 +121,10 @@ measured as (
             when zone_text in ('z', 'utc') then 0
             when zone_text <> ''
                 then
-                    (cast(substr(zone_text, 2, 2) as integer) * 60 + coalesce(try_cast(substr(zone_text, 4) as integer), 0))
+                    (
+                        cast(substr(zone_text, 2, 2) as integer) * 60
+                        + coalesce(try_cast(substr(zone_text, 4) as integer), 0)
+                    )
                     * case when zone_text like '-%' then -60 else 60 end
         end as zone_seconds
     from dated

@@ -39,9 +39,11 @@ def print_input_report(build: Build) -> None:
         "Set aside. An event rate far from the cohort's suggests real values: consider widening `range`.",
         """
         select field as variable, description as reason, n_values as cells, first_row as "first row",
-            if(n_stays = 0, '', format('{} of {} ({:.0f}%)', n_events, n_stays, 100 * n_events / n_stays)) as "events in these stays"
+            if(n_stays = 0, '', format('{} of {} ({:.0f}%)', n_events, n_stays, 100 * n_events / n_stays))
+                as "events in these stays"
         from issue_summary join reasons using (reason)
-        join (select source, field, reason, min(row_number) as first_row from input_issues group by all) using (source, field, reason)
+        join (select source, field, reason, min(row_number) as first_row from input_issues group by all)
+            using (source, field, reason)
         order by n_values desc, field, reason
         """,
     )

@@ -15,7 +15,7 @@ from sepsimart.orchestration.workspace import WAREHOUSE
 from sepsimart.python_assets.verdicts import best_reference, headline_validation, verdict_sentences
 
 _VALIDATIONS = {"cv": "out of fold", "holdout": "on the holdout", "external": "on these stays, with the frozen model"}
-_INDEX_QUERY = "select energy_tier, count(*) as stays, avg(outcome) as event_rate from index_validation join stays using (stay_id) group by 1 order by 3"
+_INDEX_QUERY = "select stay_id, bei, energy_tier, tipping_marker from index_scores order by bei limit 5"
 _MODELS_QUERY = (
     "select scorer, metric, estimate from metrics where validation = 'holdout' and metric = 'brier' order by 3"
 )

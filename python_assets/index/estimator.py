@@ -108,7 +108,8 @@ class BiologicalEnergyIndex(ClassifierMixin, BaseEstimator):  # type: ignore[mis
         if isinstance(given, tuple | list) and len(given) == 2 and given[0] < given[1]:
             return Marker(name, name, "", "two_sided", plausible, (given[0], given[1]))
         raise ValueError(
-            f"Give {name!r} in `markers` as 'high_is_bad', 'low_is_bad' or (low, high).{did_you_mean(str(name), catalogue())}"
+            f"Give {name!r} in `markers` as 'high_is_bad', 'low_is_bad' or (low, high)."
+            f"{did_you_mean(str(name), catalogue())}"
         )
 
 

@@ -108,7 +108,8 @@ class _Lander:
         self.connection.execute(
             f"""
             insert into raw_readings
-            select file_number, row_number, {stay_id}, field_id, coalesce({value}, ''), coalesce({unit}, ''), coalesce({time}, '')
+            select file_number, row_number, {stay_id}, field_id,
+                coalesce({value}, ''), coalesce({unit}, ''), coalesce({time}, '')
             from {table.relation}
             join (select unnest($1::varchar[]) as spelling, unnest($2::int[]) as field_id) on {code} = spelling
             """,

@@ -42,7 +42,7 @@ def plain_stays(n_stays=80, seed=0):
 
 
 def write_study(folder, stays_table, measurements_table=None, **keys):
-    """Write the tables, each a frame or CSV text, and a study file. `keys` add to a plain study, or replace its parts."""
+    """Write the tables, each a frame or CSV text, and a study file. `keys` change the plain study."""
     folder.mkdir(parents=True, exist_ok=True)
     study = {"name": "test", "outcome": OUTCOME, "markers": PLAIN_MARKERS} | keys
     for name, table in (("stays", stays_table), ("measurements", measurements_table)):
