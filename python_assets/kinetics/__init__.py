@@ -1,0 +1,1 @@
+"""Each marker at baseline and at a later time."""
