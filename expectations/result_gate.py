@@ -28,6 +28,26 @@ def _sql_against_numpy(evidence: Evidence) -> pd.DataFrame:
     return pd.DataFrame({"subject": list(differences), "observed": list(differences.values()), "at_most": TOLERANCE})
 
 
+def _strata_add_up(table: str, name: str) -> Check:
+    return Check(
+        f"{name}_add_up",
+        f"The difference between the rows of {table} and the index set",
+        none_of(
+            f"""
+            unpivot (
+                select abs(sum(n_stays)) as stays, abs(sum(n_events)) as events
+                from (
+                    select n_stays, n_events from {table}
+                    union all
+                    select -n_stays, -n_events from sample_accounting where analysis_set = 'index'
+                )
+            ) on stays, events into name subject value observed
+            """
+        ),
+        applies=runs_index,
+    )
+
+
 def _no_weights(evidence: Evidence, failed: pd.DataFrame) -> str:
     return "The index's weights do not sum to 1, as happens when every marker is constant. Check the mapped columns."
 
@@ -128,5 +148,8 @@ RESULT_GATE = Gate(
                 """
             ),
         ),
+        _strata_add_up("outcome_by_quintile", "quintiles"),
+        _strata_add_up("outcome_by_tier", "tiers"),
+        _strata_add_up("tipping_taxonomy", "tipping_markers"),
     ),
 )
