@@ -25,10 +25,11 @@ class Subgroups:
     def of(cls, covariate: str, values: "pd.Series[float] | pd.Series[str]") -> Self:
         """A category's levels; a number's values where it has few, and else its thirds."""
         level, distinct = pd.factorize(values, sort=True)
-        names = [value if isinstance(value, str) else f"{value:.10g}" for value in distinct[: MAX_NUMERIC_LEVELS + 1]]
         if values.dtype == object:
             names = list(distinct)
-        elif len(distinct) > MAX_NUMERIC_LEVELS:
+        elif len(distinct) <= MAX_NUMERIC_LEVELS:
+            names = [f"{value:.10g}" for value in distinct]
+        else:
             numbers = values.to_numpy(dtype=float)
             thirds = np.nanquantile(numbers, [1 / 3, 2 / 3], method="inverted_cdf")
             cuts = np.unique(np.minimum(thirds, distinct[-2]))

@@ -1,0 +1,26 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from sepsimart.python_assets.evaluation.sample_size import max_cox_snell_r2, riley_size, sample_sizes
+from tests.support.cohorts import cohort_of, design_of
+
+
+def test_riley_agrees_with_r():
+    # pmsampsize(type = "b", csrsquared = 0.288, parameters = 24, prevalence = 0.174)
+    assert riley_size(0.288, 24, 0.174) == (623, 662, 221)
+
+
+def test_an_even_outcome_allows_an_r2_of_three_quarters():
+    assert max_cox_snell_r2(0.5) == pytest.approx(0.75)
+
+
+def test_each_fitted_scorer_is_judged_on_its_training_stays():
+    cohort = cohort_of({"x": np.arange(1200)}, np.arange(1200) % 2)
+    kinds = {"few": ("index", 2), "many": ("learner", 50), "trees": ("learner", np.nan), "x": ("marker", 1)}
+    scorers = pd.DataFrame.from_dict(kinds, orient="index", columns=["kind", "n_parameters"])
+    scorers = scorers.reset_index(names="scorer").assign(analysis_set="index")
+    table = sample_sizes(scorers, cohort, design_of(cohort, holdout=np.arange(1200) >= 1000)).set_index("scorer")
+    assert table["is_sufficient"].to_dict() == {"few": True, "many": False, "trees": None}
+    assert table.loc["few", ["n_stays", "events_per_parameter", "required_stays"]].tolist() == [1000, 250, 385]
+    assert table["note"]["trees"] == "its parameters cannot be counted"
