@@ -1,0 +1,24 @@
+"""Fits and validates the shaped index. dbt then scores every stay from its curves."""
+
+from sepsimart.orchestration.build import Build
+from sepsimart.orchestration.step import DESIGN, Tables, step
+from sepsimart.python_assets.scoring.scorer import validate
+from sepsimart.python_assets.shaped.model import ShapedIndex
+
+
+@step(
+    "Fitting the shaped index",
+    reads=DESIGN,
+    writes=("shaped_model", "shaped_curves", "shaped_markers", "shaped_scorers", "shaped_predictions"),
+    analysis="index",
+)
+def fit_shaped_index(build: Build) -> Tables:
+    cohort, design = build.cohort, build.design
+    shaped = validate(ShapedIndex(settings=build.study.index), cohort, design)
+    return {
+        "shaped_model": shaped.fit.model_table(),
+        "shaped_curves": shaped.fit.curves,
+        "shaped_markers": shaped.fit.marker_table(cohort.markers[cohort.members("index") & design.training]),
+        "shaped_scorers": shaped.description,
+        "shaped_predictions": shaped.predictions,
+    }

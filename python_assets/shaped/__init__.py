@@ -1,0 +1,1 @@
+"""The shaped index: a learned curve per marker, added up to log-odds."""

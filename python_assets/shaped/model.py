@@ -1,0 +1,120 @@
+"""The fitted shaped index, and its scores in NumPy. The result gate holds the SQL scores to these."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+from threadpoolctl import threadpool_limits
+
+from sepsimart.python_assets.arrays import Floats
+from sepsimart.python_assets.index.model import IndexModel, fit_index, is_covered
+from sepsimart.python_assets.scoring.cohort import Cohort
+from sepsimart.python_assets.scoring.scorer import Kind, Scorer
+from sepsimart.python_assets.shaped.basis import Basis, marker_shapes
+from sepsimart.python_assets.shaped.knots import Knots, place_knots
+from sepsimart.python_assets.shaped.ridge import fit_ridge
+from sepsimart.python_assets.study.settings import IndexSettings
+
+CURVE_COLUMNS = ["marker", "knot", "value", "contribution", "n_stays"]
+
+
+@dataclass(frozen=True)
+class ShapedModel:
+    """Methods take a frame with a column per marker of the panel, in canonical units."""
+
+    baseline: float
+    """The log-odds of a stay whose every term is 0. NaN where training lacked events or non-events."""
+    curves: pd.DataFrame
+    """A row per marker and knot: the table `shaped_curves`."""
+    effective_parameters: float
+
+    @classmethod
+    def from_tables(cls, shaped_model: pd.DataFrame, shaped_curves: pd.DataFrame) -> Self:
+        row = shaped_model.astype(float).iloc[0]
+        return cls(row["baseline"], shaped_curves.sort_values(["marker", "knot"]), row["effective_parameters"])
+
+    def model_table(self) -> pd.DataFrame:
+        return pd.DataFrame({"baseline": [self.baseline], "effective_parameters": [self.effective_parameters]})
+
+    def contributions(self, markers: pd.DataFrame) -> pd.DataFrame:
+        """Straight between knots and level beyond them; 0 for a missing value and for a marker without a curve."""
+        terms = {name: np.zeros(len(markers)) for name in markers.columns}
+        for name, curve in self.curves.groupby("marker"):
+            terms[str(name)] = np.nan_to_num(np.interp(markers[name], curve["value"], curve["contribution"]))
+        return pd.DataFrame(terms, index=markers.index)
+
+    def log_odds(self, markers: pd.DataFrame) -> Floats:
+        """NaN for a stay with too little of the panel."""
+        # Summed marker by marker, so that a stay's score has the same bits alone or in a batch.
+        total = self.baseline + sum(self.contributions(markers).to_numpy().T)
+        return np.where(is_covered(markers.to_numpy()), total, np.nan)
+
+    def marker_table(self, training: pd.DataFrame) -> pd.DataFrame:
+        """The table `shaped_markers`."""
+        n_observed, has_curve = training.count(), training.columns.isin(self.curves["marker"])
+        note = pd.Series("too few training patients differ in it", index=training.columns)
+        note = note.mask(training.nunique() == 1, "constant in training")
+        note = note.mask(n_observed == 0, "never observed in training")
+        table = {
+            "importance": self.contributions(training).abs().mean(),
+            "n_observed": n_observed,
+            "note": note.mask(has_curve),
+        }
+        return pd.DataFrame(table).reset_index(names="marker")
+
+
+def fit_shaped(training: Cohort, settings: IndexSettings) -> ShapedModel:
+    """Fit on stays of the index set: a known outcome, and enough of the panel."""
+    values, outcome, patients, panel = training.markers.to_numpy(), training.outcome, training.patients, training.panel
+    no_curves = pd.DataFrame(columns=CURVE_COLUMNS)
+    if not 0 < outcome.sum() < len(outcome):
+        return ShapedModel(np.nan, no_curves, np.nan)
+    knots = {column: placed for column in range(len(panel)) if (placed := place_knots(values[:, column], patients))}
+    if not knots:
+        return ShapedModel(float(logit(outcome.mean())), no_curves, 0)
+    # One thread, since the last bits of a threaded matrix product depend on the number of threads.
+    with threadpool_limits(1, user_api="blas"):
+        basis = Basis(
+            values[:, list(knots)],
+            list(knots.values()),
+            [marker_shapes(placed, panel[column]) for column, placed in knots.items()],
+            _deficits(fit_index(values, outcome, panel, settings), knots),
+        )
+        # A patient's stays are not independent evidence, so together the stays count as many as the patients.
+        fit = fit_ridge(basis, outcome, weight=len(np.unique(patients)) / len(patients))
+    rows = [
+        (panel[column].name, number, *knot)
+        for (column, placed), curve in zip(knots.items(), basis.curves(fit.coefficients), strict=True)
+        for number, knot in enumerate(zip(placed.values, curve, placed.counts.astype(int), strict=True), start=1)
+    ]
+    curves = pd.DataFrame(rows, columns=CURVE_COLUMNS)
+    return ShapedModel(float(fit.coefficients[0]), curves, float(fit.effective_parameters[1:].sum()))
+
+
+def _deficits(index: IndexModel, knots: dict[int, Knots]) -> list[Floats]:
+    """Each marker's weight times its lost energy, at its knots."""
+    grid = np.full((max(len(placed.values) for placed in knots.values()), len(index.panel)), np.nan)
+    for column, placed in knots.items():
+        grid[: len(placed.values), column] = placed.values
+    deficits = np.nan_to_num(index.column("weight") * (1 - index.energies(grid)))
+    return [deficits[: len(placed.values), column] for column, placed in knots.items()]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShapedIndex(Scorer[ShapedModel]):
+    name: str = "bei_shaped"
+    label: str = "Shaped index"
+    kind: Kind = "index"
+    is_log_odds: bool = True
+    settings: IndexSettings = field(default_factory=IndexSettings)
+
+    def fit(self, training: Cohort) -> ShapedModel:
+        return fit_shaped(training, self.settings)
+
+    def risk_score(self, fit: ShapedModel, cohort: Cohort) -> Floats:
+        return fit.log_odds(cohort.markers)
+
+    def n_parameters(self, fit: ShapedModel) -> float:
+        return fit.effective_parameters
