@@ -1,0 +1,140 @@
+"""Logistic regression, a random forest and XGBoost as scorers, untuned and with median imputation."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, Protocol
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from sepsimart.python_assets.arrays import Floats, Ints
+from sepsimart.python_assets.baselines.forest import Forest, grow_forest
+from sepsimart.python_assets.baselines.inputs import Inputs
+from sepsimart.python_assets.scoring.cohort import Cohort
+from sepsimart.python_assets.scoring.design import assign_folds, assign_holdout
+from sepsimart.python_assets.scoring.scorer import Kind, Scorer
+
+Role = Literal["classifier", "signature", "ablation"]
+MAX_FITTED_STAYS = 20_000
+INNER_FOLDS = 5
+BOOSTING_ROUNDS = 100
+BOOSTING = {"objective": "binary:logistic", "max_depth": 3, "eta": 0.1, "tree_method": "hist", "nthread": 1}
+
+
+class Model(Protocol):
+    def log_odds(self, values: Floats) -> Floats: ...
+
+
+@dataclass(frozen=True)
+class BaselineFit:
+    inputs: Inputs
+    model: Model | None
+    """None where the training stays lack events or non-events."""
+    training_risk: Floats
+    """For each training stay, a score that the model did not memorise; NaN for one outside the fitted sample."""
+    n_fitted: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Baseline(Scorer[BaselineFit]):
+    method: ClassVar[str]
+    takes_index_transform: ClassVar[bool] = False
+    kind: Kind = "baseline"
+    role: Role = "classifier"
+    variables: tuple[str, ...]
+    seed: int
+
+    @abstractmethod
+    def learn(self, values: Floats, outcome: Floats, patients: Ints) -> tuple[Model, Floats]:
+        """The model, and the training stays' scores to set its threshold and probabilities by."""
+
+    def fit(self, training: Cohort) -> BaselineFit:
+        rows = self._sample(training)
+        sample = training if len(rows) == len(training) else training.take(rows)
+        inputs = Inputs.learn(sample, self.variables, transformed=self.takes_index_transform)
+        values, outcome, risk = inputs.matrix(sample), sample.outcome, np.full(len(training), np.nan)
+        if not (values.size and 0 < outcome.sum() < len(outcome)):
+            return BaselineFit(inputs, None, risk, 0)
+        model, risk[rows] = self.learn(values, outcome, sample.patients)
+        return BaselineFit(inputs, model, risk, len(rows))
+
+    def risk_score(self, fit: BaselineFit, cohort: Cohort) -> Floats:
+        return np.full(len(cohort), np.nan) if fit.model is None else fit.model.log_odds(fit.inputs.matrix(cohort))
+
+    def training_risk(self, fit: BaselineFit, training: Cohort) -> Floats:
+        return fit.training_risk
+
+    def _sample(self, training: Cohort) -> Ints:
+        if len(training) <= MAX_FITTED_STAYS:
+            return np.arange(len(training))
+        share, rng = MAX_FITTED_STAYS / len(training), np.random.default_rng(self.seed)
+        return np.flatnonzero(assign_holdout(training.outcome, training.patients, share, rng))
+
+
+@dataclass(frozen=True)
+class Line:
+    intercept: float
+    coefficients: Floats
+
+    def log_odds(self, values: Floats) -> Floats:
+        return np.asarray(self.intercept + (values * self.coefficients).sum(axis=1))
+
+
+@dataclass(frozen=True, kw_only=True)
+class LogisticBaseline(Baseline):
+    """On standardised inputs, with a unit ridge penalty, which keeps a separating marker finite."""
+
+    method = "logistic"
+    takes_index_transform = True
+    is_log_odds: bool = True
+
+    def learn(self, values: Floats, outcome: Floats, patients: Ints) -> tuple[Line, Floats]:
+        centre = values.mean(axis=0)
+        spread = np.where(np.ptp(values, axis=0) > 0, values.std(axis=0), np.inf)
+        fitted = LogisticRegression(C=1, solver="newton-cholesky", tol=1e-8).fit((values - centre) / spread, outcome)
+        coefficients = fitted.coef_[0] / spread
+        line = Line(float(fitted.intercept_[0] - coefficients @ centre), coefficients)
+        return line, line.log_odds(values)
+
+    def n_parameters(self, fit: BaselineFit) -> float | None:
+        return float(np.count_nonzero(fit.model.coefficients)) if isinstance(fit.model, Line) else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ForestBaseline(Baseline):
+    method = "random_forest"
+    n_trees: int
+
+    def learn(self, values: Floats, outcome: Floats, patients: Ints) -> tuple[Forest, Floats]:
+        forest = grow_forest(values, outcome, patients, self.n_trees, self.seed)
+        return forest, forest.out_of_bag
+
+
+@dataclass(frozen=True)
+class Boosted:
+    booster: Any
+
+    def log_odds(self, values: Floats) -> Floats:
+        return np.asarray(self.booster.inplace_predict(values, predict_type="margin"), dtype=float)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BoostedBaseline(Baseline):
+    """Boosting has no out-of-bag stays, so an inner cross-validation by patient stands in for them."""
+
+    method = "xgboost"
+
+    def learn(self, values: Floats, outcome: Floats, patients: Ints) -> tuple[Boosted, Floats]:
+        folds = assign_folds(outcome, patients, INNER_FOLDS, np.random.default_rng(self.seed))
+        risk = np.full(len(outcome), np.nan)
+        for fold in np.unique(folds):
+            seen = folds != fold
+            if 0 < outcome[seen].sum() < seen.sum():
+                risk[~seen] = _boost(values[seen], outcome[seen]).log_odds(values[~seen])
+        return _boost(values, outcome), risk
+
+
+def _boost(values: Floats, outcome: Floats) -> Boosted:
+    import xgboost
+
+    return Boosted(xgboost.train(BOOSTING, xgboost.DMatrix(values, outcome, nthread=1), BOOSTING_ROUNDS))

@@ -1,0 +1,91 @@
+"""What is kept and lost when a marker is cut into named bands. Nothing is learned, so all of the index set counts."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from sepsimart.python_assets.arrays import Floats, Ints
+from sepsimart.python_assets.evaluation.delong import auroc, delong_interval, delong_test
+from sepsimart.python_assets.evaluation.proportions import wilson_interval
+from sepsimart.python_assets.index.energy import severity
+from sepsimart.python_assets.scoring.cohort import Cohort
+from sepsimart.python_assets.scoring.scorer import stack
+from sepsimart.python_assets.study.catalogue import Marker
+
+CutPoints = Mapping[str, Sequence[float]]
+
+
+def cut_point_bands(cohort: Cohort, cut_points: CutPoints) -> pd.DataFrame:
+    """The table `cut_point_bands`."""
+    return stack(
+        _bands(marker.name, cut_points[marker.name], values, outcome)
+        for marker, values, outcome, _ in _observed(cohort, cut_points)
+    )
+
+
+def cut_point_aurocs(cohort: Cohort, cut_points: CutPoints) -> pd.DataFrame:
+    """The table `cut_point_aurocs`."""
+    return pd.DataFrame(
+        _cut(marker, cut, values, outcome, patients)
+        for marker, values, outcome, patients in _observed(cohort, cut_points)
+        for cut in cut_points[marker.name]
+    )
+
+
+def _observed(cohort: Cohort, cut_points: CutPoints) -> Iterator[tuple[Marker, Floats, Floats, Ints]]:
+    for marker in cohort.panel:
+        if marker.name in cut_points:
+            values = cohort.markers[marker.name].to_numpy()
+            rows = cohort.members("index") & ~np.isnan(values)
+            yield marker, values[rows], cohort.outcome[rows], pd.factorize(cohort.patients[rows])[0]
+
+
+def _band(values: Floats, cuts: Sequence[float]) -> Ints:
+    """From 0. A value that a change of unit left a rounding error above a cut point counts as on it."""
+    return np.searchsorted(np.array(cuts) + 1e-12 * np.abs(cuts), values)
+
+
+def _bands(marker: str, cuts: Sequence[float], values: Floats, outcome: Floats) -> pd.DataFrame:
+    band = _band(values, cuts)
+    n_stays = np.bincount(band, minlength=len(cuts) + 1)
+    n_events = np.bincount(band[outcome == 1], minlength=len(cuts) + 1)
+    low, high = wilson_interval(n_events, n_stays)
+    between = (f"> {above:.12g} to {up_to:.12g}" for above, up_to in pairwise(cuts))
+    return pd.DataFrame(
+        {
+            "marker": marker,
+            "band": np.arange(len(n_stays)) + 1,
+            "label": [f"≤ {cuts[0]:.12g}", *between, f"> {cuts[-1]:.12g}"],
+            "value_above": [np.nan, *cuts],
+            "value_up_to": [*cuts, np.nan],
+            "n_stays": n_stays,
+            "n_events": n_events,
+            "event_rate": n_events / np.where(n_stays > 0, n_stays, np.nan),
+            "ci_low": low,
+            "ci_high": high,
+            "note": [None if n else "no stay is in this band" for n in n_stays],
+        }
+    )
+
+
+def _cut(marker: Marker, cut: float, values: Floats, outcome: Floats, patients: Ints) -> dict[str, object]:
+    low_is_bad = cut < np.mean(marker.normal) if marker.normal else marker.direction == "low_is_bad"
+    is_above = _band(values, [cut]).astype(float)
+    flagged, whole = 1 - is_above if low_is_bad else is_above, severity(values, marker)
+    area = delong_interval(flagged, outcome, patients)
+    test = delong_test(flagged, whole, outcome, patients)
+    return {
+        "marker": marker.name,
+        "cut_point": cut,
+        "bad_side": "at_or_below" if low_is_bad else "above",
+        "auroc": area.estimate,
+        "ci_low": area.ci_low,
+        "ci_high": area.ci_high,
+        "marker_auroc": auroc(whole, outcome),
+        "p_value": test.p_value,
+        "n_stays": len(values),
+        "n_events": int(outcome.sum()),
+        "note": area.note or test.note,
+    }
