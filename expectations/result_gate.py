@@ -5,6 +5,7 @@ import pandas as pd
 
 from sepsimart.expectations.check import TOLERANCE, Check, Evidence, negligible, none_of, runs_index
 from sepsimart.expectations.gate import Gate
+from sepsimart.expectations.shaped_index import SQL_SHAPED_INDEX_EQUALS_NUMPY
 from sepsimart.python_assets.index.scorers import index_readout, restore_index
 
 
@@ -95,6 +96,7 @@ RESULT_GATE = Gate(
             _sql_against_numpy,
             applies=runs_index,
         ),
+        SQL_SHAPED_INDEX_EQUALS_NUMPY,
         Check(
             "patients_stay_together",
             "Patients with stays in two folds, or on both sides of the holdout",

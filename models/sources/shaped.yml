@@ -4,7 +4,7 @@ sources:
     tables:
       - name: shaped_model
         description: One row, for the final fit of bei_shaped. With shaped_curves it is all that scoring needs.
-        config: {meta: {published: true}}
+        config: {meta: {published: true, parameters: true}}
         columns:
           - {name: baseline, data_type: double, description: The log-odds of a stay whose every marker contributes 0.}
           - {name: effective_parameters, data_type: double, description: How many parameters the penalties left free.}
@@ -12,7 +12,7 @@ sources:
         description: >
           One row per marker and knot of bei_shaped, at most 64 to a marker. A curve is straight between its knots
           and level beyond the first and the last. A missing value contributes 0.
-        config: {meta: {published: true}}
+        config: {meta: {published: true, parameters: true}}
         columns:
           - {name: marker, data_type: varchar, description: The marker.}
           - {name: knot, data_type: integer, description: "The knot's number, from 1 at the lowest value."}
@@ -21,7 +21,7 @@ sources:
           - {name: n_stays, data_type: bigint, description: The training stays that the knot stands for.}
       - name: shaped_markers
         description: One row per marker of the panel, with its part in bei_shaped.
-        config: {meta: {published: true}}
+        config: {meta: {published: true, parameters: true}}
         columns:
           - {name: marker, data_type: varchar, description: The marker.}
           - {name: importance, data_type: double, description: "Its mean absolute contribution over the training stays, in log-odds."}
