@@ -64,6 +64,9 @@ class Baseline(Scorer[BaselineFit]):
     def training_risk(self, fit: BaselineFit, training: Cohort) -> Floats:
         return fit.training_risk
 
+    def n_parameters(self, fit: BaselineFit) -> float:
+        return float(np.count_nonzero(fit.model.coefficients)) if isinstance(fit.model, Line) else np.nan
+
     def _sample(self, training: Cohort) -> Ints:
         if len(training) <= MAX_FITTED_STAYS:
             return np.arange(len(training))
@@ -95,9 +98,6 @@ class LogisticBaseline(Baseline):
         coefficients = fitted.coef_[0] / spread
         line = Line(float(fitted.intercept_[0] - coefficients @ centre), coefficients)
         return line, line.log_odds(values)
-
-    def n_parameters(self, fit: BaselineFit) -> float | None:
-        return float(np.count_nonzero(fit.model.coefficients)) if isinstance(fit.model, Line) else None
 
 
 @dataclass(frozen=True, kw_only=True)
