@@ -24,7 +24,9 @@ def text_of(cell: object) -> str:
     if isinstance(cell, bool):
         return str(cell).lower()
     if isinstance(cell, float):
-        return repr(cell + 0).removesuffix(".0")
+        text = repr(cell + 0).removesuffix(".0")
+        # Beside cells typed as text with decimal commas, 7.345 could be taken for thousands; 7.3450 cannot.
+        return f"{text}0" if text[-4:-3] == "." and 1 <= abs(cell) < 1000 else text
     if isinstance(cell, timedelta):
         seconds = round(abs(cell).total_seconds())
         return f"{'-' * (cell.days < 0)}{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}"

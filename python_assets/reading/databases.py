@@ -13,7 +13,6 @@ from sepsimart.python_assets.errors import InputError, did_you_mean
 from sepsimart.python_assets.reading.cells import as_text, private_connection, quoted, text_columns, text_rows
 from sepsimart.python_assets.reading.files import InputFile
 from sepsimart.python_assets.reading.header import Header, OpenTable
-from sepsimart.python_assets.reading.layout import LayoutError
 from sepsimart.python_assets.study.sources import Source
 
 if TYPE_CHECKING:
@@ -33,7 +32,7 @@ def _sql_name(wanted: str | None, tables: Sequence[tuple[Any, ...]], file: Input
     """The table is looked up among those that exist, so the study file's text never becomes SQL."""
     names = [f"{schema}.{name}" for schema, name in tables]
     if wanted is None and len(tables) > 1:
-        raise LayoutError(f"{file.name}: it holds {len(tables)} tables. Name one with `table`.", "table", "")
+        raise InputError(f"{file.name}: it holds {len(tables)} tables. Name one with `table`.")
     header = Header([(table[1], name) for table, name in zip(tables, names, strict=True)])
     found = header.find(wanted) if wanted else range(len(tables))
     if not found:

@@ -25,7 +25,7 @@ class LayoutError(InputError):
 
     def __init__(self, message: str, key: str, value: int | str) -> None:
         super().__init__(message)
-        self.setting = {key: value}
+        self.key, self.value = key, value
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 Kind = Literal["blank", "number", "code", "words"]
 
-_MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-", "?"})
+MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-", "?"})
 _NUMBER_OR_TIME = re.compile(r"[<>≤≥=+−-]*\s*[.,]?\d[\d\s.,:/'+-]*(e[+-]?\d+|t[\d:.+z-]*|[ap]m|%)?")
 _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average|median|sd|count|min|max)\b", re.IGNORECASE)
 
@@ -18,7 +18,7 @@ _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average|medi
 def kind_of(cell: str) -> Kind:
     """Dates and times count as numbers. A code is one word with a digit, as most ids are."""
     text = cell.strip().lower()
-    if text in _MISSING:
+    if text in MISSING:
         return "blank"
     if _NUMBER_OR_TIME.fullmatch(text):
         return "number"

@@ -95,12 +95,12 @@ def load_study(path: str | Path) -> Study:
     try:
         study = Study.model_validate(content)
     except ValidationError as error:
-        raise InputError(f"{file}: correct the study file:\n{_explain(error)}") from None
+        raise InputError(f"{file}: correct the study file:\n{explain(error)}") from None
     study._file = file.absolute()
     return study
 
 
-def _explain(error: ValidationError) -> str:
+def explain(error: ValidationError) -> str:
     lines = []
     for problem in error.errors(include_input=False):
         key = ".".join(str(part) for part in problem["loc"] if not str(part).startswith("["))

@@ -108,6 +108,11 @@ def test_workbook_cells_become_canonical_text(reader):
     assert reader.numbered("a.xlsx", names) == [(0, 5, *(CELLS[name][3] for name in names))]
 
 
+def test_a_workbooks_number_cannot_pass_for_grouped_thousands(reader):
+    save_workbook(reader, Data=[["ph"], [7.345], ["7,2"], [0.125]])
+    assert reader.cells("a.xlsx", ["ph"]) == [("7.3450",), ("7,2",), ("0.125",)]
+
+
 def test_the_sheet_is_found_by_its_columns_or_must_be_named(reader):
     save_workbook(reader, Notes=[["Read me"]], Old=[["id", "ph"], [1, 7.1]], New=[["id", "ph", "crp"], [2, 7.2, 9]])
     assert reader.cells("a.xlsx", ["id", "crp"]) == [("2", "9")]

@@ -1,0 +1,1 @@
+"""Drafts a study file from a cohort's file. What it guesses, the user must confirm."""
