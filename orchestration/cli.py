@@ -8,7 +8,7 @@ from importlib import import_module
 
 from sepsimart.python_assets.errors import without_data
 
-COMMANDS = ("demo", "check", "run", "sql")
+COMMANDS = ("demo", "init", "check", "run", "sql", "schema")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
