@@ -16,15 +16,15 @@ TARGET = 15
 MAX_DISTANCE = 0.05
 MAX_CORRELATION_GAP = 0.03
 
-# R times the imputation alone, without its start-up or its files.
+# Both sides give the processor time of the imputation alone, without start-up or files.
 R_SCRIPT = f"""
 stays <- read.csv("stays.csv")
 loadNamespace("mice")
-seconds <- system.time(
+times <- system.time(
     fit <- mice::mice(stays, m = {N_IMPUTATIONS}, maxit = {N_ITERATIONS}, method = "pmm", seed = 1, printFlag = FALSE)
-)[["elapsed"]]
+)
 write.csv(mice::complete(fit, "long")[names(stays)], "completed.csv", row.names = FALSE)
-write(seconds, "seconds.txt")
+write(times[["user.self"]] + times[["sys.self"]], "seconds.txt")
 """
 
 
@@ -57,9 +57,9 @@ def disagreement(ours: pd.DataFrame, theirs: pd.DataFrame, stays: pd.DataFrame) 
 
 def main() -> None:
     stays = synthetic_stays()
-    start = time.perf_counter()
+    start = time.process_time()
     mice = fit_mice(stays, seed=1)
-    seconds = time.perf_counter() - start
+    seconds = time.process_time() - start
     theirs, r_seconds = impute_in_r(stays)
     print(
         f"MICE on {N_STAYS:,} synthetic stays x {N_VARIABLES}, {N_IMPUTATIONS} imputations of {N_ITERATIONS} iterations"

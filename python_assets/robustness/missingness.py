@@ -31,7 +31,7 @@ def missingness(cohort: Cohort, bei: Floats, severity: "pd.Series[float] | None"
     is_top = np.zeros(len(cohort), dtype=bool)
     is_top[~np.isnan(bei)] = rank_bins(stats.rankdata(bei[~np.isnan(bei)])) == N_BINS - 1
     groups, tests = [], []
-    for marker in cohort.markers:
+    for marker in cohort.markers.columns:
         is_missing = cohort.markers[marker].isna().to_numpy()
         for scope, rows in {"all": np.ones_like(is_top), "top_quintile": is_top}.items():
             described = _describe(is_missing[rows], bei[rows], cohort.outcome[rows], cohort.patients[rows])
@@ -40,7 +40,7 @@ def missingness(cohort: Cohort, bei: Floats, severity: "pd.Series[float] | None"
         tests.append({"marker": marker, **counts} | _test(is_missing, bei, cohort, severity))
     return {
         "missingness_groups": stack(groups),
-        "missingness_tests": pd.DataFrame(tests).assign(severity_score=None if severity is None else severity.name),
+        "missingness_tests": pd.DataFrame(tests).assign(severity_score=None if severity is None else str(severity.name)),
     }
 
 
@@ -72,7 +72,7 @@ def _test(is_missing: Flags, bei: Floats, cohort: Cohort, severity: "pd.Series[f
         notes.append("no tests: the tested stays all have the marker, or all lack it")
     if severity is None:
         notes.append("no odds ratio: the study has neither SOFA nor a comparator")
-    elif odds := _odds_of_missing(is_missing[rows], severity.to_numpy()[rows]):
+    elif odds := _odds_of_missing(is_missing[rows], np.asarray(severity, dtype=float)[rows]):
         row |= odds
     else:
         notes.append("no odds ratio: the severity scores of stays with and without the marker do not overlap")

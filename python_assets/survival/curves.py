@@ -48,7 +48,7 @@ def kaplan_meier(follow_up: FollowUp, days: Floats) -> pd.DataFrame:
             "n_at_risk": len(follow_up) - np.searchsorted(np.sort(follow_up.days), days),
             "n_events": np.searchsorted(np.sort(follow_up.days[follow_up.event]), days, side="right"),
             "n_censored": np.searchsorted(np.sort(follow_up.days[~follow_up.event]), days, side="right"),
-            "note": pd.Series(np.select(list(notes.values()), list(notes), "")).replace({"": None}),
+            "note": np.select(list(notes.values()), list(notes), np.array(None)),
         }
     )
 

@@ -58,7 +58,7 @@ def survival_by_stratum(
             )
         if variable != "overall":
             counts = {"n_stays": sum(map(len, groups)), "n_events": sum(group.n_events for group in groups)}
-            tests.append({"variable": variable} | counts | log_rank(groups))
+            tests.append({"variable": variable, **counts, **log_rank(groups)})
     return {
         "survival_curves": stack(curves),
         "survival_strata": pd.DataFrame(summaries),

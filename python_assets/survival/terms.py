@@ -30,7 +30,9 @@ class Term:
 
     def values(self, predictors: pd.DataFrame) -> Floats:
         column = predictors[self.variable]
-        return (column if self.level is None else (column == self.level).mask(column.isna())).to_numpy(dtype=float)
+        if self.level is None:
+            return column.to_numpy(dtype=float)
+        return np.where(column.isna(), np.nan, column == self.level)
 
 
 def predictors_of(cohort: Cohort) -> pd.DataFrame:
@@ -49,7 +51,7 @@ def unit_of(marker: Marker) -> str:
 def candidate_terms(predictors: pd.DataFrame, follow_up: FollowUp) -> dict[Term, str | None]:
     """Each term, with the reason to drop it that its observed values give. A reference level has no term."""
     terms: dict[Term, str | None] = {}
-    for name in predictors:
+    for name in predictors.columns:
         column = predictors[name]
         levels = [] if pd.api.types.is_numeric_dtype(column) else _levels(column, follow_up)
         if column.isna().all():
