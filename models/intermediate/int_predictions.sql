@@ -6,4 +6,5 @@
     source('baselines', 'baseline_predictions'),
     source('comparators', 'comparator_predictions'),
     source('models', 'model_predictions'),
+    source('robustness', 'robustness_predictions'),
 ], 'scorer, validation, repetition, fold, stay_id, risk_score, probability, alert') }}

@@ -40,7 +40,9 @@ def missingness(cohort: Cohort, bei: Floats, severity: "pd.Series[float] | None"
         tests.append({"marker": marker, **counts} | _test(is_missing, bei, cohort, severity))
     return {
         "missingness_groups": stack(groups),
-        "missingness_tests": pd.DataFrame(tests).assign(severity_score=None if severity is None else str(severity.name)),
+        "missingness_tests": pd.DataFrame(tests).assign(
+            severity_score=None if severity is None else str(severity.name)
+        ),
     }
 
 

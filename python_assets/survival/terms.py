@@ -44,7 +44,7 @@ def predictors_of(cohort: Cohort) -> pd.DataFrame:
 
 
 def unit_of(marker: Marker) -> str:
-    per = f"per 1 {marker.unit or 'unit'}"
+    per = "per 1 " + {"": "unit", "points": "point"}.get(marker.unit, marker.unit)
     return f"{per} outside {marker.normal[0]:g} to {marker.normal[1]:g}" if marker.normal else per
 
 
