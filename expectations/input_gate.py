@@ -1,5 +1,7 @@
 """What must hold before anything is fitted."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -11,7 +13,7 @@ from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.study.settings import Gates, HoldoutRule
 
 
-def _limit(study: Study, setting: str, side: str) -> dict[str, object]:
+def _limit(study: Study, setting: str, side: str) -> dict[str, Any]:
     limit = getattr(study.gates, setting)
     return {side: limit, "limit_changed": limit != getattr(Gates(), setting)}
 
@@ -91,6 +93,15 @@ def _covered_share(evidence: Evidence) -> pd.DataFrame:
     return rows.assign(**_limit(evidence.study, "min_covered_share", "at_least"))
 
 
+def _shrinkage(evidence: Evidence) -> pd.DataFrame:
+    rows = evidence.query(
+        "select greatest(n_stays - (select count(*) from stays), 0) / n_stays as observed, may_shrink from last_release"
+    )
+    is_allowed = rows.pop("may_shrink").any()
+    limit = {"at_most": 1, "limit_changed": True} if is_allowed else _limit(evidence.study, "max_shrinkage", "at_most")
+    return rows.assign(**limit)
+
+
 def _has_measurements(study: Study) -> bool:
     return study.measurements is not None
 
@@ -157,6 +168,9 @@ INPUT_GATE = Gate(
             _covered_share,
             messages.low_coverage,
             applies=runs_index,
+        ),
+        Check(
+            "cohort_has_not_shrunk", "The share of the last release's size that is gone", _shrinkage, messages.shrunk
         ),
     ),
 )

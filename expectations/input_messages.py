@@ -181,3 +181,10 @@ def low_coverage(evidence: Evidence, failed: pd.DataFrame) -> str:
         f"{evidence.study.file.name}: only {failed['observed'].sum():.0%} of the stays have 60% of the panel, which "
         f"the index needs. Remove the rarest markers ({', '.join(rarest['marker'])}), or widen the window."
     )
+
+
+def shrunk(evidence: Evidence, failed: pd.DataFrame) -> str:
+    return (
+        f"{_file(evidence, 'stays')}: the cohort is {failed['observed'].sum():.0%} smaller than in the last release, "
+        "as when an export is cut short. If that is intended, run with --allow-shrink, or set `gates.max_shrinkage: 1`."
+    )

@@ -1,6 +1,5 @@
 """A study's Dagster assets: one per table, named after it under the study's name."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -30,7 +29,7 @@ class StudyAssets(DagsterDbtTranslator):
     def __init__(self, study: Study) -> None:
         super().__init__()
         self.study = study
-        self.prefix = re.sub(r"[^A-Za-z0-9]+", "_", study.name).strip("_") or "study"
+        self.prefix = study.slug
         self.resource = f"build_{self.prefix}"
 
     def key(self, table: str) -> dg.AssetKey:
@@ -49,7 +48,7 @@ class StudyAssets(DagsterDbtTranslator):
         return [
             *map(self._step, steps),
             *(self._dbt_stage(number, names) for number, names in enumerate(stages)),
-            self._gate(INPUT_GATE, stages[0]),
+            self._gate(INPUT_GATE, [*stages[0], "last_release"]),
             self._gate(RESULT_GATE, ["input_checks", *results]),
             self._publication(),
         ]
@@ -58,7 +57,13 @@ class StudyAssets(DagsterDbtTranslator):
         declared = [declared_tables()[table] for table in tables]
         deps = [self.key(table) for table in dict.fromkeys(reads)]
         return [
-            dg.AssetSpec(self.key(table.name), deps=deps, description=table.description, group_name=table.topic)
+            dg.AssetSpec(
+                self.key(table.name),
+                deps=deps,
+                description=table.description,
+                group_name=table.topic,
+                skippable=not reads,
+            )
             for table in declared
         ]
 
@@ -68,10 +73,14 @@ class StudyAssets(DagsterDbtTranslator):
         build: Build = getattr(context.resources, self.resource)
         if build.failure:
             raise dg.Failure("Skipped, since an earlier step failed.", allow_retries=False)
+        inputs, outputs = context.assets_def.dependency_keys, context.assets_def.keys
+        if any(key.path[-1] not in build.made for key in inputs - outputs):
+            raise dg.Failure("A release is built from nothing, so materialise all of the study's assets together.")
         if announce:
             build.progress(title)
         try:
             yield build
+            build.made.update(key.path[-1] for key in outputs)
         except Exception as error:
             build.failure = without_data(error, title)
 
@@ -88,6 +97,10 @@ class StudyAssets(DagsterDbtTranslator):
             required_resource_keys={self.resource},
         )
         def run_step(context: dg.AssetExecutionContext) -> Results:
+            # Everything follows from the first step, so when it yields nothing Dagster skips the rest.
+            if reason := getattr(context.resources, self.resource).reason_to_skip:
+                context.log.info(reason)
+                return
             with self._working(context, step.title, announce=is_on) as build:
                 for table, frame in (step.compute(build) if is_on else {}).items():
                     build.write(table, frame)

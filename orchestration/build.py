@@ -1,7 +1,9 @@
 """A release in the making: the working database, as the steps read and write it."""
 
+import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
@@ -9,10 +11,11 @@ import duckdb
 import numpy as np
 import pandas as pd
 
-from sepsimart.orchestration.tables import declared_tables
+from sepsimart.orchestration.releases import Release
+from sepsimart.orchestration.tables import declared_tables, published_tables
 from sepsimart.python_assets.arrays import Progress
 from sepsimart.python_assets.errors import SepsimartError
-from sepsimart.python_assets.landing.digest import input_digest
+from sepsimart.python_assets.landing.digest import files_digest, landed_digest
 from sepsimart.python_assets.scoring.cohort import Cohort
 from sepsimart.python_assets.scoring.design import Design
 from sepsimart.python_assets.study.schema import Study
@@ -27,6 +30,13 @@ class Build:
     """Scratch space, removed when the run ends."""
     connection: duckdb.DuckDBPyConnection
     progress: Progress
+    previous: Release | None = None
+    """The study's published release."""
+    allow_shrink: bool = False
+    reason_to_skip: str | None = None
+    started_at: datetime = field(default_factory=lambda: datetime.now(UTC).replace(tzinfo=None))
+    made: set[str] = field(default_factory=set)
+    """The tables that this run has built so far."""
     failure: SepsimartError | None = None
     """Why the job stopped, for the caller: Dagster keeps only the text of an error."""
 
@@ -62,9 +72,27 @@ class Build:
     def count(self, table: str) -> int:
         return int(self.connection.execute(f'select count(*) from "{table}"').fetchall()[0][0])
 
+    @property
+    def release_id(self) -> str:
+        return f"{self.started_at:%Y%m%d-%H%M%S}-{self.started_at.microsecond // 1000:03d}"
+
     @cached_property
+    def files_digest(self) -> str:
+        return files_digest(self.study)
+
+    @property
     def input_digest(self) -> str:
-        return input_digest(self.study)
+        if any(source.is_on_server for source in self.study.sources.values()):
+            return landed_digest(self.connection, self.study, self.folder / "landing")
+        return self.files_digest
+
+    @cached_property
+    def model_id(self) -> str:
+        digest = hashlib.sha256()
+        for table in published_tables():
+            if table.meta.get("parameters"):
+                digest.update(repr(self.connection.execute(f'from "{table.name}" order by all').fetchall()).encode())
+        return digest.hexdigest()[:16]
 
     @cached_property
     def cohort(self) -> Cohort:

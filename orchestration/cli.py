@@ -8,7 +8,7 @@ from importlib import import_module
 
 from sepsimart.python_assets.errors import without_data
 
-COMMANDS = ("demo", "init", "check", "run", "sql", "schema")
+COMMANDS = ("demo", "init", "check", "run", "sql", "releases", "rollback", "serve", "schema")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

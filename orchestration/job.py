@@ -10,11 +10,15 @@ from sepsimart.python_assets.errors import SepsimartError
 from sepsimart.python_assets.study.schema import Study
 
 
+def job_name(study: Study) -> str:
+    return f"refresh_{study.slug}"
+
+
 def study_definitions(study: Study, build: dg.ResourceDefinition, *, up_to: str = "release") -> dg.Definitions:
     """The assets, and a job of everything that the table `up_to` needs. DuckDB has one writer, so it is one process."""
     assets = StudyAssets(study)
     selection = dg.AssetSelection.assets(assets.key(up_to)).upstream().required_multi_asset_neighbors()
-    job = dg.define_asset_job(f"refresh_{assets.prefix}", selection, executor_def=dg.in_process_executor)
+    job = dg.define_asset_job(job_name(study), selection, executor_def=dg.in_process_executor)
     return dg.Definitions(assets.definitions(), jobs=[job], resources={assets.resource: build})
 
 
@@ -22,7 +26,7 @@ def execute(build: Build, *, up_to: str = "release") -> dg.ExecuteInProcessResul
     """Run the job on an open build. Where it stops, `build.failure` says why."""
     os.environ["DAGSTER_DISABLE_TELEMETRY"] = "1"
     definitions = study_definitions(build.study, dg.ResourceDefinition.hardcoded_resource(build), up_to=up_to)
-    job = definitions.resolve_job_def(f"refresh_{StudyAssets(build.study).prefix}")
+    job = definitions.resolve_job_def(job_name(build.study))
     with dg.DagsterInstance.ephemeral(settings={"telemetry": {"enabled": False}}) as instance:
         result = job.execute_in_process(
             {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}, instance, raise_on_error=False

@@ -1,9 +1,6 @@
-"""Writes the release and swaps it in. A failed or killed run leaves the last release as it was."""
+"""Copies the published tables, with their comments, into a new warehouse, and swaps that in."""
 
-import hashlib
 import json
-import os
-from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 from typing import get_args
@@ -11,10 +8,11 @@ from typing import get_args
 import pandas as pd
 
 from sepsimart.orchestration.build import Build
+from sepsimart.orchestration.releases import prune, swap_in
 from sepsimart.orchestration.tables import published_tables
 from sepsimart.orchestration.warehouse import FORMAT_VERSION, sql_text
 from sepsimart.orchestration.workspace import WAREHOUSE
-from sepsimart.python_assets.landing.digest import study_digest
+from sepsimart.python_assets.landing.digest import code_digest, study_digest
 from sepsimart.python_assets.study.schema import Analysis
 
 # Locations and cell values stay out of `release.settings`, which is shareable.
@@ -26,29 +24,21 @@ def publish(build: Build) -> None:
     build.write("release", _release_row(build))
     file = build.folder / WAREHOUSE
     _write_warehouse(build, file)
-    swap_in(file, build.out)
-
-
-def swap_in(file: Path, out: Path) -> None:
-    """Make a finished file, on the same disk, the published warehouse. Open readers keep the old one."""
-    if _log_of(file).exists():
-        raise RuntimeError("the new warehouse still has a write-ahead log, and would lose rows if moved")
-    _flush(file)
-    # Someone wrote to the old warehouse. DuckDB would replay their log onto the new one.
-    _log_of(out / WAREHOUSE).unlink(missing_ok=True)
-    file.replace(out / WAREHOUSE)
-    _flush(out)
+    swap_in(file, build.out, build.previous)
+    prune(build.out, build.release_id, build.study.releases.keep)
 
 
 def _release_row(build: Build) -> pd.DataFrame:
-    study, now = build.study, datetime.now(UTC).replace(tzinfo=None)
+    study = build.study
     row = {
-        "release_id": f"{now:%Y%m%d-%H%M%S}-{now.microsecond // 1000:03d}",
+        "release_id": build.release_id,
         "study": study.name,
-        "published_at": now,
-        "model_id": _model_id(build),
+        "published_at": build.started_at,
+        "model_id": build.model_id,
         "input_digest": build.input_digest,
         "study_digest": study_digest(study),
+        "code_digest": code_digest(),
+        "has_stay_ids": bool(study.stays.id),
         "sepsimart_version": version("sepsimart"),
         "format_version": FORMAT_VERSION,
         "outcome_name": study.outcome.name,
@@ -57,14 +47,6 @@ def _release_row(build: Build) -> pd.DataFrame:
         "settings": json.dumps(study.model_dump(mode="json", exclude=_PRIVATE_SETTINGS)),
     }
     return pd.DataFrame([row])
-
-
-def _model_id(build: Build) -> str:
-    digest = hashlib.sha256()
-    for table in published_tables():
-        if table.meta.get("parameters"):
-            digest.update(repr(build.connection.execute(f'from "{table.name}" order by all').fetchall()).encode())
-    return digest.hexdigest()[:16]
 
 
 def _write_warehouse(build: Build, file: Path) -> None:
@@ -80,15 +62,3 @@ def _write_warehouse(build: Build, file: Path) -> None:
         for column in table.columns:
             execute(f'comment on column {name}."{column.name}" is {sql_text(column.description)}')
     execute("commit; checkpoint published; detach published")
-
-
-def _log_of(file: Path) -> Path:
-    return file.with_name(f"{file.name}.wal")
-
-
-def _flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

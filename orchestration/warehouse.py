@@ -35,6 +35,18 @@ def open_warehouse(file: Path) -> Iterator[duckdb.DuckDBPyConnection]:
                     f"{file}: another program has it open for writing. Open it read-only there."
                 ) from None
             raise InputError(
-                f"{file}: this is no readable warehouse. Check its permissions, or run the study again."
+                f"{file}: this is no readable warehouse. Check its permissions, or move it away."
             ) from None
+        _require_known_format(connection, file)
         yield connection
+
+
+def _require_known_format(connection: duckdb.DuckDBPyConnection, file: Path) -> None:
+    try:
+        [(format_version,)] = connection.execute("select format_version from release").fetchall()
+    except (duckdb.Error, ValueError):
+        raise InputError(f"{file}: this is no sepsimart warehouse. Move it away, or use another --out.") from None
+    if format_version > FORMAT_VERSION:
+        raise InputError(
+            f"{file}: a newer sepsimart wrote this warehouse (format {format_version}). Upgrade sepsimart."
+        )

@@ -13,9 +13,12 @@ from sepsimart.python_assets.errors import FolderBusyError, InputError
 
 WAREHOUSE = "warehouse.duckdb"
 WORK_DATABASE = "work.duckdb"
+RELEASES = "releases"
+COPY_PREFIX = ".sepsimart-copy-"
+DAGSTER_HOME = ".dagster"
 _LOCK = ".lock"
 _SCRATCH = ".build"
-_OUR_ENTRIES = {WAREHOUSE, _LOCK, _SCRATCH, "releases", "demo"}
+_OUR_ENTRIES = {WAREHOUSE, RELEASES, DAGSTER_HOME, _LOCK, _SCRATCH, "demo"}
 
 
 @contextmanager
@@ -29,24 +32,36 @@ def private_files() -> Iterator[None]:
         os.umask(previous)
 
 
+def make_folder(out: Path) -> None:
+    try:
+        out.mkdir(mode=0o750, parents=True, exist_ok=True)
+        # A folder that is shared with other things, such as /tmp, is not ours to close.
+        if out.stat().st_uid == os.getuid() and {entry.name for entry in out.iterdir()} <= _OUR_ENTRIES:
+            out.chmod(stat.S_IMODE(out.stat().st_mode) & ~stat.S_IRWXO)
+    except OSError as error:
+        raise _unwritable(out, error) from None
+
+
+def _unwritable(out: Path, error: OSError) -> InputError:
+    return InputError(f"{out}: cannot write in this folder ({error.strerror}). Use another --out.")
+
+
 @contextmanager
 def hold_folder(out: Path) -> Iterator[Path]:
     """Lock the folder and yield empty scratch space in it. The lock ends with the process, however that ends."""
     with private_files():
         lock = FileLock(out / _LOCK, blocking=False, mode=0o660, thread_local=False)
+        make_folder(out)
         try:
-            out.mkdir(parents=True, exist_ok=True)
-            # A folder that is shared with other things, such as /tmp, is not ours to close.
-            if out.stat().st_uid == os.getuid() and {entry.name for entry in out.iterdir()} <= _OUR_ENTRIES:
-                out.chmod(stat.S_IMODE(out.stat().st_mode) & ~stat.S_IRWXO)
             lock.acquire()
         except Timeout:
             raise FolderBusyError(f"{out}: another run holds this folder. Wait for it, or use another --out.") from None
         except OSError as error:
-            raise InputError(f"{out}: cannot write in this folder ({error.strerror}). Use another --out.") from None
+            raise _unwritable(out, error) from None
         scratch = out.absolute() / _SCRATCH
         try:
-            shutil.rmtree(scratch, ignore_errors=True)
+            for leftover in (scratch, *out.glob(f"{COPY_PREFIX}*")):
+                shutil.rmtree(leftover, ignore_errors=True)
             scratch.mkdir()
             yield scratch
         finally:

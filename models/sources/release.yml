@@ -8,10 +8,12 @@ sources:
         columns:
           - {name: release_id, data_type: varchar, description: The release's id. Ids sort by time.}
           - {name: study, data_type: varchar, description: The study's name.}
-          - {name: published_at, data_type: timestamp, description: "When it was published, in UTC."}
+          - {name: published_at, data_type: timestamp, description: "When the run that published it began, in UTC."}
           - {name: model_id, data_type: varchar, description: A digest of the fitted parameters.}
           - {name: input_digest, data_type: varchar, description: A digest of the input files.}
           - {name: study_digest, data_type: varchar, description: A digest of the study's settings.}
+          - {name: code_digest, data_type: varchar, description: A digest of sepsimart's own code.}
+          - {name: has_stay_ids, data_type: boolean, description: False where the stays are only numbered by row.}
           - {name: sepsimart_version, data_type: varchar, description: The version that built it.}
           - {name: format_version, data_type: integer, description: The version of the warehouse's layout.}
           - {name: outcome_name, data_type: varchar, description: "What the event is, in words."}

@@ -11,7 +11,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from sepsimart.orchestration.refresh import open_build
+    from sepsimart.orchestration.refresh import open_build, run_job
     from sepsimart.orchestration.terminal.input_report import print_input_report
     from sepsimart.orchestration.terminal.progress import show_progress
     from sepsimart.python_assets.study.loading import load_study
@@ -19,10 +19,7 @@ def run(arguments: Namespace) -> None:
     study = load_study(arguments.study)
     with open_build(study, arguments.out) as build:
         with show_progress() as build.progress:
-            build.progress("Starting dbt and Dagster")
-            from sepsimart.orchestration.job import execute
-
-            execute(build, up_to="input_checks")
+            run_job(build, up_to="input_checks")
         if build.count("input_checks"):
             print_input_report(build)
         if build.failure:

@@ -1,19 +1,24 @@
-"""Tells whether a study or its inputs have changed."""
+"""Tells whether a study, its inputs or sepsimart itself have changed."""
 
 import hashlib
+from functools import cache
+from importlib.resources import files
 from pathlib import Path
 
+import duckdb
+
 from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.landing.fields import study_fields
+from sepsimart.python_assets.landing.raw_tables import land_files
 from sepsimart.python_assets.reading.table import input_files
 from sepsimart.python_assets.study.schema import Study
 
 
 def study_files(study: Study) -> list[Path]:
-    sources = {"stays": study.stays, "measurements": study.measurements}
-    return [file for key, source in sources.items() if source for file in input_files(source, study.file.parent, key)]
+    return [file for key, source in study.sources.items() for file in input_files(source, study.file.parent, key)]
 
 
-def input_digest(study: Study) -> str:
+def files_digest(study: Study) -> str:
     digest = hashlib.sha256()
     for file in study_files(study):
         try:
@@ -24,5 +29,38 @@ def input_digest(study: Study) -> str:
     return digest.hexdigest()
 
 
+def landed_digest(connection: duckdb.DuckDBPyConnection, study: Study, scratch: Path) -> str:
+    """For a table on a server, which has no bytes to digest and no order: a digest of its mapped cells."""
+    [(is_landed,)] = connection.execute("select count(*) > 0 from raw_stays").fetchall()
+    connection.begin()
+    try:
+        if not is_landed:
+            land_files(connection, study, study_fields(study), scratch)
+        sums = connection.execute(
+            """
+            select sum(md5_number_lower([stay_id, patient_id, field_id::text, is_later::text, raw_value]::text))
+            from raw_stays join raw_stay_cells using (stay_row)
+            union all
+            select sum(md5_number_lower([stay_id, field_id::text, raw_value, raw_unit, raw_time]::text))
+            from raw_readings
+            order by all
+            """
+        ).fetchall()
+    finally:
+        connection.rollback()
+    return hashlib.sha256(repr(sums).encode()).hexdigest()
+
+
 def study_digest(study: Study) -> str:
-    return hashlib.sha256(study.model_dump_json().encode()).hexdigest()
+    return hashlib.sha256(study.model_dump_json(exclude={"schedule", "timezone", "releases"}).encode()).hexdigest()
+
+
+@cache
+def code_digest() -> str:
+    """Finer than the version number, which does not move with every change."""
+    digest = hashlib.sha256()
+    for folder in ("dbt_project", "expectations", "models", "orchestration", "python_assets"):
+        for file in sorted(Path(str(files("sepsimart")), folder).rglob("*")):
+            if file.suffix in (".py", ".sql", ".yml", ".csv"):
+                digest.update(file.read_bytes())
+    return digest.hexdigest()

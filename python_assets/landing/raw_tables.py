@@ -29,10 +29,7 @@ def land_files(
 ) -> dict[str, pd.DataFrame]:
     """Fill the bulk tables, and return the small ones that account for them."""
     lander = _Lander(connection, study, fields, scratch)
-    sources: dict[str, Source] = {"stays": study.stays}
-    if study.measurements:
-        sources["measurements"] = study.measurements
-    landed, problems = {}, []
+    sources, landed, problems = study.sources, {}, []
     for name, source in sources.items():
         try:
             landed[name] = lander.measurements(source) if isinstance(source, Measurements) else lander.stays()

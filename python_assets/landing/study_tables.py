@@ -74,10 +74,10 @@ def _field_row(field: Field) -> dict[str, object]:
 
 
 def _spellings(study: Study, fields: Sequence[Field]) -> Iterator[tuple[str, int, str, str]]:
-    for name, source in (("stays", study.stays), ("measurements", study.measurements)):
-        for field in fields if source else ():
+    for name, source in study.sources.items():
+        for field in fields:
             # A file's -1 or 999 stands for a value that was not measured; as a time it is a real hour.
-            general = [("missing", source.missing)] if source and field.role != "time" else []
+            general = [("missing", source.missing)] if field.role != "time" else []
             for meaning, spellings in (*general, *field.meanings.items()):
                 yield from ((name, field.id, spelling, meaning) for spelling in spellings)
 

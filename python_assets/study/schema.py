@@ -1,5 +1,6 @@
 """The whole study file, and the rules that span its parts."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -22,7 +23,16 @@ from sepsimart.python_assets.study.marker_rules import marker_problems
 from sepsimart.python_assets.study.models import Models
 from sepsimart.python_assets.study.paper_analyses import Baselines, Kinetics
 from sepsimart.python_assets.study.section import Name, Names, Section
-from sepsimart.python_assets.study.settings import Gates, HoldoutRule, IndexSettings, Validation
+from sepsimart.python_assets.study.settings import (
+    Cron,
+    Gates,
+    HoldoutRule,
+    IndexSettings,
+    Releases,
+    TimeZone,
+    Validation,
+)
+from sepsimart.python_assets.study.sources import Source
 
 Analysis = Literal["index", "survival", "robustness", "baselines", "kinetics", "models"]
 MAX_MARKERS = 500
@@ -52,6 +62,11 @@ class Study(Section):
     kinetics: Kinetics = Kinetics()
     models: Models = Models()
     gates: Gates = Gates()
+    releases: Releases = Releases()
+    schedule: Cron | None = None
+    """When `sepsimart serve` refreshes the study, as a cron expression."""
+    timezone: TimeZone = "UTC"
+    """The schedule's time zone, such as Europe/Rome."""
 
     _file: Path = PrivateAttr(Path("study.yml"))
 
@@ -59,6 +74,15 @@ class Study(Section):
     def file(self) -> Path:
         """Where the study was read from. Its paths are relative to this file."""
         return self._file
+
+    @property
+    def slug(self) -> str:
+        """The name in the characters that Dagster and a folder accept."""
+        return re.sub(r"[^A-Za-z0-9]+", "_", self.name).strip("_")[:60] or "study"
+
+    @property
+    def sources(self) -> dict[str, Source]:
+        return {"stays": self.stays, **({"measurements": self.measurements} if self.measurements else {})}
 
     def runs(self, analysis: Analysis) -> bool:
         if self.analyses is None:

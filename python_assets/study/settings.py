@@ -1,15 +1,41 @@
-"""The parts of the study file that tune the index, its validation and the gates."""
+"""The parts of the study file that tune the index, its validation, the gates and the releases."""
 
+import re
 from datetime import date
 from typing import Annotated, Literal, Self
+from zoneinfo import available_timezones
 
-from pydantic import Discriminator, Field, Tag, model_validator
+from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
 
+from sepsimart.python_assets.errors import did_you_mean
 from sepsimart.python_assets.study.section import Codes, Name, Section
 
 Scaling = Literal["min_max", "percentile"]
 Binning = Literal["rank", "quantile_edges"]
 Share = Annotated[float, Field(ge=0, le=1)]
+
+
+def _cron(expression: str) -> str:
+    if not re.fullmatch(r"@[a-z]+|([\w*,/#-]+ +){4}[\w*,/#-]+", expression):
+        raise ValueError("a cron expression has five fields, such as '30 2 * * *' for 02:30 every night")
+    return expression
+
+
+def _time_zone(name: str) -> str:
+    if name not in (known := available_timezones()):
+        raise ValueError(f"unknown time zone.{did_you_mean(name, known)}")
+    return name
+
+
+Cron = Annotated[Name, AfterValidator(_cron)]
+TimeZone = Annotated[Name, AfterValidator(_time_zone)]
+
+
+class Releases(Section):
+    """What happens to earlier releases."""
+
+    keep: int = Field(10, ge=1)
+    """How many are kept, the published one included."""
 
 
 class IndexSettings(Section):
@@ -79,5 +105,7 @@ class Gates(Section):
     """The fewest events, and the fewest non-events, to fit on."""
     min_covered_share: Share = 0.5
     """The share of stays that must have enough of the panel for the index."""
+    max_shrinkage: Share = 0.2
+    """How much smaller than the last release the cohort may be. 1 turns the check off, for a rolling cohort."""
     markers: dict[Name, MarkerGates] = {}
     """Limits by marker, covariate or comparator."""

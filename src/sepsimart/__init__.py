@@ -8,11 +8,21 @@ from sepsimart.python_assets.errors import FolderBusyError, GateError, InputErro
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    import dagster
     import pandas as pd
 
     from sepsimart.python_assets.index.estimator import BiologicalEnergyIndex
 
-__all__ = ["BiologicalEnergyIndex", "FolderBusyError", "GateError", "InputError", "SepsimartError", "Warehouse", "run"]
+__all__ = [
+    "BiologicalEnergyIndex",
+    "FolderBusyError",
+    "GateError",
+    "InputError",
+    "SepsimartError",
+    "Warehouse",
+    "dagster_definitions",
+    "run",
+]
 
 
 class Warehouse:
@@ -33,13 +43,23 @@ class Warehouse:
         return f"Warehouse({str(self.path.parent)!r})"
 
 
-def run(study: str | Path, out: str | Path = "sepsimart-out") -> Warehouse:
+def run(
+    study: str | Path, out: str | Path = "sepsimart-out", *, force: bool = False, allow_shrink: bool = False
+) -> Warehouse:
     """Refresh and publish a study, as `sepsimart run` does. What stops it raises a `SepsimartError`."""
     from sepsimart.orchestration.refresh import refresh
     from sepsimart.python_assets.study.loading import load_study
 
-    refresh(load_study(study), Path(out))
+    refresh(load_study(study), Path(out), force=force, allow_shrink=allow_shrink)
     return Warehouse(out)
+
+
+def dagster_definitions(study: str | Path, out: str | Path = "sepsimart-out") -> "dagster.Definitions":
+    """A study's assets, checks, job, schedule and sensor, to merge into a Dagster deployment of your own."""
+    from sepsimart.orchestration.schedules import scheduled_definitions
+    from sepsimart.python_assets.study.loading import load_study
+
+    return scheduled_definitions(load_study(study), Path(out).absolute())
 
 
 def __getattr__(name: str) -> object:

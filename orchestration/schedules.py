@@ -1,0 +1,94 @@
+"""A study for a Dagster deployment: its job, its cron schedule, and a sensor on its input files."""
+
+import hashlib
+import json
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+import dagster as dg
+
+from sepsimart.orchestration.build import Build
+from sepsimart.orchestration.job import job_name, study_definitions
+from sepsimart.orchestration.refresh import open_build, reason_to_skip, refuse_other_study
+from sepsimart.python_assets.errors import InputError, without_data
+from sepsimart.python_assets.landing.digest import study_files
+from sepsimart.python_assets.study.loading import load_study
+from sepsimart.python_assets.study.schema import Study
+
+QUIET_SECONDS = 60
+
+
+def scheduled_definitions(study: Study, out: Path) -> dg.Definitions:
+    @dg.resource(config_schema={flag: dg.Field(bool, default_value=False) for flag in ("force", "allow_shrink")})
+    def build_resource(context: dg.InitResourceContext) -> Iterator[Build]:
+        flags, log = context.resource_config, context.log or dg.get_dagster_logger()
+        with ExitStack() as held:
+            try:
+                current = _reloaded(study)
+                build = held.enter_context(open_build(current, out, log.info, allow_shrink=flags["allow_shrink"]))
+                refuse_other_study(current, out)
+                build.reason_to_skip = None if flags["force"] else reason_to_skip(build)
+            except Exception as error:
+                failure = without_data(error, "Preparing the run")
+            else:
+                yield build
+                return
+        raise dg.Failure(str(failure))
+
+    @dg.sensor(
+        name=f"{study.slug}_inputs_changed",
+        job_name=job_name(study),
+        default_status=dg.DefaultSensorStatus.RUNNING,
+        description=f"Refreshes once the study's files have changed and then stayed the same for {QUIET_SECONDS} s.",
+    )
+    def inputs_changed(context: dg.SensorEvaluationContext) -> dg.SensorResult:
+        return watch_inputs(study.file, context.cursor, time.time())
+
+    definitions = study_definitions(study, build_resource)
+    triggers = dg.Definitions(schedules=_schedules(study), sensors=[inputs_changed])
+    return dg.Definitions.merge(definitions, triggers)
+
+
+def watch_inputs(study_file: Path, cursor: str | None, now: float) -> dg.SensorResult:
+    """An export may take minutes to write, so a change counts only once the files have stopped changing."""
+    try:
+        stats = [(file, file.stat()) for file in (study_file, *study_files(load_study(study_file)))]
+    except (InputError, OSError):
+        return dg.SensorResult(skip_reason="The study file or an input cannot be read; `sepsimart check` says why.")
+    signature = hashlib.sha256(repr([(file, s.st_size, s.st_mtime_ns) for file, s in stats]).encode()).hexdigest()
+    state = json.loads(cursor or "{}")
+    if state.get("signature") != signature:
+        waiting = json.dumps({"signature": signature, "since": now})
+        return dg.SensorResult(skip_reason="Waiting until the files have stopped changing.", cursor=waiting)
+    if "since" not in state:
+        return dg.SensorResult(skip_reason="The files have not changed.")
+    if now - state["since"] < QUIET_SECONDS:
+        return dg.SensorResult(skip_reason="Waiting until the files have stopped changing.")
+    return dg.SensorResult(run_requests=[dg.RunRequest()], cursor=json.dumps({"signature": signature}))
+
+
+def _schedules(study: Study) -> list[dg.ScheduleDefinition]:
+    if not study.schedule:
+        return []
+    try:
+        schedule = dg.ScheduleDefinition(
+            name=f"{study.slug}_schedule",
+            job_name=job_name(study),
+            cron_schedule=study.schedule,
+            execution_timezone=study.timezone,
+            default_status=dg.DefaultScheduleStatus.RUNNING,
+        )
+    except dg.DagsterInvalidDefinitionError:
+        raise InputError(
+            f"{study.file}: `schedule` is no valid cron expression. Nightly at 02:30 is '30 2 * * *'."
+        ) from None
+    return [schedule]
+
+
+def _reloaded(study: Study) -> Study:
+    """A deployment may have loaded its definitions before the study file was last edited."""
+    if load_study(study.file) != study:
+        raise InputError(f"{study.file} has changed since Dagster loaded it. Reload the code location.")
+    return study
