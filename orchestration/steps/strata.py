@@ -19,6 +19,6 @@ def stratify_outcomes(build: Build) -> Tables:
     return {
         "outcome_by_quintile": outcome_by_quintile(bei, outcome, patients),
         "outcome_by_tier": outcome_by_tier(index["energy_tier"].tolist(), bei, outcome, patients),
-        "tipping_taxonomy": tipping_taxonomy(tipping, outcome, patients, list(build.cohort.markers)),
+        "tipping_taxonomy": tipping_taxonomy(tipping, outcome, patients, list(build.cohort.markers.columns)),
         "tipping_test": tipping_test(tipping, outcome, patients, build.study.validation.seed),
     }

@@ -49,7 +49,8 @@ def baseline_tables(cohort: Cohort, design: Design, seed: int) -> dict[str, pd.D
         for role, name, unit, column in described if rows.any() else ():
             keys: Row = {"grouped_by": grouping, "role": role, "variable": name}
             if column.dtype == object:
-                summary, contrast = _category(*pd.factorize(column[rows], sort=True), members, is_tested)
+                level, names = pd.factorize(column[rows], sort=True)
+                summary, contrast = _category(level, list(names), members, is_tested)
             else:
                 summary, contrast = _number(column.to_numpy(dtype=float)[rows], members, is_tested, seed)
             if contrast.test and not is_tested.all():
@@ -98,9 +99,7 @@ def _is_normal(values: Floats, seed: int) -> bool:
     return bool(len(values) >= 3 and np.ptp(values) > 0 and stats.shapiro(values).pvalue >= ALPHA)
 
 
-def _category(
-    level: Ints, names: "pd.Index[str]", members: dict[str, Flags], is_tested: Flags
-) -> tuple[list[Row], Contrast]:
+def _category(level: Ints, names: list[str], members: dict[str, Flags], is_tested: Flags) -> tuple[list[Row], Contrast]:
     def tally(rows: Flags) -> Ints:
         return np.bincount(level[rows & (level >= 0)], minlength=len(names))
 

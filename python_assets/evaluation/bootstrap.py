@@ -4,6 +4,7 @@ A draw is a count per patient, so no score is sorted twice: one sparse product t
 """
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +19,8 @@ MAX_BOOTSTRAP_STAYS = 50_000
 MIN_USABLE_SHARE = 0.8
 """Of the draws. Two patients with an event are both missed by 14% of them, and a single one by 37%."""
 BLOCK = 32
-"""Draws handled at once: few enough to stay in the processor's cache."""
+CACHED_WEIGHTS = 200_000
+"""Draws come in blocks that stay in the processor's cache; a small sample takes several at once."""
 MAX_KEPT_COUNTS = 200_000_000
 
 
@@ -31,12 +33,15 @@ class Draws:
 
     def weights(self, patients: Ints) -> Iterator[Floats]:
         """How often the stays of these patients are drawn: arrays of shape (stays, a few draws)."""
-        return (counts.take(patients, axis=0).astype(float) for counts in self._kept or self._generate())
+        blocks = (counts.take(patients, axis=0) for counts in self._kept or self._generate())
+        while batch := list(islice(blocks, 1 + CACHED_WEIGHTS // (BLOCK * len(patients)))):
+            yield np.concatenate(batch, axis=1, dtype=float)
 
     def _generate(self) -> Iterator[NDArray[np.uint8]]:
         rng, n = np.random.default_rng(self.seed), self.n_patients
         for start in range(0, self.n_draws, BLOCK):
-            counts = [np.bincount(rng.integers(n, size=n), minlength=n) for _ in range(self.n_draws)[start:][:BLOCK]]
+            size = min(BLOCK, self.n_draws - start)
+            counts = [np.bincount(rng.integers(n, size=n), minlength=n) for _ in range(size)]
             yield np.array(counts, dtype=np.uint8).T.copy()
 
 

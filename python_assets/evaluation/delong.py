@@ -86,7 +86,7 @@ def _placements(risk: Floats, is_event: Flags) -> Floats:
     events, non_events = np.bincount(level, is_event), np.bincount(level, ~is_event)
     non_events_below = (np.cumsum(non_events) - non_events / 2) / non_events.sum()
     events_above = (events.sum() - np.cumsum(events) + events / 2) / events.sum()
-    return np.where(is_event, non_events_below[level], events_above[level])
+    return np.asarray(np.where(is_event, non_events_below[level], events_above[level]))
 
 
 def _variance(placements: Floats, is_event: Flags, patients: Ints | None) -> float:

@@ -57,7 +57,7 @@ class Evaluation:
 
         with ThreadPoolExecutor(threads) as pool:
             for done, results in enumerate(pool.map(evaluate, names), start=1):
-                progress(f"scorer {done} of {len(names)}")
+                progress(f"Evaluated {done} of {len(names)} scorers")
                 for table, rows in results:
                     parts[table].append(rows)
         tables = {table: pd.concat(parts[table] or [pd.DataFrame()], ignore_index=True) for table in TABLES}
@@ -96,7 +96,7 @@ class Evaluation:
     def _validations_of(self, scorer: str) -> list[str]:
         """A scorer that scored no stay is reported as such, and so is a marker that one site never measures."""
         own = set(self.validations.get(scorer, ()))
-        if not own or scorer in set(self.scorers.query("kind == 'marker'")["scorer"]):
+        if not own or self._kinds[scorer] == "marker":
             own |= {validation for found in self.validations.values() for validation in found} - {"loo"}
         return sorted(own)
 
@@ -117,6 +117,10 @@ class Evaluation:
         return Draws(int(self._patients.max()) + 1, self.n_draws, self.seed)
 
     @cached_property
+    def _kinds(self) -> dict[str, str]:
+        return dict(zip(self.scorers["scorer"], self.scorers["kind"], strict=True))
+
+    @cached_property
     def _patients(self) -> Ints:
         """The patients with a known outcome, numbered from 0; -1 for a stay without one."""
         known = pd.Series(self.cohort.patients).where(~np.isnan(self.cohort.outcome))
@@ -128,7 +132,7 @@ class Evaluation:
 
 
 def _labelled(rows: pd.DataFrame, keys: Row) -> pd.DataFrame:
-    return pd.DataFrame(keys, index=rows.index).join(rows)
+    return pd.DataFrame(keys | {name: rows[name].to_numpy() for name in rows.columns})
 
 
 def _with_holm(comparisons: pd.DataFrame, *within: str) -> pd.DataFrame:

@@ -28,7 +28,7 @@ def tipping_taxonomy(
 def tipping_test(tipping: Sequence[str | None], outcome: Floats, patients: Ints, seed: int) -> pd.DataFrame:
     """One row: a permutation test of whether the event rate differs by tipping marker, with none as a group."""
     rows = first_stays(patients)
-    group, _ = pd.factorize(pd.Series(tipping, dtype=object)[rows], sort=True, use_na_sentinel=False)
+    group, _ = pd.factorize(np.array(tipping, dtype=object)[rows], sort=True, use_na_sentinel=False)
     sizes, events = np.bincount(group), np.bincount(group, outcome[rows])
     n_stays, n_events = int(sizes.sum()), int(events.sum())
     row: dict[str, object] = {"n_stays": n_stays, "n_events": n_events, "n_groups": len(sizes)}

@@ -25,7 +25,7 @@ def later_days(study: Study) -> dict[str, float]:
 def missing_later(cohort: Cohort, later: pd.DataFrame, days: Mapping[str, float]) -> pd.DataFrame:
     """A row per marker, and a last one for the stays without any later value."""
     is_missing = later.isna()
-    rows = [{"marker": name} | _reasons(cohort, is_missing[name].to_numpy(), days[name]) for name in later]
+    rows = [{"marker": name} | _reasons(cohort, is_missing[name].to_numpy(), day) for name, day in days.items()]
     if rows:
         rows.append({"marker": None} | _reasons(cohort, is_missing.all(axis=1).to_numpy(), min(days.values())))
     return pd.DataFrame(rows)
