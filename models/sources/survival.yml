@@ -80,7 +80,7 @@ sources:
           - {name: n_observed, data_type: bigint, description: Stays in the model whose value was observed.}
           - {name: coefficient, data_type: double, description: The log of the hazard ratio.}
           - {name: std_error, data_type: double, description: Its standard error.}
-          - {name: hazard_ratio, data_type: double, description: See unit. NULL also where it is too large to represent.}
+          - {name: hazard_ratio, data_type: double, description: The ratio of hazards for what the unit column says.}
           - {name: ci_low, data_type: double, description: Lower end of its 95% interval.}
           - {name: ci_high, data_type: double, description: Upper end of that interval.}
           - {name: p_value, data_type: double, description: Wald test of a hazard ratio of 1.}

@@ -77,7 +77,7 @@ def _test(is_missing: Flags, bei: Floats, cohort: Cohort, severity: "pd.Series[f
     elif odds := _odds_of_missing(is_missing[rows], np.asarray(severity, dtype=float)[rows]):
         row |= odds
     else:
-        notes.append("no odds ratio: the severity scores of stays with and without the marker do not overlap")
+        notes.append("no odds ratio: the severity scores of stays with and without the marker overlap too little")
     return row | {"note": "; ".join(notes) or None}
 
 
@@ -89,8 +89,10 @@ def _odds_of_missing(is_missing: Flags, severity: Floats) -> dict[str, float] | 
     lacking, having = pd.Series(severity[is_missing]), pd.Series(severity[~is_missing])
     if not (lacking.min() < having.max() and having.min() < lacking.max()):
         return None
-    design = np.column_stack([np.ones_like(severity), severity - severity.mean()])
+    design = np.column_stack([np.ones_like(severity), stats.zscore(severity)])
     with np.errstate(over="ignore"):
-        fit = Logit(is_missing, design).fit(disp=False, maxiter=100)
-        ratio, low, high = np.nan_to_num(np.exp([fit.params[1], *fit.conf_int()[1]]), posinf=np.nan)
+        fit = Logit(is_missing, design).fit(disp=False, maxiter=100, warn_convergence=False)
+        ratio, low, high = np.exp(np.array([fit.params[1], *fit.conf_int()[1]]) / severity.std())
+    if not (fit.mle_retvals["converged"] and 0 < low < high < np.inf):
+        return None
     return {"odds_ratio": ratio, "ci_low": low, "ci_high": high, "odds_p_value": fit.pvalues[1]}

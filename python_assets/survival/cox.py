@@ -68,8 +68,10 @@ def _model(
         "n_patients": follow_up.n_patients,
         "n_events": follow_up.n_events,
     }
-    if follow_up.n_events < MIN_EVENTS:
-        return model | {"note": f"not fitted: fewer than {MIN_EVENTS} events"}, pd.DataFrame()
+    if follow_up.take(follow_up.event).n_patients < MIN_EVENTS:
+        return model | {"note": f"not fitted: fewer than {MIN_EVENTS} patients with an event"}, pd.DataFrame()
+    if not follow_up.has_contrast:
+        return model | {"note": "not fitted: no stay outlasted an event"}, pd.DataFrame()
     reasons = candidate_terms(predictors, follow_up)
     used = predictors[list(dict.fromkeys(term.variable for term, reason in reasons.items() if not reason))]
     datasets = [used]
@@ -97,8 +99,11 @@ def _model(
     if np.isnan(model["proportional_hazards_p"]):
         model["note"] = "too few event days to test proportional hazards for all terms at once"
     table = described.join(estimates)
-    untested = table["note"].isna() & table["proportional_hazards_p"].isna()
-    table.loc[untested, "note"] = "too few event days to test proportional hazards"
+    for columns, note in (
+        (["ci_low", "ci_high"], "the ratio or its interval is too extreme to represent; see the coefficient"),
+        (["proportional_hazards_p"], "too few event days to test proportional hazards"),
+    ):
+        table.loc[table["note"].isna() & table[columns].isna().any(axis=1), "note"] = note
     return model, table
 
 
@@ -153,8 +158,8 @@ def _estimates(terms: Sequence[Term], fits: Sequence[CoxFit], predictors: pd.Dat
     trends = pool(np.array([fit.trend_scores for fit in fits]), np.where(variances > 1e-10, variances, np.nan))
     sd = np.array([predictors[term.variable].std() if term.level is None else np.nan for term in terms])
     logs = pooled[["estimate", "ci_low", "ci_high"]].rename(columns={"estimate": "hazard_ratio"})
-    with np.errstate(over="ignore"):
-        ratios = logs.join(logs.mul(sd, axis=0).add_suffix("_per_sd")).apply(np.exp).replace(np.inf, np.nan)
+    logs = logs.join(logs.mul(sd, axis=0).add_suffix("_per_sd"))
+    ratios = logs.where(logs.abs() < np.log(np.finfo(float).max)).apply(np.exp)
     return ratios.join(pooled[["std_error", "p_value", "missing_information"]]).assign(
         coefficient=pooled["estimate"], sd=sd, proportional_hazards_p=trends["p_value"]
     )

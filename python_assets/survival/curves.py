@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from sepsimart.python_assets.arrays import Floats
+from sepsimart.python_assets.evaluation.estimate import Z_95
 from sepsimart.python_assets.survival.follow_up import FollowUp
 from sepsimart.python_assets.survival.likelihood import PartialLikelihood, RiskSets
 
@@ -37,8 +38,13 @@ def kaplan_meier(follow_up: FollowUp, days: Floats) -> pd.DataFrame:
     survival = curve.to_numpy()[np.searchsorted(curve.index, days, side="right") - 1, 0]
     survival = np.where((days > follow_up.days.max()) & (survival > 0), np.nan, survival)
     inside = np.where((survival > 0) & (survival < 1), survival, np.nan)
-    stretch = np.exp(stats.norm.ppf(0.975) * np.sqrt(_log_survival_variance(follow_up, days)) / -np.log(inside))
-    notes = {"nobody was followed this long": np.isnan(survival), "no interval at 0 or 1": np.isnan(inside)}
+    spread = np.sqrt(_log_survival_variance(follow_up, days)) / -np.log(inside)
+    stretch = np.exp(Z_95 * np.where(spread > 1e-6, spread, np.nan))
+    notes = {
+        "nobody was followed this long": np.isnan(survival),
+        "no interval at 0 or 1": np.isnan(inside),
+        "no interval: too few different patients": np.isnan(stretch),
+    }
     return pd.DataFrame(
         {
             "day": days,
@@ -89,7 +95,7 @@ def log_rank(groups: Sequence[FollowUp]) -> dict[str, float | str | None]:
     first_event = stays.days[stays.event].min(initial=np.inf)
     # A group that has left before the first event says nothing.
     compared = [position for position, group in enumerate(groups) if group.days.max() >= first_event]
-    if len(compared) < 2 or (stays.event & (stays.days == first_event))[stays.days >= first_event].all():
+    if len(compared) < 2 or not stays.has_contrast:
         return untested | {"note": "no event tells the groups apart"}
     group = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
     if stays.patients_repeat:

@@ -33,6 +33,12 @@ class FollowUp:
     def patients_repeat(self) -> bool:
         return self.n_patients < len(self)
 
+    @property
+    def has_contrast(self) -> bool:
+        """Whether any stay is known to have outlasted another's event. Without that there is nothing to compare."""
+        first = self.days[self.event].min(initial=np.inf)
+        return bool(((self.days > first) | ((self.days == first) & ~self.event)).any())
+
     def take(self, rows: Flags | Ints) -> Self:
         return type(self)(self.days[rows], self.event[rows], self.patients[rows])
 

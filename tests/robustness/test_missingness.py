@@ -47,7 +47,7 @@ def test_groups():
 @pytest.mark.parametrize(
     ("arguments", "note"),
     [
-        ({"gap": SOFA < 4}, "do not overlap"),
+        ({"gap": SOFA < 4}, "overlap too little"),
         ({"has_severity": False}, "neither SOFA"),
         ({"gap": ROW > 0}, "never observed"),
     ],

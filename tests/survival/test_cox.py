@@ -95,7 +95,7 @@ def test_a_very_skewed_marker_is_estimated():
 @pytest.mark.parametrize("days", [np.where(DIED & (ROW < 9), 1, 70), np.full(120, np.nan)])
 def test_too_few_events_give_no_model(days):
     model, terms = regress(followed_cohort(days=days))
-    assert (model["note"], len(terms)) == ("not fitted: fewer than 10 events", 0)
+    assert (model["note"], len(terms)) == ("not fitted: fewer than 10 patients with an event", 0)
 
 
 def test_events_on_a_single_day_give_no_test_of_proportional_hazards():
@@ -103,6 +103,27 @@ def test_events_on_a_single_day_give_no_test_of_proportional_hazards():
     assert terms["coefficient"].notna().all()
     assert terms["proportional_hazards_p"].isna().all()
     assert "proportional hazards" in model["note"]
+
+
+def test_a_cohort_in_which_nobody_outlasts_an_event_gives_no_model():
+    model = regress(followed_cohort(days=np.full(120, 7), died=np.ones(120)))[0]
+    assert model["note"] == "not fitted: no stay outlasted an event"
+
+
+def test_a_tiny_unit_keeps_its_ratio_per_standard_deviation():
+    term = regress(followed_cohort(markers={"lactate": LACTATE / 1e6}))[1].loc["lactate"]
+    assert np.isnan(term["hazard_ratio"])
+    assert "too extreme" in term["note"]
+    assert term["hazard_ratio_per_sd"] == pytest.approx(np.exp(0.4245343225 * LACTATE.std(ddof=1)))
+
+
+def test_copies_of_a_patient_add_no_evidence():
+    cohort, follow_up = followed_cohort(days=DAYS + ROW / 1000, repeats=True)
+    twice = np.tile(ROW - 1, 2)
+    doubled = cohort_of({"lactate": LACTATE[twice]}, DIED[twice], covariates={"age": AGE[twice], "ward": WARD[twice]})
+    once, copied = regress((cohort, follow_up))[1], regress((doubled, follow_up.take(twice)))[1]
+    columns = ["std_error", "proportional_hazards_p"]
+    np.testing.assert_allclose(copied[columns], once[columns], rtol=0.1)
 
 
 def test_without_terms_there_is_no_model():

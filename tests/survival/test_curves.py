@@ -49,6 +49,8 @@ def test_what_a_curve_cannot_say_is_null_with_a_note():
     curve = kaplan_meier(follow_up_of([2, 4], [1, 0]), np.array([0.0, 2, 5]))
     assert curve["survival"].tolist() == pytest.approx([1, 0.5, np.nan], nan_ok=True)
     assert curve["ci_low"].isna().tolist() == curve["note"].notna().tolist() == [True, False, True]
+    one_patient = FollowUp(np.array([2.0, 4]), np.array([True, False]), np.zeros(2, dtype=int))
+    assert kaplan_meier(one_patient, np.array([3.0]))["ci_low"].isna().all()
     assert kaplan_meier(follow_up_of([0, 4], [1, 1]), np.array([0.0, 9]))["survival"].tolist() == [0.5, 0]
 
 
