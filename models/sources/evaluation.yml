@@ -176,7 +176,7 @@ sources:
           - *treat_none
           - *in_focus
       - name: sample_sizes
-        description: One row per fitted scorer, with its training stays against Riley's minimum sample size.
+        description: One row per fitted scorer other than a twin, with its training stays against Riley's minimum sample size.
         config: {meta: {published: true}}
         columns:
           - *scorer

@@ -39,9 +39,9 @@ def riley_size(cox_snell_r2: float, n_parameters: float, event_rate: float) -> R
 
 
 def sample_sizes(scorers: pd.DataFrame, cohort: Cohort, design: Design) -> pd.DataFrame:
-    """A row per fitted scorer. A marker or an existing score learns only its logistic map, and has none."""
+    """A row per fitted scorer other than a twin. A marker or an existing score learns only its logistic map."""
     is_fitted = scorers["kind"].isin(("index", "learner", "baseline")) | (scorers["n_parameters"] > 1)
-    fitted, rows = scorers[is_fitted].sort_values("scorer"), []
+    fitted, rows = scorers[is_fitted & (scorers["kind"] != "twin")].sort_values("scorer"), []
     for scorer, analysis_set, n_parameters in fitted[["scorer", "analysis_set", "n_parameters"]].to_numpy():
         outcome = cohort.outcome[cohort.members(analysis_set) & design.training]
         rows.append({"scorer": scorer} | _sample_size(n_parameters, len(outcome), int(outcome.sum())))

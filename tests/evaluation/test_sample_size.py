@@ -18,7 +18,7 @@ def test_an_even_outcome_allows_an_r2_of_three_quarters():
 def test_each_fitted_scorer_is_judged_on_its_training_stays():
     cohort = cohort_of({"x": np.arange(1200)}, np.arange(1200) % 2)
     kinds = {"few": ("index", 2), "many": ("learner", 50), "trees": ("learner", np.nan), "x": ("marker", 1)}
-    scorers = pd.DataFrame.from_dict(kinds, orient="index", columns=["kind", "n_parameters"])
+    scorers = pd.DataFrame.from_dict(kinds | {"variant": ("twin", 2)}, orient="index", columns=["kind", "n_parameters"])
     scorers = scorers.reset_index(names="scorer").assign(analysis_set="index")
     table = sample_sizes(scorers, cohort, design_of(cohort, holdout=np.arange(1200) >= 1000)).set_index("scorer")
     assert table["is_sufficient"].to_dict() == {"few": True, "many": False, "trees": None}
