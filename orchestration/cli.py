@@ -1,6 +1,7 @@
 """The command line. Commands import what they need when they run, so that `--help` and `sql` start at once."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -31,6 +32,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if not parsed.command:
         parser.print_help()
         return 2
+    # dbt, Dagster and Great Expectations make millions of lasting objects, which the collector would keep revisiting.
+    gc.set_threshold(50_000, 20, 20)
     try:
         parsed.run(parsed)
     except KeyboardInterrupt:
