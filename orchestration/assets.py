@@ -48,7 +48,7 @@ class StudyAssets(DagsterDbtTranslator):
         return [
             *map(self._step, steps),
             *(self._dbt_stage(number, names) for number, names in enumerate(stages)),
-            self._gate(INPUT_GATE, [*stages[0], "last_release"]),
+            self._gate(INPUT_GATE, [*stages[0], "raw_codes", "last_release"]),
             self._gate(RESULT_GATE, ["input_checks", *results]),
             self._publication(),
         ]

@@ -50,7 +50,7 @@ def forked(arguments, *, kill_after=None, kill_at=None, output=os.devnull):
 
 
 def published():
-    query = "select release_id, (select count(*) from scores) as n_scores, (select count(*) from metrics) as n_metrics from release"
+    query = "select release_id, count(*) as n_rows, sum(n_stays) as total from release, scores, metrics group by 1"
     output = OUT.parent / "published.json"
     assert forked(["sql", query, "--format", "json"], output=output) == 0
     return json.loads(output.read_text())[0]

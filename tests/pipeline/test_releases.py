@@ -39,7 +39,7 @@ def nights(tmp_path_factory):
     write_study(folder, stays[35:], **QUICK)
     with duckdb.connect(out / "warehouse.duckdb", read_only=True) as reader:
         seen.second = sepsimart("run", study, "--out", out, "--allow-shrink")
-        seen.stays_for_old_reader = reader.sql("select count(*) from stays").fetchone()[0]
+        seen.stays_for_old_reader = reader.sql("select count(*) from stays").fetchall()[0][0]
     seen.second_id = release_id(out)
     return seen
 

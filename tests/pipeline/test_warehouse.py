@@ -8,6 +8,7 @@ import pytest
 
 from sepsimart import Warehouse
 from sepsimart.orchestration.tables import published_tables
+from sepsimart.orchestration.warehouse import open_warehouse
 from tests.support.commands import sepsimart
 from tests.support.studies import OUTCOME, PLAIN_MARKERS, plain_stays, write_study
 
@@ -48,11 +49,12 @@ def hostile(run_once):
 @pytest.mark.parametrize("with_ids", [True, pytest.param(False, marks=pytest.mark.slow)])
 def test_shuffling_the_rows_changes_nothing(hostile, with_ids):
     runs = hostile(with_ids=with_ids), hostile(with_ids=with_ids, shuffled=True)
-    for table in published_tables():
-        if table.name not in ABOUT_THE_RUN:
-            columns = ", ".join(f'"{name}"' for name in table.column_names if with_ids or name != "stay_id")
-            first, second = (run.sql(f"select {columns} from {table.name} order by all") for run in runs)
-            pd.testing.assert_frame_equal(first, second, check_exact=True, obj=table.name)
+    with open_warehouse(runs[0].path) as first, open_warehouse(runs[1].path) as second:
+        for table in published_tables():
+            if table.name not in ABOUT_THE_RUN:
+                columns = ", ".join(f'"{name}"' for name in table.column_names if with_ids or name != "stay_id")
+                query = f"select {columns} from {table.name} order by all"
+                assert first.execute(query).fetchall() == second.execute(query).fetchall(), table.name
 
 
 def test_a_users_text_stays_text(hostile):
@@ -83,9 +85,13 @@ def test_every_table_is_real_and_commented_even_if_its_analysis_is_off(hostile):
 
 
 def test_no_number_is_nan_or_infinite(demo):
-    for table in published_tables():
-        doubles = [f'not isfinite("{column.name}")' for column in table.columns if column.data_type == "double"]
-        assert demo.sql(f"from {table.name} where {' or '.join(doubles) or 'false'}").empty, table.name
+    queries = [
+        f"select '{table.name}.{column.name}' from {table.name} where not isfinite(\"{column.name}\")"
+        for table in published_tables()
+        for column in table.columns
+        if column.data_type == "double"
+    ]
+    assert demo.sql(" union all ".join(queries)).empty
 
 
 def test_the_file_is_in_the_oldest_storage_format(demo):
