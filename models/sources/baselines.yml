@@ -34,7 +34,7 @@ sources:
           - {name: scorer, data_type: varchar, description: See baseline_models.}
           - {name: repetition, data_type: integer, description: "The repetition of the cross-validation, from 1."}
           - {name: fold, data_type: integer, description: The fold that was held out.}
-          - {name: auroc, data_type: double, description: "The AUROC in that fold; NULL where it, or the other folds together, lack events or non-events."}
+          - {name: auroc, data_type: double, description: "The AUROC in that fold; NULL where it lacks events or non-events, or no model could be fitted."}
           - {name: n_stays, data_type: bigint, description: The fold's stays.}
           - {name: n_events, data_type: bigint, description: Events among them.}
       - name: baseline_importance

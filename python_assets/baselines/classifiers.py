@@ -29,7 +29,7 @@ class Model(Protocol):
 class BaselineFit:
     inputs: Inputs
     model: Model | None
-    """None where the training stays lack events or non-events."""
+    """None where the training stays lack events, non-events or an input that varies."""
     training_risk: Floats
     """For each training stay, a score that the model did not memorise; NaN for one outside the fitted sample."""
     n_fitted: int
@@ -53,7 +53,8 @@ class Baseline(Scorer[BaselineFit]):
         sample = training if len(rows) == len(training) else training.take(rows)
         inputs = Inputs.learn(sample, self.variables, transformed=self.takes_index_transform)
         values, outcome, risk = inputs.matrix(sample), sample.outcome, np.full(len(training), np.nan)
-        if not (values.size and 0 < outcome.sum() < len(outcome)):
+        # Without a varying input, stays would be ranked by their fold's event rate, which runs against their own.
+        if not (0 < outcome.sum() < len(outcome) and np.ptp(values, axis=0).any()):
             return BaselineFit(inputs, None, risk, 0)
         model, risk[rows] = self.learn(values, outcome, sample.patients)
         return BaselineFit(inputs, model, risk, len(rows))

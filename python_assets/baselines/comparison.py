@@ -75,7 +75,7 @@ def _examine(baseline: Baseline, cohort: Cohort, design: Design, progress: Progr
     folds = _fold_aurocs(validated.predictions, cohort)
     predictions, loo_auroc, notes = [validated.predictions], np.nan, []
     if validated.fit.model is None:
-        notes.append("not fitted: the training stays lack events, non-events or inputs")
+        notes.append("not fitted: the training stays lack events, non-events or an input that varies")
     elif validated.fit.n_fitted < len(training):
         notes.append("fitted on a seeded sample of the training patients")
     if folds["auroc"].isna().any():

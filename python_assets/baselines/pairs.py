@@ -34,7 +34,7 @@ def _pair(cohort: Cohort, design: Design, pair: tuple[str, str], seed: int) -> d
         together = _auroc_together(replace(cohort, sets=cohort.sets.assign(pair=rows)), design, pair, seed)
     notes = {
         "too few stays, or a constant marker, for a correlation or its test": np.isnan(rho + p_value),
-        "too few events or non-events for an AUROC": np.isnan(together),
+        "too few events, non-events or different values for an AUROC": np.isnan(together),
     }
     return {
         "marker_a": pair[0],

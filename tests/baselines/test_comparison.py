@@ -112,13 +112,9 @@ def test_constant_unobserved_and_separating_inputs():
     cohort = cohort_of({"constant": 0.1, "never": np.nan, "separating": outcome}, outcome, covariates=covariates)
     settings = Baselines(signatures={"blind": ["constant", "never"]}, ablations={"empty": "empty"}, trees=25)
     models = compare_baselines(cohort, design_of(cohort), settings, seed=1).models.set_index("name")
-    assert models["fold_auroc_mean"].dropna().to_dict() == {
-        "logistic": 1,
-        "random_forest": 1,
-        "xgboost": 1,
-        "blind": 0.5,
-    }
-    assert models.loc["empty", "note"].startswith("not fitted")
+    assert models["fold_auroc_mean"].dropna().to_dict() == {"logistic": 1, "random_forest": 1, "xgboost": 1}
+    assert models.loc[["blind", "empty"], "note"].str.startswith("not fitted").all()
+    assert np.isnan(models.loc["blind", "loo_auroc"])
 
 
 def test_a_fold_that_holds_every_event_is_left_unscored():
