@@ -35,18 +35,19 @@ from sepsimart.python_assets.study.sources import Source
 
 SEPARATORS = ",;\t| "
 ROW_NAMES = "row.names"
+_COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 _HEAD_BYTES = 4 * MAX_ROW_BYTES
 
 
 def open_delimited(file: InputFile, source: Source, columns: Sequence[str]) -> OpenTable:
     with _explained(file):
-        with pa.input_stream(file.path) as stream:
+        with _unpacked(file) as stream:
             head = stream.read(_HEAD_BYTES)
         if len(head) == _HEAD_BYTES:
             head = head.rstrip(bytes(range(128, 256)))  # so that it ends on a whole character
         encoding = source.encoding or encoding_of(head)
         lines = list(islice(io.TextIOWrapper(io.BytesIO(head), encoding, newline=""), 10 * TOP_ROWS))
-        if any("\0" in line for line in lines[:2]):
+        if lines and lines[0].count("\0") > len(lines[0]) / 4:
             raise UnicodeError
         lines[:1] = [line.lstrip("\ufeff") for line in lines[:1]]
         separator, top = _split(lines, columns)
@@ -63,6 +64,10 @@ def open_delimited(file: InputFile, source: Source, columns: Sequence[str]) -> O
         use_threads=False,  # with threads, Arrow does not number a misshapen row
     )
     return OpenTable(layout.header, partial(_read, file, source, layout, separator, options))
+
+
+def _unpacked(file: InputFile) -> pa.NativeFile:
+    return pa.input_stream(file.path, compression=_COMPRESSIONS.get(file.path.suffix.lower()))
 
 
 @contextmanager
@@ -147,7 +152,7 @@ def _read(
         )
         as_text = arrow_csv.ConvertOptions(column_types=dict.fromkeys(options.column_names, pa.string()))
         start = layout.rows_above_data + 1
-        with _explained(file), _unless_too_ragged(ragged, layout, file), pa.input_stream(file.path) as stream:
+        with _explained(file), _unless_too_ragged(ragged, layout, file), _unpacked(file) as stream:
             for batch in arrow_csv.open_csv(stream, options, parsing, as_text):
                 places = np.arange(start, start + len(batch))
                 numbers = places + np.searchsorted(np.array(skipped) - np.arange(len(skipped)), places, side="right")

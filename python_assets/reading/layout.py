@@ -74,7 +74,10 @@ def find_layout(top: Sequence[Row], source: Source, columns: Sequence[str], file
                 "Put a row of column names above the data, or say where it is with `header_rows`."
             )
         index = likely
-    sample = _sample(top, index + 1)
+    sample, last = _sample(top, index + 1), index + 1
+    if sample and set("".join(sample[0])) <= set("-= "):  # a rule under the names
+        last = top.index(sample[0], index + 1) + 1
+        sample = _sample(top, last)
     if len(sample) > 1 and Pattern(sample[1:]).is_heading(sample[0]):
         number = top.index(sample[0], index + 1) + 1
         raise LayoutError(
@@ -87,7 +90,7 @@ def find_layout(top: Sequence[Row], source: Source, columns: Sequence[str], file
     lacking = [column for column in columns if not header.find(column)]
     if best_header(top[:index], lacking)[1]:
         header = replace(header, advice=f"if the header has several rows, set `header_rows: {index + 1}`.")
-    return Layout(header, top[index], index + 1, sample)
+    return Layout(header, top[index], last, sample)
 
 
 def _stated_layout(top: Sequence[Row], source: Source, file: str) -> Layout:
@@ -111,7 +114,8 @@ def _header_of(rows: Sequence[Row]) -> Header:
     columns = [[cell.strip(SPACES) for cell in column] for column in zip_longest(*rows, fillvalue="")]
     labels = [filled(column) for column in columns]
     if len(rows) > 1:
-        groups = accumulate((column[-2] for column in columns), lambda left, cell: cell or left)
+        uppers = [column[-2] for column in columns]
+        groups: Iterator[str] = accumulate(uppers, lambda left, cell: cell or left)
         for names, group, column in zip(labels, groups, columns, strict=True):
             if group and column[-1]:
                 names.append(f"{group} {column[-1]}")
@@ -127,7 +131,8 @@ def table_rows(
     file: str,
 ) -> Iterator[pa.Table]:
     """The table's own rows. A batch is `row_number` and every column; `ragged` fills up as the batches are read."""
-    tail, beyond = None, []
+    tail = None
+    beyond: list[Row] = []
     for batch in batches:
         rows = _without_padding(batch, layout.header_row)
         if last_row:
@@ -192,7 +197,7 @@ def _end_of_table(
 
 def _without_padding(batch: pa.Table, header_row: Row) -> pa.Table:
     """Trims the cells, and drops empty rows and the copies of the header that joined exports hold."""
-    cells = [pc.utf8_trim(column, SPACES) for column in batch.columns[1:]]
+    cells = [pc.utf8_trim(column, f"{SPACES}\0") for column in batch.columns[1:]]
     lengths = reduce(pc.add, map(pc.binary_length, cells))
     keep = pc.cast(lengths, pa.bool_())
     names = [name.strip(SPACES) for name in header_row]

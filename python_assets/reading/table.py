@@ -95,7 +95,11 @@ def _declare(
     connection: duckdb.DuckDBPyConnection, relation: str, query: str, files: Sequence[InputFile], columns: Sequence[str]
 ) -> TextTable:
     """Makes the view and reads it once, so that a damaged file fails here and not in a later step."""
-    connection.execute(f"create or replace temporary view {relation} as {query}")
+    # macOS may store an accent apart from its letter.
+    composed = "".join(f", nfc_normalize(c{i}) as c{i}" for i in range(len(columns)))
+    connection.execute(
+        f"create or replace temp view {relation} as select file_number, row_number{composed} from ({query})"
+    )
     longest = "".join(f", max(length(c{i}))" for i in range(len(columns)))
     [(n_rows, *lengths)] = connection.execute(f"select count(*){longest} from {relation}").fetchall()
     for i, length in enumerate(lengths):

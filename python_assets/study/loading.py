@@ -1,5 +1,6 @@
 """Reads a study file, and explains what is wrong with it."""
 
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -32,7 +33,14 @@ class _TextLoader(yaml.BaseLoader):
         node.value = [(key, value) for key, value in node.value if not _is_null(value)]
         own = super().construct_mapping(node, deep)
         merged = own.pop("<<") if isinstance(own.get("<<"), dict) else {}
-        return {**merged, **own}
+        return {**merged, **{key: value if key == "path" else _composed(value) for key, value in own.items()}}
+
+
+def _composed(value: object) -> object:
+    """Accents joined to their letters, as they are in the cells that codes are compared with."""
+    if isinstance(value, list):
+        return [_composed(each) for each in value]
+    return unicodedata.normalize("NFC", value) if isinstance(value, str) else value
 
 
 def _problem(problem: str, mark: Any) -> yaml.MarkedYAMLError:
@@ -75,7 +83,8 @@ def _read_text(file: Path) -> str:
         raise InputError(f"{file}: the study file cannot be opened ({error.strerror}). Check the path.") from None
     if len(content) > MAX_BYTES:
         raise InputError(f"{file}: it is over a study file's limit of {MAX_BYTES >> 20} MB. Is it the cohort's file?")
-    return "\n".join(content.decode(encoding_of(content)).splitlines())
+    # Text copied from a web page has no-break spaces, which YAML does not take for spaces.
+    return "\n".join(content.decode(encoding_of(content)).replace("\u00a0", " ").splitlines())
 
 
 def load_study(path: str | Path) -> Study:
@@ -105,6 +114,8 @@ def explain(error: ValidationError) -> str:
     for problem in error.errors(include_input=False):
         key = ".".join(str(part) for part in problem["loc"] if not str(part).startswith("["))
         message = "this key is required" if problem["type"] == "missing" else problem["msg"]
+        if problem["type"].startswith("date_"):
+            message = "write the date as YYYY-MM-DD"
         for line in message.removeprefix("Value error, ").splitlines():
             lines.append(f"  {key}: {line}" if key else f"  {line}")
     return "\n".join(lines)

@@ -1,14 +1,23 @@
 """The part of the study file that says where a table is and how it is written."""
 
 import re
+from collections.abc import Callable
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, ValidationError, WrapValidator, model_validator
 
 from sepsimart.python_assets.study.section import Codes, Name, Section
 
 MAX_ROWS_ABOVE_DATA = 100
 RowAboveData = Annotated[int, Field(ge=1, le=MAX_ROWS_ABOVE_DATA)]
+RowsAboveData = Annotated[list[RowAboveData], Field(min_length=1)]
+
+
+def _explained_once(value: object, validate: Callable[[object], object]) -> object:
+    try:
+        return validate(value)
+    except ValidationError:
+        raise ValueError(f"give a number of rows from 1 to {MAX_ROWS_ABOVE_DATA}, or a list of such rows") from None
 
 
 def _without_password(path: str) -> str:
@@ -35,7 +44,7 @@ class Source(Section):
     """The table or view in a DuckDB file or in PostgreSQL, as `name` or `schema.name`."""
     sheet: Name | None = None
     """The workbook's sheet, where several hold the columns."""
-    header_rows: RowAboveData | Annotated[list[RowAboveData], Field(min_length=1)] | None = None
+    header_rows: Annotated[RowAboveData | RowsAboveData | None, WrapValidator(_explained_once)] = None
     """How many rows lie above the data, titles included; or the rows that hold the header, such as [3, 4]."""
     last_row: int | None = Field(None, ge=2)
     """The table's last row, where a legend or totals follow it."""

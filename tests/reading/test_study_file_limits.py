@@ -21,7 +21,16 @@ def test_a_study_file_as_editors_save_it(tmp_path, encoding):
     assert (study.name, study.markers["il8"].column, study.markers["il8"].unit) == ("Zürich", "IL8", "pg/mL")
 
 
+def test_text_pasted_from_a_web_page_or_typed_on_a_mac(tmp_path):
+    text = STUDY.replace("[yes]", "[de\u0301ce\u0300s]").replace("a.csv", "e\u0301.csv").replace(" ", "\u00a0")
+    (tmp_path / "study.yml").write_text(text, "utf-8")
+    study = load_study(tmp_path / "study.yml")
+    assert (study.outcome.positive, study.stays.path) == (["d\u00e9c\u00e8s"], "e\u0301.csv")
+
+
 REFUSED = {
+    "a date": (STUDY.replace("died,", "died, as_of: 31/01/2025,"), "as_of: write the date as YYYY-MM-DD"),
+    "no header rows": (STUDY.replace("a.csv", "a.csv, header_rows: 0"), "stays.header_rows: give a number"),
     "size": (STUDY + "#" * (1 << 20), "limit of 1 MB"),
     "nesting": ("name: " + "[" * 5000, "limit of 20 levels"),
     "aliases": (ALIASES, "limit of 100,000 values"),

@@ -35,6 +35,8 @@ SAME_TABLE = {
     "header's case and spaces": " ID,Name,LACTATE\u00a0,Died \n" + ROWS,
     "wrapped header cell": 'id,"full\nname",lactate,died\n' + ROWS,
     "wrapped cell": CLEAN.replace("Ann Lee", '"Lee, Ann\nsee notes"'),
+    "rule under the header": HEADER + "--,----,-------,----\n" + ROWS,
+    "padded with NUL": CLEAN.replace("P001", "P001\0"),
     "header repeated": CLEAN.replace("P003", HEADER + "P003"),
     "remark below": CLEAN + "\n(4 rows affected)\n",
     "R's row names": HEADER + each_row("{n},{}"),
@@ -59,6 +61,10 @@ def test_gzip_and_a_stated_encoding(reader):
 def test_accents_survive(reader, encoding):
     name = reader.write("a.csv", "Größe,unit\n1,µmol/L\n".encode(encoding))
     assert reader.cells(name, ["größe", "unit"]) == [("1", "µmol/L")]
+
+
+def test_an_accent_stored_apart_is_joined_to_its_letter(reader):
+    assert reader.cells(reader.write("a.csv", "id,ward\n1,Su\u0308d\n"), ["ward"]) == [("S\u00fcd",)]
 
 
 def test_rows_are_numbered_as_in_a_spreadsheet(reader):
