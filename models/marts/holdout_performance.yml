@@ -9,8 +9,6 @@ models:
       - {name: label, data_type: varchar, description: Its name for people.}
       - {name: kind, data_type: varchar, description: See scorers.}
       - {name: twin_of, data_type: varchar, description: The scorer that a sensitivity analysis varies.}
-      - {name: n_stays, data_type: bigint, description: Holdout stays that it scored.}
-      - {name: n_events, data_type: bigint, description: Those with the event.}
       - {name: auroc, data_type: double, description: AUROC.}
       - {name: auroc_ci_low, data_type: double, description: Lower end of the 95% interval of auroc.}
       - {name: auroc_ci_high, data_type: double, description: Upper end of the 95% interval of auroc.}
@@ -35,3 +33,5 @@ models:
       - {name: calibration_slope, data_type: double, description: Calibration slope.}
       - {name: calibration_slope_ci_low, data_type: double, description: Lower end of the 95% interval of calibration_slope.}
       - {name: calibration_slope_ci_high, data_type: double, description: Upper end of the 95% interval of calibration_slope.}
+      - {name: n_stays, data_type: bigint, description: Holdout stays that it scored.}
+      - {name: n_events, data_type: bigint, description: Those with the event.}

@@ -1,5 +1,7 @@
 with grid_sizes as (
-    select scorer, count(*) as grid_points
+    select
+        scorer,
+        count(*) as grid_points
     from {{ source('models', 'model_grid') }}
     group by scorer
 )

@@ -70,14 +70,14 @@ def fit_models(
 
     progress("pooling the imputations")
     imputations = np.arange(settings.imputations) + 1
-    pooled = pool_regressions(map(imputed, imputations))
+    pooled = pool_regressions(map(imputed, imputations.tolist()))
     representative = int(imputations[pooled.distances.argmin()])
     training = imputed(representative)
     selection = select_predictors(training, seed, progress)
 
     recipes = [
         *_learners(settings, representative, training.only(selection.among(training.inputs.names))),
-        *_biomarker_models(settings, representative, training, list(cohort.markers)),
+        *_biomarker_models(settings, representative, training, list(cohort.markers.columns)),
     ]
     if "all_predictors" in settings.sensitivity:
         recipes += _learners(settings, representative, training, variant="all_predictors")

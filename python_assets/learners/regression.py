@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from sepsimart.python_assets.arrays import Floats
+from sepsimart.python_assets.arrays import Flags, Floats
 from sepsimart.python_assets.imputation.pooling import distance_to_pooled, pool
 from sepsimart.python_assets.learners.logistic import SLIGHT_RIDGE, Logistic, standardise
 from sepsimart.python_assets.learners.predictors import Inputs, Training
@@ -39,7 +39,7 @@ def pool_regressions(imputations: Iterable[Training]) -> Pooled:
     pooled.loc[~is_estimable] = np.nan
     coefficients = pd.concat([inputs.column_labels(), pooled.rename(columns={"estimate": "coefficient"})], axis=1)
     return Pooled(
-        coefficients.assign(note=[None if estimable else NOT_ESTIMABLE for estimable in is_estimable]),
+        coefficients.assign(note=_notes(is_estimable)),
         distance_to_pooled(np.array(estimates)[:, is_estimable] if is_estimable.any() else np.array(estimates)),
     )
 
@@ -54,9 +54,13 @@ def variance_inflation(inputs: Inputs, log_odds: Floats) -> pd.DataFrame:
         {
             "predictor": inputs.names,
             "vif": np.where(is_estimable, together / alone, np.nan),
-            "note": [None if estimable else NOT_ESTIMABLE for estimable in is_estimable],
+            "note": _notes(is_estimable),
         }
     )
+
+
+def _notes(is_estimable: Flags) -> "pd.Series[str]":
+    return pd.Series(NOT_ESTIMABLE, range(len(is_estimable))).mask(is_estimable)
 
 
 def _variances(matrix: Floats, log_odds: Floats) -> Floats:

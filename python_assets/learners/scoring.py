@@ -65,9 +65,9 @@ def score_models(
         stays, learner = completed[model.imputation], LEARNERS[model.learner]
         inputs = stays.inputs.only(model.predictors)
         log_odds = learner.log_odds(model.parameters, inputs) if len(stays.stay_ids) else np.empty(0)
-        risk = pd.Series(log_odds, stays.stay_ids.index).reindex(judged_ids.index).to_numpy()
-        run = {"validation": validation, "repetition": 1, "fold": np.nan, "alert": model.decision.alert(risk)}
-        predictions.append(_scores(model, judged_ids, risk).assign(**run))
+        risk = pd.Series(log_odds, stays.stay_ids.index).reindex(judged_ids.index).to_numpy(dtype=np.float64)
+        rows = _scores(model, judged_ids, risk).assign(alert=model.decision.alert(risk))
+        predictions.append(rows.assign(validation=validation, repetition=1, fold=np.nan))
         if model.kind != "twin" and len(log_odds):
             n_imputed = stays.is_imputed[model.predictors].sum(axis=1)
             scores.append(_scores(model, stays.stay_ids, log_odds).assign(in_sample=was_seen, n_imputed=n_imputed))

@@ -1,7 +1,9 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
+import yaml
 from pydantic import ValidationError
 from sklearn.metrics import log_loss, roc_auc_score, roc_curve
 
@@ -117,3 +119,11 @@ def test_each_default_grid_holds_the_papers_choice(name, choice):
 def test_a_bad_grid_is_refused(settings, message):
     with pytest.raises(ValidationError, match=message):
         Models(**settings)
+
+
+def test_the_docs_show_the_default_settings():
+    page = (Path(__file__).parents[2] / "docs" / "models.md").read_text(encoding="utf-8")
+    shown = Models(**yaml.safe_load(page.split("```yaml")[1].split("```")[0])["models"])
+    panel = ["crp", "lactate", "nlr", "procalcitonin"]
+    assert shown.biomarkers(panel) == Models().biomarkers(panel)
+    assert shown.model_copy(update={"biomarker_only": None, "biomarker_added": None}) == Models()
