@@ -65,7 +65,7 @@ def score_models(
         stays, learner = completed[model.imputation], LEARNERS[model.learner]
         inputs = stays.inputs.only(model.predictors)
         log_odds = learner.log_odds(model.parameters, inputs) if len(stays.stay_ids) else np.empty(0)
-        risk = pd.Series(log_odds, stays.stay_ids.index).reindex(judged_ids.index).to_numpy(dtype=np.float64)
+        risk = np.asarray(pd.Series(log_odds, stays.stay_ids.index).reindex(judged_ids.index), dtype=float)
         rows = _scores(model, judged_ids, risk).assign(alert=model.decision.alert(risk))
         predictions.append(rows.assign(validation=validation, repetition=1, fold=np.nan))
         if model.kind != "twin" and len(log_odds):

@@ -49,7 +49,7 @@ def tune(
     out_of_fold = np.empty((len(settings), len(training.outcome)))
     results = run_all(try_out, tasks, "fits", progress, side_by_side=len(training.outcome) >= learner.side_by_side_from)
     for (points, held_out), log_odds in zip(tasks, results, strict=True):
-        out_of_fold[np.ix_(points, np.flatnonzero(held_out))] = log_odds
+        out_of_fold[np.ix_(np.array(points), held_out)] = log_odds
     grid = summarise_folds(out_of_fold, training)
     # Log loss also settles ties in AUROC.
     preference = [grid["mean_log_loss"], *([-grid["mean_auroc"]] if criterion == "auroc" else [])]
