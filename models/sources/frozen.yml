@@ -1,0 +1,43 @@
+sources:
+  - name: frozen
+    schema: main
+    tables:
+      - name: frozen_model
+        description: One row, for the model file that scored this release. Empty when fitting.
+        config: {meta: {published: true}}
+        columns:
+          - {name: model_id, data_type: varchar, description: The model_id of the release that it was frozen from.}
+          - {name: study, data_type: varchar, description: The study that fitted it.}
+          - {name: release_id, data_type: varchar, description: The release that it was frozen from.}
+          - {name: sepsimart_version, data_type: varchar, description: The version that fitted it.}
+          - {name: outcome_name, data_type: varchar, description: "The event that it predicts, in words."}
+          - {name: horizon_days, data_type: double, description: That outcome's horizon; NULL where there is none.}
+          - {name: n_stays, data_type: bigint, description: Stays that it was fitted on.}
+          - {name: n_events, data_type: bigint, description: Events among them.}
+      - name: frozen_inputs
+        description: One row per marker and covariate that the frozen model reads. Empty when fitting.
+        config: {meta: {published: true}}
+        columns:
+          - {name: name, data_type: varchar, description: The marker or covariate.}
+          - {name: role, data_type: varchar, description: marker or covariate.}
+          - {name: is_mapped, data_type: boolean, description: Whether the study says where to find it.}
+          - {name: n_observed, data_type: bigint, description: Stays that have a value which the model can use.}
+          - {name: note, data_type: varchar, description: "What this cohort lacks, or has in another form; NULL where nothing."}
+      - name: recalibration
+        description: >
+          One row per index, learner or comparator and method: a proposal for this cohort, which changes no published
+          probability. Empty when fitting.
+        config: {meta: {published: true}}
+        columns:
+          - {name: scorer, data_type: varchar, description: See scorers.}
+          - {name: method, data_type: varchar, description: "intercept moves every log-odds alike; intercept_and_slope also stretches them."}
+          - {name: intercept, data_type: double, description: "The proposed probability is logistic(intercept + slope × risk_score)."}
+          - {name: slope, data_type: double, description: See intercept.}
+          - {name: is_recommended, data_type: boolean, description: "True for the simplest method that this cohort calls for; false for both where the model's own probabilities hold."}
+          - {name: event_rate, data_type: double, description: The observed rate among the scored stays with a known outcome.}
+          - {name: mean_probability, data_type: double, description: The frozen model's mean probability for them.}
+          - {name: brier_before, data_type: double, description: Their Brier score with the frozen probabilities.}
+          - {name: brier_after, data_type: double, description: "With the proposed ones; optimistic, since the proposal was fitted on these stays."}
+          - {name: n_stays, data_type: bigint, description: Scored stays with a known outcome.}
+          - {name: n_events, data_type: bigint, description: Events among them.}
+          - {name: note, data_type: varchar, description: Why a value is NULL.}
