@@ -1,6 +1,6 @@
-{# Lower case, with odd spaces and minus signs made plain, and trimmed. #}
+{# Lower case, with no-break, narrow and thin spaces and minus signs made plain, and trimmed. #}
 {% macro plain_text(text) -%}
-lower(trim(translate({{ text }}, concat('   −–', chr(9), chr(10), chr(13)), '   --   ')))
+lower(trim(translate({{ text }}, concat('   −–', chr(9), chr(10), chr(13)), '   --   ')))
 {%- endmacro %}
 
 {# What makes `Yes` and `yes `, or `1` and `1.0`, the same code. #}

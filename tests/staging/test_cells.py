@@ -21,6 +21,8 @@ MARKERS = {
 READ = [
     ("lactate", "2.5", 2.5, None),
     ("lactate", "\u00a02.5 ", 2.5, None),
+    ("base_excess", "1\u00a0234.5", 1234.5, None),
+    ("base_excess", "1\u202f234.5", 1234.5, None),
     ("lactate", "2,5", 2.5, None),
     ("lactate", ".5", 0.5, None),
     ("lactate", "2.5e0", 2.5, None),
