@@ -1,0 +1,39 @@
+"""The manual's generated pages are current, its links lead somewhere, and its examples work."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import sepsimart
+from docs.generate import pages
+from sepsimart.python_assets.study.loading import load_study
+
+ROOT = Path(__file__).parents[1]
+
+
+def first_block(page, language):
+    return re.search(f"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)[1]
+
+
+def test_generated_pages_are_current():
+    assert [page.name for page, text in pages().items() if page.read_text() != text] == [], "run docs/generate.py"
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
+def test_links(page):
+    targets = re.findall(r"]\((?!https?:|#)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_example_study_loads(tmp_path):
+    (tmp_path / "study.yml").write_text(first_block("docs/study-file.md", "yaml"))
+    assert [marker.name for marker in load_study(tmp_path / "study.yml").panel] == ["ferritin", "lactate", "sofa", "urea"]
+
+
+def test_the_notebook_example(demo_out, demo, monkeypatch):
+    run, notebook = sepsimart.run, {}
+    monkeypatch.setattr(sepsimart, "run", lambda study, out: run(demo_out.parent / "input" / study, demo_out))
+    exec(first_block("docs/index.md", "python"), notebook)
+    published = demo.sql("select stay_id, bei from index_scores").set_index("stay_id")["bei"]
+    assert notebook["scored"]["bei"].to_dict() == pytest.approx(published.to_dict(), abs=1e-9)
