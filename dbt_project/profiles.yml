@@ -6,3 +6,9 @@ sepsimart:
       path: "{{ env_var('SEPSIMART_WORK_DATABASE') }}"
       threads: 1
       keep_open: false
+    spark:
+      type: spark
+      method: session
+      host: unused
+      schema: "{{ env_var('SEPSIMART_SPARK_SCHEMA') }}"
+      threads: 4

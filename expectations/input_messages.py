@@ -3,7 +3,6 @@
 import pandas as pd
 
 from sepsimart.expectations.check import Evidence
-from sepsimart.python_assets.study.catalogue import units_of
 
 UNKNOWN_OUTCOMES = """
     select level, row_number from stg_stay_cells join stg_stay_rows as stay_rows using (stay_row)
@@ -88,7 +87,8 @@ def _unusable_variable(evidence: Evidence, name: str, share: float) -> str:
         [name],
     )
     causes = ", ".join(issues["n_values"].astype(str) + " " + issues["description"])
-    if units := _fitting_units(evidence, name):
+    units = evidence.query("select unit from int_fitting_units where marker = ? order by 1", [name])["unit"].tolist()
+    if units:
         fix = f"They would fit the unit {' or '.join(units)}: set `markers.{name}.unit` if that is right."
     elif issues["reason"][0] == "unknown_unit":
         fix = f"Set `markers.{name}.unit` to settle an ambiguous unit, or correct the unit column."
@@ -98,28 +98,6 @@ def _unusable_variable(evidence: Evidence, name: str, share: float) -> str:
         f"{_file(evidence, issues['source'][0])}, from row {issues['first_row'].min()}: "
         f"{share:.0%} of the values of {name} are unusable ({causes}). {fix}"
     )
-
-
-def _fitting_units(evidence: Evidence, marker: str) -> list[str]:
-    """The catalogue's units in which nine in ten of the marker's numbers would be plausible."""
-    if not units_of(marker):
-        return []
-    fitting = evidence.query(
-        """
-        select units.unit
-        from int_readings as readings
-        join study_fields as fields using (field_id)
-        join marker_units as units on fields.name = units.marker
-        where fields.name = ? and fields.role = 'marker' and status in ('used', 'implausible', 'unknown_unit')
-        group by units.unit
-        having avg((status <> 'used')::int) > 0.1 and 0.9 <= avg(
-            ((number - subtract_first) * multiply_by / divide_by between plausible_low and plausible_high)::int
-        )
-        order by 1
-        """,
-        [marker],
-    )
-    return list(fitting["unit"])
 
 
 def unmatched_stays(evidence: Evidence, failed: pd.DataFrame) -> str:

@@ -102,8 +102,8 @@ class StudyAssets(DagsterDbtTranslator):
                 context.log.info(reason)
                 return
             with self._working(context, step.title, announce=is_on) as build:
-                for table, frame in (step.compute(build) if is_on else {}).items():
-                    build.write(table, frame)
+                if is_on:
+                    step.run(build)
             self._stop_on_failure(build)
             for table in step.writes:
                 yield dg.MaterializeResult(
@@ -124,7 +124,7 @@ class StudyAssets(DagsterDbtTranslator):
         )
         def run_dbt(context: dg.AssetExecutionContext) -> Results:
             with self._working(context, title) as build:
-                outcomes = dbt_build(names, build.folder)
+                outcomes = build.spark.build(names) if build.spark else dbt_build(names, build.folder)
                 if broken := next((outcome for outcome in outcomes if not outcome.succeeded), None):
                     build.failure = without_data(RuntimeError(broken.message), f"dbt's {broken.unique_id}")
             self._stop_on_failure(build)

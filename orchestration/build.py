@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import duckdb
 import numpy as np
@@ -20,6 +21,9 @@ from sepsimart.python_assets.scoring.cohort import Cohort
 from sepsimart.python_assets.scoring.design import Design
 from sepsimart.python_assets.study.schema import Study
 
+if TYPE_CHECKING:
+    from sepsimart.orchestration.spark.engine import SparkEngine
+
 
 @dataclass
 class Build:
@@ -33,6 +37,8 @@ class Build:
     previous: Release | None = None
     """The study's published release."""
     allow_shrink: bool = False
+    spark: "SparkEngine | None" = None
+    """Where the dbt models run instead of the working database, which then holds only what Python reads."""
     reason_to_skip: str | None = None
     started_at: datetime = field(default_factory=lambda: datetime.now(UTC).replace(tzinfo=None))
     made: set[str] = field(default_factory=set)
@@ -82,6 +88,8 @@ class Build:
 
     @property
     def input_digest(self) -> str:
+        if self.spark and self.study.reads_catalogue:
+            return self.spark.landed_digest()
         if any(source.is_on_server for source in self.study.sources.values()):
             return landed_digest(self.connection, self.study, self.folder / "landing")
         return self.files_digest

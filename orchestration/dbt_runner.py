@@ -28,20 +28,22 @@ class Outcome:
 
 
 @cache
-def manifest() -> Manifest:
-    """The parsed project. It is the same for every study, since studies arrive as tables."""
+def manifest(spark_schema: str | None) -> Manifest:
+    """The parsed project, for DuckDB or for a schema in Spark. Studies arrive as tables, so they all share it."""
     with TemporaryDirectory() as scratch:
-        return cast(Manifest, _invoke(["parse"], Path(scratch), None))
+        return cast(Manifest, _invoke(["parse"], Path(scratch), spark_schema))
 
 
 @cache
 def manifest_json() -> dict[str, Any]:
-    return cast(dict[str, Any], manifest().writable_manifest().to_dict(omit_none=False))
+    return cast(dict[str, Any], manifest(None).writable_manifest().to_dict(omit_none=False))
 
 
-def dbt_build(names: Sequence[str], folder: Path) -> list[Outcome]:
-    """Build and test these models and seeds in the working database in `folder`."""
-    results = cast(RunExecutionResult, _invoke(["build", "--select", *names], folder, manifest()))
+def dbt_build(names: Sequence[str], folder: Path, spark_schema: str | None = None) -> list[Outcome]:
+    """Build and test these models and seeds in the working database in `folder`, or else in Spark."""
+    results = cast(
+        RunExecutionResult, _invoke(["build", "--select", *names], folder, spark_schema, manifest(spark_schema))
+    )
     return [
         Outcome(
             result.node.unique_id, result.status in ("success", "pass"), result.execution_time, result.message or ""
@@ -51,13 +53,15 @@ def dbt_build(names: Sequence[str], folder: Path) -> list[Outcome]:
     ]
 
 
-def _invoke(arguments: list[str], folder: Path, parsed: Manifest | None) -> object:
+def _invoke(arguments: list[str], folder: Path, spark_schema: str | None, parsed: Manifest | None = None) -> object:
     os.environ |= {"DO_NOT_TRACK": "1", "SEPSIMART_WORK_DATABASE": str(folder / WORK_DATABASE)}
+    os.environ["SEPSIMART_SPARK_SCHEMA"] = spark_schema or ""
+    engine = "spark" if spark_schema else "duckdb"
     project, target = str(PACKAGE / "dbt_project"), str(folder / "dbt")
     places = ["--project-dir", project, "--profiles-dir", project, "--target-path", target, "--log-path", target]
     # dbt's logs would hold the database's error messages, and those quote values.
     quiet = ["--log-level", "none", "--log-level-file", "none", "--no-send-anonymous-usage-stats", "--no-write-json"]
-    result = dbtRunner(parsed).invoke([*arguments, *places, *quiet, "--target", "duckdb", "--no-partial-parse"])
+    result = dbtRunner(parsed).invoke([*arguments, *places, *quiet, "--target", engine, "--no-partial-parse"])
     if result.exception:
         raise result.exception
     return result.result

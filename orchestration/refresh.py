@@ -2,8 +2,10 @@
 
 import shlex
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import duckdb
 
@@ -16,11 +18,17 @@ from sepsimart.python_assets.errors import InputError, SepsimartError, without_d
 from sepsimart.python_assets.landing.digest import code_digest, study_digest
 from sepsimart.python_assets.study.schema import Study
 
+if TYPE_CHECKING:
+    from sepsimart.orchestration.spark.engine import SparkEngine
+
 
 @contextmanager
 def open_build(study: Study, out: Path, progress: Progress = silent, *, allow_shrink: bool = False) -> Iterator[Build]:
     with hold_folder(out) as scratch, duckdb.connect(scratch / WORK_DATABASE) as connection:
         connection.execute(f"{OFFLINE}; set enable_progress_bar = false")
+        connection.execute("set memory_limit = ?", [study.resources.memory_limit])
+        if study.resources.threads:
+            connection.execute("set threads = ?", [study.resources.threads])
         published = published_release(out)
         previous = published if published and published.study == study.name else None
         build = Build(study, out, scratch, connection, progress, previous, allow_shrink)
@@ -40,7 +48,7 @@ def refuse_other_study(study: Study, out: Path) -> None:
 
 def reason_to_skip(build: Build) -> str | None:
     """Why a refresh would only repeat a release, if it would."""
-    if not build.previous:
+    if not build.previous or build.study.reads_catalogue:
         return None
     if _was_built_from(build.previous, build):
         return f"Nothing has changed since release {build.previous.release_id} (inputs, study, model, version)."
@@ -51,15 +59,25 @@ def reason_to_skip(build: Build) -> str | None:
 
 
 def refresh(
-    study: Study, out: Path, progress: Progress = silent, *, force: bool = False, allow_shrink: bool = False
+    study: Study,
+    out: Path,
+    progress: Progress = silent,
+    *,
+    force: bool = False,
+    allow_shrink: bool = False,
+    spark_master: str | None = None,
 ) -> str | None:
-    """Build and publish a release. Where there is nothing to do, return the reason."""
+    """Build and publish a release. Where there is nothing to do, return the reason.
+
+    With a `spark_master` the dbt models run on Spark; an empty one leaves the master to Spark's own settings.
+    """
     try:
         with open_build(study, out, progress, allow_shrink=allow_shrink) as build:
             refuse_other_study(study, out)
             if not force and (reason := reason_to_skip(build)):
                 return reason
-            run_job(build)
+            with _spark(build, spark_master) as build.spark:
+                run_job(build)
             if build.failure:
                 raise build.failure
     except SepsimartError:
@@ -76,6 +94,17 @@ def run_job(build: Build, *, up_to: str = "release") -> None:
     from sepsimart.orchestration.job import execute
 
     execute(build, up_to=up_to)
+
+
+def _spark(build: Build, master: str | None) -> "AbstractContextManager[SparkEngine | None]":
+    if master is None:
+        return nullcontext()
+    if not (find_spec("pyspark") and find_spec("dbt.adapters.spark")):
+        raise InputError("The Spark engine is not installed. In sepsimart's folder, run: pip install '.[spark]'")
+    build.progress("Starting Spark")
+    from sepsimart.orchestration.spark.engine import open_engine
+
+    return open_engine(build.connection, build.folder, master)
 
 
 def _was_built_from(release: Release, build: Build) -> bool:

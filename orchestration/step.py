@@ -1,6 +1,6 @@
 """How a Python step declares its place in the graph."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pkgutil import iter_modules
@@ -11,7 +11,8 @@ from sepsimart.orchestration import steps
 from sepsimart.orchestration.build import Build
 from sepsimart.python_assets.study.schema import Analysis
 
-Tables = Mapping[str, pd.DataFrame]
+Tables = Mapping[str, pd.DataFrame] | Iterator[tuple[str, pd.DataFrame]]
+"""By table, its rows. A step with many rows yields them a frame at a time, and each is written as it comes."""
 
 COHORT = ("stays", "marker_values", "covariate_values", "comparator_values", "int_analysis_sets", "input_checks")
 """What `Build.cohort` reads. The input gate is among them, so a blocked input stops every fit."""
@@ -30,6 +31,11 @@ class Step:
     @property
     def name(self) -> str:
         return self.compute.__name__
+
+    def run(self, build: Build) -> None:
+        tables = self.compute(build)
+        for table, frame in tables.items() if isinstance(tables, Mapping) else tables:
+            build.write(table, frame)
 
 
 def step(

@@ -34,6 +34,11 @@ class Table:
         return bool(self.meta.get("published"))
 
     @property
+    def reaches_python(self) -> bool:
+        """Whether the Spark engine brings it back. Tables with a row per reading stay on the cluster."""
+        return self.is_source or self.is_published or bool(self.meta.get("read_by_python"))
+
+    @property
     def column_names(self) -> list[str]:
         return [column.name for column in self.columns]
 

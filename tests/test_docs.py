@@ -28,7 +28,12 @@ def test_links(page):
 
 def test_the_example_study_loads(tmp_path):
     (tmp_path / "study.yml").write_text(first_block("docs/study-file.md", "yaml"))
-    assert [marker.name for marker in load_study(tmp_path / "study.yml").panel] == ["ferritin", "lactate", "sofa", "urea"]
+    assert [marker.name for marker in load_study(tmp_path / "study.yml").panel] == [
+        "ferritin",
+        "lactate",
+        "sofa",
+        "urea",
+    ]
 
 
 def test_the_notebook_example(demo_out, demo, monkeypatch):

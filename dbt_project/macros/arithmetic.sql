@@ -5,12 +5,12 @@ cast(sum(cast({{ term }} as decimal(38, 24))) as double)
 
 {# The distance outside a normal range, rounded so that readings equally far below and above it tie. #}
 {% macro distance_outside(value, low, high) -%}
-round(greatest({{ low }} - {{ value }}, {{ value }} - {{ high }}, 0), 9)
+{{ rounded('greatest(' ~ low ~ ' - ' ~ value ~ ', ' ~ value ~ ' - ' ~ high ~ ', 0)', 9) }}
 {%- endmacro %}
 
 {# Rounded, so that one amount in two units is one number, and the end of a range stays inside it. #}
 {% macro to_canonical(value, unit) -%}
-round(({{ value }} - {{ unit }}.subtract_first) * {{ unit }}.multiply_by / {{ unit }}.divide_by, 12)
+{{ rounded('(' ~ value ~ ' - ' ~ unit ~ '.subtract_first) * ' ~ unit ~ '.multiply_by / ' ~ unit ~ '.divide_by', 12) }}
 {%- endmacro %}
 
 {% macro logistic(log_odds) -%}

@@ -2,15 +2,30 @@
 
 {% macro matches(text, pattern) %}{{ adapter.dispatch('matches', 'sepsimart')(text, pattern) }}{% endmacro %}
 {% macro default__matches(text, pattern) %}regexp_matches({{ text }}, '{{ pattern }}'){% endmacro %}
+{% macro spark__matches(text, pattern) %}regexp_like({{ text }}, '{{ pattern }}'){% endmacro %}
 
 {% macro epoch_seconds(moment) %}{{ adapter.dispatch('epoch_seconds', 'sepsimart')(moment) }}{% endmacro %}
 {% macro default__epoch_seconds(moment) %}epoch({{ moment }}){% endmacro %}
+{% macro spark__epoch_seconds(moment) %}unix_seconds({{ moment }}){% endmacro %}
 
 {% macro from_epoch_seconds(seconds) %}{{ adapter.dispatch('from_epoch_seconds', 'sepsimart')(seconds) }}{% endmacro %}
 {% macro default__from_epoch_seconds(seconds) %}make_timestamp(cast({{ seconds }} * 1e6 as bigint)){% endmacro %}
+{% macro spark__from_epoch_seconds(seconds) -%}
+cast(timestamp_micros(cast(rint({{ seconds }} * 1e6) as bigint)) as timestamp_ntz)
+{%- endmacro %}
 
 {% macro quantile(value, share) %}{{ adapter.dispatch('quantile', 'sepsimart')(value, share) }}{% endmacro %}
 {% macro default__quantile(value, share) %}quantile_cont({{ value }}, {{ share }}){% endmacro %}
+{% macro spark__quantile(value, share) %}percentile({{ value }}, {{ share }}){% endmacro %}
 
 {% macro text_digest(text) %}{{ adapter.dispatch('text_digest', 'sepsimart')(text) }}{% endmacro %}
 {% macro default__text_digest(text) %}cast(concat('0x', left(md5({{ text }}), 12)) as bigint){% endmacro %}
+{% macro spark__text_digest(text) %}cast(conv(left(md5({{ text }}), 12), 16, 10) as bigint){% endmacro %}
+
+{# Spark rounds through decimal text. It repeats DuckDB's arithmetic instead, since imputation is seeded by a value's bits. #}
+{% macro rounded(value, decimals) %}{{ adapter.dispatch('rounded', 'sepsimart')(value, decimals) }}{% endmacro %}
+{% macro default__rounded(value, decimals) %}round({{ value }}, {{ decimals }}){% endmacro %}
+{% macro spark__rounded(value, decimals) -%}
+{%- set scaled = '((' ~ value ~ ') * 1e' ~ decimals ~ ')' -%}
+(if(abs({{ scaled }} % 1) = 0.5, {{ scaled }} + signum({{ scaled }}) / 2, rint({{ scaled }})) / 1e{{ decimals }})
+{%- endmacro %}

@@ -1,6 +1,7 @@
 models:
   - name: int_analysis_sets
     description: "One row per stay, with a flag for each analysis set."
+    config: {meta: {read_by_python: true}}
     columns:
       - {name: stay_id, data_type: varchar, description: The stay.}
       - {name: position, data_type: integer, description: "The stay's place in the cohort, from 0, whatever the order of the file."}

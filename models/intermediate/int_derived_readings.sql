@@ -38,7 +38,7 @@ ranked as (
     select
         *,
         row_number() over (
-            partition by field_id, position, is_later, is_first, hours order by value, qualifier
+            partition by field_id, position, is_later, is_first, hours order by value asc, qualifier asc nulls first
         ) as size_rank
     from inputs
 ),
@@ -59,13 +59,13 @@ candidates as (
             when recipes.name = 'map' then coalesce(firsts.qualifier, seconds.qualifier)
             else coalesce(firsts.qualifier, translate(seconds.qualifier, '<>', '><'))
         end as qualifier,
-        round(
-            case
+        {{ rounded(
+            "case
                 when recipes.name <> 'map' then firsts.value / nullif(seconds.value, 0)
                 when firsts.value >= seconds.value then (firsts.value + 2 * seconds.value) / 3
-            end,
+            end",
             12
-        ) as value,
+        ) }} as value,
         row_number() over (
             partition by
                 firsts.field_id,

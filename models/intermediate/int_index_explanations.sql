@@ -34,8 +34,8 @@ terms as (
         totals.stay_id,
         'missing_markers' as term,
         cast(null as double) as value,
-        round(whole_panel.mean_bei - totals.expected_bei, 14) as for_bei,
-        round(whole_panel.mean_bei_equal - totals.expected_bei_equal, 14) as for_bei_equal
+        {{ rounded('whole_panel.mean_bei - totals.expected_bei', 14) }} as for_bei,
+        {{ rounded('whole_panel.mean_bei_equal - totals.expected_bei_equal', 14) }} as for_bei_equal
     from totals
     cross join whole_panel
 )

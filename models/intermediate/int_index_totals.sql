@@ -7,7 +7,7 @@ with sums as (
         count(*) as n_energies,
         {{ exact_sum('energy') }} as plain_energy,
         {{ exact_sum('mean_energy') }} as plain_mean,
-        min(round(weight * (energy - mean_energy), 12)) as lowest_contribution
+        min({{ rounded('weight * (energy - mean_energy)', 12) }}) as lowest_contribution
     from {{ ref('int_energies') }}
     where energy is not null
     group by stay_id
@@ -18,8 +18,8 @@ select
     observed_weight,
     n_energies,
     lowest_contribution,
-    round(weighted_energy / observed_weight, 12) as bei,
-    round(plain_energy / n_energies, 12) as bei_equal,
+    {{ rounded('weighted_energy / observed_weight', 12) }} as bei,
+    {{ rounded('plain_energy / n_energies', 12) }} as bei_equal,
     weighted_mean / observed_weight as expected_bei,
     plain_mean / n_energies as expected_bei_equal
 from sums

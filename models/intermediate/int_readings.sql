@@ -1,5 +1,3 @@
-{{ config(materialized='view') }}
-
 with timed as (
     select
         readings.file_number,
@@ -9,7 +7,6 @@ with timed as (
         readings.raw_time,
         stays.position,
         parsed.status as value_status,
-        parsed.number,
         parsed.value,
         parsed.qualifier,
         parsed.level,
@@ -53,11 +50,13 @@ select
     field_id,
     is_later,
     hours,
-    number,
     value,
     qualifier,
     level,
-    case when hours is null or mixes_time_zones then raw_time else raw_value end as raw_value,
+    case
+        when hours is null or mixes_time_zones then raw_time
+        when value_status <> 'used' then raw_value
+    end as raw_value,
     case
         when position is null then 'outside_cohort'
         when mixes_time_zones then 'ambiguous_time_zone'
@@ -79,7 +78,6 @@ select
     cells.field_id,
     cells.is_later,
     cast(null as double) as hours,
-    cells.number,
     cells.value,
     cells.qualifier,
     cells.level,

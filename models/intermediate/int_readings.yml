@@ -9,9 +9,8 @@ models:
       - {name: field_id, data_type: integer, description: See study_fields.}
       - {name: is_later, data_type: boolean, description: Whether it belongs to the later time of kinetics.}
       - {name: hours, data_type: double, description: Hours since time zero; NULL for a column of the stays.}
-      - {name: number, data_type: double, description: The number in the file's unit.}
       - {name: value, data_type: double, description: The number in the canonical unit.}
       - {name: qualifier, data_type: varchar, description: "<, <=, > or >= where the value is a bound."}
       - {name: level, data_type: varchar, description: "A category's level, in lower case."}
-      - {name: raw_value, data_type: varchar, description: "The cell as written, or its time where that is at fault."}
+      - {name: raw_value, data_type: varchar, description: "A cell that is set aside, or its time where that is at fault."}
       - {name: status, data_type: varchar, description: "used, or why not; see reasons."}

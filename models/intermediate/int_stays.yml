@@ -1,6 +1,7 @@
 models:
   - name: int_stays
     description: One row per stay of the cohort.
+    config: {meta: {read_by_python: true}}
     columns:
       - {name: stay_row, data_type: bigint, description: "The row's place among all rows of the stays, from 1."}
       - {name: stay_id, data_type: varchar, description: The stay.}

@@ -16,7 +16,9 @@ tipping as (
     select contributions.stay_id, min(contributions.marker) as marker
     from {{ ref('index_contributions') }} as contributions
     inner join totals on contributions.stay_id = totals.stay_id
-    where totals.lowest_contribution < 0 and round(contributions.tipping_contribution, 12) = totals.lowest_contribution
+    where
+        totals.lowest_contribution < 0
+        and {{ rounded('contributions.tipping_contribution', 12) }} = totals.lowest_contribution
     group by contributions.stay_id
 ),
 

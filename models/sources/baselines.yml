@@ -1,6 +1,6 @@
 sources:
   - name: baselines
-    schema: main
+    schema: "{{ target.schema }}"
     tables:
       - name: baseline_models
         description: >

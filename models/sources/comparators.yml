@@ -1,6 +1,6 @@
 sources:
   - name: comparators
-    schema: main
+    schema: "{{ target.schema }}"
     tables:
       - name: comparator_scorers
         description: "The scorers of single markers, existing scores, SIRS and qSOFA."

@@ -1,6 +1,6 @@
 sources:
   - name: design
-    schema: main
+    schema: "{{ target.schema }}"
     tables:
       - name: splits
         description: One row per stay that is fitted on or held out.

@@ -1,6 +1,6 @@
 sources:
   - name: drift
-    schema: main
+    schema: "{{ target.schema }}"
     tables:
       - name: training_distributions
         description: >

@@ -1,6 +1,6 @@
 sources:
   - name: evaluation
-    schema: main
+    schema: "{{ target.schema }}"
     tables:
       - name: metrics
         description: >

@@ -1,6 +1,6 @@
 sources:
   - name: frozen
-    schema: main
+    schema: "{{ target.schema }}"
     tables:
       - name: frozen_model
         description: One row, for the model file that scored this release. Empty when fitting.

@@ -1,6 +1,6 @@
 sources:
   - name: history
-    schema: main
+    schema: "{{ target.schema }}"
     tables:
       - name: last_release
         description: One row where the study has a published release.

@@ -1,6 +1,6 @@
 sources:
   - name: index
-    schema: main
+    schema: "{{ target.schema }}"
     tables:
       - name: marker_weights
         description: One row per marker of the index, with everything that scoring needs from the final fit.

@@ -1,6 +1,6 @@
 sources:
   - name: kinetics
-    schema: main
+    schema: "{{ target.schema }}"
     tables:
       - name: kinetics
         description: >

@@ -1,6 +1,6 @@
 sources:
   - name: landed
-    schema: main
+    schema: "{{ target.schema }}"
     tables:
       - name: study_settings
         description: "One row, with the settings that SQL needs."

@@ -1,6 +1,6 @@
 sources:
   - name: models
-    schema: main
+    schema: "{{ target.schema }}"
     tables:
       - name: model_parameters
         description: One row per fitted model. With model_imputers, it is all that scoring needs.

@@ -1,6 +1,6 @@
 sources:
   - name: release
-    schema: main
+    schema: "{{ target.schema }}"
     tables:
       - name: release
         description: "One row, which describes this warehouse."

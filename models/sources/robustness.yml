@@ -1,6 +1,6 @@
 sources:
   - name: robustness
-    schema: main
+    schema: "{{ target.schema }}"
     tables:
       - name: robustness_variants
         description: One row per variant of the index, run or not. Its performance is in metrics, under its scorer.

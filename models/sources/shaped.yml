@@ -1,6 +1,6 @@
 sources:
   - name: shaped
-    schema: main
+    schema: "{{ target.schema }}"
     tables:
       - name: shaped_model
         description: One row, for the final fit of bei_shaped. With shaped_curves it is all that scoring needs.

@@ -1,6 +1,6 @@
 sources:
   - name: strata
-    schema: main
+    schema: "{{ target.schema }}"
     tables:
       - name: outcome_by_quintile
         description: One row per fifth of the out-of-sample index. The rows add up to the index set.

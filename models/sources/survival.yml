@@ -1,6 +1,6 @@
 sources:
   - name: survival
-    schema: main
+    schema: "{{ target.schema }}"
     tables:
       - name: survival_accounting
         description: One row per fate of a stay in the survival analysis. The rows add up to the cohort.

@@ -6,7 +6,6 @@ select
     cells.raw_value,
     coalesce(parsed.status, stamps.status) as status,
     parsed.meaning,
-    parsed.number,
     parsed.value,
     parsed.qualifier,
     parsed.level,

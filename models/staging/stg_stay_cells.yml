@@ -1,6 +1,7 @@
 models:
   - name: stg_stay_cells
     description: "One row per mapped cell of the stays, parsed."
+    config: {meta: {read_by_python: true}}
     columns:
       - {name: stay_row, data_type: bigint, description: "The row's place among all rows of the stays, from 1."}
       - {name: field_id, data_type: integer, description: See study_fields.}
@@ -9,7 +10,6 @@ models:
       - {name: raw_value, data_type: varchar, description: The cell as written.}
       - {name: status, data_type: varchar, description: "used, or why not; see reasons."}
       - {name: meaning, data_type: varchar, description: See study_spellings.}
-      - {name: number, data_type: double, description: The number in the file's unit.}
       - {name: value, data_type: double, description: The number in the canonical unit.}
       - {name: qualifier, data_type: varchar, description: "<, <=, > or >= where the value is a bound."}
       - {name: level, data_type: varchar, description: "A category's level, in lower case."}

@@ -1,6 +1,7 @@
 models:
   - name: stg_stay_rows
     description: "One row per row of the stays, with its fate."
+    config: {meta: {read_by_python: true}}
     columns:
       - {name: stay_row, data_type: bigint, description: "The row's place among all rows of the stays, from 1."}
       - {name: file_number, data_type: integer, description: See raw_files.}

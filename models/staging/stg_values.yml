@@ -8,6 +8,7 @@ models:
       - {name: field_id, data_type: integer, description: See study_fields.}
       - {name: raw_value, data_type: varchar, description: The cell as written.}
       - {name: raw_unit, data_type: varchar, description: The unit column as written; empty for none.}
+      - {name: n_cells, data_type: bigint, description: Cells that hold it.}
       - {name: status, data_type: varchar, description: "used, or why not; see reasons."}
       - {name: meaning, data_type: varchar, description: See study_spellings.}
       - {name: number, data_type: double, description: "The number in the file's unit, even if implausible."}

@@ -3,7 +3,7 @@
 from sepsimart.orchestration.build import Build
 from sepsimart.orchestration.step import DESIGN, Tables, step
 from sepsimart.python_assets.scoring.comparators import fixed_scorers
-from sepsimart.python_assets.scoring.scorer import final_scores, stack, validate
+from sepsimart.python_assets.scoring.scorer import final_scores, validate
 
 
 @step(
@@ -13,14 +13,11 @@ from sepsimart.python_assets.scoring.scorer import final_scores, stack, validate
 )
 def validate_comparators(build: Build) -> Tables:
     cohort, design = build.cohort, build.design
-    validated = [(scorer, validate(scorer, cohort, design)) for scorer in fixed_scorers(build.study)]
-    # A single marker's score is its row of marker_values, so it is not repeated in scores and explanations.
-    comparators = [(scorer, result) for scorer, result in validated if scorer.kind == "comparator"]
-    return {
-        "comparator_scorers": stack(result.description for _, result in validated),
-        "comparator_predictions": stack(result.predictions for _, result in validated),
-        "comparator_scores": stack(
-            final_scores(scorer, None, result.decision, cohort, design.training) for scorer, result in comparators
-        ),
-        "comparator_explanations": stack(scorer.explanations(cohort) for scorer, _ in comparators),
-    }
+    for scorer in fixed_scorers(build.study):
+        validated = validate(scorer, cohort, design)
+        yield "comparator_scorers", validated.description
+        yield "comparator_predictions", validated.predictions
+        # A single marker's score is its row of marker_values, so it is not repeated in scores and explanations.
+        if scorer.kind == "comparator":
+            yield "comparator_scores", final_scores(scorer, None, validated.decision, cohort, design.training)
+            yield "comparator_explanations", scorer.explanations(cohort)

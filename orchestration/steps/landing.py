@@ -4,6 +4,7 @@ from sepsimart.orchestration.build import Build
 from sepsimart.orchestration.step import Tables, step
 from sepsimart.orchestration.tables import declared_tables
 from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.landing.database import DuckDBLanding
 from sepsimart.python_assets.landing.digest import files_digest
 from sepsimart.python_assets.landing.fields import study_fields
 from sepsimart.python_assets.landing.raw_tables import land_files
@@ -16,7 +17,8 @@ from sepsimart.python_assets.landing.study_tables import study_tables
 def land(build: Build) -> Tables:
     study, fields = build.study, study_fields(build.study)
     digest_before = build.files_digest
-    accounts = land_files(build.connection, study, fields, build.folder / "landing")
+    local = DuckDBLanding(build.connection, study.file.parent, build.folder / "landing")
+    accounts = land_files(build.spark.landing(local) if build.spark else local, study, fields)
     if files_digest(study) != digest_before:
         raise InputError(f"{study.file}: an input changed while it was read. Run again once the export has finished.")
     return study_tables(study, fields) | accounts

@@ -8,6 +8,7 @@ from pathlib import Path
 import duckdb
 
 from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.landing.database import DuckDBLanding
 from sepsimart.python_assets.landing.fields import study_fields
 from sepsimart.python_assets.landing.raw_tables import land_files
 from sepsimart.python_assets.reading.table import input_files
@@ -35,7 +36,7 @@ def landed_digest(connection: duckdb.DuckDBPyConnection, study: Study, scratch: 
     connection.begin()
     try:
         if not is_landed:
-            land_files(connection, study, study_fields(study), scratch)
+            land_files(DuckDBLanding(connection, study.file.parent, scratch), study, study_fields(study))
         sums = connection.execute(
             """
             select sum(md5_number_lower([stay_id, patient_id, field_id::text, is_later::text, raw_value]::text))
@@ -52,7 +53,9 @@ def landed_digest(connection: duckdb.DuckDBPyConnection, study: Study, scratch: 
 
 
 def study_digest(study: Study) -> str:
-    return hashlib.sha256(study.model_dump_json(exclude={"schedule", "timezone", "releases"}).encode()).hexdigest()
+    return hashlib.sha256(
+        study.model_dump_json(exclude={"schedule", "timezone", "releases", "resources"}).encode()
+    ).hexdigest()
 
 
 @cache

@@ -19,7 +19,7 @@ def damaged(name: str) -> InputError:
     return InputError(f"{name}: it is not a whole Parquet file. Export or copy it again.")
 
 
-def _schema_of(file: InputFile) -> pa.Schema:
+def schema_of(file: InputFile) -> pa.Schema:
     try:
         return pq.read_schema(file.path).remove_metadata()
     except (pa.ArrowException, OSError):
@@ -42,7 +42,7 @@ def open_parquet(file: InputFile, source: Source, columns: Sequence[str]) -> Ope
         except (duckdb.Error, pa.ArrowException, OSError):
             raise damaged(file.name) from None
 
-    return OpenTable(Header.of(_schema_of(file).names), read)
+    return OpenTable(Header.of(schema_of(file).names), read)
 
 
 def _texts(table: duckdb.DuckDBPyRelation, schema: pa.Schema) -> list[str]:
@@ -60,7 +60,7 @@ def parquet_query(connection: duckdb.DuckDBPyConnection, files: Sequence[InputFi
     """Files are scanned together only where their types agree, since a common type would change float32's digits."""
     by_schema = defaultdict(list)
     for number, file in enumerate(files):
-        by_schema[_schema_of(file)].append(number)
+        by_schema[schema_of(file)].append(number)
     queries = []
     for schema, numbers in by_schema.items():
         positions = Header.of(schema.names).positions(columns, files[numbers[0]].name)

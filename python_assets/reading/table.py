@@ -32,7 +32,9 @@ class TextTable:
 
 def input_files(source: Source, base: Path, key: str = "input") -> list[Path]:
     """The files that a source reads now; none for a table on a server."""
-    return [] if source.is_on_server else [file.path for file in find_files(source, base, key)]
+    return (
+        [] if source.is_on_server or source.is_in_catalogue else [file.path for file in find_files(source, base, key)]
+    )
 
 
 def read_table(

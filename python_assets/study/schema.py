@@ -29,6 +29,7 @@ from sepsimart.python_assets.study.settings import (
     HoldoutRule,
     IndexSettings,
     Releases,
+    Resources,
     TimeZone,
     Validation,
 )
@@ -62,6 +63,7 @@ class Study(Section):
     kinetics: Kinetics = Kinetics()
     models: Models = Models()
     gates: Gates = Gates()
+    resources: Resources = Resources()
     releases: Releases = Releases()
     schedule: Cron | None = None
     """When `sepsimart serve` refreshes the study, as a cron expression."""
@@ -83,6 +85,10 @@ class Study(Section):
     @property
     def sources(self) -> dict[str, Source]:
         return {"stays": self.stays, **({"measurements": self.measurements} if self.measurements else {})}
+
+    @property
+    def reads_catalogue(self) -> bool:
+        return any(source.is_in_catalogue for source in self.sources.values())
 
     def runs(self, analysis: Analysis) -> bool:
         if self.analyses is None:

@@ -31,6 +31,15 @@ Cron = Annotated[Name, AfterValidator(_cron)]
 TimeZone = Annotated[Name, AfterValidator(_time_zone)]
 
 
+class Resources(Section):
+    """What DuckDB may use."""
+
+    memory_limit: str = Field("2GB", pattern=r"^[0-9]+(\.[0-9]+)? ?[MGT]i?B$")
+    """Such as 500MB or 8GB. Beyond it, DuckDB spills to disk inside the study's folder."""
+    threads: int | None = Field(None, ge=1, le=1024)
+    """By default, one per core."""
+
+
 class Releases(Section):
     """What happens to earlier releases."""
 

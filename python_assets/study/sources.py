@@ -41,7 +41,7 @@ class Source(Section):
     """A file or a pattern, relative to the study file, or a postgresql:// address. In a pattern, {name} makes that
     part of each file's name a column."""
     table: Name | None = None
-    """The table or view in a DuckDB file or in PostgreSQL, as `name` or `schema.name`."""
+    """The table or view in a DuckDB file, in PostgreSQL or with `path: spark-catalogue`, as `name` or `schema.name`."""
     sheet: Name | None = None
     """The workbook's sheet, where several hold the columns."""
     header_rows: Annotated[RowAboveData | RowsAboveData | None, WrapValidator(_explained_once)] = None
@@ -62,6 +62,10 @@ class Source(Section):
         return self.path.startswith(("postgresql://", "postgres://"))
 
     @property
+    def is_in_catalogue(self) -> bool:
+        return self.path == "spark-catalogue"
+
+    @property
     def last_header_row(self) -> int | None:
         return max(self.header_rows) if isinstance(self.header_rows, list) else self.header_rows
 
@@ -69,8 +73,8 @@ class Source(Section):
     def _is_placed(self) -> Self:
         if "://" in self.path and not self.is_on_server:
             raise ValueError("`path` is a file or a postgresql:// address; download other files first")
-        if self.is_on_server and not self.table:
-            raise ValueError("a PostgreSQL `path` needs `table`")
+        if (self.is_on_server or self.is_in_catalogue) and not self.table:
+            raise ValueError("a `path` to PostgreSQL or to Spark's catalogue needs `table`")
         if self.last_row and self.last_row <= (self.last_header_row or 0):
             raise ValueError("`last_row` must lie below `header_rows`")
         return self

@@ -44,6 +44,7 @@ subgroups: [sex, septic_shock]
 analyses: [index, survival, robustness, baselines, kinetics]
 
 baselines:
+  trees: 100  # for a quick demo; the default is the paper's 500
   signatures:
     golden_hour: [urea, il10, sil1r2, ptx3, sofa]
     golden_hour_without_sofa: [urea, il10, sil1r2, ptx3]

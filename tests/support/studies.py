@@ -61,8 +61,7 @@ def staged(study_file, out=None):
     from sepsimart.orchestration.graph import dbt_stages
 
     with open_build(load_study(study_file), out or Path(study_file).parent / "out") as build:
-        for table, frame in land.compute(build).items():
-            build.write(table, frame)
+        land.run(build)
         outcomes = dbt_build(dbt_stages(manifest_json(), all_steps())[0], build.folder)
         assert [(outcome.unique_id, outcome.message) for outcome in outcomes if not outcome.succeeded] == []
         yield build

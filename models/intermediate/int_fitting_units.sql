@@ -1,0 +1,20 @@
+with trials as (
+    select
+        fields.name as marker,
+        units.unit,
+        cells.n_cells,
+        cells.status <> 'used' as is_set_aside,
+        {{ to_canonical('cells.number', 'units') }} between fields.plausible_low and fields.plausible_high as would_fit
+    from {{ ref('stg_values') }} as cells
+    inner join {{ source('landed', 'study_fields') }} as fields on cells.field_id = fields.field_id
+    inner join {{ ref('marker_units') }} as units on fields.name = units.marker
+    where fields.role = 'marker' and cells.status in ('used', 'implausible', 'unknown_unit')
+)
+
+select marker, unit
+from trials
+group by marker, unit
+having
+    10 * sum(case when would_fit then n_cells else 0 end) >= 9 * sum(n_cells)
+    and 2 * sum(case when would_fit and is_set_aside then n_cells else 0 end)
+    > sum(case when is_set_aside then n_cells else 0 end)

@@ -1,0 +1,105 @@
+"""Reads a study's tables as text in Spark. Parquet files and catalogue tables never pass through Python."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlparse
+
+import pyarrow as pa
+from pyspark.errors import AnalysisException
+from pyspark.sql import Column, DataFrame, SparkSession, types
+from pyspark.sql import functions as sql
+
+from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.landing.database import DuckDBLanding
+from sepsimart.python_assets.reading.cells import SPACES, quoted
+from sepsimart.python_assets.reading.files import InputFile, find_files
+from sepsimart.python_assets.reading.formats import PARQUET, format_of
+from sepsimart.python_assets.reading.header import Header
+from sepsimart.python_assets.reading.parquet import schema_of
+from sepsimart.python_assets.reading.table import TextTable
+from sepsimart.python_assets.study.sources import Source
+
+
+@dataclass(frozen=True)
+class SparkLanding:
+    spark: SparkSession
+    schema: str
+    local: DuckDBLanding
+
+    def read(self, source: Source, columns: Sequence[str], key: str) -> TextTable:
+        if source.is_in_catalogue:
+            text, names = self._catalogue_text(str(source.table), columns, key), (str(source.table),)
+        elif _spark_reads(files := find_files(source, self.local.base, key), source):
+            text, names = self._parquet_text(files, columns), tuple(file.name for file in files)
+        else:
+            table = self.local.read(source, columns, key)
+            self.register(table.relation, self.local.connection.table(table.relation).to_arrow_table())
+            return table
+        text.createOrReplaceTempView(f"text_of_{key}")
+        return TextTable(f"text_of_{key}", names, text.count())
+
+    def rows(self, query: str) -> list[tuple[Any, ...]]:
+        return [tuple(row) for row in self.spark.sql(query).collect()]
+
+    def register(self, name: str, table: pa.Table) -> None:
+        self.spark.createDataFrame(table).createOrReplaceTempView(name)
+
+    def insert(self, table: str, query: str) -> None:
+        self.spark.sql(f"insert into {self.schema}.{table} {query}")
+
+    def _catalogue_text(self, name: str, columns: Sequence[str], key: str) -> DataFrame:
+        try:
+            table = self.spark.table(".".join(quoted(part, "`") for part in name.split(".")))
+            positions = Header.of(table.columns).positions(columns, name)
+        except AnalysisException:
+            raise InputError(f"{key}.table: Spark's catalogue has no table {name!r}. Check its name.") from None
+        # A catalogue table has no order, so these numbers only tell its rows apart.
+        numbers = [sql.lit(0), sql.monotonically_increasing_id() + 1]
+        return _as_text(table.select("*", *numbers), positions, nanoseconds=())
+
+    def _parquet_text(self, files: Sequence[InputFile], columns: Sequence[str]) -> DataFrame:
+        schema, paths = schema_of(files[0]), [file.path.absolute() for file in files]
+        table = self.spark.read.parquet(*(re.sub(r"([][{}*?\\])", r"\\\1", str(path)) for path in paths))
+        numbers = {path.resolve(): number for number, path in enumerate(paths)}
+        uris = [uri for [uri] in table.select("_metadata.file_path").distinct().collect()]
+        by_uri = sql.create_map(
+            *(sql.lit(x) for uri in uris for x in (uri, numbers[Path(unquote(urlparse(uri).path)).resolve()]))
+        )
+        numbered = table.select("*", by_uri[sql.col("_metadata.file_path")], sql.col("_metadata.row_index") + 1)
+        nanoseconds = [i for i, field in enumerate(schema) if pa.types.is_timestamp(field.type)]
+        return _as_text(numbered, Header.of(schema.names).positions(columns, files[0].name), nanoseconds)
+
+
+def _spark_reads(files: Sequence[InputFile], source: Source) -> bool:
+    """Parquet files of one schema, without Arrow's durations or times of day, which Spark would take for numbers."""
+    if not all(format_of(file, source) is PARQUET and not file.named_cells for file in files):
+        return False
+    schemas = {schema_of(file) for file in files}
+    return len(schemas) == 1 and not any(
+        pa.types.is_duration(kind) or pa.types.is_time(kind) for kind in schemas.pop().types
+    )
+
+
+def _as_text(numbered: DataFrame, positions: Sequence[int], nanoseconds: Sequence[int]) -> DataFrame:
+    """The last two columns number the rows. The others are renamed first, so that no header reaches SQL."""
+    names = [f"p{position}" for position in range(len(numbered.columns) - 2)]
+    table = numbered.toDF(*names, "file_number", "row_number")
+    texts = [_text(name, table.schema[name].dataType, position in nanoseconds) for position, name in enumerate(names)]
+    mapped = (texts[position].alias(f"c{i}") for i, position in enumerate(positions))
+    return table.where(sql.coalesce(*texts).isNotNull()).select("file_number", "row_number", *mapped)
+
+
+def _text(name: str, kind: types.DataType, is_timestamp: bool) -> Column:
+    """The twin of `as_text` in reading/cells.py."""
+    cell = sql.col(name)
+    if is_timestamp and isinstance(kind, types.LongType):
+        return sql.timestamp_micros(sql.expr(f"{name} div 1000")).cast("string")
+    if isinstance(kind, types.FloatType | types.DoubleType):
+        is_whole = (cell == sql.rint(cell)) & (sql.abs(cell) < 1e18)
+        return sql.when(is_whole, cell.cast("bigint").cast("string")).when(~sql.isnan(cell), cell.cast("string"))
+    if isinstance(kind, types.DecimalType):
+        return sql.regexp_replace(cell.cast("string"), r"\.0*$|(\.\d*[1-9])0+$", "$1")
+    return sql.nullif(sql.btrim(cell.cast("string"), sql.lit(SPACES)), sql.lit(""))

@@ -1,0 +1,149 @@
+"""The same study on Spark, with two real executors, and on DuckDB."""
+
+import os
+import shutil
+from importlib.util import find_spec
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+from sepsimart import InputError
+from sepsimart.orchestration.step import all_steps
+from sepsimart.orchestration.tables import declared_tables, published_tables
+from sepsimart.orchestration.warehouse import open_warehouse
+from tests.support.commands import sepsimart
+from tests.support.studies import plain_stays, staged, write_study
+
+needs_spark = pytest.mark.skipif(
+    not (find_spec("pyspark") and shutil.which("java")) and not os.environ.get("CI"), reason="needs Java and pyspark"
+)
+ABOUT_THE_RUN = {"release", "release_history", "metric_history"}
+MESSY = ["<0.5", "2,5", "haemolysed", "9999", "NA", " 3.1 ", "02-May", "≥ 12", "27 mg/dL", "1,250", "−1"]
+
+
+def messy_study(folder):
+    """Stays in a CSV with dates as people type them, and long readings in two Parquet files."""
+    rng = np.random.default_rng(5)
+    stays = plain_stays(150)[["id", "died", "gcs"]].astype(object).assign(person=rng.integers(0, 120, 150))
+    start = pd.Timestamp("2025-01-13 08:30") + pd.to_timedelta(rng.integers(0, 5000, 150), "h")
+    end = start + pd.to_timedelta(np.where(stays["died"], rng.integers(0, 30, 150), rng.integers(25, 60, 150)), "D")
+    stays = stays.assign(
+        start=start.strftime("%d/%m/%Y %I:%M %p"), end=end.strftime("%d-%b-%Y"), sex=rng.choice(["F", "f ", "M"], 150)
+    )
+    stays.loc[3, "gcs"] = "3T"
+    typical = {
+        "lact": (2, "mmol/L"),
+        "crea": (1.1, "MG/DL"),
+        "temp": (99, "°F"),
+        "pao2": (12, "kPa"),
+        "fio2": (40, "%"),
+        "other": (1, ""),
+    }
+    stay, code = rng.integers(0, 150, 6000), rng.choice(list(typical), 6000)
+    spread = np.where(code == "temp", 0.02, 0.2) * rng.normal(stays["died"].to_numpy(float)[stay] / 2)
+    readings = pd.DataFrame(
+        {
+            "id": stays["id"].to_numpy()[stay],
+            "taken": start[stay] + pd.to_timedelta(rng.integers(-60, 1600, 6000), "min"),
+            "code": code,
+            "the.value": (np.array([typical[c][0] for c in code]) * np.exp(spread)).round(2).astype(str),
+            "unit": [typical[c][1] for c in code],
+        }
+    )
+    readings.loc[readings.index[code == "lact"][: len(MESSY)], "the.value"] = MESSY
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, part in enumerate((readings[:2500], readings[2500:])):
+        part.to_parquet(folder / f"part {number}.parquet", index=False)
+    return write_study(
+        folder,
+        pd.concat([stays, stays[:1]]),
+        stays={"patient": "person", "time_zero": "start"},
+        measurements={
+            "path": "*.parquet",
+            "id": "id",
+            "code": "code",
+            "value": "the.value",
+            "unit": "unit",
+            "time": "taken",
+            "decimal": "point",
+        },
+        outcome={"column": "died", "positive": [1], "negative": [0], "last_contact": "end", "horizon_days": 28},
+        markers={
+            "gcs": {"column": "gcs"},
+            "lactate": {"codes": ["lact"]},
+            "creatinine": {"codes": ["crea"], "take": "median"},
+            "temperature": {"codes": ["temp"]},
+            "pao2": {"codes": ["pao2"], "take": "last"},
+            "fio2": {"codes": ["fio2"], "panel": False},
+            "pf_ratio": {"derived": True},
+        },
+        covariates={"sex": {"column": "sex", "type": "category"}},
+        validation={"bootstrap": 50},
+    )
+
+
+def assert_same_tables(first, second):
+    with open_warehouse(first / "warehouse.duckdb") as one, open_warehouse(second / "warehouse.duckdb") as other:
+        for table in published_tables():
+            if table.name not in ABOUT_THE_RUN:
+                keys = sorted(table.columns, key=lambda column: column.data_type == "double")
+                order = ", ".join(f'round("{c.name}", 7)' if c.data_type == "double" else f'"{c.name}"' for c in keys)
+                frames = (warehouse.execute(f"from {table.name} order by {order}").df() for warehouse in (one, other))
+                pd.testing.assert_frame_equal(*frames, rtol=0, atol=1e-9, obj=table.name)
+
+
+@needs_spark
+@pytest.mark.slow
+def test_every_published_number_agrees_with_duckdb(run_once, tmp_path):
+    on_duckdb = run_once("messy", messy_study)
+    study, out = on_duckdb.parent / "input" / "study.yml", tmp_path / "out"
+    finished = sepsimart("run", study, "--out", out, "--engine", "spark", "--master", "local-cluster[2,1,1024]")
+    assert finished.status == 0, finished.err
+    assert "outside the plausible range" in finished.out
+    assert_same_tables(on_duckdb, out)
+    assert {path.name for path in out.iterdir()} <= {".lock", "warehouse.duckdb"}
+
+
+@needs_spark
+@pytest.mark.slow
+def test_a_wide_catalogue_table_lands_as_text(tmp_path):
+    from sepsimart.orchestration.refresh import open_build
+    from sepsimart.orchestration.spark.engine import open_engine
+    from sepsimart.orchestration.steps.landing import land
+    from sepsimart.python_assets.study.loading import load_study
+
+    readings = pd.DataFrame({"id": ["stay00001"] * 3, "hours": [1, 2.5, 3], "hr": [80, None, 90.5], "note": "unmapped"})
+    keys = {"measurements": {"hours": "hours"}, "markers": {"heart_rate": {"codes": ["HR"]}}}
+    study = write_study(tmp_path, plain_stays(), readings, **keys)
+    content = yaml.safe_load(study.read_text())
+    content["measurements"] |= {"path": "spark-catalogue", "table": "ward.vitals"}
+    study.write_text(yaml.safe_dump(content))
+    with (
+        open_build(load_study(study), tmp_path / "out") as build,
+        open_engine(build.connection, build.folder, "local[1]") as build.spark,
+    ):
+        spark = build.spark.spark
+        spark.sql("create database ward")
+        spark.createDataFrame(readings).write.saveAsTable("ward.vitals")
+        land.run(build)
+        landed = sorted(
+            (row.raw_value, row.raw_time) for row in spark.table(f"{build.spark.schema}.raw_readings").collect()
+        )
+        assert landed == [("80", "1"), ("90.5", "3")]
+        assert build.query(
+            "select n_read, n_blank from raw_sources where source = 'measurements'"
+        ).to_numpy().tolist() == [[3, 1]]
+        assert len(build.input_digest) == 64
+
+
+def test_a_catalogue_table_needs_the_spark_engine(tmp_path):
+    study = write_study(tmp_path, plain_stays(), stays={"path": "spark-catalogue", "table": "ward.stays"})
+    with pytest.raises(InputError, match="--engine spark"), staged(study):
+        pass
+
+
+def test_what_a_step_reads_comes_back_from_spark():
+    read = {table for step in all_steps() for table in step.reads}
+    assert [table for table in read if not declared_tables()[table].reaches_python] == []
