@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-slow lint constraints
+.PHONY: demo test test-slow lint benchmarks constraints
 
 demo: .venv/installed
 	$(BIN)/sepsimart demo
@@ -17,6 +17,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/sqlfluff lint models
 	$(BIN)/mypy
+
+benchmarks: .venv/installed
+	$(BIN)/python -m benchmarks
 
 constraints: .venv/installed-dev
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-annotate --no-header \

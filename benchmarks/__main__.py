@@ -1,0 +1,12 @@
+"""Runs the benchmarks: `python -m benchmarks` for all, or name some. Each checks that its two sides agree."""
+
+import sys
+from importlib import import_module
+
+BENCHMARKS = ("bootstrap", "mice", "fixed_cost", "against_pandas", "growth")
+
+for name in sys.argv[1:] or BENCHMARKS:
+    if name not in BENCHMARKS:
+        sys.exit(f"Choose from {', '.join(BENCHMARKS)}.")
+    print(f"\n{name}", flush=True)
+    import_module(f"benchmarks.{name}").main()

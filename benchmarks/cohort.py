@@ -1,0 +1,60 @@
+"""A large synthetic cohort with the index paper's 17 markers as long readings, 50 to a stay."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import yaml
+
+from sepsimart.python_assets.study.loading import load_study
+from sepsimart.python_assets.synthetic.demos import demo_template
+from sepsimart.python_assets.synthetic.index_cohort import index_cohort
+
+PANEL = load_study(demo_template("index")).panel
+READINGS_PER_STAY = 50
+_BATCH = 20_000
+
+
+def write_cohort(folder: Path, n_stays: int) -> Path:
+    """Returns the study file."""
+    folder.mkdir(parents=True)
+    batches = range(0, n_stays, _BATCH)
+    for seed, first_id in enumerate(batches):
+        stays = index_cohort(min(_BATCH, n_stays - first_id), seed)
+        stays["stay"] = first_id + stays.index
+        stays[["stay", "status"]].to_parquet(folder / f"stays-{seed:03d}.parquet", index=False)
+        pq.write_table(_readings(stays, np.random.default_rng(seed)), folder / f"readings-{seed:03d}.parquet")
+    study = {
+        "name": "synthetic benchmark",
+        "stays": {"path": "stays-*.parquet", "id": "stay"},
+        "measurements": {
+            "path": "readings-*.parquet",
+            "id": "stay",
+            "code": "code",
+            "value": "value",
+            "hours": "hours",
+        },
+        "outcome": {"column": "status", "positive": ["dead"], "negative": ["alive"]},
+        "markers": {marker.name: {"codes": [marker.name], "unit": marker.unit} for marker in PANEL},
+    }
+    (folder / "study.yml").write_text(yaml.safe_dump(study))
+    return folder / "study.yml"
+
+
+def _readings(stays: pd.DataFrame, rng: np.random.Generator) -> pa.Table:
+    names = [marker.name for marker in PANEL]
+    typical = stays[names].apply(pd.to_numeric, errors="coerce").to_numpy()
+    observed = np.argwhere(~np.isnan(typical))
+    stay, marker = observed[np.sort(rng.integers(len(observed), size=len(stays) * READINGS_PER_STAY))].T
+    low, high = np.array([marker.plausible for marker in PANEL]).T
+    values = np.clip(typical[stay, marker] * rng.lognormal(0, 0.1, len(stay)), low[marker], high[marker])
+    return pa.table(
+        {
+            "stay": stays["stay"].to_numpy()[stay],
+            "code": pa.array(names).take(marker),
+            "value": values.round(1),
+            "hours": rng.uniform(0, 30, len(stay)).round(2),
+        }
+    )
