@@ -1,5 +1,6 @@
 """Runs a gate's checks through Great Expectations."""
 
+import logging
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -59,6 +60,7 @@ def _explain(check: Check, evidence: Evidence, failed: pd.DataFrame) -> str:
 
 def _within_limits(rows: pd.DataFrame, gate: str) -> Flags:
     os.environ["GX_ANALYTICS_ENABLED"] = "false"
+    logging.getLogger("great_expectations").setLevel(logging.WARNING)
     import great_expectations as gx
     import great_expectations.expectations as gxe
     from great_expectations.data_context.types.base import ProgressBarsConfig

@@ -3,13 +3,16 @@
 lower(trim(translate({{ text }}, concat('   −–', chr(9), chr(10), chr(13)), '   --   ')))
 {%- endmacro %}
 
-{# What makes `Yes` and `yes `, or `1` and `1.0`, the same code. #}
-{% macro code_key(text) -%}
-coalesce(
-    nullif(regexp_extract({{ plain_text(text) }}, '^(-?[0-9]+)(?:[.]0+|,00?)$', 1), ''),
-    nullif(regexp_extract({{ plain_text(text) }}, '^(-?[0-9]+[.][0-9]*[1-9])0+$', 1), ''),
-    {{ plain_text(text) }}
-)
+{# What makes `1` and `1.0` the same code, given plain text. #}
+{% macro code_key(plain) -%}
+case
+    when right({{ plain }}, 1) <> '0' then {{ plain }}
+    else coalesce(
+        nullif(regexp_extract({{ plain }}, '^(-?[0-9]+)(?:[.]0+|,00?)$', 1), ''),
+        nullif(regexp_extract({{ plain }}, '^(-?[0-9]+[.][0-9]*[1-9])0+$', 1), ''),
+        {{ plain }}
+    )
+end
 {%- endmacro %}
 
 {# Ids are text, but a program that held them as floats writes 123 as 123.0. #}

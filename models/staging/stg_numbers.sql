@@ -15,21 +15,28 @@ with texts as (
     where fields.kind = 'number' and spellings.meaning <> 'missing'
 ),
 
+-- Most texts are plain digits, and need no taking apart.
+screened as (
+    select *, {{ matches('spaced', '^[0-9]+([.][0-9]+)?$') }} as is_plain
+    from texts
+),
+
 parts as (
     select
         *,
-        regexp_extract(spaced, '{{ number }}', 1) as bound,
-        regexp_extract(spaced, '{{ number }}', 2) as sign,
-        regexp_extract(spaced, '{{ number }}', 3) as digits,
-        regexp_extract(spaced, '{{ number }}', 4) as exponent,
-        regexp_extract(spaced, '{{ number }}', 5) as suffix
-    from texts
+        case when is_plain then '' else regexp_extract(spaced, '{{ number }}', 1) end as bound,
+        case when is_plain then '' else regexp_extract(spaced, '{{ number }}', 2) end as sign,
+        case when is_plain then spaced else regexp_extract(spaced, '{{ number }}', 3) end as digits,
+        case when is_plain then '' else regexp_extract(spaced, '{{ number }}', 4) end as exponent,
+        case when is_plain then '' else regexp_extract(spaced, '{{ number }}', 5) end as suffix
+    from screened
 ),
 
 both_readings as (
     select
         *,
         case
+            when is_plain then try_cast(digits as double)
             when {{ matches('digits', '^([0-9]*|[1-9][0-9]{0,2}([ ,][0-9]{3})+)([.][0-9]*)?$') }}
                 then try_cast(concat(sign, translate(digits, ', ', ''), exponent) as double)
         end as with_point,
@@ -94,5 +101,5 @@ select
         when bound = '≥' or suffix = '+' then '>='
         else nullif(bound, '')
     end as qualifier,
-    case when suffix = '+' then '' else {{ unit_key('suffix') }} end as suffix
+    case when suffix in ('', '+') then '' else {{ unit_key('suffix') }} end as suffix
 from decided

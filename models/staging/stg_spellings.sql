@@ -17,30 +17,28 @@ counted as (
     group by source, field_id, raw_value, raw_unit
 ),
 
-cleaned as (
-    select
-        source,
-        field_id,
-        raw_value,
-        raw_unit,
-        n_cells,
-        {{ plain_text('raw_value') }} as plain,
-        {{ code_key('raw_value') }} as code
+plain_cells as (
+    select *, {{ plain_text('raw_value') }} as plain
     from counted
+),
+
+cleaned as (
+    select *, {{ code_key('plain') }} as code
+    from plain_cells
 ),
 
 declared as (
     select
         source,
         field_id,
-        {{ code_key('spelling') }} as code,
+        {{ code_key(plain_text('spelling')) }} as code,
         -- The outcome's own codes win over a spelling of "missing" that is meant for the rest of the file.
         case
             when count(distinct nullif(meaning, 'missing')) > 1 then 'contradictory'
             else coalesce(min(nullif(meaning, 'missing')), 'missing')
         end as meaning
     from {{ source('landed', 'study_spellings') }}
-    group by source, field_id, {{ code_key('spelling') }}
+    group by source, field_id, {{ code_key(plain_text('spelling')) }}
 )
 
 select

@@ -22,7 +22,8 @@ with cells as (
         -- A unit in the cell beats the unit column, which beats the study file's unit, whose key is ''.
         case
             when numbers.suffix <> '' then numbers.suffix
-            when fields.unit = '' or {{ means_missing(plain_text('spellings.raw_unit')) }} then ''
+            when fields.unit = '' or spellings.raw_unit = '' then ''
+            when {{ means_missing(plain_text('spellings.raw_unit')) }} then ''
             else {{ unit_key('spellings.raw_unit') }}
         end as unit_key
     from {{ ref('stg_spellings') }} as spellings

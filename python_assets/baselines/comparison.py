@@ -18,7 +18,7 @@ from sepsimart.python_assets.baselines.forest import Forest
 from sepsimart.python_assets.evaluation.delong import auroc
 from sepsimart.python_assets.scoring.cohort import Cohort
 from sepsimart.python_assets.scoring.design import Design
-from sepsimart.python_assets.scoring.scorer import predict, stack, validate
+from sepsimart.python_assets.scoring.scorer import leave_one_out, stack, validate
 from sepsimart.python_assets.study.paper_analyses import Baselines
 
 MAX_LEAVE_ONE_OUT_STAYS = 500
@@ -83,7 +83,7 @@ def _examine(baseline: Baseline, cohort: Cohort, design: Design, progress: Progr
     if baseline.role == "signature" and len(training) > MAX_LEAVE_ONE_OUT_STAYS:
         notes.append(f"no leave-one-out above {MAX_LEAVE_ONE_OUT_STAYS} stays")
     elif baseline.role == "signature":
-        predictions.append(_leave_one_out(baseline, training))
+        predictions.append(leave_one_out(baseline, training))
         loo_auroc = auroc(predictions[-1]["risk_score"].to_numpy(), training.outcome)
     importance = pd.DataFrame()
     if baseline.role == "classifier" and isinstance(validated.fit.model, Forest):
@@ -117,15 +117,6 @@ def _fold_aurocs(predictions: pd.DataFrame, cohort: Cohort) -> pd.DataFrame:
         ],
         columns=["scorer", "repetition", "fold", "auroc", "n_stays", "n_events"],
     )
-
-
-def _leave_one_out(baseline: Baseline, training: Cohort) -> pd.DataFrame:
-    """Leaves out a patient at a time, with all their stays."""
-    parts = []
-    for patient in np.unique(training.patients):
-        own = training.patients == patient
-        parts.append(predict(baseline, *baseline.fit_with_decision(training.take(~own)), training.take(own), "loo"))
-    return stack(parts).loc[training.stays.index]
 
 
 def _shap_importance(forest: Forest, fit: BaselineFit, training: Cohort, seed: int) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from sepsimart.python_assets.arrays import Flags, Floats
 from sepsimart.python_assets.index.energy import scale_bounds, takes_log, to_energy, transform
 from sepsimart.python_assets.index.weights import Signals, marker_signals
 from sepsimart.python_assets.study.catalogue import Marker
-from sepsimart.python_assets.study.settings import IndexSettings
+from sepsimart.python_assets.study.settings import IndexSettings, Scaling
 
 MIN_COVERAGE = 0.6
 TIERS = ("very_low", "at_risk", "sufficient")
@@ -72,23 +72,32 @@ def is_covered(values: Floats) -> Flags:
     return np.asarray((~np.isnan(values)).mean(axis=1) >= MIN_COVERAGE)
 
 
-def fit_index(values: Floats, outcome: Floats, panel: Sequence[Marker], settings: IndexSettings) -> IndexModel:
-    """Fit on stays of the index set: a known outcome, and enough of the panel."""
+def fit_equal_index(values: Floats, panel: Sequence[Marker], scaling: Scaling) -> IndexModel:
+    """The scales alone, which do not look at the outcome."""
     is_logged = [takes_log(column, marker) for column, marker in zip(values.T, panel, strict=True)]
     transformed = transform(values, panel, is_logged)
-    low, high = np.array([scale_bounds(column, settings.scaling) for column in transformed.T]).T
-    energies = to_energy(transformed, panel, low, high)
+    low, high = np.array([scale_bounds(column, scaling) for column in transformed.T]).T
+    equal = _shares((~np.isnan(low)).astype(float))
+    parameters = {
+        "marker": [marker.name for marker in panel],
+        "weight": equal,
+        "equal_weight": equal,
+        "n_observed": (~np.isnan(values)).sum(axis=0),
+        "is_logged": is_logged,
+        "scale_low": low,
+        "scale_high": high,
+    }
+    return IndexModel(tuple(panel), pd.DataFrame(parameters))
+
+
+def fit_index(values: Floats, outcome: Floats, panel: Sequence[Marker], settings: IndexSettings) -> IndexModel:
+    """Fit on stays of the index set: a known outcome, and enough of the panel."""
+    scales = fit_equal_index(values, panel, settings.scaling)
+    energies = scales.energies(values)
     signals = [marker_signals(energy, outcome, settings.binning) for energy in energies.T]
     strength = np.array([signal.strength for signal in signals])
-    parameters = pd.DataFrame(signals, columns=list(Signals._fields)).assign(
-        marker=[marker.name for marker in panel],
-        weight=_shares(strength),
-        equal_weight=_shares((strength > 0).astype(float)),
-        n_observed=(~np.isnan(values)).sum(axis=0),
-        is_logged=is_logged,
-        scale_low=low,
-        scale_high=high,
-        mean_energy=pd.DataFrame(energies).mean().to_numpy(),
+    parameters = scales.parameters.join(pd.DataFrame(signals, columns=list(Signals._fields))).assign(
+        weight=_shares(strength), mean_energy=pd.DataFrame(energies).mean().to_numpy()
     )
     rho = parameters["spearman_rho"]
     parameters["direction_agrees"] = (rho <= 0).astype("boolean").mask(rho.isna())

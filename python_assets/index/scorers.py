@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from sepsimart.python_assets.arrays import Floats
-from sepsimart.python_assets.index.model import TIERS, IndexModel, fit_index
+from sepsimart.python_assets.index.model import TIERS, IndexModel, fit_equal_index, fit_index
 from sepsimart.python_assets.scoring.cohort import Cohort
 from sepsimart.python_assets.scoring.design import Design
 from sepsimart.python_assets.scoring.scorer import Kind, Scorer, Validated, stack
@@ -37,7 +37,7 @@ class EqualIndex(EntropyIndex):
     label: str = "Index with equal weights"
 
     def fit(self, training: Cohort) -> IndexModel:
-        return super().fit(training).with_equal_weights()
+        return fit_equal_index(training.markers.to_numpy(), training.panel, self.settings.scaling)
 
     def n_parameters(self, fit: IndexModel) -> float:
         return 1

@@ -4,9 +4,8 @@ import warnings
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.special import rel_entr
-from scipy.stats import rankdata
-from sklearn.preprocessing import KBinsDiscretizer
 
 from sepsimart.python_assets.arrays import Floats, Ints
 from sepsimart.python_assets.study.settings import Binning
@@ -28,6 +27,13 @@ class Signals(NamedTuple):
         return float(np.cbrt(np.prod(np.abs(np.nan_to_num(np.array(self))) + EPSILON)))
 
 
+def average_ranks(values: Floats) -> Floats:
+    """SciPy's rankdata, without its stable sort: several times faster on a marker's many ties."""
+    level, levels = pd.factorize(values, sort=True)
+    counts = np.bincount(level, minlength=len(levels))
+    return np.asarray((np.cumsum(counts) - (counts - 1) / 2)[level])
+
+
 def rank_bins(ranks: Floats, n_bins: int = N_BINS) -> Ints:
     """Equal-sized bins from 0, by average rank, so that equal values share a bin."""
     return (n_bins * (2 * ranks - 1) // (2 * len(ranks))).astype(np.int64)
@@ -38,7 +44,7 @@ def marker_signals(energy: Floats, outcome: Floats, binning: Binning) -> Signals
     if not observed.any():
         return Signals(np.nan, np.nan, np.nan)
     energy, outcome = energy[observed], outcome[observed]
-    ranks = rankdata(energy)
+    ranks = average_ranks(energy)
     nats = _mutual_information(rank_bins(ranks) if binning == "rank" else _quantile_edge_bins(energy), outcome)
     # A binary outcome's ranks are a linear function of it, so this is Spearman's correlation.
     rho = float(np.corrcoef(ranks, outcome)[0, 1]) if np.ptp(outcome) > 0 else np.nan
@@ -51,6 +57,8 @@ def _mutual_information(bins: Ints, outcome: Floats) -> float:
 
 
 def _quantile_edge_bins(energy: Floats) -> Ints:
+    from sklearn.preprocessing import KBinsDiscretizer
+
     # Linear quantiles were the default of the scikit-learn release that the paper used.
     binner = KBinsDiscretizer(N_BINS, encode="ordinal", strategy="quantile", quantile_method="linear", subsample=None)
     with warnings.catch_warnings():

@@ -16,12 +16,12 @@ from sepsimart.python_assets.learners.lasso import Selection, select_predictors
 from sepsimart.python_assets.learners.model import ANALYSIS_SET, LEARNERS, Model
 from sepsimart.python_assets.learners.predictors import Inputs, Training, has_a_marker, screen_predictors
 from sepsimart.python_assets.learners.regression import UNPENALISED, pool_regressions, variance_inflation
-from sepsimart.python_assets.learners.threads import quiet_and_repeatable
 from sepsimart.python_assets.learners.tuning import tune
 from sepsimart.python_assets.scoring.cohort import Cohort
 from sepsimart.python_assets.scoring.design import Design, assign_holdout
 from sepsimart.python_assets.scoring.scorer import Kind, stack
 from sepsimart.python_assets.study.models import LearnerName, Models, Setting
+from sepsimart.python_assets.threads import quiet_and_repeatable
 
 N_OTHER_IMPUTATIONS = 5
 MIN_PER_OUTCOME = 4

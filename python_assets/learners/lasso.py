@@ -9,8 +9,8 @@ import pandas as pd
 from sepsimart.python_assets.arrays import Progress
 from sepsimart.python_assets.learners.logistic import Logistic, elastic_net_path, emptying_penalty, standardise
 from sepsimart.python_assets.learners.predictors import Training
-from sepsimart.python_assets.learners.threads import run_all
 from sepsimart.python_assets.learners.tuning import summarise_folds
+from sepsimart.python_assets.threads import run_all
 
 N_PENALTIES = 50
 LEAST_PENALTY_SHARE = 1e-3

@@ -11,9 +11,9 @@ from sepsimart.python_assets.imputation.imputer import Imputer
 from sepsimart.python_assets.imputation.variable import encode
 from sepsimart.python_assets.learners.model import ANALYSIS_SET, LEARNERS, Model
 from sepsimart.python_assets.learners.predictors import Inputs, predictor_frame
-from sepsimart.python_assets.learners.threads import quiet_and_repeatable, run_all
 from sepsimart.python_assets.scoring.cohort import Cohort
 from sepsimart.python_assets.scoring.scorer import stack
+from sepsimart.python_assets.threads import quiet_and_repeatable, run_all
 
 STAYS_AT_ONCE = 5000
 

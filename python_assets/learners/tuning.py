@@ -14,9 +14,9 @@ from sepsimart.python_assets.arrays import Flags, Floats, Progress
 from sepsimart.python_assets.evaluation.delong import auroc
 from sepsimart.python_assets.learners.learner import Learner, Parameters
 from sepsimart.python_assets.learners.predictors import Training
-from sepsimart.python_assets.learners.threads import run_all
 from sepsimart.python_assets.scoring.decision import fit_decision
 from sepsimart.python_assets.study.models import Setting
+from sepsimart.python_assets.threads import run_all
 
 
 @dataclass(frozen=True)

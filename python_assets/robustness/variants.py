@@ -12,7 +12,7 @@ from sepsimart.python_assets.robustness.stability import changes, classify, coun
 from sepsimart.python_assets.robustness.twins import MAX_IMPUTATION_STAYS, ImputedIndex, IndexTwin, IndexWithout
 from sepsimart.python_assets.scoring.cohort import Cohort
 from sepsimart.python_assets.scoring.design import Design
-from sepsimart.python_assets.scoring.scorer import predict, stack, validate
+from sepsimart.python_assets.scoring.scorer import leave_one_out, stack, validate
 from sepsimart.python_assets.study.settings import IndexSettings
 
 MAX_LEAVE_ONE_OUT_STAYS = 500
@@ -94,11 +94,8 @@ class Variants:
         members = self.cohort.members("index") & self.design.training
         if members.sum() > MAX_LEAVE_ONE_OUT_STAYS:
             return self._row(variant, label, members, note=f"not run: more than {MAX_LEAVE_ONE_OUT_STAYS} stays")
-        stays, parts = self.cohort.take(members), []
-        for patient in np.unique(stays.patients):
-            fit, decision = index.fit_with_decision(stays.take(stays.patients != patient))
-            parts.append(predict(index, fit, decision, stays.take(stays.patients == patient), "loo"))
-        return self._row(variant, label, members, scorer=index.name) | {"robustness_predictions": stack(parts)}
+        predictions = leave_one_out(index, self.cohort.take(members))
+        return self._row(variant, label, members, scorer=index.name) | {"robustness_predictions": predictions}
 
     def _compare(
         self, variant: str, readout: pd.DataFrame, parameters: pd.DataFrame, imputation: float = np.nan

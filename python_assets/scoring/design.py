@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,13 @@ import pandas as pd
 from sepsimart.python_assets.arrays import Flags, Floats, Ints
 from sepsimart.python_assets.scoring.cohort import Cohort
 from sepsimart.python_assets.study.settings import HoldoutRule, Validation
+
+
+class Split(NamedTuple):
+    repetition: int
+    fold: int | None
+    training: Flags
+    held_out: Flags
 
 
 @dataclass(frozen=True)
@@ -23,12 +31,12 @@ class Design:
     def training(self) -> Flags:
         return np.asarray(self.folds[0] > 0)
 
-    def splits(self, members: Flags) -> Iterator[tuple[int, int, Flags, Flags]]:
-        """For each fold that holds any of the members: repetition, fold, who is fitted on, and who is held out."""
+    def splits(self, members: Flags) -> Iterator[Split]:
+        """One for each fold that holds any of the members."""
         members = members & self.training
         for repetition, folds in enumerate(self.folds, start=1):
             for fold in np.unique(folds[members]):
-                yield repetition, int(fold), members & (folds != fold), members & (folds == fold)
+                yield Split(repetition, int(fold), members & (folds != fold), members & (folds == fold))
 
 
 def draw_design(cohort: Cohort, analysis_set: str, settings: Validation, named_holdout: Flags | None) -> Design:

@@ -8,13 +8,15 @@ from typing import Generic, Literal, TypeVar
 import numpy as np
 import pandas as pd
 
-from sepsimart.python_assets.arrays import Flags, Floats, Ints
+from sepsimart.python_assets.arrays import Flags, Floats
 from sepsimart.python_assets.scoring.cohort import Cohort
 from sepsimart.python_assets.scoring.decision import Decision, fit_decision
-from sepsimart.python_assets.scoring.design import Design
+from sepsimart.python_assets.scoring.design import Design, Split
+from sepsimart.python_assets.threads import one_blas_thread, run_all
 
 Kind = Literal["index", "learner", "baseline", "comparator", "marker", "twin"]
 Fit = TypeVar("Fit")
+SIDE_BY_SIDE_FROM = 10_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,16 +73,35 @@ class Validated(Generic[Fit]):
 
 def validate(scorer: Scorer[Fit], cohort: Cohort, design: Design) -> Validated[Fit]:
     members = cohort.members(scorer.analysis_set)
-    parts, fold_fits = [], {}
-    for repetition, fold, training, held_out in design.splits(members):
-        fit, decision = scorer.fit_with_decision(cohort.take(training))
-        parts.append(predict(scorer, fit, decision, cohort.take(held_out), "cv", repetition, fold))
-        if repetition == 1:
-            fold_fits[fold] = fit
-    fit, decision = scorer.fit_with_decision(cohort.take(members & design.training))
-    if (members & design.holdout).any():
-        parts.append(predict(scorer, fit, decision, cohort.take(members & design.holdout), "holdout"))
-    return Validated(fit, decision, scorer.describe(fit, decision), stack(parts), fold_fits)
+    final = Split(1, None, members & design.training, members & design.holdout)
+
+    def fit_and_predict(split: Split) -> tuple[Fit, Decision, pd.DataFrame]:
+        fit, decision = scorer.fit_with_decision(cohort.take(split.training))
+        if not split.held_out.any():
+            return fit, decision, pd.DataFrame()
+        validation = "cv" if split.fold else "holdout"
+        held_out = cohort.take(split.held_out)
+        return fit, decision, predict(scorer, fit, decision, held_out, validation, split.repetition, split.fold)
+
+    splits = [*design.splits(members), final]
+    # Small fits spend their time in the interpreter, where threads only queue. Each large one copies the stays.
+    with one_blas_thread():
+        results = run_all(fit_and_predict, splits, side_by_side=len(cohort) >= SIDE_BY_SIDE_FROM, max_threads=2)
+    fit, decision, _ = results[-1]
+    fold_fits = {
+        split.fold: result[0]
+        for split, result in zip(splits, results, strict=True)
+        if split.fold and split.repetition == 1
+    }
+    return Validated(fit, decision, scorer.describe(fit, decision), stack(rows for *_, rows in results), fold_fits)
+
+
+def leave_one_out(scorer: Scorer[Fit], stays: Cohort) -> pd.DataFrame:
+    """Predictions that leave out a patient at a time, with all their stays, in the cohort's order."""
+    own_stays = (stays.patients == patient for patient in np.unique(stays.patients))
+    return stack(
+        predict(scorer, *scorer.fit_with_decision(stays.take(~own)), stays.take(own), "loo") for own in own_stays
+    ).sort_index()
 
 
 def predict(
@@ -90,7 +111,7 @@ def predict(
     cohort: Cohort,
     validation: str,
     repetition: int = 1,
-    fold: int | Ints | None = None,
+    fold: int | None = None,
 ) -> pd.DataFrame:
     """Rows of `predictions` for stays that the fit did not see, indexed like the cohort."""
     risk = scorer.risk_score(fit, cohort)

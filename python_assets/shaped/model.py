@@ -6,7 +6,6 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from scipy.special import logit
-from threadpoolctl import threadpool_limits
 
 from sepsimart.python_assets.arrays import Floats
 from sepsimart.python_assets.index.model import IndexModel, fit_index, is_covered
@@ -16,6 +15,7 @@ from sepsimart.python_assets.shaped.basis import Basis, marker_shapes
 from sepsimart.python_assets.shaped.knots import Knots, place_knots
 from sepsimart.python_assets.shaped.ridge import fit_ridge
 from sepsimart.python_assets.study.settings import IndexSettings
+from sepsimart.python_assets.threads import one_blas_thread
 
 CURVE_COLUMNS = ["marker", "knot", "value", "contribution", "n_stays"]
 
@@ -74,8 +74,7 @@ def fit_shaped(training: Cohort, settings: IndexSettings) -> ShapedModel:
     knots = {column: placed for column in range(len(panel)) if (placed := place_knots(values[:, column], patients))}
     if not knots:
         return ShapedModel(float(logit(outcome.mean())), no_curves, 0)
-    # One thread, since the last bits of a threaded matrix product depend on the number of threads.
-    with threadpool_limits(1, user_api="blas"):
+    with one_blas_thread():
         basis = Basis(
             values[:, list(knots)],
             list(knots.values()),

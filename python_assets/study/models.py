@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from sepsimart.python_assets.study.section import Names, Section, _as_list
+from sepsimart.python_assets.study.section import Names, Section, as_list
 
 LearnerName = Literal["logistic", "ebm", "xgboost", "lightgbm"]
 Setting = dict[str, Any]
@@ -18,7 +18,7 @@ PAPER_BIOMARKERS = ("lactate", "nlr", "procalcitonin")
 
 Value = TypeVar("Value")
 # Sorted, so that the order in the file cannot settle a tie.
-Choices = Annotated[list[Value], BeforeValidator(_as_list), AfterValidator(lambda values: sorted(set(values)))]
+Choices = Annotated[list[Value], BeforeValidator(as_list), AfterValidator(lambda values: sorted(set(values)))]
 Fraction = Annotated[float, Field(gt=0, le=1)]
 Rounds = Annotated[int, Field(ge=1, le=50_000)]
 Depth = Annotated[int, Field(ge=1, le=16)]

@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from sepsimart.python_assets.study.section import Interval, Name, Names, Section, _as_list
+from sepsimart.python_assets.study.section import Interval, Name, Names, Section, as_list
 
 CLASSIFIERS = ("logistic", "random_forest", "xgboost")
 
@@ -24,7 +24,7 @@ def _in_order(cuts: list[float]) -> list[float]:
 
 
 Variables = Annotated[Names, AfterValidator(_named_once)]
-Cuts = Annotated[list[float], BeforeValidator(_as_list), AfterValidator(_in_order)]
+Cuts = Annotated[list[float], BeforeValidator(as_list), AfterValidator(_in_order)]
 
 
 class Baselines(Section):

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Str
 from sepsimart.python_assets.errors import did_you_mean
 
 
-def _as_list(value: object) -> object:
+def as_list(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
 
 
@@ -18,8 +18,8 @@ def _ascending(bounds: tuple[float, float]) -> tuple[float, float]:
 
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
-Names = Annotated[list[Name], BeforeValidator(_as_list)]
-Codes = Annotated[list[str], BeforeValidator(_as_list)]
+Names = Annotated[list[Name], BeforeValidator(as_list)]
+Codes = Annotated[list[str], BeforeValidator(as_list)]
 Interval = Annotated[tuple[float, float], AfterValidator(_ascending)]
 
 

@@ -1,0 +1,60 @@
+"""Runs independent fits side by side. The libraries release the interpreter's lock, so threads are enough."""
+
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from importlib import import_module
+from typing import TypeVar
+
+from joblib import cpu_count
+from threadpoolctl import ThreadpoolController
+
+from sepsimart.python_assets.arrays import Progress, silent
+
+MAX_THREADS = 8
+"""Each holds its own copy of the training stays."""
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    """Looked up once, since that scans every loaded library. NumPy and SciPy each bring their own."""
+    import_module("scipy.linalg")
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """No threads inside a matrix product, whose last bits would depend on their number."""
+    with _blas().limit(limits=1):
+        yield
+
+
+@contextmanager
+def quiet_and_repeatable() -> Iterator[None]:
+    with warnings.catch_warnings(action="ignore"), one_blas_thread():
+        yield
+
+
+def run_all(
+    work: Callable[[Task], Result],
+    tasks: Sequence[Task],
+    doing: str = "",
+    progress: Progress = silent,
+    *,
+    side_by_side: bool = True,
+    max_threads: int = MAX_THREADS,
+) -> list[Result]:
+    results = []
+    with ThreadPoolExecutor(min(cpu_count(), max_threads) if side_by_side else 1) as pool:
+        try:
+            for result in pool.map(work, tasks):
+                results.append(result)
+                progress(f"{doing}: {len(results)} of {len(tasks)}")
+        finally:
+            pool.shutdown(cancel_futures=True)
+    return results
