@@ -11,6 +11,8 @@ from sepsimart.python_assets.scoring.cohort import Cohort
 from sepsimart.python_assets.study.schema import Study
 
 TOLERANCE = 1e-9
+MIN_STAYS_TO_COMPARE = 30
+"""A frozen model may score a handful of stays, which say little about a cohort's coverage or units."""
 
 
 class Evidence(Protocol):
@@ -50,6 +52,10 @@ def none_of(sql: str) -> Measure:
 def negligible(sql: str) -> Measure:
     """A query whose `observed` is a difference that only rounding may explain."""
     return lambda evidence: evidence.query(sql).assign(at_most=TOLERANCE)
+
+
+def is_fitting(study: Study) -> bool:
+    return not study.frozen
 
 
 def runs_index(study: Study) -> bool:

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from sepsimart.expectations import input_messages as messages
-from sepsimart.expectations.check import Check, Evidence, none_of, runs_index
+from sepsimart.expectations.check import MIN_STAYS_TO_COMPARE, Check, Evidence, is_fitting, none_of, runs_index
 from sepsimart.expectations.gate import Gate
+from sepsimart.expectations.unit_check import UNITS_MATCH_TRAINING
 from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.study.settings import Gates, HoldoutRule
@@ -89,7 +90,10 @@ def _named_holdout(evidence: Evidence) -> pd.DataFrame:
 
 
 def _covered_share(evidence: Evidence) -> pd.DataFrame:
-    rows = evidence.query("select avg(in_scored::int) as observed from int_analysis_sets having count(*) > 0")
+    rows = evidence.query(
+        "select avg(in_scored::int) as observed from int_analysis_sets having count(*) >= ?",
+        [MIN_STAYS_TO_COMPARE if evidence.study.frozen else 1],
+    )
     return rows.assign(**_limit(evidence.study, "min_covered_share", "at_least"))
 
 
@@ -152,9 +156,29 @@ INPUT_GATE = Gate(
             messages.unmatched_stays,
             applies=_has_measurements,
         ),
-        Check("codes_occur", "Rows with a mapped code", _code_counts, messages.absent_codes, applies=_has_measurements),
-        Check("enough_events", "Events, and non-events, to fit on", _class_sizes, messages.too_few_events),
-        Check("enough_patients", "Patients with the rarer outcome", _patients_by_class, messages.too_few_patients),
+        Check(
+            "codes_occur",
+            "Rows with a mapped code",
+            _code_counts,
+            messages.absent_codes,
+            applies=_has_measurements,
+            blocks=is_fitting,
+        ),
+        Check(
+            "enough_events",
+            "Events, and non-events, to fit or judge on",
+            _class_sizes,
+            messages.too_few_events,
+            applies=lambda study: study.outcome.is_mapped,
+            blocks=is_fitting,
+        ),
+        Check(
+            "enough_patients",
+            "Patients with the rarer outcome",
+            _patients_by_class,
+            messages.too_few_patients,
+            applies=is_fitting,
+        ),
         Check(
             "holdout_has_stays",
             "Stays with a known outcome that the holdout rule names",
@@ -169,6 +193,7 @@ INPUT_GATE = Gate(
             messages.low_coverage,
             applies=runs_index,
         ),
+        UNITS_MATCH_TRAINING,
         Check(
             "cohort_has_not_shrunk", "The share of the last release's size that is gone", _shrinkage, messages.shrunk
         ),

@@ -130,8 +130,9 @@ def too_few_events(evidence: Evidence, failed: pd.DataFrame) -> str:
         "select count(*) || ' ' || outcome_status as status from stays group by outcome_status order by 1"
     )
     short = " and ".join(f"{count:.0f} {kind}" for kind, count in failed[["subject", "observed"]].to_numpy())
+    use = "judged" if evidence.study.frozen else "fitted"
     return (
-        f"{_file(evidence, 'stays')}: only {short} can be fitted on, and {failed['at_least'].max():.0f} of each are "
+        f"{_file(evidence, 'stays')}: only {short} can be {use} on, and {failed['at_least'].max():.0f} of each are "
         f"needed (all stays: {', '.join(statuses['status']) or 'none'}). "
         "Check the outcome's codes and follow-up, or add stays."
     )
@@ -155,9 +156,10 @@ def low_coverage(evidence: Evidence, failed: pd.DataFrame) -> str:
         where role = 'marker' and field in (select marker from markers) order by coverage, field limit 5
         """
     )
+    fix = "Map more of the model's markers" if evidence.study.frozen else "Remove the rarest markers"
     return (
         f"{evidence.study.file.name}: only {failed['observed'].sum():.0%} of the stays have 60% of the panel, which "
-        f"the index needs. Remove the rarest markers ({', '.join(rarest['marker'])}), or widen the window."
+        f"the index needs. {fix} ({', '.join(rarest['marker'])}), or widen the window."
     )
 
 

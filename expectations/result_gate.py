@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sepsimart.expectations.check import TOLERANCE, Check, Evidence, negligible, none_of, runs_index
+from sepsimart.expectations.check import TOLERANCE, Check, Evidence, is_fitting, negligible, none_of, runs_index
 from sepsimart.expectations.gate import Gate
 from sepsimart.expectations.shaped_index import SQL_SHAPED_INDEX_EQUALS_NUMPY
 from sepsimart.python_assets.index.scorers import index_readout, restore_index
@@ -113,6 +113,7 @@ RESULT_GATE = Gate(
                 )
                 """
             ),
+            applies=is_fitting,
         ),
         Check(
             "splits_add_up",
@@ -127,7 +128,7 @@ RESULT_GATE = Gate(
                 ) on stays, events into name subject value observed
                 """
             ),
-            applies=lambda study: study.runs("models"),
+            applies=lambda study: is_fitting(study) and study.runs("models"),
         ),
         Check(
             "predictions_are_unique",

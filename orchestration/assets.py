@@ -14,7 +14,7 @@ from sepsimart.orchestration.build import Build
 from sepsimart.orchestration.dbt_runner import dbt_build, manifest_json
 from sepsimart.orchestration.graph import dbt_stages
 from sepsimart.orchestration.publishing import publish
-from sepsimart.orchestration.step import Step, all_steps
+from sepsimart.orchestration.step import Step, steps_of
 from sepsimart.orchestration.tables import declared_tables, published_tables
 from sepsimart.python_assets.errors import without_data
 from sepsimart.python_assets.study.schema import Study
@@ -42,7 +42,7 @@ class StudyAssets(DagsterDbtTranslator):
         return "seeds" if dbt_resource_props["resource_type"] == "seed" else str(dbt_resource_props["fqn"][1])
 
     def definitions(self) -> list[dg.AssetsDefinition]:
-        steps = all_steps()
+        steps = steps_of(self.study)
         stages = dbt_stages(manifest_json(), steps)
         results = [table.name for table in published_tables() if table.name not in PUBLISHED_LAST]
         return [
@@ -89,7 +89,7 @@ class StudyAssets(DagsterDbtTranslator):
             raise dg.Failure(str(build.failure), allow_retries=False)
 
     def _step(self, step: Step) -> dg.AssetsDefinition:
-        is_on = step.analysis is None or self.study.runs(step.analysis)
+        is_on = step.is_on(self.study)
 
         @dg.multi_asset(
             name=f"{self.prefix}__{step.name}",

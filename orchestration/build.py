@@ -1,7 +1,7 @@
 """A release in the making: the working database, as the steps read and write it."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
@@ -16,6 +16,7 @@ from sepsimart.orchestration.releases import Release
 from sepsimart.orchestration.tables import declared_tables, published_tables
 from sepsimart.python_assets.arrays import Progress
 from sepsimart.python_assets.errors import SepsimartError
+from sepsimart.python_assets.evaluation.sample import Sample
 from sepsimart.python_assets.landing.digest import files_digest, landed_digest
 from sepsimart.python_assets.scoring.cohort import Cohort
 from sepsimart.python_assets.scoring.design import Design
@@ -96,6 +97,8 @@ class Build:
 
     @cached_property
     def model_id(self) -> str:
+        if self.study.frozen:
+            return self.study.frozen.origin.model_id
         digest = hashlib.sha256()
         for table in published_tables():
             if table.meta.get("parameters"):
@@ -137,13 +140,33 @@ class Build:
         sides = self.read_by_stay("splits")["side"].reindex(self.cohort.stays.index)
         return Design(folds, (sides == "holdout").to_numpy())
 
-    def wide(self, table: str, name_column: str, names: list[str]) -> pd.DataFrame:
+    def headline_samples(self) -> Iterator[tuple[str, str, Sample]]:
+        """The first repetition's predictions of each index, learner and comparator, by scorer and validation."""
+        found = self.connection.execute(
+            """
+            select distinct scorer, validation from predictions join scorers using (scorer)
+            where kind in ('index', 'learner', 'comparator') and validation <> 'loo' order by all
+            """
+        ).fetchall()
+        for scorer, validation in found:
+            rows = self.query(
+                """
+                select position, risk_score, probability, alert::double from predictions join int_stays using (stay_id)
+                where scorer = ? and validation = ? and repetition = 1 order by position
+                """,
+                [scorer, validation],
+            )
+            at = rows.pop("position").to_numpy(dtype=np.int64)
+            yield scorer, validation, Sample(at, self.cohort.patients[at], self.cohort.outcome[at], *rows.to_numpy().T)
+
+    def wide(self, table: str, name_column: str, names: list[str], value_column: str = "value") -> pd.DataFrame:
         """A long table of values as a frame with a row per stay of the cohort and a column per name."""
         cells = self.connection.execute(
             f"""
-            select s.position, list_position($1::varchar[], t."{name_column}") - 1 as variable, t.value
+            select s.position, list_position($1::varchar[], t."{name_column}") - 1 as variable,
+                t."{value_column}" as value
             from "{table}" as t join int_stays as s using (stay_id)
-            where t.value is not null and list_contains($1::varchar[], t."{name_column}")
+            where t."{value_column}" is not null and list_contains($1::varchar[], t."{name_column}")
             """,
             [names],
         ).fetchnumpy()

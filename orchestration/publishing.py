@@ -3,7 +3,6 @@
 import json
 from importlib.metadata import version
 from pathlib import Path
-from typing import get_args
 
 import pandas as pd
 
@@ -13,10 +12,9 @@ from sepsimart.orchestration.tables import published_tables
 from sepsimart.orchestration.warehouse import FORMAT_VERSION, sql_text
 from sepsimart.orchestration.workspace import WAREHOUSE
 from sepsimart.python_assets.landing.digest import code_digest, study_digest
-from sepsimart.python_assets.study.schema import Analysis
 
 # Locations and cell values stay out of `release.settings`, which is shareable.
-_PRIVATE_SETTINGS = {"stays": True, "measurements": {"path"}, "validation": {"holdout": {"values"}}}
+_PRIVATE_SETTINGS = {"stays": True, "model": True, "measurements": {"path"}, "validation": {"holdout": {"values"}}}
 
 
 def publish(build: Build) -> None:
@@ -30,6 +28,9 @@ def publish(build: Build) -> None:
 
 def _release_row(build: Build) -> pd.DataFrame:
     study = build.study
+    outcome_name = (
+        study.frozen.origin.outcome_name if study.frozen and not study.outcome.is_mapped else study.outcome.name
+    )
     row = {
         "release_id": build.release_id,
         "study": study.name,
@@ -41,9 +42,9 @@ def _release_row(build: Build) -> pd.DataFrame:
         "has_stay_ids": bool(study.stays.id),
         "sepsimart_version": version("sepsimart"),
         "format_version": FORMAT_VERSION,
-        "outcome_name": study.outcome.name,
+        "outcome_name": outcome_name,
         "horizon_days": study.outcome.horizon_days,
-        "analyses": ", ".join(analysis for analysis in get_args(Analysis) if study.runs(analysis)),
+        "analyses": ", ".join(study.analyses_run),
         "settings": json.dumps(study.model_dump(mode="json", exclude=_PRIVATE_SETTINGS)),
     }
     return pd.DataFrame([row])

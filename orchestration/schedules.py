@@ -89,6 +89,8 @@ def _schedules(study: Study) -> list[dg.ScheduleDefinition]:
 
 def _reloaded(study: Study) -> Study:
     """A deployment may have loaded its definitions before the study file was last edited."""
-    if load_study(study.file) != study:
+    current = load_study(study.file)
+    # A replaced model file needs no reload, unless it switches other steps on.
+    if (current.model_dump(), current.analyses_run) != (study.model_dump(), study.analyses_run):
         raise InputError(f"{study.file} has changed since Dagster loaded it. Reload the code location.")
-    return study
+    return current

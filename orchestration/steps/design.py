@@ -8,7 +8,7 @@ from sepsimart.python_assets.scoring.design import draw_design
 from sepsimart.python_assets.scoring.scorer import stack
 
 
-@step("Drawing the folds", reads=COHORT, writes=("splits", "folds"))
+@step("Drawing the folds", reads=COHORT, writes=("splits", "folds"), only="fitting")
 def draw_folds(build: Build) -> Tables:
     cohort, study = build.cohort, build.study
     named = build.query("select is_named_holdout from int_stays order by position")["is_named_holdout"].to_numpy()

@@ -31,6 +31,9 @@ def evaluate_scorers(build: Build) -> Tables:
 
     found = build.query("select distinct scorer, validation from predictions")
     study = build.study
+    if study.frozen and study.outcome.is_mapped:
+        # Also while no outcome is known yet, so that each metric is there to say so.
+        found = build.query("select scorer, 'external' as validation from scorers")
     evaluation = Evaluation(
         build.cohort,
         build.read("scorers"),
@@ -45,7 +48,7 @@ def evaluate_scorers(build: Build) -> Tables:
     return evaluation.tables(min(threads, MAX_THREADS), build.progress)
 
 
-@step("Checking the sample size", reads=(*DESIGN, "scorers"), writes=("sample_sizes",))
+@step("Checking the sample size", reads=(*DESIGN, "scorers"), writes=("sample_sizes",), only="fitting")
 def check_sample_sizes(build: Build) -> Tables:
     return {"sample_sizes": sample_sizes(build.read("scorers"), build.cohort, build.design)}
 

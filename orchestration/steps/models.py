@@ -2,6 +2,7 @@
 
 from sepsimart.orchestration.build import Build
 from sepsimart.orchestration.step import DESIGN, Tables, step
+from sepsimart.python_assets.arrays import Flags
 from sepsimart.python_assets.learners.fitting import fit_models, fitted_on
 from sepsimart.python_assets.learners.importance import dependence, importance
 from sepsimart.python_assets.learners.scoring import score_models
@@ -45,17 +46,21 @@ def fit_admission_models(build: Build) -> Tables:
     analysis="models",
 )
 def score_admission_models(build: Build) -> Tables:
-    cohort, design = build.cohort, build.design
+    in_sample = fitted_on(build.cohort, build.design, build.study.models, build.study.validation.seed)
+    return scored_tables(build, in_sample=in_sample, judged=build.design.holdout, validation="holdout")
+
+
+def scored_tables(build: Build, *, in_sample: Flags, judged: Flags, validation: str) -> Tables:
     scored = score_models(
         build.read("model_parameters"),
         build.read("model_imputers"),
-        cohort,
-        in_sample=fitted_on(cohort, design, build.study.models, build.study.validation.seed),
-        judged=design.holdout,
-        validation="holdout",
+        build.cohort,
+        in_sample=in_sample,
+        judged=judged,
+        validation=validation,
         progress=build.progress,
     )
-    unseen = scored.explanations[design.holdout[scored.explanations.index]]
+    unseen = scored.explanations[judged[scored.explanations.index]]
     return {
         "model_scorers": scored.scorers,
         "model_scores": scored.scores,

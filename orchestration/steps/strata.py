@@ -14,6 +14,8 @@ from sepsimart.python_assets.index.taxonomy import tipping_taxonomy, tipping_tes
 )
 def stratify_outcomes(build: Build) -> Tables:
     index = build.read_by_stay("index_validation")
+    if index.empty:
+        return {}
     outcome, patients = build.cohort.outcome[index.index], build.cohort.patients[index.index]
     bei, tipping = index["bei"].to_numpy(dtype=float), index["tipping_marker"].tolist()
     return {

@@ -31,7 +31,9 @@ def estimate_survival(build: Build) -> Tables:
     }
 
 
-@step("Fitting the Cox regression", reads=COHORT, writes=("cox_models", "cox_terms"), analysis="survival")
+@step(
+    "Fitting the Cox regression", reads=COHORT, writes=("cox_models", "cox_terms"), analysis="survival", only="fitting"
+)
 def fit_cox_regression(build: Build) -> Tables:
     cohort, follow_up = followed(build.cohort, build.study.outcome.horizon_days)
     return cox_regression(cohort, follow_up, build.study.validation.seed, build.progress)

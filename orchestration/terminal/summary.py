@@ -8,6 +8,7 @@ from pathlib import Path
 import duckdb
 
 from sepsimart.orchestration.commands import DEFAULT_OUT
+from sepsimart.orchestration.terminal.frozen_summary import frozen_paragraphs
 from sepsimart.orchestration.terminal.input_report import cohort_sentence
 from sepsimart.orchestration.terminal.table import format_table
 from sepsimart.orchestration.warehouse import open_warehouse
@@ -16,6 +17,7 @@ from sepsimart.python_assets.verdicts import best_reference, headline_validation
 
 _VALIDATIONS = {"cv": "out of fold", "holdout": "on the holdout", "external": "on these stays, with the frozen model"}
 _INDEX_QUERY = "select stay_id, bei, energy_tier, tipping_marker from index_scores order by bei limit 5"
+_FROZEN_QUERY = "select stay_id, scorer, probability from scores order by probability desc limit 5"
 _MODELS_QUERY = (
     "select scorer, metric, estimate from metrics where validation = 'holdout' and metric = 'brier' order by 3"
 )
@@ -31,12 +33,15 @@ def print_summary(out: Path) -> None:
             print(_wrapped(paragraph))
         for block in _discrimination(warehouse):
             print(f"\n{block}")
+        if paragraphs := list(frozen_paragraphs(warehouse)):
+            print("", *map(_wrapped, paragraphs), sep="\n")
         weights = list(_weights(warehouse))
         if weights:
             print("", *map(_wrapped, weights), sep="\n")
     where = "" if out == DEFAULT_OUT else f" --out {shlex.quote(str(out))}"
     print(f"\nRelease {release} is in {out / WAREHOUSE}. Try:")
-    print(f'  sepsimart sql "{_INDEX_QUERY if weights else _MODELS_QUERY}"{where}')
+    query = _INDEX_QUERY if weights else _FROZEN_QUERY if paragraphs else _MODELS_QUERY
+    print(f'  sepsimart sql "{query}"{where}')
 
 
 def _wrapped(paragraph: str) -> str:
@@ -99,4 +104,4 @@ def _weights(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
     if weights:
         yield "Top weights: " + ", ".join(f"{marker} {weight:.0%}" for marker, weight, _ in weights[:5]) + "."
     if against := [marker for marker, _, agrees in weights if agrees is False]:
-        yield f"Running against their declared direction here: {', '.join(against)}."
+        yield f"Running against their declared direction in training: {', '.join(against)}."

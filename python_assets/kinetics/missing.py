@@ -17,7 +17,7 @@ def later_days(study: Study) -> dict[str, float]:
     for marker in study.panel:
         if marker.name in settings.columns:
             days[marker.name] = settings.day
-        elif settings.window_hours and study.markers[marker.name].codes:
+        elif settings.window_hours and marker.name in study.markers and study.markers[marker.name].codes:
             days[marker.name] = settings.day if "day" in settings.model_fields_set else settings.window_hours[0] / 24
     return days
 

@@ -16,7 +16,8 @@ from sepsimart.python_assets.study.schema import Study
 
 
 def study_files(study: Study) -> list[Path]:
-    return [file for key, source in study.sources.items() for file in input_files(source, study.file.parent, key)]
+    inputs = [file for key, source in study.sources.items() for file in input_files(source, study.file.parent, key)]
+    return [*inputs, study.file.parent / study.model] if study.model else inputs
 
 
 def files_digest(study: Study) -> str:
@@ -53,9 +54,9 @@ def landed_digest(connection: duckdb.DuckDBPyConnection, study: Study, scratch: 
 
 
 def study_digest(study: Study) -> str:
-    return hashlib.sha256(
-        study.model_dump_json(exclude={"schedule", "timezone", "releases", "resources"}).encode()
-    ).hexdigest()
+    """With the frozen model as it was loaded, which is what scores even if its file is replaced meanwhile."""
+    settings = study.model_dump_json(exclude={"schedule", "timezone", "releases", "resources"})
+    return hashlib.sha256((settings + (study.frozen.model_dump_json() if study.frozen else "")).encode()).hexdigest()
 
 
 @cache

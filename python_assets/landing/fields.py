@@ -34,6 +34,10 @@ def study_fields(study: Study) -> list[Field]:
 
 
 def _variables(study: Study) -> Iterator[Field]:
+    panel = {marker.name: marker for marker in study.panel}
+    for name in panel.keys() - study.markers.keys():
+        # A frozen model's marker that this cohort lacks: it is read from nowhere, and counts against coverage.
+        yield Field(name, "marker", plausible=panel[name].plausible, marker=panel[name], in_panel=True)
     for name, mapping in study.markers.items():
         marker = study.marker(name)
         yield Field(
@@ -47,7 +51,7 @@ def _variables(study: Study) -> Iterator[Field]:
             take=mapping.take or (study.measurements.take if study.measurements else "worst"),
             marker=marker,
             declared_unit=mapping.unit,
-            in_panel=mapping.panel,
+            in_panel=name in panel,
             is_derived=mapping.derived,
         )
     for name, covariate in study.covariates.items():

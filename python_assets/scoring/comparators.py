@@ -87,5 +87,5 @@ def fixed_scorers(study: Study) -> Iterator[FixedScorer]:
         score = Marker(name, name, "", comparator.direction)
         yield SingleValue(name=f"comparator:{name}", label=name, kind="comparator", analysis_set=stays, marker=score)
     for label, criteria in BEDSIDE_RULES.items():
-        if criteria.keys() <= {marker.name for marker in study.panel}:
+        if criteria.keys() <= {marker.name for marker in study.panel} & study.markers.keys():
             yield BedsideRule(name=label.lower(), label=label, kind="comparator", analysis_set=stays)

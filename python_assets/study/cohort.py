@@ -79,6 +79,11 @@ class Outcome(Section):
     """The date up to which outcomes are known."""
 
     @property
+    def is_mapped(self) -> bool:
+        """False only in a study that scores with a frozen model and names no outcome."""
+        return bool(self.column or self.event_date)
+
+    @property
     def is_dated(self) -> bool:
         return bool(self.event_date or self.last_contact)
 
@@ -88,7 +93,7 @@ class Outcome(Section):
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
-        if not self.column and not self.event_date:
+        if not self.is_mapped:
             raise ValueError("give the outcome's `column`, or its `event_date`")
         if bool(self.column) != bool(self.positive) or bool(self.column) != bool(self.negative):
             raise ValueError("`column`, `positive` and `negative` go together")

@@ -10,6 +10,8 @@ from pydantic import ValidationError
 
 from sepsimart.python_assets.encoding import encoding_of
 from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.frozen.agreement import fill_from_model
+from sepsimart.python_assets.frozen.file import read_model
 from sepsimart.python_assets.study.schema import Study
 
 MAX_BYTES = 1 << 20
@@ -101,8 +103,12 @@ def load_study(path: str | Path) -> Study:
         raise InputError(f"{file}: the study file is not text. Save it as plain text in UTF-8.") from None
     if not isinstance(content, dict):
         raise InputError(f"{file}: this is no study file, which is YAML with `name`, `stays`, `outcome` and `markers`.")
+    frozen = None
+    if isinstance(model := content.get("model"), str) and model:
+        frozen = read_model(file.parent / model)
+        fill_from_model(content, frozen)
     try:
-        study = Study.model_validate(content)
+        study = Study.model_validate(content, context=frozen)
     except ValidationError as error:
         raise InputError(f"{file}: correct the study file:\n{explain(error)}") from None
     study._file = file.absolute()

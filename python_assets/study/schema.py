@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self, get_args
 
 from pydantic import Field, PrivateAttr, model_validator
 
 from sepsimart.python_assets.errors import did_you_mean
+from sepsimart.python_assets.frozen.agreement import contradictions
+from sepsimart.python_assets.frozen.model import FrozenModel
 from sepsimart.python_assets.study.catalogue import Marker, catalogue
 from sepsimart.python_assets.study.cohort import (
     ComparatorMapping,
@@ -46,7 +48,8 @@ class Study(Section):
     """The study's name."""
     stays: Stays
     measurements: Measurements | None = None
-    outcome: Outcome
+    outcome: Outcome = Field(default_factory=Outcome.model_construct)
+    """Required, unless `model` is given."""
     markers: dict[Name, MarkerMapping] = Field(min_length=1, max_length=MAX_MARKERS)
     """The panel, by catalogue name or by a name of your own."""
     covariates: dict[Name, CovariateMapping] = Field({}, max_length=MAX_MARKERS)
@@ -62,6 +65,8 @@ class Study(Section):
     baselines: Baselines = Baselines()
     kinetics: Kinetics = Kinetics()
     models: Models = Models()
+    model: str | None = Field(None, min_length=1)
+    """A file from `sepsimart freeze`. The study then scores with it and fits nothing."""
     gates: Gates = Gates()
     resources: Resources = Resources()
     releases: Releases = Releases()
@@ -71,6 +76,15 @@ class Study(Section):
     """The schedule's time zone, such as Europe/Rome."""
 
     _file: Path = PrivateAttr(Path("study.yml"))
+    _frozen: FrozenModel | None = PrivateAttr(None)
+
+    def model_post_init(self, context: Any, /) -> None:
+        self._frozen = context
+
+    @property
+    def frozen(self) -> FrozenModel | None:
+        """What the file `model` holds. `load_study` reads it, and hands it over as the validation's context."""
+        return self._frozen
 
     @property
     def file(self) -> Path:
@@ -91,9 +105,15 @@ class Study(Section):
         return any(source.is_in_catalogue for source in self.sources.values())
 
     def runs(self, analysis: Analysis) -> bool:
+        if self.frozen and analysis not in ("survival", "kinetics"):
+            return analysis in (self.frozen.analyses.intersection(self.analyses or ()) or self.frozen.analyses)
         if self.analyses is None:
             return analysis == "index" or (analysis == "survival" and self.outcome.has_follow_up)
         return analysis in self.analyses
+
+    @property
+    def analyses_run(self) -> list[Analysis]:
+        return [analysis for analysis in get_args(Analysis) if self.runs(analysis)]
 
     @property
     def analysis_set(self) -> str:
@@ -101,7 +121,9 @@ class Study(Section):
         return "outcome_known" if self.runs("models") else "index"
 
     def marker(self, name: str) -> Marker:
-        """The catalogue's entry, with this study's overrides."""
+        """The catalogue's entry, with this study's overrides; or the frozen model's."""
+        if self.frozen and name in self.frozen.markers:
+            return self.frozen.marker(name)
         mapping = self.markers[name]
         known = catalogue().get(name) or Marker(name, name, mapping.unit or "", "high_is_bad")
         direction = mapping.direction or known.direction
@@ -111,7 +133,8 @@ class Study(Section):
     @property
     def panel(self) -> tuple[Marker, ...]:
         """The markers to analyse, by name, so that their order in the file changes no result."""
-        return tuple(self.marker(name) for name in sorted(self.markers) if self.markers[name].panel)
+        mapped = (name for name, mapping in self.markers.items() if mapping.panel)
+        return tuple(map(self.marker, sorted(self.frozen.markers if self.frozen else mapped)))
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -121,6 +144,7 @@ class Study(Section):
             *self._source_problems(),
             *self._name_problems(),
             *self._analysis_problems(),
+            *(contradictions(self, self.frozen) if self.frozen else ()),
         ]
         if problems:
             raise ValueError("\n".join(problems))
@@ -160,8 +184,11 @@ class Study(Section):
         yield from _unknown("models", self.models.named_markers(), panel, "marker")
         variables = [*self.markers, *self.covariates, *self.comparators]
         yield from _unknown("gates.markers", self.gates.markers, variables, "variable")
+        yield from _unknown("gates.confirmed_units", self.gates.confirmed_units, self.markers, "marker")
 
     def _analysis_problems(self) -> Iterator[str]:
+        if not (self.outcome.is_mapped or self.frozen):
+            yield "outcome: this key is required, unless the study scores with a frozen `model`."
         if not (self.runs("index") or self.runs("models")):
             yield "analyses: include `index` or `models`; the others build on them."
         if (self.runs("robustness") or self.runs("baselines")) and not self.runs("index"):

@@ -8,7 +8,7 @@ from zoneinfo import available_timezones
 from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
 
 from sepsimart.python_assets.errors import did_you_mean
-from sepsimart.python_assets.study.section import Codes, Name, Section
+from sepsimart.python_assets.study.section import Codes, Name, Names, Section
 
 Scaling = Literal["min_max", "percentile"]
 Binning = Literal["rank", "quantile_edges"]
@@ -116,5 +116,7 @@ class Gates(Section):
     """The share of stays that must have enough of the panel for the index."""
     max_shrinkage: Share = 0.2
     """How much smaller than the last release the cohort may be. 1 turns the check off, for a rolling cohort."""
+    confirmed_units: Names = []
+    """Markers whose unit is right although, against a frozen model, they look as if it were not."""
     markers: dict[Name, MarkerGates] = {}
     """Limits by marker, covariate or comparator."""

@@ -1,0 +1,52 @@
+"""The input gate's check that each marker is in the unit that the frozen model was fitted on."""
+
+from math import isclose
+
+import pandas as pd
+
+from sepsimart.expectations.check import MIN_STAYS_TO_COMPARE, Check, Evidence
+from sepsimart.python_assets.drift.distribution import restore_distributions
+from sepsimart.python_assets.drift.unit_shift import unit_factor, unit_mistakes
+from sepsimart.python_assets.study.catalogue import find_unit
+from sepsimart.python_assets.study.schema import Study
+
+
+def _factors(evidence: Evidence) -> pd.DataFrame:
+    study = evidence.study
+    if not study.frozen or len(evidence.query("from stays limit ?", [MIN_STAYS_TO_COMPARE])) < MIN_STAYS_TO_COMPARE:
+        return pd.DataFrame()
+    cohort, tables = evidence.cohort, map(study.frozen.table, ("training_distributions", "training_bins"))
+    return pd.DataFrame(
+        {"subject": one.name, "observed": unit_factor(one, cohort.markers[one.name].to_numpy(), cohort.patients)}
+        | {"limit_changed": one.name in study.gates.confirmed_units}
+        | dict.fromkeys(("at_least", "at_most"), None if one.name in study.gates.confirmed_units else 1)
+        for one in restore_distributions(*tables)
+        if one.kind == "marker" and one.name in study.markers
+    )
+
+
+def _explain(evidence: Evidence, failed: pd.DataFrame) -> str:
+    study = evidence.study
+    return "\n".join(
+        f"{study.file.name}: {name} is about {factor:.4g} times what the model was fitted on, and matches it once "
+        f"divided by that, as after a change of unit. {_fix(study, name, factor)} If the unit is right and the "
+        f"patients differ, list {name} under `gates.confirmed_units`."
+        for name, factor in failed[["subject", "observed"]].to_numpy()
+    )
+
+
+def _fix(study: Study, name: str, factor: float) -> str:
+    declared = find_unit(name, study.markers[name].unit or "")
+    for mistaken_by, said, real in unit_mistakes(name):
+        if declared and said == declared.name and isclose(mistaken_by, factor):
+            return f"If the file has it in {real} and not {said}, set `markers.{name}.unit: {real}`."
+    return f"Check `markers.{name}.unit` and the file's units, here and in the study that fitted the model."
+
+
+UNITS_MATCH_TRAINING = Check(
+    "units_match_training",
+    "The unit factor that explains a marker's shift from the frozen model's training cohort; 1 where none does",
+    _factors,
+    _explain,
+    applies=lambda study: bool(study.frozen),
+)

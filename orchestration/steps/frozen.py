@@ -1,0 +1,89 @@
+"""What runs in place of each fit where the study names a frozen model. The same SQL then scores every stay."""
+
+from typing import cast
+
+import numpy as np
+import pandas as pd
+
+from sepsimart.orchestration.build import Build
+from sepsimart.orchestration.step import COHORT, Tables, stand_in, step
+from sepsimart.orchestration.steps import comparators, index, models, shaped
+from sepsimart.python_assets.frozen.inputs import input_table
+from sepsimart.python_assets.frozen.model import INDEX_SCORERS, SHAPED_SCORER, FrozenModel
+from sepsimart.python_assets.frozen.recalibration import propose
+from sepsimart.python_assets.frozen.scoring import decision_of, external_predictions, scorer_rows
+from sepsimart.python_assets.index.scorers import EntropyIndex, EqualIndex, index_readout, restore_index
+from sepsimart.python_assets.scoring.comparators import fixed_scorers
+from sepsimart.python_assets.scoring.scorer import final_scores, stack
+from sepsimart.python_assets.shaped.model import ShapedIndex, ShapedModel
+
+
+@stand_in(index.fit_entropy_index, "Loading the index")
+def load_entropy_index(build: Build, model: FrozenModel) -> Tables:
+    cohort, tables = build.cohort, _tables(model, "marker_weights", "energy_tiers")
+    fit = restore_index(cohort.panel, *tables.values())
+    return tables | {
+        "index_validation": index_readout(fit, cohort.take(cohort.members("index"))).assign(validation="external"),
+        "index_scorers": scorer_rows(model, INDEX_SCORERS),
+        "index_predictions": stack(
+            external_predictions(scorer, own, model, cohort)
+            for scorer, own in ((EntropyIndex(), fit), (EqualIndex(), fit.with_equal_weights()))
+        ),
+    }
+
+
+@stand_in(shaped.fit_shaped_index, "Loading the shaped index")
+def load_shaped_index(build: Build, model: FrozenModel) -> Tables:
+    tables = _tables(model, "shaped_model", "shaped_curves", "shaped_markers")
+    fit = ShapedModel.from_tables(tables["shaped_model"], tables["shaped_curves"])
+    return tables | {
+        "shaped_scorers": scorer_rows(model, [SHAPED_SCORER]),
+        "shaped_predictions": external_predictions(ShapedIndex(), fit, model, build.cohort),
+    }
+
+
+@stand_in(comparators.validate_comparators, "Scoring the markers and comparators")
+def score_comparators(build: Build, model: FrozenModel) -> Tables:
+    cohort, scorers = build.cohort, {scorer: decision_of(model, scorer.name) for scorer in fixed_scorers(build.study)}
+    scored, nobody = [scorer for scorer in scorers if scorer.kind == "comparator"], np.zeros(len(cohort), dtype=bool)
+    return {
+        "comparator_scorers": stack(scorer.describe(None, decision) for scorer, decision in scorers.items()),
+        "comparator_predictions": stack(external_predictions(scorer, None, model, cohort) for scorer in scorers),
+        "comparator_scores": stack(final_scores(scorer, None, scorers[scorer], cohort, nobody) for scorer in scored),
+        "comparator_explanations": stack(scorer.explanations(cohort) for scorer in scored),
+    }
+
+
+@stand_in(models.fit_admission_models, "Loading the models")
+def load_admission_models(build: Build, model: FrozenModel) -> Tables:
+    return _tables(model, "model_parameters", "model_imputers")
+
+
+@stand_in(models.score_admission_models, "Scoring with the models")
+def score_with_loaded_models(build: Build, model: FrozenModel) -> Tables:
+    everybody = np.ones(len(build.cohort), dtype=bool)
+    return models.scored_tables(build, in_sample=~everybody, judged=everybody, validation="external")
+
+
+@step(
+    "Setting the cohort against the model",
+    reads=(*COHORT, "predictions", "scorers"),
+    writes=("frozen_model", "frozen_inputs", "recalibration"),
+    only="frozen",
+)
+def describe_frozen_run(build: Build) -> Tables:
+    study, model = build.study, cast(FrozenModel, build.study.frozen)
+    proposals = (
+        {"scorer": scorer} | row
+        for scorer, _, sample in build.headline_samples()
+        for row in propose(sample, decision_of(model, scorer), study.gates.min_events)
+    )
+    return {
+        "frozen_model": pd.DataFrame([model.origin.model_dump()]),
+        "frozen_inputs": input_table(study, model, build.cohort),
+        "recalibration": pd.DataFrame(proposals),
+    }
+
+
+def _tables(model: FrozenModel, *names: str) -> dict[str, pd.DataFrame]:
+    return {name: model.table(name) for name in names}

@@ -1,0 +1,76 @@
+"""Reads and writes a model file: JSON with a format version and a checksum."""
+
+import hashlib
+import json
+import os
+import re
+from pathlib import Path
+from uuid import uuid4
+
+from pydantic import ValidationError
+
+from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.frozen.model import FrozenModel
+
+FORMAT = "sepsimart-model"
+FORMAT_VERSION = 1
+_OPENING = re.compile(rb'"format"\s*:\s*"%b"' % FORMAT.encode())
+_AGAIN = "Copy it again from its source, or make it again with `sepsimart freeze`."
+
+
+def checksum(content: object) -> str:
+    """Of the content and not the bytes, so that other line ends or indents leave a file valid."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+
+
+def read_model(file: Path) -> FrozenModel:
+    try:
+        if not _is_model_file(file):
+            raise InputError(f"{file}: this is no sepsimart model file. `sepsimart freeze PATH` makes one.")
+        document = json.loads(file.read_bytes())
+        version = document["format_version"]
+        if version > FORMAT_VERSION:
+            raise InputError(f"{file}: a newer sepsimart wrote this model file (format {version}). Upgrade sepsimart.")
+        content, expected = document["model"], document["checksum"]
+    except OSError as error:
+        raise InputError(f"{file}: the model file cannot be opened ({error.strerror}). Check `model`.") from None
+    except (ValueError, RecursionError):
+        raise InputError(f"{file}: the model file is damaged: it is cut short, or is not JSON. {_AGAIN}") from None
+    except (KeyError, TypeError):
+        raise InputError(f"{file}: the model file is damaged: a part of it is missing. {_AGAIN}") from None
+    if version != FORMAT_VERSION or checksum(content) != expected:
+        raise InputError(f"{file}: the model file is damaged or was edited: its checksum does not match. {_AGAIN}")
+    try:
+        return FrozenModel.model_validate_json(json.dumps(content))
+    except ValidationError as error:
+        problem = error.errors(include_input=False)[0]
+        place, cause = ".".join(map(str, ("model", *problem["loc"]))), problem["msg"].removeprefix("Value error, ")
+        raise InputError(f"{file}: the model file is not valid ({place}: {cause}). {_AGAIN}") from None
+
+
+def write_model(model: FrozenModel, file: Path) -> None:
+    """In one rename, for the owner and the group alone. It replaces a model file, and nothing else."""
+    content = model.model_dump(mode="json")
+    document = {"format": FORMAT, "format_version": FORMAT_VERSION, "checksum": checksum(content), "model": content}
+    target = Path(os.path.realpath(file))
+    draft = target.parent / f".sepsimart-model-{uuid4().hex}"
+    try:
+        if target.exists() and not (target.is_file() and (not target.stat().st_size or _is_model_file(target))):
+            raise InputError(f"{file}: this exists and is no model file. Give a new file's name, such as model.json.")
+        target.parent.mkdir(mode=0o750, parents=True, exist_ok=True)
+        draft.touch(0o640, exist_ok=False)
+        try:
+            with draft.open("w", encoding="utf-8") as stream:
+                print(json.dumps(document, indent=1), file=stream, flush=True)
+                os.fsync(stream.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{file}: the model file cannot be written ({error.strerror}). Use another path.") from None
+
+
+def _is_model_file(file: Path) -> bool:
+    """By its opening, so that a damaged one is still known and a cohort's file is never read whole."""
+    with file.open("rb") as stream:
+        return bool(_OPENING.search(stream.read(400)))
