@@ -1,0 +1,89 @@
+"""The model file: what it holds, and what is refused."""
+
+import json
+import stat
+
+import pytest
+
+from sepsimart.orchestration.tables import declared_tables, published_tables
+from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.frozen.file import checksum, read_model, write_model
+from sepsimart.python_assets.frozen.rows import Tables
+from tests.frozen.hospital import FORMAT_1
+
+TEXT = (FORMAT_1 / "model.json").read_text()
+MODEL = read_model(FORMAT_1 / "model.json")
+
+
+def resealed(change):
+    document = json.loads(TEXT)
+    change(document["model"])
+    return json.dumps(document | {"checksum": checksum(document["model"])})
+
+
+def test_the_format_holds_every_parameter_table_whole():
+    assert {table.name for table in published_tables() if table.meta.get("parameters")} <= Tables.model_fields.keys()
+    for name in Tables.model_fields:
+        assert set(Tables.columns(name)) == set(declared_tables()[name].column_names), name
+
+
+def test_a_written_model_is_private_and_reads_back_the_same(tmp_path):
+    write_model(MODEL, tmp_path / "new" / "model.json")
+    [file] = (tmp_path / "new").iterdir()
+    assert read_model(file) == MODEL
+    assert not file.stat().st_mode & stat.S_IRWXO
+
+
+def test_other_line_ends_and_a_byte_order_mark_do_no_harm(tmp_path):
+    (tmp_path / "model.json").write_text(TEXT, encoding="utf-8-sig", newline="\r\n")
+    assert read_model(tmp_path / "model.json") == MODEL
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "no sepsimart model file"),
+        ("id,lactate\n1,2.0\n", "no sepsimart model file"),
+        (TEXT[: len(TEXT) // 2], "cut short"),
+        (TEXT.replace('"weight": 0.', '"weight": 1.', 1), "checksum does not match"),
+        (TEXT.replace('"checksum"', '"sum"'), "a part of it is missing"),
+        ('{"format": "sepsimart-model", "format_version": 2}', "newer sepsimart"),
+        (resealed(lambda model: model.update(extra=1)), "model.extra"),
+        (resealed(lambda model: model["tables"]["marker_weights"][0].update(weight="0.1")), "marker_weights.0.weight"),
+        (resealed(lambda model: model["tables"]["marker_weights"].pop()), "weights are not the panel's"),
+        (resealed(lambda model: model["tables"]["model_imputers"].clear()), "no imputer"),
+        (resealed(lambda model: model["markers"]["sodium"].update(normal=None)), "goes with `two_sided`"),
+    ],
+    ids=lambda value: value if len(value) < 40 else "",
+)
+def test_a_bad_file_is_refused_with_the_cause(tmp_path, text, cause):
+    (tmp_path / "model.json").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        read_model(tmp_path / "model.json")
+
+
+def test_a_file_that_is_not_there(tmp_path):
+    with pytest.raises(InputError, match="cannot be opened"):
+        read_model(tmp_path / "model.json")
+
+
+def test_only_a_model_file_is_replaced(tmp_path):
+    cohort, damaged = tmp_path / "stays.csv", tmp_path / "model.json"
+    cohort.write_text("id\n1\n")
+    damaged.write_text(TEXT[:100])
+    for other in (cohort, tmp_path):
+        with pytest.raises(InputError, match="is no model file"):
+            write_model(MODEL, other)
+    write_model(MODEL, damaged)
+    assert (cohort.read_text(), read_model(damaged)) == ("id\n1\n", MODEL)
+
+
+def test_a_failed_write_leaves_the_old_model(tmp_path, monkeypatch):
+    def full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    (tmp_path / "model.json").write_text(TEXT)
+    monkeypatch.setattr("os.fsync", full)
+    with pytest.raises(InputError, match="No space left"):
+        write_model(MODEL.model_copy(update={"comparators": {}}), tmp_path / "model.json")
+    assert [file.read_text() for file in tmp_path.iterdir()] == [TEXT]
