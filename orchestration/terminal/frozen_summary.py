@@ -4,8 +4,6 @@ from collections.abc import Iterator
 
 import duckdb
 
-MAX_LISTED = 8
-
 
 def frozen_paragraphs(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
     """Nothing for a release that was fitted."""
@@ -49,7 +47,7 @@ def _drift(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
             statistic = 'psi', format('{} (PSI {:.2f})', name, value),
             format('{} (missing {:.0f}%, from {:.0f}%)', name, 100 * current_level, 100 * training_level)
         )
-        from drift where drifted order by kind desc, abs(value) desc, name
+        from drift where drifted order by kind, abs(value) desc, name
         """
     ).fetchall()
     if flagged:
@@ -74,10 +72,10 @@ def _recalibration(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
         """
     ).fetchall()
     if needed := [text for is_recommended, text in proposals if is_recommended]:
-        yield f"Recalibration is proposed for {_listed(needed)}. See the table recalibration; no score was changed."
+        yield f"Recalibration is proposed for {_listed(needed, 3)}. See the table recalibration; no score was changed."
     elif proposals:
         yield "No recalibration is proposed."
 
 
-def _listed(items: list[str]) -> str:
-    return ", ".join(items[:MAX_LISTED]) + (f" and {len(items) - MAX_LISTED} more" if items[MAX_LISTED:] else "")
+def _listed(items: list[str], most: int = 8) -> str:
+    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if items[most:] else "")

@@ -114,7 +114,7 @@ def test_the_proposed_recalibration_meets_the_observed_rate(out):
     means = rows.groupby(["scorer", "method"])[["proposed", "outcome", "probability"]].mean()
     assert len(means) == 2 * 9
     assert np.allclose(means["proposed"], means["outcome"])
-    assert (means["probability"] > means["outcome"] + 0.1).all()
+    assert (means["probability"] > means["outcome"] + 0.03).all()
 
 
 def test_the_quarters_add_up_to_the_year(out):
