@@ -62,8 +62,11 @@ def _within_limits(rows: pd.DataFrame, gate: str) -> Flags:
     os.environ["GX_ANALYTICS_ENABLED"] = "false"
     logging.getLogger("great_expectations").setLevel(logging.WARNING)
     import great_expectations as gx
-    import great_expectations.expectations as gxe
     from great_expectations.data_context.types.base import ProgressBarsConfig
+    from great_expectations.expectations.core.expect_column_pair_values_a_to_be_greater_than_b import (
+        ExpectColumnPairValuesAToBeGreaterThanB,
+    )
+    from great_expectations.expectations.core.expect_column_values_to_not_be_null import ExpectColumnValuesToNotBeNull
 
     context = gx.get_context(mode="ephemeral")
     context.variables.progress_bars = ProgressBarsConfig(globally=False)
@@ -71,9 +74,9 @@ def _within_limits(rows: pd.DataFrame, gate: str) -> Flags:
         name=f"{gate}_gate",
         expectations=[
             # A range check passes a NULL, so what could not be measured must fail on its own.
-            gxe.ExpectColumnValuesToNotBeNull(column="observed"),
-            gxe.ExpectColumnPairValuesAToBeGreaterThanB(column_A="observed", column_B="at_least", or_equal=True),
-            gxe.ExpectColumnPairValuesAToBeGreaterThanB(column_A="at_most", column_B="observed", or_equal=True),
+            ExpectColumnValuesToNotBeNull(column="observed"),
+            ExpectColumnPairValuesAToBeGreaterThanB(column_A="observed", column_B="at_least", or_equal=True),
+            ExpectColumnPairValuesAToBeGreaterThanB(column_A="at_most", column_B="observed", or_equal=True),
         ],
     )
     limits = rows[["observed", "at_least", "at_most"]].fillna({"at_least": -np.inf, "at_most": np.inf})

@@ -3,6 +3,7 @@
 import json
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -14,7 +15,12 @@ from sepsimart.orchestration.workspace import WAREHOUSE
 from sepsimart.python_assets.landing.digest import code_digest, study_digest
 
 # Locations and cell values stay out of `release.settings`, which is shareable.
-_PRIVATE_SETTINGS = {"stays": True, "model": True, "measurements": {"path"}, "validation": {"holdout": {"values"}}}
+_PRIVATE_SETTINGS: dict[str, Any] = {
+    "stays": True,
+    "model": True,
+    "measurements": {"path"},
+    "validation": {"holdout": {"values"}},
+}
 
 
 def publish(build: Build) -> None:

@@ -13,7 +13,8 @@ from sepsimart.orchestration.build import Build
 from sepsimart.python_assets.frozen.model import FrozenModel
 from sepsimart.python_assets.study.schema import Analysis, Study
 
-Tables = Mapping[str, pd.DataFrame] | Iterator[tuple[str, pd.DataFrame]]
+Parts = Iterator[tuple[str, pd.DataFrame]]
+Tables = Mapping[str, pd.DataFrame] | Parts
 """By table, its rows. A step with many rows yields them a frame at a time, and each is written as it comes."""
 Declared = TypeVar("Declared")
 Mode = Literal["fitting", "frozen"]

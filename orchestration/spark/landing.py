@@ -30,6 +30,7 @@ class SparkLanding:
     local: DuckDBLanding
 
     def read(self, source: Source, columns: Sequence[str], key: str) -> TextTable:
+        names: tuple[str, ...]
         if source.is_in_catalogue:
             text, names = self._catalogue_text(str(source.table), columns, key), (str(source.table),)
         elif _spark_reads(files := find_files(source, self.local.base, key), source):

@@ -1,7 +1,7 @@
 """Validates what the fitted scorers are compared with."""
 
 from sepsimart.orchestration.build import Build
-from sepsimart.orchestration.step import DESIGN, Tables, step
+from sepsimart.orchestration.step import DESIGN, Parts, step
 from sepsimart.python_assets.scoring.comparators import fixed_scorers
 from sepsimart.python_assets.scoring.scorer import final_scores, validate
 
@@ -11,7 +11,7 @@ from sepsimart.python_assets.scoring.scorer import final_scores, validate
     reads=DESIGN,
     writes=("comparator_scorers", "comparator_predictions", "comparator_scores", "comparator_explanations"),
 )
-def validate_comparators(build: Build) -> Tables:
+def validate_comparators(build: Build) -> Parts:
     cohort, design = build.cohort, build.design
     for scorer in fixed_scorers(build.study):
         validated = validate(scorer, cohort, design)

@@ -1,11 +1,18 @@
 """Fits the admission-stage models, and then scores every stay from the tables that the fit left."""
 
+import numpy as np
+
 from sepsimart.orchestration.build import Build
-from sepsimart.orchestration.step import DESIGN, Tables, step
+from sepsimart.orchestration.step import DESIGN, Parts, Tables, step
 from sepsimart.python_assets.arrays import Flags
 from sepsimart.python_assets.learners.fitting import fit_models, fitted_on
 from sepsimart.python_assets.learners.importance import dependence, importance
 from sepsimart.python_assets.learners.scoring import score_models
+from sepsimart.python_assets.scoring.sampling import sample_patients
+from sepsimart.python_assets.scoring.scorer import stack
+
+STAYS_PER_PART = 50_000
+MAX_SUMMARISED_STAYS = 50_000
 
 
 @step(
@@ -50,22 +57,27 @@ def score_admission_models(build: Build) -> Tables:
     return scored_tables(build, in_sample=in_sample, judged=build.design.holdout, validation="holdout")
 
 
-def scored_tables(build: Build, *, in_sample: Flags, judged: Flags, validation: str) -> Tables:
-    scored = score_models(
-        build.read("model_parameters"),
-        build.read("model_imputers"),
-        build.cohort,
-        in_sample=in_sample,
-        judged=judged,
-        validation=validation,
-        progress=build.progress,
-    )
-    unseen = scored.explanations[judged[scored.explanations.index]]
-    return {
-        "model_scorers": scored.scorers,
-        "model_scores": scored.scores,
-        "model_predictions": scored.predictions,
-        "model_explanations": scored.explanations,
-        "model_importance": importance(unseen),
-        "model_dependence": dependence(unseen),
-    }
+def scored_tables(build: Build, *, in_sample: Flags, judged: Flags, validation: str) -> Parts:
+    """A stay scores the same alone or in a batch, so a large cohort is scored and written in parts."""
+    cohort, parameters, imputers = build.cohort, build.read("model_parameters"), build.read("model_imputers")
+    summarised, unseen = judged.copy(), []
+    summarised[judged] = sample_patients(cohort.patients[judged], MAX_SUMMARISED_STAYS, build.study.validation.seed)
+    for first in range(0, len(cohort), STAYS_PER_PART):
+        rows = np.arange(first, min(first + STAYS_PER_PART, len(cohort)))
+        scored = score_models(
+            parameters,
+            imputers,
+            cohort.take(rows),
+            in_sample=in_sample[rows],
+            judged=judged[rows],
+            validation=validation,
+            progress=build.progress,
+        )
+        if not first:
+            yield "model_scorers", scored.scorers
+        yield "model_scores", scored.scores
+        yield "model_predictions", scored.predictions
+        yield "model_explanations", scored.explanations
+        unseen.append(scored.explanations[summarised[scored.explanations.index.to_numpy(dtype=int)]])
+    yield "model_importance", importance(stack(unseen))
+    yield "model_dependence", dependence(stack(unseen))

@@ -38,7 +38,7 @@ class BiologicalEnergyIndex(ClassifierMixin, BaseEstimator):  # type: ignore[mis
         """`y` is 1 for an event, 0 for none, and NaN where it is not known."""
         if not isinstance(X, pd.DataFrame):
             raise TypeError("X must be a data frame, since its column names say which marker is which.")
-        outcome = pd.Series(np.asarray(y).ravel()).astype("Float64").to_numpy(dtype=float, na_value=np.nan)
+        outcome = np.asarray(pd.Series(np.asarray(y).ravel()).astype("Float64").astype(float), dtype=np.float64)
         if len(outcome) != len(X) or not np.isin(outcome[~np.isnan(outcome)], (0, 1)).all():
             raise ValueError("y needs one outcome for each row of X: 1 for an event, 0 for none, NaN if unknown.")
         panel = tuple(self._marker(name) for name in X.columns)

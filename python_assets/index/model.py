@@ -43,7 +43,8 @@ class IndexModel:
         # Summed marker by marker, so that a stay's score has the same bits alone or in a batch.
         weighted, total = sum(np.nan_to_num(energies * weights).T), sum(weights.T)
         scorable = is_covered(values) & (total > 0)
-        return np.round(np.divide(weighted, total, out=np.full(len(values), np.nan), where=scorable), DECIMALS)
+        bei: Floats = np.divide(weighted, total, out=np.full(len(values), np.nan), where=scorable)
+        return np.round(bei, DECIMALS)
 
     def tipping_contributions(self, values: Floats) -> Floats:
         contributions = self.column("weight") * (self.energies(values) - self.column("mean_energy"))

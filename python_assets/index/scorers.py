@@ -65,6 +65,11 @@ def restore_index(panel: tuple[Marker, ...], marker_weights: pd.DataFrame, energ
 def index_readout(fit: IndexModel, cohort: Cohort) -> pd.DataFrame:
     values = cohort.markers.to_numpy()
     bei = fit.bei(values)
-    return cohort.stays[["stay_id"]].assign(
-        bei=bei, tipping_marker=fit.tipping_markers(values), energy_tier=fit.tiers(bei)
+    return pd.DataFrame(
+        {
+            "stay_id": cohort.stays["stay_id"],
+            "bei": bei,
+            "tipping_marker": fit.tipping_markers(values),
+            "energy_tier": fit.tiers(bei),
+        }
     )

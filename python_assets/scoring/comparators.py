@@ -50,7 +50,8 @@ class FixedScorer(Scorer[None]):
         terms = self.terms(inputs)
         stays = cohort.stays[["stay_id"]].assign(scorer=self.name, level=None, is_imputed=False)
         return stack(
-            stays.assign(term=term, contribution=terms[term], value=inputs[term])[terms[term].notna()] for term in terms
+            stays.assign(term=term, contribution=terms[term], value=inputs[term])[terms[term].notna()]
+            for term in terms.columns
         )
 
 

@@ -1,10 +1,12 @@
 """The admission demo, with small grids and the index beside it, run as a user would."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import yaml
 
 from sepsimart import Warehouse
+from sepsimart.orchestration.steps import models
 from sepsimart.orchestration.tables import published_tables
 from sepsimart.python_assets.learners.scoring import score_models
 from sepsimart.python_assets.synthetic.demos import write_demo
@@ -56,3 +58,14 @@ def test_the_published_parameters_alone_repeat_the_published_scores(out, tmp_pat
     both = scores.merge(warehouse.sql("from scores"), on=["scorer", "stay_id"])
     assert len(both) == 5 * len(cohort)
     assert both["risk_score_x"].equals(both["risk_score_y"])
+
+
+def test_scoring_in_parts_gives_the_same_tables(out, tmp_path, monkeypatch):
+    monkeypatch.setattr(models, "STAYS_PER_PART", 1000)
+    tables = models.score_admission_models.writes
+    with reopened(out.parent / "input" / "study.yml", out, tmp_path) as build:
+        whole = [build.query(f"from {table} order by all") for table in tables]
+        build.connection.execute("".join(f"delete from {table};" for table in tables))
+        models.score_admission_models.run(build)
+        for table, expected in zip(tables, whole, strict=True):
+            pd.testing.assert_frame_equal(build.query(f"from {table} order by all"), expected, rtol=1e-12)
