@@ -52,7 +52,10 @@ def fit_cox(terms: Floats, risk_sets: RiskSets, penalizer: float) -> CoxFit:
     if follow_up.patients_repeat:
         influence = likelihood.patient_scores() @ covariance
         trends = likelihood.patient_scores(time) - influence @ shared
-        covariance, trend_covariance = influence.T @ influence, trends.T @ trends
+        # The penalty's share of the variance, which the model-based one has too. A bare sandwich would lose it.
+        penalised = covariance @ ridge @ covariance
+        covariance = influence.T @ influence + penalised
+        trend_covariance = trends.T @ trends + shared @ penalised @ shared
     scale = np.outer(spread, spread)
     return CoxFit(
         coefficients / spread, covariance / scale, model.concordance_index_, likelihood.score(time), trend_covariance

@@ -1,5 +1,7 @@
 """The R lines use the data frame `d` of tests/support/survival.py, and the survival package."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -47,6 +49,13 @@ def test_few_events_per_term_bring_the_penalty():
     assert model[["n_events", "penalizer"]].tolist() == [15, 0.1]
     assert terms["coefficient"].tolist() == pytest.approx([0.1680126658, 0.00747094228, 0.0154105894, -0.1502531066])
     assert terms["std_error"].tolist() == pytest.approx([0.1268644117, 0.01411601458, 0.4462201537, 0.460589331])
+
+
+def test_one_readmission_does_not_narrow_penalised_intervals():
+    cohort, follow_up = followed_cohort(horizon=12)
+    model, readmitted = regress((cohort, replace(follow_up, patients=np.maximum(follow_up.patients, 1))))
+    assert model[["penalizer", "variance_method"]].tolist() == [0.1, "clustered_by_patient"]
+    np.testing.assert_allclose(readmitted["std_error"], regress((cohort, follow_up))[1]["std_error"], rtol=0.15)
 
 
 @pytest.mark.parametrize(
