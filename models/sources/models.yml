@@ -71,7 +71,7 @@ sources:
           - {name: predictor, data_type: varchar, description: A marker or covariate.}
           - {name: level, data_type: varchar, description: "A category's level, set against its commonest one; NULL for a number."}
           - {name: coefficient, data_type: double, description: "Log odds ratio per canonical unit, or for the level."}
-          - {name: std_error, data_type: double, description: Its standard error. Stays count as independent.}
+          - {name: std_error, data_type: double, description: Its standard error; a sandwich estimate by patient where patients repeat.}
           - {name: df, data_type: double, description: Barnard and Rubin's degrees of freedom.}
           - {name: ci_low, data_type: double, description: Lower end of the 95% interval.}
           - {name: ci_high, data_type: double, description: Upper end of the 95% interval.}
@@ -114,7 +114,9 @@ sources:
           - {name: sd_auroc, data_type: double, description: Its standard deviation over those folds.}
           - {name: is_chosen, data_type: boolean, description: Whether the final model uses it.}
       - name: model_coefficients
-        description: One row per logistic model and term.
+        description: >
+          One row per logistic model and term, as the model uses it. The learner's are shrunk, and a marker that
+          separates the outcomes gets an arbitrarily large one; pooled_coefficients is for inference.
         config: {meta: {published: true}}
         columns:
           - {name: scorer, data_type: varchar, description: See scorers.}

@@ -11,7 +11,8 @@ from sepsimart.python_assets.arrays import Floats, Ints
 from sepsimart.python_assets.baselines.forest import Forest, grow_forest
 from sepsimart.python_assets.baselines.inputs import Inputs
 from sepsimart.python_assets.scoring.cohort import Cohort
-from sepsimart.python_assets.scoring.design import assign_folds, assign_holdout
+from sepsimart.python_assets.scoring.design import assign_folds
+from sepsimart.python_assets.scoring.sampling import sample_by_outcome
 from sepsimart.python_assets.scoring.scorer import Kind, Scorer
 
 Role = Literal["classifier", "signature", "ablation"]
@@ -49,7 +50,7 @@ class Baseline(Scorer[BaselineFit]):
         """The model, and the training stays' scores to set its threshold and probabilities by."""
 
     def fit(self, training: Cohort) -> BaselineFit:
-        rows = self._sample(training)
+        rows = np.flatnonzero(sample_by_outcome(training.outcome, training.patients, MAX_FITTED_STAYS, self.seed))
         sample = training if len(rows) == len(training) else training.take(rows)
         inputs = Inputs.learn(sample, self.variables, transformed=self.takes_index_transform)
         values, outcome, risk = inputs.matrix(sample), sample.outcome, np.full(len(training), np.nan)
@@ -67,12 +68,6 @@ class Baseline(Scorer[BaselineFit]):
 
     def n_parameters(self, fit: BaselineFit) -> float:
         return float(np.count_nonzero(fit.model.coefficients)) if isinstance(fit.model, Line) else np.nan
-
-    def _sample(self, training: Cohort) -> Ints:
-        if len(training) <= MAX_FITTED_STAYS:
-            return np.arange(len(training))
-        share, rng = MAX_FITTED_STAYS / len(training), np.random.default_rng(self.seed)
-        return np.flatnonzero(assign_holdout(training.outcome, training.patients, share, rng))
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ import pandas as pd
 
 from sepsimart.python_assets.arrays import Floats, Ints
 from sepsimart.python_assets.evaluation.delong import auroc, delong_interval, delong_test
-from sepsimart.python_assets.evaluation.proportions import wilson_interval
 from sepsimart.python_assets.index.energy import severity
+from sepsimart.python_assets.index.strata import event_rates
 from sepsimart.python_assets.scoring.cohort import Cohort
 from sepsimart.python_assets.scoring.scorer import stack
 from sepsimart.python_assets.study.catalogue import Marker
@@ -20,8 +20,8 @@ CutPoints = Mapping[str, Sequence[float]]
 def cut_point_bands(cohort: Cohort, cut_points: CutPoints) -> pd.DataFrame:
     """The table `cut_point_bands`."""
     return stack(
-        _bands(marker.name, cut_points[marker.name], values, outcome)
-        for marker, values, outcome, _ in _observed(cohort, cut_points)
+        _bands(marker.name, cut_points[marker.name], values, outcome, patients)
+        for marker, values, outcome, patients in _observed(cohort, cut_points)
     )
 
 
@@ -47,26 +47,16 @@ def _band(values: Floats, cuts: Sequence[float]) -> Ints:
     return np.searchsorted(np.array(cuts) + 1e-12 * np.abs(cuts), values)
 
 
-def _bands(marker: str, cuts: Sequence[float], values: Floats, outcome: Floats) -> pd.DataFrame:
-    band = _band(values, cuts)
-    n_stays = np.bincount(band, minlength=len(cuts) + 1)
-    n_events = np.bincount(band[outcome == 1], minlength=len(cuts) + 1)
-    low, high = wilson_interval(n_events, n_stays)
+def _bands(marker: str, cuts: Sequence[float], values: Floats, outcome: Floats, patients: Ints) -> pd.DataFrame:
+    rates = event_rates(_band(values, cuts), len(cuts) + 1, outcome, patients).drop(columns="ratio_to_cohort")
     between = (f"> {above:.12g} to {up_to:.12g}" for above, up_to in pairwise(cuts))
-    return pd.DataFrame(
-        {
-            "marker": marker,
-            "band": np.arange(len(n_stays)) + 1,
-            "label": [f"≤ {cuts[0]:.12g}", *between, f"> {cuts[-1]:.12g}"],
-            "value_above": [np.nan, *cuts],
-            "value_up_to": [*cuts, np.nan],
-            "n_stays": n_stays,
-            "n_events": n_events,
-            "event_rate": n_events / np.where(n_stays > 0, n_stays, np.nan),
-            "ci_low": low,
-            "ci_high": high,
-            "note": [None if n else "no stay is in this band" for n in n_stays],
-        }
+    return rates.assign(
+        marker=marker,
+        band=rates.index + 1,
+        label=[f"≤ {cuts[0]:.12g}", *between, f"> {cuts[-1]:.12g}"],
+        value_above=[np.nan, *cuts],
+        value_up_to=[*cuts, np.nan],
+        note=pd.Series("no stay is in this band", rates.index).mask(rates["n_stays"] > 0),
     )
 
 

@@ -9,6 +9,7 @@ from scipy.stats import spearmanr
 
 from sepsimart.python_assets.baselines.classifiers import LogisticBaseline
 from sepsimart.python_assets.evaluation.delong import auroc
+from sepsimart.python_assets.evaluation.repeats import first_stays
 from sepsimart.python_assets.index.energy import severity
 from sepsimart.python_assets.scoring.cohort import Cohort
 from sepsimart.python_assets.scoring.design import Design
@@ -28,7 +29,7 @@ def _pair(cohort: Cohort, design: Design, pair: tuple[str, str], seed: int) -> d
     values = stays.markers[list(pair)]
     rho, _ = _spearman(values)
     # The test takes its rows to be independent, so it gets one stay of each patient.
-    _, p_value = _spearman(values[~stays.stays["patient"].duplicated()])
+    _, p_value = _spearman(values[first_stays(stays.patients)])
     together = np.nan
     if not np.isnan(alone[0]):
         together = _auroc_together(replace(cohort, sets=cohort.sets.assign(pair=rows)), design, pair, seed)

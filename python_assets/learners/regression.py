@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import expit
 
 from sepsimart.python_assets.arrays import Flags, Floats
+from sepsimart.python_assets.evaluation.repeats import clustered_variance, has_repeats
 from sepsimart.python_assets.imputation.pooling import distance_to_pooled, pool
 from sepsimart.python_assets.learners.logistic import SLIGHT_RIDGE, Logistic, standardise
 from sepsimart.python_assets.learners.predictors import Inputs, Training
@@ -15,7 +16,7 @@ from sepsimart.python_assets.learners.predictors import Inputs, Training
 UNPENALISED = {"l1_ratio": 0.0, "penalty": 0.0}
 MAX_STANDARD_ERROR = 20
 """In log-odds per SD, or per level. Above it, only the slight ridge holds a coefficient in place."""
-NOT_ESTIMABLE = "not estimable: it separates the outcomes, or repeats other predictors"
+NOT_ESTIMABLE = "not estimable: the predictors separate the outcomes, or it repeats others"
 
 
 @dataclass(frozen=True)
@@ -26,16 +27,19 @@ class Pooled:
 
 
 def pool_regressions(imputations: Iterable[Training]) -> Pooled:
-    estimates, variances = [], []
+    estimates, variances, by_patient = [], [], []
     for training in imputations:
         inputs = training.inputs
         fit = Logistic().fit(training, UNPENALISED, 0)
         units = np.array([inputs.variables[position].spread for position, _ in inputs.columns])
         estimates.append(fit["coefficients"] * units)
-        variances.append(_variances((inputs.matrix() - fit["means"]) / units, Logistic().log_odds(fit, inputs)))
+        matrix, log_odds = (inputs.matrix() - fit["means"]) / units, Logistic().log_odds(fit, inputs)
+        variances.append(_variances(matrix, log_odds))
+        if has_repeats(training.patients):
+            by_patient.append(_clustered_variances(matrix, log_odds, training))
     is_estimable = np.max(variances, axis=0) < MAX_STANDARD_ERROR**2
-    residual_df = max(len(training.outcome) - len(units) - 1, 1)
-    pooled = pool(np.array(estimates) / units, np.array(variances) / units**2, residual_df)
+    residual_df = max(len(np.unique(training.patients)) - len(units) - 1, 1)
+    pooled = pool(np.array(estimates) / units, np.array(by_patient or variances) / units**2, residual_df)
     pooled.loc[~is_estimable] = np.nan
     coefficients = pd.concat([inputs.column_labels(), pooled.rename(columns={"estimate": "coefficient"})], axis=1)
     return Pooled(
@@ -64,6 +68,19 @@ def _notes(is_estimable: Flags) -> "pd.Series[str]":
 
 
 def _variances(matrix: Floats, log_odds: Floats) -> Floats:
-    design = np.column_stack([np.ones(len(matrix)), matrix])
+    return np.diagonal(_covariance(_with_intercept(matrix), log_odds))[1:]
+
+
+def _clustered_variances(matrix: Floats, log_odds: Floats, training: Training) -> Floats:
+    design = _with_intercept(matrix)
+    influences = _covariance(design, log_odds) @ design.T * (training.outcome - expit(log_odds))
+    return np.array([clustered_variance(influence, training.patients) for influence in influences[1:]])
+
+
+def _with_intercept(matrix: Floats) -> Floats:
+    return np.column_stack([np.ones(len(matrix)), matrix])
+
+
+def _covariance(design: Floats, log_odds: Floats) -> Floats:
     information = (design.T * expit(log_odds) * expit(-log_odds)) @ design
-    return np.diagonal(np.linalg.inv(information + SLIGHT_RIDGE * np.eye(len(information))))[1:]
+    return np.asarray(np.linalg.inv(information + SLIGHT_RIDGE * np.eye(len(information))))

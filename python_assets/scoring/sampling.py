@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from sepsimart.python_assets.arrays import Flags, Ints
+from sepsimart.python_assets.arrays import Flags, Floats, Ints
+from sepsimart.python_assets.scoring.design import assign_holdout
 
 
 def sample_patients(patients: Ints, max_stays: int, seed: int) -> Flags:
@@ -12,3 +13,10 @@ def sample_patients(patients: Ints, max_stays: int, seed: int) -> Flags:
     n_stays = np.bincount(patient)
     order = np.random.default_rng(seed).permutation(len(n_stays))
     return np.isin(patient, order[np.cumsum(n_stays[order]) <= max_stays])
+
+
+def sample_by_outcome(outcome: Floats, patients: Ints, max_stays: int, seed: int) -> Flags:
+    """The same, stratified so that a rare outcome keeps its share. It has about as many stays as the limit."""
+    if len(outcome) <= max_stays:
+        return np.ones(len(outcome), dtype=bool)
+    return assign_holdout(outcome, patients, max_stays / len(outcome), np.random.default_rng(seed))

@@ -72,3 +72,9 @@ def test_an_independent_marker_adds_to_a_pair_and_a_redundant_one_does_not():
     assert pairs["n_stays"].tolist() == [1400, 1500]
     assert gain[0] > 0.05
     assert gain[1] == pytest.approx(0, abs=0.01)
+
+
+def test_copies_of_a_patients_stay_do_not_narrow_a_bands_interval():
+    thrice = GCS.take(np.repeat(np.arange(len(GCS)), 3))
+    once, repeated = (cut_point_bands(cohort, {"gcs": [12, 14]})[["ci_low", "ci_high"]] for cohort in (GCS, thrice))
+    np.testing.assert_allclose(repeated, once)

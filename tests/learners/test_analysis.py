@@ -6,8 +6,9 @@ import pytest
 from pandas.testing import assert_frame_equal
 from sklearn.linear_model import LogisticRegression
 
+from sepsimart.python_assets import threads
 from sepsimart.python_assets.errors import GateError
-from sepsimart.python_assets.learners import scoring, threads
+from sepsimart.python_assets.learners import scoring
 from sepsimart.python_assets.learners.importance import dependence, importance
 from sepsimart.python_assets.synthetic.admission import admission_cohort
 from tests.learners.admission import LEARNERS, Analysis, as_cohort, stays_with_wards

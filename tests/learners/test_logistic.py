@@ -93,3 +93,11 @@ def test_a_repeated_predictor_is_null_with_a_note():
     inflation = variance_inflation(training.inputs, np.zeros(len(y)))
     assert pooled["coefficient"].isna().tolist() == inflation["vif"].isna().tolist() == [False, False, True, True]
     assert pooled["note"].notna().tolist() == inflation["note"].notna().tolist() == [False, False, True, True]
+
+
+def test_copies_of_a_patients_stay_do_not_shrink_the_pooled_standard_errors():
+    # g <- glm(y ~ a + b + c, binomial, d); sqrt(diag(crossprod((model.matrix(g) * (d$y - fitted(g))) %*% vcov(g))))
+    thrice = known().take(np.repeat(np.arange(300), 3))
+    assert pool_regressions([thrice, thrice]).coefficients["std_error"].tolist() == pytest.approx(
+        [0.18662384, 0.01480648, 0.05845487], abs=1e-6
+    )
