@@ -5,7 +5,7 @@ from time import perf_counter
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from sepsimart.python_assets.evaluation.bootstrap import Draws, resampled_aurocs
+from sepsimart.python_assets.evaluation.bootstrap import Draws, Ranking
 
 N_STAYS, N_DRAWS, SEED = 8_000, 1_000, 42
 TARGET = 25
@@ -18,7 +18,8 @@ def main() -> None:
     risk = rng.normal(size=N_STAYS) + is_event
 
     start = perf_counter()
-    ours = resampled_aurocs(risk, is_event, np.arange(N_STAYS), Draws(N_STAYS, N_DRAWS, SEED))
+    ranking, draws = Ranking(risk, is_event), Draws(N_STAYS, N_DRAWS, SEED)
+    ours = np.concatenate([ranking.areas(weights)[0] for weights in draws.weights(np.arange(N_STAYS))])
     our_seconds = perf_counter() - start
 
     start = perf_counter()

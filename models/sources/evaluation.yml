@@ -180,7 +180,7 @@ sources:
         config: {meta: {published: true}}
         columns:
           - *scorer
-          - {name: n_parameters, data_type: double, description: Parameters learned from the outcome.}
+          - {name: n_parameters, data_type: double, description: "Parameters learned from the outcome; for a learner, every term that the LASSO was offered."}
           - {name: n_stays, data_type: bigint, description: Training stays.}
           - *n_events
           - {name: events_per_parameter, data_type: double, description: n_events over n_parameters.}

@@ -5,7 +5,7 @@ from threading import Lock
 import pandas as pd
 
 from sepsimart.orchestration.build import Build
-from sepsimart.orchestration.step import COHORT, DESIGN, Tables, step
+from sepsimart.orchestration.step import DESIGN, Tables, step
 from sepsimart.python_assets.evaluation.baseline_table import baseline_tables
 from sepsimart.python_assets.evaluation.evaluate import TABLES, Evaluation
 from sepsimart.python_assets.evaluation.sample_size import sample_sizes
@@ -14,7 +14,7 @@ MAX_THREADS = 4
 """Each holds one scorer's predictions in memory."""
 
 
-@step("Evaluating the scorers", reads=(*COHORT, "predictions", "scorers"), writes=TABLES)
+@step("Evaluating the scorers", reads=(*DESIGN, "predictions", "scorers"), writes=TABLES)
 def evaluate_scorers(build: Build) -> Tables:
     connection_lock = Lock()
 
@@ -43,14 +43,21 @@ def evaluate_scorers(build: Build) -> Tables:
         n_draws=study.validation.bootstrap,
         seed=study.validation.seed,
         min_events=study.gates.min_events,
+        fitted_on=build.design.training & build.cohort.members("index" if study.runs("index") else "outcome_known"),
     )
     threads = int(build.query("select current_setting('threads') as threads")["threads"][0])
     return evaluation.tables(min(threads, MAX_THREADS), build.progress)
 
 
-@step("Checking the sample size", reads=(*DESIGN, "scorers"), writes=("sample_sizes",), only="fitting")
+@step(
+    "Checking the sample size",
+    reads=(*DESIGN, "scorers", "pooled_coefficients"),
+    writes=("sample_sizes",),
+    only="fitting",
+)
 def check_sample_sizes(build: Build) -> Tables:
-    return {"sample_sizes": sample_sizes(build.read("scorers"), build.cohort, build.design)}
+    n_candidates = len(build.read("pooled_coefficients"))
+    return {"sample_sizes": sample_sizes(build.read("scorers"), build.cohort, build.design, n_candidates)}
 
 
 @step("Describing the cohort", reads=DESIGN, writes=("baseline_table", "baseline_tests"))

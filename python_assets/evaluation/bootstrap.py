@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from sepsimart.python_assets.arrays import Flags, Floats, Ints
-from sepsimart.python_assets.evaluation.delong import ONE_OUTCOME, auroc, delong_interval
 from sepsimart.python_assets.evaluation.estimate import Estimate, with_interval
 
 MAX_BOOTSTRAP_STAYS = 50_000
@@ -81,23 +80,3 @@ def percentile_interval(estimate: float, resampled: Floats) -> Estimate:
         return Estimate(float(estimate), note="no interval: too many bootstrap draws lack events or non-events")
     low, high = np.percentile(usable, [2.5, 97.5])
     return with_interval(estimate, low, high, "bootstrap")
-
-
-def resampled_aurocs(risk: Floats, is_event: Flags, patients: Ints, draws: Draws) -> Floats:
-    ranking = Ranking(risk, is_event)
-    return np.concatenate([ranking.areas(weights)[0] for weights in draws.weights(patients)])
-
-
-def bootstrap_auroc(
-    risk: Floats, outcome: Floats, patients: Ints | None = None, *, n_draws: int = 1000, seed: int = 42
-) -> Estimate:
-    """The AUROC of the stays with a score and an outcome. Above 50,000 of them the interval is DeLong's."""
-    rows = ~(np.isnan(risk) | np.isnan(outcome))
-    if rows.sum() > MAX_BOOTSTRAP_STAYS:
-        return delong_interval(risk, outcome, patients)
-    area = auroc(risk, outcome)
-    if np.isnan(area):
-        return Estimate(note=ONE_OUTCOME)
-    distinct, patient = np.unique(np.flatnonzero(rows) if patients is None else patients[rows], return_inverse=True)
-    draws = Draws(len(distinct), n_draws, seed)
-    return percentile_interval(area, resampled_aurocs(risk[rows], outcome[rows] == 1, patient, draws))

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from sepsimart.python_assets.arrays import Ints, Progress, silent
+from sepsimart.python_assets.arrays import Flags, Ints, Progress, silent
 from sepsimart.python_assets.evaluation.bootstrap import MAX_BOOTSTRAP_STAYS, Draws
 from sepsimart.python_assets.evaluation.comparisons import Pair, compare, holm, planned_pairs
 from sepsimart.python_assets.evaluation.metrics import judge
@@ -41,6 +41,8 @@ class Evaluation:
     n_draws: int = 1000
     seed: int = 42
     min_events: int = 10
+    fitted_on: Flags | None = None
+    """The training stays. The input gate has admitted them, even where a holdout then took some of their events."""
 
     def tables(self, threads: int = 1, progress: Progress = silent) -> dict[str, pd.DataFrame]:
         names, pairs = sorted(self.scorers["scorer"]), list(planned_pairs(self.scorers))
@@ -74,12 +76,13 @@ class Evaluation:
             samples = [*(held[pair.scorer_a, validation] for pair in rivals), *self._samples(scorer, validation)]
             for prefix, keys, group in self._groups(samples):
                 own, keys = group[len(rivals) :], keys | {"validation": validation}
-                tables = judge(own, draws, min_events=self.min_events, is_new_data=validation in ON_NEW_DATA)
+                min_events = self.min_events if prefix or validation in ON_NEW_DATA else self._min_training_events
+                tables = judge(own, draws, min_events=min_events, is_new_data=validation in ON_NEW_DATA)
                 for table, rows in tables.items():
                     if prefix + table in TABLES:
                         yield prefix + table, _labelled(rows, keys | {"scorer": scorer})
                 differences = [
-                    pair._asdict() | compare(rival, own[0], self.min_events)._asdict()
+                    pair._asdict() | compare(rival, own[0], min_events)._asdict()
                     for pair, rival in zip(rivals, group, strict=False)
                 ]
                 if differences:
@@ -115,6 +118,13 @@ class Evaluation:
         if not 0 < np.count_nonzero(self._patients >= 0) <= MAX_BOOTSTRAP_STAYS:
             return None
         return Draws(int(self._patients.max()) + 1, self.n_draws, self.seed)
+
+    @cached_property
+    def _min_training_events(self) -> int:
+        if self.fitted_on is None:
+            return self.min_events
+        n_rarer = np.bincount(self.cohort.outcome[self.fitted_on].astype(int), minlength=2).min()
+        return int(np.clip(n_rarer, 2, self.min_events))
 
     @cached_property
     def _kinds(self) -> dict[str, str]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from sepsimart.python_assets.evaluation.repeats import has_repeats
 from sepsimart.python_assets.evaluation.sample import Row
 from sepsimart.python_assets.scoring.cohort import Cohort
 from sepsimart.python_assets.scoring.design import Design
@@ -38,13 +39,21 @@ def riley_size(cox_snell_r2: float, n_parameters: float, event_rate: float) -> R
     )
 
 
-def sample_sizes(scorers: pd.DataFrame, cohort: Cohort, design: Design) -> pd.DataFrame:
-    """A row per fitted scorer other than a twin. A marker or an existing score learns only its logistic map."""
+def sample_sizes(scorers: pd.DataFrame, cohort: Cohort, design: Design, n_candidates: int) -> pd.DataFrame:
+    """A row per fitted scorer other than a twin. A marker or an existing score learns only its logistic map.
+
+    A learner counts all `n_candidates` terms that the LASSO was offered: the outcome was used to drop the others.
+    """
+    is_selected = (scorers["kind"] == "learner") & scorers["n_parameters"].notna()
+    scorers = scorers.assign(n_parameters=scorers["n_parameters"].mask(is_selected, n_candidates))
     is_fitted = scorers["kind"].isin(("index", "learner", "baseline")) | (scorers["n_parameters"] > 1)
     fitted, rows = scorers[is_fitted & (scorers["kind"] != "twin")].sort_values("scorer"), []
     for scorer, analysis_set, n_parameters in fitted[["scorer", "analysis_set", "n_parameters"]].to_numpy():
-        outcome = cohort.outcome[cohort.members(analysis_set) & design.training]
-        rows.append({"scorer": scorer} | _sample_size(n_parameters, len(outcome), int(outcome.sum())))
+        training = cohort.members(analysis_set) & design.training
+        row = _sample_size(n_parameters, int(training.sum()), int(cohort.outcome[training].sum()))
+        if not row["note"] and has_repeats(cohort.patients[training]):
+            row["note"] = "patients repeat, and the criteria assume independent stays, so more are needed"
+        rows.append({"scorer": scorer} | row)
     return pd.DataFrame(rows)
 
 

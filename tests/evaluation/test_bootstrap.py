@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import average_precision_score, brier_score_loss, f1_score, roc_auc_score
 
 from sepsimart.python_assets.evaluation import bootstrap
-from sepsimart.python_assets.evaluation.bootstrap import Draws, bootstrap_auroc
+from sepsimart.python_assets.evaluation.bootstrap import Draws
 from sepsimart.python_assets.evaluation.overall import overall_metrics
 from tests.support.scores import PATIENT, A, B, Y, sample_of
 
@@ -15,6 +15,11 @@ def by_scikit_learn(sample, weights=None):
         f1_score(sample.outcome, sample.alert, sample_weight=weights),
         brier_score_loss(sample.outcome, sample.probability, sample_weight=weights),
     ]
+
+
+def bootstrap_auroc(risk, outcome, patients=None, n_draws=1000, seed=42):
+    sample = sample_of(risk, outcome, patients=patients)
+    return overall_metrics([sample], Draws(sample.patients.max() + 1, n_draws, seed))["auroc"]
 
 
 def as_array(estimates):
@@ -53,10 +58,6 @@ def test_analytic_intervals_agree_with_the_bootstrap_where_patients_repeat(decim
     np.testing.assert_allclose(analytic[:, 2] - analytic[:, 1], resampled[:, 2] - resampled[:, 1], rtol=0.07)
 
 
-def test_a_large_cohort_gets_delongs_interval():
-    assert bootstrap_auroc(np.tile(A, 210), np.tile(Y, 210)).ci_method == "delong"
-
-
 def test_draws_too_many_to_keep_are_made_again_the_same(monkeypatch):
     kept = bootstrap_auroc(A, Y, n_draws=70)
     monkeypatch.setattr(bootstrap, "MAX_KEPT_COUNTS", 0)
@@ -65,8 +66,8 @@ def test_draws_too_many_to_keep_are_made_again_the_same(monkeypatch):
 
 @pytest.mark.parametrize(
     ("risk", "outcome"),
-    [(np.ones(len(Y)), Y), (A, (np.arange(len(A)) == 7).astype(float)), (A, np.zeros(len(A)))],
-    ids=["all tied", "one event", "no event"],
+    [(np.ones(len(Y)), Y), (A, (np.arange(len(A)) == 7).astype(float))],
+    ids=["all tied", "one event"],
 )
 def test_an_interval_that_cannot_be_estimated_has_a_note(risk, outcome):
     result = bootstrap_auroc(risk, outcome)

@@ -50,14 +50,14 @@ PREDICTIONS = {
 }
 
 
-def tables_of(predictions=PREDICTIONS, scorers=SCORERS, outcome=Y, threads=1, subgroups=("ward",)):
+def tables_of(predictions=PREDICTIONS, scorers=SCORERS, outcome=Y, threads=1, subgroups=("ward",), **options):
     cohort = cohort_of({"x": A}, outcome, patients=PATIENT, covariates={"ward": WARD})
     validations = {scorer: [v for s, v in predictions if s == scorer] for scorer, _ in predictions}
 
     def read(scorer, validation):
         return predictions.get((scorer, validation), rows_of(A, []))
 
-    return Evaluation(cohort, scorers, validations, read, subgroups=subgroups, n_draws=60).tables(threads)
+    return Evaluation(cohort, scorers, validations, read, subgroups=subgroups, n_draws=60, **options).tables(threads)
 
 
 @pytest.fixture(scope="module")
@@ -162,3 +162,21 @@ def test_a_large_cohort_gets_analytic_intervals(monkeypatch):
     monkeypatch.setattr(evaluate, "MAX_BOOTSTRAP_STAYS", len(Y) - 1)
     methods = tables_of(subgroups=())["metrics"].query("scorer == 'second'").set_index("metric")["ci_method"]
     assert methods[["auroc", "auprc", "f1", "brier"]].tolist() == ["delong_clustered", "delta", "delta", "delta"]
+
+
+def test_ten_events_that_a_holdout_divides_are_still_cross_validated():
+    outcome = np.where((Y == 1) & (Y.cumsum() > 10), np.nan, Y)
+    held_out = np.where(Y == 1, Y.cumsum() > 7, EVERYONE % 3 == 0)
+    training = ~held_out & ~np.isnan(outcome)
+    predictions = {
+        (scorer, validation): rows_of(risk, stays)
+        for scorer, risk in (("first", A), ("second", B))
+        for validation, stays in (("cv", training), ("holdout", held_out))
+    }
+    tables = tables_of(predictions, SCORERS[:2], outcome, fitted_on=training)
+    found = aurocs(tables["metrics"]).loc["first"]
+    assert found["estimate"]["cv"] == pytest.approx(auroc(A[training], Y[training]))
+    assert found["n_events"].to_dict() == {"cv": 7, "holdout": 3}
+    assert found["note"]["holdout"] == "fewer than 10 events"
+    assert tables["comparisons"].set_index("validation")["p_value"].notna().to_dict() == {"cv": True, "holdout": False}
+    assert tables["subgroup_metrics"]["estimate"].isna().all()
