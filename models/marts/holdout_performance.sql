@@ -9,7 +9,8 @@ with pivoted as (
             max(case when metric = '{{ name }}' then ci_high end) as {{ name }}_ci_high,
         {% endfor %}
         max(n_stays) as n_stays,
-        max(n_events) as n_events
+        max(n_events) as n_events,
+        max(case when metric = 'auroc' then note end) as note
     from {{ source('evaluation', 'metrics') }}
     where validation = 'holdout'
     group by scorer
@@ -26,6 +27,7 @@ select
         pivoted.{{ name }}_ci_high,
     {% endfor %}
     pivoted.n_stays,
-    pivoted.n_events
+    pivoted.n_events,
+    pivoted.note
 from pivoted
 inner join {{ ref('scorers') }} as scorers on pivoted.scorer = scorers.scorer

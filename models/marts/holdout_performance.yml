@@ -35,3 +35,4 @@ models:
       - {name: calibration_slope_ci_high, data_type: double, description: Upper end of the 95% interval of calibration_slope.}
       - {name: n_stays, data_type: bigint, description: Holdout stays that it scored.}
       - {name: n_events, data_type: bigint, description: Those with the event.}
+      - {name: note, data_type: varchar, description: Why the AUROC or its interval is NULL.}
