@@ -7,7 +7,7 @@ import pandas as pd
 from sepsimart.expectations.check import MIN_STAYS_TO_COMPARE, Check, Evidence
 from sepsimart.python_assets.drift.distribution import restore_distributions
 from sepsimart.python_assets.drift.unit_shift import unit_factor, unit_mistakes
-from sepsimart.python_assets.study.catalogue import find_unit
+from sepsimart.python_assets.study.catalogue import find_unit, units_of
 from sepsimart.python_assets.study.schema import Study
 
 
@@ -37,9 +37,10 @@ def _explain(evidence: Evidence, failed: pd.DataFrame) -> str:
 
 def _fix(study: Study, name: str, factor: float) -> str:
     declared = find_unit(name, study.markers[name].unit or "")
+    units = ", ".join(unit.name for unit in units_of(name))
     for mistaken_by, said, real in unit_mistakes(name):
         if declared and said == declared.name and isclose(mistaken_by, factor):
-            return f"If the file has it in {real} and not {said}, set `markers.{name}.unit: {real}`."
+            return f"Find out which unit the file has ({units}); the nearest fit is `markers.{name}.unit: {real}`."
     return f"Check `markers.{name}.unit` and the file's units, here and in the study that fitted the model."
 
 

@@ -42,7 +42,7 @@ def test_what_blocks_and_what_is_only_reported(build):
         "units_match_training": True,
     }
     assert "Map more of the model's markers (ferritin 0%, lactate 0%" in str(verdict.error)
-    assert "set `markers.urea.unit: mg/dL BUN`" in str(verdict.error)
+    assert "nearest fit is `markers.urea.unit: mg/dL BUN`" in str(verdict.error)
 
 
 @pytest.mark.parametrize(("n_stays", "blocks"), [(29, False), (30, True)])
