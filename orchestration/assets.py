@@ -12,15 +12,17 @@ from sepsimart.expectations.input_gate import INPUT_GATE
 from sepsimart.expectations.result_gate import RESULT_GATE
 from sepsimart.orchestration.build import Build
 from sepsimart.orchestration.dbt_runner import dbt_build, manifest_json
+from sepsimart.orchestration.exporting.export import update_exports
 from sepsimart.orchestration.graph import dbt_stages
 from sepsimart.orchestration.publishing import publish
 from sepsimart.orchestration.step import Step, steps_of
 from sepsimart.orchestration.tables import declared_tables, published_tables
-from sepsimart.python_assets.errors import without_data
+from sepsimart.python_assets.errors import ExportError, without_data
 from sepsimart.python_assets.study.schema import Study
 
 Results = Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]
 PUBLISHED_LAST = ("release", "quality_checks")
+EXPORTS = "exports"
 
 
 class StudyAssets(DagsterDbtTranslator):
@@ -51,6 +53,7 @@ class StudyAssets(DagsterDbtTranslator):
             self._gate(INPUT_GATE, [*stages[0], "raw_codes", "last_release"]),
             self._gate(RESULT_GATE, ["input_checks", *results]),
             self._publication(),
+            *([self._exports()] if self.study.export else []),
         ]
 
     def _specs(self, tables: Sequence[str], reads: Sequence[str]) -> list[dg.AssetSpec]:
@@ -100,6 +103,9 @@ class StudyAssets(DagsterDbtTranslator):
             # Everything follows from the first step, so when it yields nothing Dagster skips the rest.
             if reason := getattr(context.resources, self.resource).reason_to_skip:
                 context.log.info(reason)
+                # An export that failed is still owed.
+                if not step.reads:
+                    self._export(context)
                 return
             with self._working(context, step.title, announce=is_on) as build:
                 if is_on:
@@ -185,3 +191,26 @@ class StudyAssets(DagsterDbtTranslator):
             yield from (dg.MaterializeResult(asset_key=self.key(table)) for table in PUBLISHED_LAST)
 
         return run_publication
+
+    def _exports(self) -> dg.AssetsDefinition:
+        @dg.asset(
+            key=self.key(EXPORTS),
+            deps=[self.key("release")],
+            description="The release, in each destination that the study file lists under `export`.",
+            group_name="release",
+            required_resource_keys={self.resource},
+        )
+        def run_exports(context: dg.AssetExecutionContext) -> None:
+            self._export(context)
+
+        return run_exports
+
+    def _export(self, context: dg.AssetExecutionContext) -> None:
+        """It reads the published warehouse alone, so unlike the other assets it can be materialised by itself."""
+        build: Build = getattr(context.resources, self.resource)
+        if not build.failure:
+            try:
+                update_exports(build.study, build.out, build.progress)
+            except ExportError as error:
+                build.failure = error
+        self._stop_on_failure(build)

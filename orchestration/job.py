@@ -4,7 +4,7 @@ import os
 
 import dagster as dg
 
-from sepsimart.orchestration.assets import StudyAssets
+from sepsimart.orchestration.assets import EXPORTS, StudyAssets
 from sepsimart.orchestration.build import Build
 from sepsimart.python_assets.errors import SepsimartError
 from sepsimart.python_assets.study.schema import Study
@@ -17,7 +17,8 @@ def job_name(study: Study) -> str:
 def study_definitions(study: Study, build: dg.ResourceDefinition, *, up_to: str = "release") -> dg.Definitions:
     """The assets, and a job of everything that the table `up_to` needs. DuckDB has one writer, so it is one process."""
     assets = StudyAssets(study)
-    selection = dg.AssetSelection.assets(assets.key(up_to)).upstream().required_multi_asset_neighbors()
+    last = EXPORTS if up_to == "release" and study.export else up_to
+    selection = dg.AssetSelection.assets(assets.key(last)).upstream().required_multi_asset_neighbors()
     job = dg.define_asset_job(job_name(study), selection, executor_def=dg.in_process_executor)
     return dg.Definitions(assets.definitions(), jobs=[job], resources={assets.resource: build})
 

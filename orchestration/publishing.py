@@ -16,6 +16,7 @@ from sepsimart.python_assets.landing.digest import code_digest, study_digest
 
 # Locations and cell values stay out of `release.settings`, which is shareable.
 _PRIVATE_SETTINGS: dict[str, Any] = {
+    "export": True,
     "stays": True,
     "model": True,
     "measurements": {"path"},

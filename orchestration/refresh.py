@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import duckdb
 
 from sepsimart.orchestration.build import Build
+from sepsimart.orchestration.exporting.export import update_exports
 from sepsimart.orchestration.releases import Release, earlier_files, published_release, read_release
 from sepsimart.orchestration.warehouse import OFFLINE
 from sepsimart.orchestration.workspace import WORK_DATABASE, hold_folder
@@ -75,6 +76,7 @@ def refresh(
         with open_build(study, out, progress, allow_shrink=allow_shrink) as build:
             refuse_other_study(study, out)
             if not force and (reason := reason_to_skip(build)):
+                update_exports(study, out, progress)
                 return reason
             with _spark(build, spark_master) as build.spark:
                 run_job(build)

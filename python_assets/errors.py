@@ -31,6 +31,12 @@ class FolderBusyError(SepsimartError):
     exit_status = 4
 
 
+class ExportError(SepsimartError):
+    """The release is published, but an export that the study file asks for failed."""
+
+    exit_status = 5
+
+
 def without_data(error: BaseException, doing: str) -> SepsimartError:
     """Our own fault, told by its type and place. Its text is left out, since libraries quote the values they meet."""
     if isinstance(error, SepsimartError):

@@ -40,4 +40,6 @@ def run_and_summarise(study_file: Path, out: Path, **options: Any) -> bool:
         print(reason_to_skip)
     else:
         print_summary(out)
+    if study.export:
+        print("The exports are up to date.")
     return not reason_to_skip

@@ -3,7 +3,6 @@
 import csv
 import json
 import math
-import re
 import sys
 from collections.abc import Iterator
 from decimal import Decimal
@@ -12,12 +11,12 @@ from pathlib import Path
 
 import duckdb
 
+from sepsimart.orchestration.formulas import not_a_formula
 from sepsimart.orchestration.terminal.table import format_table
 from sepsimart.orchestration.warehouse import open_warehouse
 from sepsimart.python_assets.errors import InputError
 
 MAX_TABLE_ROWS = 200
-_FORMULA = re.compile(r"[=@\t\r]|[+-](?![0-9.,]*$)")
 # These are about the query's own text. The other errors quote the values that they met.
 _SAFE_ERRORS = (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException)
 
@@ -52,8 +51,8 @@ def _rows(result: duckdb.DuckDBPyConnection) -> Iterator[tuple[object, ...]]:
 def _print_rows(names: list[str], rows: Iterator[tuple[object, ...]], output_format: str) -> None:
     if output_format == "csv":
         writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(map(_not_a_formula, names))
-        writer.writerows(map(_not_a_formula, row) for row in rows)
+        writer.writerow(map(not_a_formula, names))
+        writer.writerows(map(not_a_formula, row) for row in rows)
     elif output_format == "json":
         keys = [name if name not in names[:i] else f"{name}_{i}" for i, name in enumerate(names)]
         records = (json.dumps(dict(zip(keys, map(_json_value, row), strict=True)), default=str) for row in rows)
@@ -62,10 +61,6 @@ def _print_rows(names: list[str], rows: Iterator[tuple[object, ...]], output_for
         print(format_table(names, islice(rows, MAX_TABLE_ROWS)))
         if next(rows, None):
             print(f"These are the first {MAX_TABLE_ROWS} rows. --format csv gives them all.")
-
-
-def _not_a_formula(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
 def _json_value(cell: object) -> object:

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 
-from sepsimart.python_assets.sharing.cells import MIN_COUNT, MIN_FOR_QUARTILES, is_small, shown_parts
+from sepsimart.python_assets.sharing.cells import MIN_COUNT, MIN_FOR_QUARTILES, blurred, is_small, shown_parts
 from sepsimart.python_assets.sharing.ledger import MAIN, Group, groups_of
 from sepsimart.python_assets.sharing.sheet import Sharing, Sheet
 
@@ -91,7 +91,7 @@ def input_quality(sheet: Sheet, sharing: Sharing) -> None:
     n_all = sharing.read("sample_accounting")["n_stays"].max()
     observed = np.array(
         [
-            admit_observed(sharing, field, Group(n), n_all)
+            admit_observed(sharing, field, Group(n), n_all)[0]
             for field, n in zip(rows["field"], rows["n_stays"], strict=True)
         ]
     )
@@ -99,7 +99,10 @@ def input_quality(sheet: Sheet, sharing: Sharing) -> None:
     repeats = rows["n_values"] - rows["n_set_aside"] - rows["n_stays"]
     sheet.show("field role unit")
     sheet.show("n_stays", observed)
-    sheet.show("coverage", (observed & ledger.shows(Group(n_all))[0]) | rows["coverage"].isin([0, 1]))
+    is_exact = observed & ledger.shows(Group(n_all))[0]
+    rows["coverage"] = np.where(is_exact, rows["coverage"], blurred(rows["coverage"], n_all))
+    sheet.show("coverage")
+    sheet.flag(~is_exact)
     sheet.show("n_set_aside", set_aside)
     sheet.show(
         "n_unusable", set_aside & ~is_small(rows["n_unusable"]) & ~is_small(rows["n_set_aside"] - rows["n_unusable"])
@@ -109,12 +112,11 @@ def input_quality(sheet: Sheet, sharing: Sharing) -> None:
     sheet.show_rounded("lower_quartile upper_quartile", rows["n_stays"] >= MIN_FOR_QUARTILES)
 
 
-def admit_observed(sharing: Sharing, variable: str, observed: Group, n_stays: float) -> bool:
-    """Whether the stays that have a variable, out of `n_stays`, can be counted. Those that lack it are a count too."""
+def admit_observed(sharing: Sharing, variable: str, observed: Group, n_stays: float) -> tuple[bool, bool]:
+    """Admits the stays that have a variable, out of `n_stays`. Those that lack it are a count too."""
     if not sharing.ledger.admit_within(("missing", variable), Group(n_stays - observed.n_stays)):
-        return False
-    sharing.ledger.admit(variable, observed)
-    return sharing.ledger.shows(observed)[0]
+        return False, False
+    return sharing.ledger.admit(variable, observed)
 
 
 def quality_checks(sheet: Sheet, sharing: Sharing) -> None:
@@ -138,17 +140,18 @@ def release_history(sheet: Sheet, sharing: Sharing) -> None:
     rows, ledger = sheet.rows, sharing.ledger
     known = rows.assign(n_stays=rows["n_outcome_known"])
     # The newest goes first: its counts are those of every other table.
-    for n_stays, group in zip(rows["n_stays"][::-1], groups_of(known)[::-1], strict=True):
-        ledger.admit("releases", Group(n_stays))
-        ledger.admit("releases", group)
-    stays = pd.Series(ledger.shows_sizes(rows["n_stays"]))
+    admitted = [
+        (ledger.admit("releases", Group(n_stays))[0], *ledger.admit("releases", group))
+        for n_stays, group in zip(rows["n_stays"][::-1], groups_of(known)[::-1], strict=True)
+    ]
+    stays, outcomes, events = (pd.Series(column) for column in np.array(admitted[::-1]).T)
     kept = rows["n_stays"] - rows["n_added"]
     moves = stays & stays.shift(fill_value=False) & ~is_small([rows["n_added"], rows["n_removed"], kept]).any(axis=0)
     moves |= (rows["n_added"] == 0) & (rows["n_removed"] == 0)
     sheet.show("release_id published_at previous_release_id model_id")
     sheet.show("n_stays", stays)
-    sheet.show("n_outcome_known", ledger.shows_sizes(known["n_stays"]))
-    sheet.show("n_events", ledger.shows_events(known))
+    sheet.show("n_outcome_known", outcomes)
+    sheet.show("n_events", events)
     sheet.show("n_added n_removed", moves)
     rescored = rows["n_rescored"]
     sheet.show("n_rescored", (rescored == 0) | (stays & moves & ~is_small(rescored) & ~is_small(kept - rescored)))

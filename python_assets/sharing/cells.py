@@ -41,6 +41,12 @@ def round_to(values: ArrayLike, step: ArrayLike) -> Floats:
     return np.asarray(np.round(np.round(np.asarray(values, dtype=float) / steps) * steps, 6))
 
 
+def blurred(share: ArrayLike, denominator: ArrayLike) -> Floats:
+    """A share of a known denominator, rounded to a step of at least MIN_COUNT stays."""
+    size, steps = np.asarray(denominator, dtype=float), (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
+    return round_to(share, np.select([size * step >= MIN_COUNT for step in steps], steps, np.nan))
+
+
 def three_digits(values: Iterable[float]) -> Floats:
     return np.array([float(f"{value:.3g}") for value in values])
 

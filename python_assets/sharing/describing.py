@@ -32,10 +32,11 @@ def baseline_table(sheet: Sheet, sharing: Sharing) -> None:
         observed[part.index] = np.where(is_all, *has)
         missing[part.index] = np.where(is_all, has[0] and whole[0], has[1] and whole[1])
         if part["level"].notna().any():
-            level[part.index] = _shown_levels(sharing, part, has)
-            share[part.index] = _shown_levels(sharing, part, (True, True))
+            level[part.index] = _shown_levels(part, grouped_by, has)
+            share[part.index] = _shown_levels(part, grouped_by, (True, True))
     rows = sheet.rows
     is_exact = level & observed
+    _note_levels(sharing, rows[is_exact])
     rows["share"] = np.where(is_exact, rows["share"], round_to(rows["share"], grain(rows["n_observed"])))
     is_common = sharing.is_common_level(rows["variable"], rows["level"])
     sheet.replace(rows[is_common])
@@ -65,25 +66,26 @@ def _shown_sizes(
 ) -> tuple[bool, bool]:
     splits = not is_small(missing).any()
     events = observed["event"] if splits and grouped_by == "outcome" else np.nan
-    if not admit_observed(sharing, variable, Group(observed["all"], events), observed["all"] + missing["all"]):
-        return False, False
-    if splits and grouped_by == "split":
-        sharing.ledger.admit(variable, *(Group(observed[side]) for side in GROUPS["split"]))
-    return True, splits and _is_shown(sharing, grouped_by, observed)[1]
+    shown = admit_observed(sharing, variable, Group(observed["all"], events), observed["all"] + missing["all"])
+    if shown[0] and splits and grouped_by == "split":
+        return True, sharing.ledger.admit(variable, *(Group(observed[side]) for side in GROUPS["split"]))[0]
+    return shown
 
 
-def _shown_levels(sharing: Sharing, part: pd.DataFrame, total_is_shown: tuple[bool, bool]) -> Flags:
-    grouped_by, variable = part.iloc[0][["grouped_by", "variable"]]
+def _note_levels(sharing: Sharing, counted: pd.DataFrame) -> None:
+    """Subgroups count the same levels again."""
+    for (grouped_by, *topic), part in counted.groupby(["grouped_by", "variable", "level"]):
+        n = dict(zip(part["stay_group"], part["n_level"], strict=True))
+        groups = [Group(n["all"], n.get("event", np.nan))] if grouped_by == "outcome" else list(map(Group, n.values()))
+        for group in groups:
+            sharing.ledger.admit_within(tuple(topic), group)
+
+
+def _shown_levels(part: pd.DataFrame, grouped_by: str, total_is_shown: tuple[bool, bool]) -> Flags:
     table = part.pivot(index="level", columns="stay_group", values="n_level")
     stays, first = table["all"].to_numpy(), table[GROUPS[grouped_by][0]].to_numpy()
     none = np.zeros(len(table), dtype=bool)
     in_all, in_groups = shown_outcomes(stays, first, (none, none), total_is_shown)
-    for level, n_stays, n_first in zip(table.index, stays, first, strict=True):
-        # Subgroups count the same levels again.
-        sharing.ledger.admit_within((variable, level), Group(n_stays))
-        groups = [Group(n_stays, n_first)] if grouped_by == "outcome" else [Group(n_first), Group(n_stays - n_first)]
-        for group in groups:
-            sharing.ledger.admit_within((variable, level), group)
     position = table.index.get_indexer(pd.Index(part["level"]))
     return np.where(part["stay_group"] == "all", in_all[position], in_groups[position])
 
@@ -106,11 +108,8 @@ def kinetics(sheet: Sheet, sharing: Sharing) -> None:
     for (marker,), part in sheet.groups("marker"):
         n = part.set_index("stay_group")["n_stays"].reindex(["all", "event", "no_event"], fill_value=0)
         known = Group(n["event"] + n["no_event"], n["event"])
-        ledger.admit(marker, Group(n["all"]))
-        ledger.admit(marker, known)
-        stays[part.index] = np.where(
-            part["stay_group"] == "all", ledger.shows(Group(n["all"]))[0], ledger.shows(known)[1]
-        )
+        in_all, by_outcome = ledger.admit(marker, Group(n["all"]))[0], ledger.admit(marker, known)[1]
+        stays[part.index] = np.where(part["stay_group"] == "all", in_all, by_outcome)
     is_enough = rows["n_stays"] >= MIN_COUNT
     sheet.show("marker unit stay_group")
     sheet.show("n_stays", stays)
@@ -124,18 +123,18 @@ def kinetics(sheet: Sheet, sharing: Sharing) -> None:
 def kinetics_missing(sheet: Sheet, sharing: Sharing) -> None:
     rows, ledger = sheet.rows, sharing.ledger
     stays = ledger.shows_sizes(rows["n_stays"])
-    for marker, n_observed in zip(rows["marker"], rows["n_stays"] - rows["n_missing"], strict=True):
-        ledger.admit(marker, Group(n_observed))
-    missing = stays & ledger.shows_sizes(rows["n_stays"] - rows["n_missing"]) & ~is_small(rows["n_missing"])
+    observed = zip(rows["marker"], rows["n_stays"] - rows["n_missing"], strict=True)
+    missing = stays & ~is_small(rows["n_missing"]) & [ledger.admit(marker, Group(n))[0] for marker, n in observed]
+    # The stays without any later value lie within those without each marker's.
+    missing &= ~is_small(rows["n_missing"] - rows.loc[rows["marker"].isna(), "n_missing"].sum())
     sheet.show("marker day note")
     sheet.show("n_stays", stays)
     sheet.show("n_missing", missing)
     reasons = ["n_event_before", "n_event_free", "n_status_unknown"]
     counts = rows[reasons].to_numpy()
     shown = np.array([shown_parts([row], np.zeros(len(row), dtype=bool), total_is_shown=True) for row in counts])
-    # The row for no later value at all lies within every marker's row.
     within = counts[rows["marker"].isna()].sum(axis=0)
-    is_apart = ~is_small(counts - within).any(axis=1) & ~is_small((counts - within).sum(axis=1))
+    is_apart = ~is_small(counts - within).any(axis=1)
     for position, name in enumerate(reasons):
         sheet.show(name, missing & is_apart & shown[:, position])
 

@@ -41,15 +41,17 @@ class Ledger:
         self._pairs: set[Group] = {Group(0, 0)}
         self._cuts: defaultdict[tuple[str, Point], Ladder] = defaultdict(Ladder)
 
-    def admit(self, topic: Hashable, *parts: Group) -> None:
-        """Allows sets of stays that do not overlap, and their sum: with events, or else without, or not at all."""
-        bare = [Group(part.n_stays) for part in parts]
+    def admit(self, topic: Hashable, *parts: Group) -> tuple[bool, bool]:
+        """Allows sets of stays that do not overlap, and their sum. Says whether their stays, and events, are shown."""
+        bare, fitted = [Group(part.n_stays) for part in parts], []
         for groups in ([total_of(bare)], [total_of(parts)], bare, parts):
             with_sum = [*groups, total_of(groups)]
-            if all(self._fits(group, MAIN) and self._fits(group, topic) for group in with_sum):
+            fitted.append(all(self._fits(group, MAIN) and self._fits(group, topic) for group in with_sum))
+            if fitted[-1]:
                 self._topics[topic].update(with_sum)
                 self._sizes.update(group.n_stays for group in with_sum)
                 self._pairs.update(group for group in with_sum if not isnan(group.n_events))
+        return fitted[-2], fitted[-1] and not isnan(total_of(parts).n_events)
 
     def admit_within(self, topic: Hashable, group: Group) -> bool:
         """For a part of the cohort, which is held against the other counts of that part alone."""
@@ -67,7 +69,9 @@ class Ledger:
     def shows_events(self, rows: pd.DataFrame) -> Flags:
         return np.array([group in self._pairs for group in groups_of(rows)], dtype=bool)
 
-    def partition(self, rows: pd.DataFrame, topics: Sequence[Hashable], ranking: str = "") -> tuple[Flags, Flags]:
+    def partition(
+        self, rows: pd.DataFrame, topics: Sequence[Hashable], ranking: str = "", total: tuple[bool, bool] | None = None
+    ) -> tuple[Flags, Flags]:
         """The rows whose stays, and whose events, can be shown. With `ranking`, they are in order of that scorer."""
         groups = groups_of(rows)
         stays, events = (rows[name].to_numpy(dtype=float) for name in ("n_stays", "n_events"))
@@ -78,7 +82,7 @@ class Ledger:
         ladder = self._cuts[ranking, edges[-1]] if ranking else Ladder()
         clashes = np.array([not ladder.fits(edge) for edge in edges])
         hidden = (no_stays, no_events | clashes[:-1] | clashes[1:])
-        shown = shown_outcomes(stays, events, hidden, self.shows(total_of(groups)))
+        shown = shown_outcomes(stays, events, hidden, total or self.shows(total_of(groups)))
         ladder.points += [edge for i, edge in enumerate(edges) if shown[1][:i].all() or shown[1][i:].all()]
         return shown
 

@@ -58,7 +58,7 @@ def _show_estimates(sheet: Sheet, is_counted: Flags, has_safe_cells: Flags) -> N
     coarse_notes = [f"rounded to {size:g}, since its counts are suppressed" for size in step]
     rows["note"] = np.where(is_coarse, coarse_notes, rows["note"].astype(object))
     sheet.show_rounded(INTERVAL, is_shown)
-    sheet.show_note(is_shown)
+    sheet.show_note(is_shown | (rows["n_stays"] == 0))
 
 
 def metric_history(sheet: Sheet, sharing: Sharing) -> None:

@@ -4,7 +4,7 @@ from functools import cache
 
 import pandas as pd
 
-from sepsimart.python_assets.sharing import accounting, describing, models, performance, strata, survival
+from sepsimart.python_assets.sharing import accounting, describing, models, monitoring, performance, strata, survival
 from sepsimart.python_assets.sharing.curves import Curves
 from sepsimart.python_assets.sharing.performance import DIFFERENCE, comparing, repeating_metrics
 from sepsimart.python_assets.sharing.sheet import FLAG, Read, Rule, Sharing, Sheet, showing, with_float_counts
@@ -12,11 +12,11 @@ from sepsimart.python_assets.sharing.sheet import FLAG, Read, Rule, Sharing, She
 _WITHHELD = {
     "It has a row for each stay.": (
         "stays marker_values later_values covariate_values comparator_values input_issues splits folds predictions "
-        "scores explanations index_scores index_contributions index_validation robustness_stays stay_changes"
+        "scores explanations index_scores index_contributions index_validation robustness_stays stay_changes stay_scores"
     ),
     "It holds single patients' values.": "model_parameters model_imputers model_imputation_chains",
     "Its cells differ from another table's by a few stays.": (
-        "baseline_folds robustness_taxonomy subgroup_calibration_bins subgroup_decision_curves"
+        "baseline_folds robustness_taxonomy subgroup_calibration_bins subgroup_decision_curves training_bins"
     ),
 }
 WITHHELD = {table: reason for reason, tables in _WITHHELD.items() for table in tables.split()}
@@ -39,6 +39,7 @@ def rules() -> dict[str, Rule]:
             "marker label unit direction plausible_low plausible_high normal_low normal_high take is_derived"
         ),
         "scorers": showing("scorer label kind analysis_set twin_of n_parameters intercept slope"),
+        "reasons": showing("reason description is_fault"),
         "quality_checks": accounting.quality_checks,
         "sample_accounting": accounting.sample_accounting,
         "scorer_accounting": accounting.scorer_accounting,
@@ -48,6 +49,7 @@ def rules() -> dict[str, Rule]:
         "confusion_matrices": performance.confusion_matrices,
         "comparisons": comparing("scorer_a scorer_b validation family", DIFFERENCE),
         "holdout_performance": repeating_metrics("scorer label kind twin_of", "holdout"),
+        "leaderboard": repeating_metrics("scorer label kind twin_of validation auroc_rank"),
         "baseline_table": describing.baseline_table,
         "baseline_tests": describing.baseline_tests,
         "input_quality": accounting.input_quality,
@@ -102,6 +104,13 @@ def rules() -> dict[str, Rule]:
         "model_importance": models.model_importance,
         "model_dependence": models.model_dependence,
         "ebm_effects": models.ebm_effects,
+        "frozen_model": monitoring.frozen_model,
+        "frozen_inputs": monitoring.frozen_inputs,
+        "training_distributions": showing("kind name median"),
+        "drift": monitoring.drift,
+        "drift_bins": monitoring.drift_bins,
+        "period_metrics": monitoring.period_metrics,
+        "recalibration": monitoring.recalibration,
         "release_history": accounting.release_history,
         "metric_history": performance.metric_history,
     }

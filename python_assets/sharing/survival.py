@@ -32,10 +32,10 @@ def survival_strata(sheet: Sheet, sharing: Sharing) -> None:
         if variable == "overall":
             stays[part.index], events[part.index] = ledger.shows(whole)
             continue
-        ledger.admit(variable.removeprefix("marker:"), whole)
+        total = ledger.admit(variable.removeprefix("marker:"), whole)
         ranking = "bei" if variable == "energy_tier" else variable
         topics = [(variable, stratum) for stratum in part["stratum"]]
-        stays[part.index], events[part.index] = ledger.partition(part, topics, ranking)
+        stays[part.index], events[part.index] = ledger.partition(part, topics, ranking, total)
     is_enough = ~is_small(rows["n_events"]) & ~is_small(rows["n_stays"] - rows["n_events"])
     # Without its counts an estimate is rounded, and then a variable's strata go together.
     is_drawn = events | pd.Series(is_enough).groupby(rows["variable"]).transform("all").to_numpy(dtype=bool)

@@ -21,6 +21,7 @@ from sepsimart.python_assets.study.cohort import (
     Outcome,
     Stays,
 )
+from sepsimart.python_assets.study.exports import Export
 from sepsimart.python_assets.study.marker_rules import marker_problems
 from sepsimart.python_assets.study.models import Models
 from sepsimart.python_assets.study.paper_analyses import Baselines, Kinetics
@@ -70,6 +71,8 @@ class Study(Section):
     gates: Gates = Gates()
     resources: Resources = Resources()
     releases: Releases = Releases()
+    export: list[Export] = []
+    """Where each release is exported to."""
     schedule: Cron | None = None
     """When `sepsimart serve` refreshes the study, as a cron expression."""
     timezone: TimeZone = "UTC"
@@ -144,6 +147,7 @@ class Study(Section):
             *self._source_problems(),
             *self._name_problems(),
             *self._analysis_problems(),
+            *self._export_problems(),
             *(contradictions(self, self.frozen) if self.frozen else ()),
         ]
         if problems:
@@ -185,6 +189,11 @@ class Study(Section):
         variables = [*self.markers, *self.covariates, *self.comparators]
         yield from _unknown("gates.markers", self.gates.markers, variables, "variable")
         yield from _unknown("gates.confirmed_units", self.gates.confirmed_units, self.markers, "marker")
+
+    def _export_problems(self) -> Iterator[str]:
+        places = [(export.to.rstrip("/"), export.schema_name) for export in self.export]
+        if len(set(places)) < len(places):
+            yield "export: two exports have the same destination, and would replace each other."
 
     def _analysis_problems(self) -> Iterator[str]:
         if not (self.outcome.is_mapped or self.frozen):

@@ -33,9 +33,8 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _suggest_known_keys(cls, data: Any) -> Any:
-        if isinstance(data, dict) and (unknown := [str(key) for key in data if key not in cls.model_fields]):
-            known = f" The keys here are {', '.join(cls.model_fields)}."
-            raise ValueError(
-                " ".join(f"unknown key {key!r}.{did_you_mean(key, cls.model_fields) or known}" for key in unknown)
-            )
+        keys = [field.alias or name for name, field in cls.model_fields.items()]
+        if isinstance(data, dict) and (unknown := [str(key) for key in data if key not in keys]):
+            known = f" The keys here are {', '.join(keys)}."
+            raise ValueError(" ".join(f"unknown key {key!r}.{did_you_mean(key, keys) or known}" for key in unknown))
         return data

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field, ValidationError, WrapValidator, mode
 from sepsimart.python_assets.study.section import Codes, Name, Section
 
 MAX_ROWS_ABOVE_DATA = 100
+SERVER_PREFIXES = ("postgresql://", "postgres://")
 RowAboveData = Annotated[int, Field(ge=1, le=MAX_ROWS_ABOVE_DATA)]
 RowsAboveData = Annotated[list[RowAboveData], Field(min_length=1)]
 
@@ -20,9 +21,9 @@ def _explained_once(value: object, validate: Callable[[object], object]) -> obje
         raise ValueError(f"give a number of rows from 1 to {MAX_ROWS_ABOVE_DATA}, or a list of such rows") from None
 
 
-def _without_password(path: str) -> str:
+def without_password(path: str) -> str:
     if re.match(r"[\w+]+://([^/@:]*:.*@|.*[?&](ssl)?password=)", path):
-        raise ValueError("keep the password out of the study file; set PGPASSWORD in the environment instead")
+        raise ValueError("keep the password out of the address; set PGPASSWORD in the environment instead")
     return path
 
 
@@ -37,7 +38,7 @@ def _known_encoding(name: str) -> str:
 class Source(Section):
     """What `stays` and `measurements` share."""
 
-    path: Annotated[str, Field(min_length=1), AfterValidator(_without_password)]
+    path: Annotated[str, Field(min_length=1), AfterValidator(without_password)]
     """A file or a pattern, relative to the study file, or a postgresql:// address. In a pattern, {name} makes that
     part of each file's name a column."""
     table: Name | None = None
@@ -59,7 +60,7 @@ class Source(Section):
 
     @property
     def is_on_server(self) -> bool:
-        return self.path.startswith(("postgresql://", "postgres://"))
+        return self.path.startswith(SERVER_PREFIXES)
 
     @property
     def is_in_catalogue(self) -> bool:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sepsimart.python_assets.errors import FolderBusyError, GateError, InputError, SepsimartError
+from sepsimart.python_assets.errors import ExportError, FolderBusyError, GateError, InputError, SepsimartError
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "BiologicalEnergyIndex",
+    "ExportError",
     "FolderBusyError",
     "GateError",
     "InputError",

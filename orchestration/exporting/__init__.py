@@ -1,0 +1,1 @@
+"""Copies a release to files, a workbook or PostgreSQL. `export.export` is the way in."""

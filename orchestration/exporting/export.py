@@ -1,0 +1,61 @@
+"""Exports the published release: once on request, or to wherever the study file asks after each run."""
+
+from pathlib import Path
+from typing import Protocol
+
+from sepsimart.orchestration.exporting.contents import Contents, Stamp, read_contents, read_stamp
+from sepsimart.orchestration.releases import readable_copy
+from sepsimart.orchestration.warehouse import open_warehouse
+from sepsimart.orchestration.workspace import WAREHOUSE
+from sepsimart.python_assets.arrays import Progress, silent
+from sepsimart.python_assets.errors import ExportError, without_data
+from sepsimart.python_assets.study.exports import Export
+from sepsimart.python_assets.study.schema import Study
+
+
+class Destination(Protocol):
+    def holds(self, stamp: Stamp) -> bool: ...
+
+    def write(self, contents: Contents) -> None: ...
+
+
+def destination(request: Export, relative_to: Path) -> Destination:
+    if request.is_on_server:
+        from sepsimart.orchestration.exporting.postgres import Schema
+
+        return Schema(request.to, request.schema_name)
+    path = relative_to / Path(request.to).expanduser()
+    if request.file_format == "xlsx":
+        from sepsimart.orchestration.exporting.workbook import Workbook
+
+        return Workbook(path)
+    from sepsimart.orchestration.exporting.folder import Folder
+
+    return Folder(path, request.file_format)
+
+
+def export(out: Path, target: Destination, *, shareable: bool, if_behind: bool = False) -> Stamp:
+    """One connection serves it all, so a release that is published meanwhile does not get mixed in."""
+    with readable_copy(out / WAREHOUSE) as file, open_warehouse(file) as warehouse:
+        warehouse.execute("set enable_progress_bar = false")
+        stamp = read_stamp(warehouse, shareable=shareable)
+        if not (if_behind and target.holds(stamp)):
+            target.write(read_contents(warehouse, shareable=shareable))
+    return stamp
+
+
+def update_exports(study: Study, out: Path, progress: Progress = silent) -> None:
+    """Each destination is asked what it holds, so one that failed is tried again by every run, changed or not."""
+    failures = []
+    for number, request in enumerate(study.export, start=1):
+        try:
+            target = destination(request, study.file.parent)
+            progress(f"Exporting to {target}")
+            export(out, target, shareable=request.shareable, if_behind=True)
+        except Exception as error:
+            failures.append(f"export {number}: {without_data(error, 'Exporting')}")
+    if failures:
+        raise ExportError(
+            f"The release is published in {out}, but {len(failures)} of {len(study.export)} exports failed. "
+            "The next run tries again.\n" + "\n".join(failures)
+        )
