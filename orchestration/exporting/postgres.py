@@ -141,7 +141,8 @@ class Schema:
         # A regclass, unlike a bare id, survives a dump and restore.
         statements = """
             create table if not exists {0} (
-                table_name text, relation regclass, study text, release_id text, shareable boolean, format_version integer
+                table_name text, relation regclass,
+                study text, release_id text, shareable boolean, format_version integer
             );
             comment on table {0} is {1};
             delete from {0}

@@ -78,7 +78,7 @@ class Curves:
             # The cuts that other tables show are points of this curve too.
             points: list[Point] = []
             for cut in [*ladder.points, *(tuple(cut) for cut in path if ladder.admit(tuple(cut)))]:
-                if not points or lies_on(cut, np.array(points)):
+                if not points or (lies_on(cut, np.array(points)) and Ladder(points).fits(cut)):
                     points.append(cut)
             true, false = np.array(sorted(set(points))).T
             rates = {
@@ -113,7 +113,7 @@ class Curves:
 
     def _ladder(self, sharing: Sharing, key: tuple[str, str], path: Floats) -> Ladder:
         total = self._totals[key]
-        shown = [*sharing.ledger.cuts(key[0], total), self._alerts.get(key, total)]
+        shown = [self._alerts.get(key, total), *sharing.ledger.cuts(key[0], total)]
         return Ladder([(0, 0), total, *(cut for cut in shown if lies_on(cut, path))])
 
     def _is_counted(self, sheet: Sheet, sharing: Sharing) -> list[bool]:

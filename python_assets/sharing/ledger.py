@@ -86,6 +86,10 @@ class Ledger:
         ladder.points += [edge for i, edge in enumerate(edges) if shown[1][:i].all() or shown[1][i:].all()]
         return shown
 
+    def note_cut(self, scorer: str, total: Point, below: Point) -> None:
+        """A cut that is shown elsewhere, by the events and non-events below it."""
+        self._cuts[scorer, total].points.append(below)
+
     def cuts(self, scorer: str, total: Point) -> list[Point]:
         """The events and non-events on either side of each cut that a partition by this scorer has shown."""
         points = self._cuts[scorer, total].points

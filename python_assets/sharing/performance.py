@@ -23,6 +23,19 @@ def confusion_matrices(sheet: Sheet, sharing: Sharing) -> None:
     totals = pd.DataFrame({"n_stays": rows[CELLS].sum(axis=1), "n_events": rows[CELLS[:2]].sum(axis=1)})
     sheet.show("scorer validation")
     sheet.show(" ".join(CELLS), sharing.ledger.shows_events(totals) & ~is_small(rows[CELLS]).any(axis=1))
+    _note_alerts(rows[~is_small(rows[CELLS]).any(axis=1)], sharing)
+
+
+def _note_alerts(matrices: pd.DataFrame, sharing: Sharing) -> None:
+    """Where one threshold made the alerts, strata by the same index or marker could be subtracted from them."""
+    directions = sharing.read("markers").set_index("marker")["direction"].add_prefix("marker:").to_dict()
+    on_curve = matrices.merge(sharing.read("curve_points"), on=[*SCORED, "n_true_positive", "n_false_positive"])
+    by_marker = on_curve[on_curve["scorer"].isin(directions)]
+    by_one_fit = matrices[matrices["validation"].isin(["holdout", "external"])]
+    for rows in (by_marker, by_one_fit):
+        for scorer, (caught, missed, false, true) in zip(rows["scorer"], rows[CELLS].to_numpy(), strict=True):
+            below = (missed, true) if directions.get(scorer) == "high_is_bad" else (caught, false)
+            sharing.ledger.note_cut(scorer, (caught + missed, false + true), below)
 
 
 def metrics(sheet: Sheet, sharing: Sharing) -> None:

@@ -12,7 +12,8 @@ from sepsimart.python_assets.sharing.sheet import FLAG, Read, Rule, Sharing, She
 _WITHHELD = {
     "It has a row for each stay.": (
         "stays marker_values later_values covariate_values comparator_values input_issues splits folds predictions "
-        "scores explanations index_scores index_contributions index_validation robustness_stays stay_changes stay_scores"
+        "scores explanations index_scores index_contributions index_validation robustness_stays stay_changes "
+        "stay_scores"
     ),
     "It holds single patients' values.": "model_parameters model_imputers model_imputation_chains",
     "Its cells differ from another table's by a few stays.": (

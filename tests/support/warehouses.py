@@ -1,0 +1,38 @@
+"""A warehouse of a few rows, made without a run. The tables that it lacks count as empty."""
+
+import duckdb
+
+HOSTILE = ["=1+1", "<script>alert(1)</script>", "@SUM(A1)", "-2+3", "<r><t>x</t></r>", 'a "b",\nc', "http://a.invalid"]
+
+
+def write_warehouse(out, release_id="r1", *, study="=1+1", n_stays=40):
+    out.mkdir(parents=True, exist_ok=True)
+    (out / "warehouse.duckdb").unlink(missing_ok=True)
+    with duckdb.connect(out / "warehouse.duckdb") as connection:
+        connection.execute(
+            """
+            create table release as select
+                ? as release_id, ? as study, timestamp '2025-01-02 03:04:05' as published_at, 1 as format_version,
+                '{}' as settings
+            """,
+            [release_id, study],
+        )
+        connection.execute(
+            """
+            create table stays as select
+                printf('%05d', range) as stay_id, 'person' || range as patient_id, range % 2 as outcome,
+                nullif(range, 0) / 3 as follow_up_days, timestamp '2024-02-29 23:59:00' as time_zero
+            from range(?)
+            """,
+            [n_stays],
+        )
+        connection.execute(
+            """
+            create table sample_accounting as
+            select unnest(['all', 'outcome_known', 'index']) as analysis_set, count(*) as n_stays,
+                sum(outcome) as n_events, count(*) as n_patients
+            from stays
+            """
+        )
+        connection.execute("create table markers as select unnest(?) as marker, -1.5 as plausible_low", [HOSTILE])
+    return out
