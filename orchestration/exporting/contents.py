@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 
 import duckdb
 import pandas as pd
@@ -59,7 +60,7 @@ class Exported:
     table: Table
     rows: duckdb.DuckDBPyRelation
 
-    @property
+    @cached_property
     def schema(self) -> pa.Schema:
         return self.rows.limit(0).to_arrow_table().schema
 

@@ -5,7 +5,14 @@ import json
 import numpy as np
 import pandas as pd
 
-from sepsimart.python_assets.sharing.cells import MIN_COUNT, MIN_FOR_QUARTILES, blurred, is_small, shown_parts
+from sepsimart.python_assets.sharing.cells import (
+    MIN_COUNT,
+    MIN_FOR_QUARTILES,
+    blurred,
+    has_small,
+    is_small,
+    shown_parts,
+)
 from sepsimart.python_assets.sharing.ledger import MAIN, Group, groups_of
 from sepsimart.python_assets.sharing.sheet import Sharing, Sheet
 
@@ -146,7 +153,7 @@ def release_history(sheet: Sheet, sharing: Sharing) -> None:
     ]
     stays, outcomes, events = (pd.Series(column) for column in np.array(admitted[::-1]).T)
     kept = rows["n_stays"] - rows["n_added"]
-    moves = stays & stays.shift(fill_value=False) & ~is_small([rows["n_added"], rows["n_removed"], kept]).any(axis=0)
+    moves = stays & stays.shift(fill_value=False) & ~has_small(rows[["n_added", "n_removed"]]) & ~is_small(kept)
     moves |= (rows["n_added"] == 0) & (rows["n_removed"] == 0)
     sheet.show("release_id published_at previous_release_id model_id")
     sheet.show("n_stays", stays)

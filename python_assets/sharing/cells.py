@@ -20,6 +20,11 @@ def is_small(counts: ArrayLike) -> Flags:
     return np.asarray((size > 0) & (size < MIN_COUNT))
 
 
+def has_small(counts: ArrayLike) -> Flags:
+    """For each row of a table of counts."""
+    return np.asarray(is_small(counts).any(axis=1))
+
+
 def any_small(*counts: float) -> bool:
     return any(0 < abs(count) < MIN_COUNT for count in counts)
 

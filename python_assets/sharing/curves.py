@@ -35,14 +35,15 @@ class Curves:
             ladder = self._ladders[key] = self._ladder(sharing, key, path)
             starts = np.array([True, *(ladder.admit(tuple(cut)) for cut in path[1:])])
             sums = part.assign(mean_probability=part["mean_probability"] * part["n_stays"], bin=starts.cumsum())
-            sums = sums.groupby(["scorer", "validation", "bin"], as_index=False)
-            pooled.append(sums[["n_stays", "n_events", "mean_probability"]].sum())
+            bins = sums.groupby(["scorer", "validation", "bin"])[["n_stays", "n_events", "mean_probability"]]
+            pooled.append(bins.sum().reset_index())
         if not _replace(sheet, pooled):
             return
         rows, is_counted = sheet.rows, self._is_counted(sheet, sharing)
         low, high = wilson_interval(rows["n_events"], rows["n_stays"])
         rows["mean_probability"] /= rows["n_stays"]
-        for name, rate in {"event_rate": rows["n_events"] / rows["n_stays"], "ci_low": low, "ci_high": high}.items():
+        observed = (rows["n_events"] / rows["n_stays"]).to_numpy()
+        for name, rate in (("event_rate", observed), ("ci_low", low), ("ci_high", high)):
             rows[name] = np.where(is_counted, rate, round_to(rate, grain(rows["n_stays"])))
         sheet.show("scorer validation bin event_rate ci_low ci_high")
         sheet.show_rounded("mean_probability")

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sepsimart.python_assets.arrays import Flags, Floats
-from sepsimart.python_assets.sharing.cells import MIN_COUNT, grain, has_enough, is_small, round_to
+from sepsimart.python_assets.sharing.cells import MIN_COUNT, grain, has_enough, has_small, round_to
 from sepsimart.python_assets.sharing.sheet import Rule, Sharing, Sheet
 
 INTERVAL = "estimate ci_low ci_high"
@@ -22,8 +22,8 @@ def confusion_matrices(sheet: Sheet, sharing: Sharing) -> None:
     rows = sheet.rows
     totals = pd.DataFrame({"n_stays": rows[CELLS].sum(axis=1), "n_events": rows[CELLS[:2]].sum(axis=1)})
     sheet.show("scorer validation")
-    sheet.show(" ".join(CELLS), sharing.ledger.shows_events(totals) & ~is_small(rows[CELLS]).any(axis=1))
-    _note_alerts(rows[~is_small(rows[CELLS]).any(axis=1)], sharing)
+    sheet.show(" ".join(CELLS), sharing.ledger.shows_events(totals) & ~has_small(rows[CELLS]))
+    _note_alerts(rows[~has_small(rows[CELLS])], sharing)
 
 
 def _note_alerts(matrices: pd.DataFrame, sharing: Sharing) -> None:
@@ -45,7 +45,7 @@ def metrics(sheet: Sheet, sharing: Sharing) -> None:
 
 def _has_safe_matrix(rows: pd.DataFrame, sharing: Sharing) -> Flags:
     cells = rows[SCORED].merge(sharing.read("confusion_matrices"), how="left", on=SCORED)[CELLS]
-    return np.asarray(~is_small(cells).any(axis=1) & ~is_small(_implied_cells(rows, SCORED)).any(axis=1))
+    return np.asarray(~has_small(cells) & ~has_small(_implied_cells(rows, SCORED)))
 
 
 def _implied_cells(rows: pd.DataFrame, keys: list[str]) -> Floats:
@@ -125,7 +125,7 @@ def subgroup_metrics(sheet: Sheet, sharing: Sharing) -> None:
     levels = [*keys, "level_order"]
     shown = rows[levels].merge(sizes[[*levels, "stays", "events"]], how="left", on=levels)
     # The levels' matrices add up to the whole one, so a covariate's are shown together or not at all.
-    is_thin = is_small(_implied_cells(rows, levels)).any(axis=1) | ~shown["events"]
+    is_thin = ~shown["events"] | has_small(_implied_cells(rows, levels))
     is_thin |= (rows["n_stays"] > 0) & ~has_enough(rows["n_stays"], rows["n_events"])
     has_safe_cells = ~is_thin.groupby([rows[key] for key in keys]).transform("any").to_numpy(dtype=bool)
     is_kept = _keep_common_levels(sheet, sharing)
@@ -157,6 +157,6 @@ def _keep_common_levels(sheet: Sheet, sharing: Sharing) -> Flags:
     rounded = {
         name: _THIRD.sub(lambda cut: f"{float(f'{float(cut[0]):.3g}'):g}", name) for name in levels.dropna().unique()
     }
-    sheet.replace(rows.assign(level=[rounded.get(name) for name in levels])[is_kept])
+    sheet.replace(rows.assign(level=np.array([rounded.get(name) for name in levels], dtype=object))[is_kept])
     sheet.show("covariate level level_order")
     return is_kept

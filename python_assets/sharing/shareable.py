@@ -127,7 +127,7 @@ def shareable_tables(read: Read) -> dict[str, pd.DataFrame]:
     def published(name: str) -> pd.DataFrame:
         # The first to come is shown, so the order must not be the file's.
         rows = read(name)
-        return rows.sort_values(list(rows.columns)).reset_index(drop=True)
+        return rows.sort_values(list(rows.columns), ignore_index=True) if len(rows) else rows
 
     sharing = Sharing(cache(lambda name: with_float_counts(published(name))))
     accounting.admit_sets(sharing)

@@ -22,7 +22,7 @@ Read = Callable[[str], pd.DataFrame]
 class Sheet:
     def __init__(self, published: pd.DataFrame) -> None:
         self._types = {
-            name: "Int64" if is_integer_dtype(dtype) else "boolean"
+            name: pd.Int64Dtype() if is_integer_dtype(dtype) else pd.BooleanDtype()
             for name, dtype in published.dtypes.items()
             if is_integer_dtype(dtype) or is_bool_dtype(dtype)
         }
@@ -67,18 +67,21 @@ class Sheet:
         self._is_coarse |= np.asarray(where, dtype=bool)
 
     def frame(self) -> pd.DataFrame:
-        rows, flag = self.rows.astype(self._types), self._is_coarse.copy()
-        for name in self._columns:
-            shown = self._shown.get(name, self.nowhere())
-            if name in self._shown:
-                flag |= ~shown & rows[name].notna().to_numpy()
-            is_text = rows[name].dtype == object
-            rows[name] = rows[name].where(shown, None) if is_text else rows[name].where(shown)
-        return rows.assign(**{FLAG: flag})
+        columns, flag = {}, self._is_coarse.copy()
+        for name, values in self.rows.items():
+            column = values.astype(self._types[name]) if name in self._types else values
+            shown = self._shown.get(str(name), self.nowhere())
+            if not shown.all():
+                if name in self._shown:
+                    flag |= ~shown & column.notna().to_numpy()
+                is_text = column.dtype == object
+                column = pd.Series(np.where(shown, column, np.array(None))) if is_text else column.where(shown)
+            columns[name] = column
+        return pd.DataFrame({**columns, FLAG: flag})
 
 
 def with_float_counts(frame: pd.DataFrame) -> pd.DataFrame:
-    return frame.astype({name: float for name in frame.columns if name.startswith("n_")})
+    return frame.assign(**{name: frame[name].astype(float) for name in frame.columns if name.startswith("n_")})
 
 
 @dataclass

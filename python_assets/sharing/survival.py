@@ -89,9 +89,9 @@ def _shown_days(rows: pd.DataFrame, totals: "pd.Series[float]", count: str) -> s
     overall = rows[rows["variable"] == "overall"].set_index("day")[count]
     for variable, part in sorted(rows.groupby("variable"), key=lambda item: item[0] != "overall"):
         table = part.pivot(index="day", columns="stratum", values=count)
-        ends = totals[variable][table.columns]
+        ends = totals.reindex([(variable, stratum) for stratum in table.columns]).to_numpy()
         table[None] = overall.reindex(table.index) - table.sum(axis=1)
-        ladder = Ladder([(0,) * table.shape[1], (*ends, totals["overall"].sum() - ends.sum())])
+        ladder = Ladder([(0,) * table.shape[1], (*ends, totals.to_dict()["overall", "all"] - ends.sum())])
         for day, counts in zip(table.index, table.to_numpy(), strict=True):
             is_end = (counts[:-1] == ends).all() or not counts[:-1].any()
             if is_end or ((variable == "overall" or ("overall", day) in shown) and ladder.admit(tuple(counts))):

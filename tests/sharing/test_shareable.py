@@ -10,6 +10,7 @@ from sepsimart import Warehouse
 from sepsimart.orchestration.tables import published_tables
 from sepsimart.orchestration.warehouse import open_warehouse
 from sepsimart.python_assets.sharing.shareable import WITHHELD, rules, shareable_tables
+from tests.frozen.test_runs import write_second_hospital
 from tests.learners.test_models_study import write_small_demo
 
 pytestmark = pytest.mark.xdist_group("sharing")
@@ -31,11 +32,12 @@ def shared_demo(published):
     return shareable_tables(published.__getitem__)
 
 
-@pytest.fixture(scope="module", params=["index", "admission"])
+@pytest.fixture(scope="module", params=["index", "admission-demo", "second-hospital"])
 def shared(request, run_once):
     if request.param == "index":
         return request.getfixturevalue("shared_demo")
-    return shareable_tables(read_all(Warehouse(run_once("admission-demo", write_small_demo))).__getitem__)
+    write = {"admission-demo": write_small_demo, "second-hospital": write_second_hospital}[request.param]
+    return shareable_tables(read_all(Warehouse(run_once(request.param, write))).__getitem__)
 
 
 def small(counts):
@@ -110,12 +112,12 @@ def test_no_step_of_a_curve_is_a_few_stays(shared):
             assert not any(small(gaps(curve[count])) for count in counts), (name, key)
 
 
-def test_the_holdouts_curves_cannot_be_subtracted_from_each_other(shared):
-    bins = shared["calibration_bins"].sort_values("bin", ascending=False).query("validation == 'holdout'")
+def test_one_fits_curves_cannot_be_subtracted_from_each_other(shared):
+    bins = shared["calibration_bins"].sort_values("bin", ascending=False).query("validation in ['holdout', 'external']")
     bins = bins.assign(n_true_positive=bins.groupby("scorer")["n_events"].cumsum())
     tables = [bins, *(shared[name] for name in ("curve_points", "decision_curves", "confusion_matrices"))]
     cuts = pd.concat(rows[["scorer", "validation", "n_true_positive"]] for rows in tables)
-    for scorer, own in cuts.query("validation == 'holdout'").groupby("scorer"):
+    for scorer, own in cuts.query("validation in ['holdout', 'external']").groupby("scorer"):
         assert not small(gaps(own["n_true_positive"])), scorer
 
 
