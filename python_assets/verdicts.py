@@ -21,6 +21,19 @@ def best_reference(aurocs: pd.DataFrame) -> str | None:
     return None
 
 
+def reference_name(reference: str, aurocs: pd.DataFrame) -> str:
+    scorer = aurocs.set_index("scorer").loc[reference]
+    is_stand_in = (scorer["kind"] == "marker") & (reference.lower() != "marker:sofa")
+    return f"the best single marker, {scorer['label']}" if is_stand_in else str(scorer["label"])
+
+
+def standings(differences: pd.DataFrame) -> "pd.Series[str]":
+    """better, worse, or not_shown: a difference counts only where it survives Holm's correction."""
+    is_shown, difference = differences["p_holm"] < SIGNIFICANCE, differences["auroc_difference"]
+    standing = pd.Series("not_shown", differences.index, dtype=object)
+    return standing.mask(is_shown & (difference > 0), "better").mask(is_shown & (difference < 0), "worse")
+
+
 def differences_from(reference: str, comparisons: pd.DataFrame) -> pd.DataFrame:
     """By scorer, its AUROC minus the reference's, with the interval and Holm's p."""
     pairs = comparisons.dropna(subset=["auroc_difference", "ci_low", "ci_high", "p_holm"])
@@ -42,14 +55,12 @@ def verdict_sentences(aurocs: pd.DataFrame, comparisons: pd.DataFrame) -> list[s
         return []
     scorers = aurocs.set_index("scorer")
     differences = differences_from(reference, comparisons)
-    against = str(scorers.loc[reference, "label"])
-    if scorers.loc[reference, "kind"] == "marker" and reference != "marker:sofa":
-        against = f"the best single marker, {against}"
+    against = reference_name(reference, aurocs)
     sentences = []
     for kind in ("index", "learner"):
         rows = differences[differences.index.isin(scorers.index[scorers["kind"] == kind])]
         rows = rows.sort_values("auroc_difference", ascending=False)
-        winners = rows[(rows["auroc_difference"] > 0) & (rows["p_holm"] < SIGNIFICANCE)]
+        winners = rows[standings(rows) == "better"]
         if len(winners):
             sentences.append(f"Better than {against}, after Holm's correction: {_gains(winners)}.")
         elif len(rows):

@@ -1,0 +1,62 @@
+"""What Streamlit runs for every page view. Its one argument is the warehouse's path."""
+
+import sys
+from functools import partial
+from pathlib import Path
+
+import streamlit as st
+
+from sepsimart.dashboard.app import patients
+from sepsimart.dashboard.app.layout import Widgets, show
+from sepsimart.dashboard.blocks import Callout, masthead_html, stylesheet
+from sepsimart.dashboard.release import whole_release
+from sepsimart.dashboard.sections.pages import SECTIONS, Section, slug
+from sepsimart.orchestration.warehouse import open_warehouse
+from sepsimart.python_assets.errors import SepsimartError, without_data
+
+_POLL_SECONDS = 3
+
+
+def main(warehouse: Path) -> None:
+    st.set_page_config(page_title="sepsimart", layout="wide")
+    st.html(f"<style>{stylesheet('blocks.css')}{stylesheet('app.css')}</style>")
+    sections = {"Overview": SECTIONS["Overview"], "Patients": patients.blocks} | SECTIONS
+    pages = [
+        st.Page(partial(_page, warehouse, section), title=title, url_path=slug(title))
+        for title, section in sections.items()
+    ]
+    page = st.navigation(pages, position="top")
+    _rerun_on_new_release(warehouse, _identity(warehouse))
+    page.run()
+
+
+def _page(warehouse: Path, section: Section) -> None:
+    """One connection serves the whole page, so a release that is published meanwhile cannot mix into it."""
+    try:
+        with open_warehouse(warehouse) as connection:
+            release = whole_release(connection)
+            st.html(masthead_html(release.about))
+            show(section(release, Widgets()))
+    except SepsimartError as error:
+        show([Callout("There is nothing to show yet.", [str(error), "This page will refresh by itself."])])
+    except Exception as error:
+        print(without_data(error, "sepsimart dashboard"), file=sys.stderr, flush=True)
+        show([Callout("This page failed.", ["The terminal says where. Please report the fault."], "warning")])
+
+
+@st.fragment(run_every=_POLL_SECONDS)
+def _rerun_on_new_release(warehouse: Path, shown: tuple[int, int] | None) -> None:
+    if _identity(warehouse) != shown:
+        st.rerun()
+
+
+def _identity(warehouse: Path) -> tuple[int, int] | None:
+    try:
+        status = warehouse.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,123 @@
+"""One release as the sections see it: its aggregate tables, and the names that people know things by."""
+
+import json
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Any
+
+import duckdb
+import pandas as pd
+
+from sepsimart.dashboard.charts.curves import series_colours
+from sepsimart.dashboard.charts.style import INK
+from sepsimart.dashboard.stays import Stays
+from sepsimart.dashboard.wording import VALIDATIONS
+from sepsimart.orchestration.tables import declared_tables
+from sepsimart.python_assets.verdicts import best_reference, headline_validation
+
+_KINDS = ("index", "learner", "comparator", "baseline", "marker", "twin")
+
+
+class Release:
+    def __init__(self, read: Callable[[str], pd.DataFrame | None], stays: Stays | None = None) -> None:
+        """`read` gives a table by name, or None. Without `stays` nothing can reach a single stay."""
+        self._read, self.stays = read, stays
+        self._tables: dict[str, pd.DataFrame] = {}
+        self.about = self.table("release").iloc[0]
+        self.settings: dict[str, Any] = json.loads(self.about["settings"])
+
+    @property
+    def is_shareable(self) -> bool:
+        return self.stays is None
+
+    def table(self, name: str, **equal_to: object) -> pd.DataFrame:
+        """The rows with these values. What an older release or the shareable form lacks is empty."""
+        if name not in self._tables:
+            self._tables[name] = _as_declared(name, self._read(name))
+        rows = self._tables[name]
+        for column, value in equal_to.items():
+            rows = rows[rows[column] == value]
+        return rows.copy()
+
+    def ran(self, analysis: str) -> bool:
+        return analysis in self.about["analyses"].split(", ")
+
+    @property
+    def is_frozen(self) -> bool:
+        return not self.table("drift").empty
+
+    @cached_property
+    def scorers(self) -> pd.DataFrame:
+        """By name, in the order to show them. No two have the same label."""
+        rows = self.table("scorers")
+        rows["label"] = rows["label"].where(~rows.duplicated("label", keep=False), rows["label"] + " (" + rows["kind"] + ")")
+        rows["label"] = rows["label"].where(~rows.duplicated("label", keep=False), rows["scorer"])
+        rows["place"] = pd.Categorical(rows["kind"], _KINDS).codes
+        return rows.sort_values(["place", "scorer"]).set_index("scorer")
+
+    def of_kind(self, *kinds: str) -> list[str]:
+        return list(self.scorers.index[self.scorers["kind"].isin(kinds)])
+
+    def label(self, scorer: str) -> str:
+        return str(self.scorers["label"].get(scorer, scorer))
+
+    def labels(self, scorers: Iterable[str]) -> dict[str, str]:
+        return {scorer: self.label(scorer) for scorer in scorers}
+
+    def colours(self, scorers: list[str]) -> dict[str, str]:
+        """By label. The score to beat is always black."""
+        reference = self.reference(self.validation)
+        colours = series_colours([self.label(scorer) for scorer in scorers if scorer != reference])
+        return colours | ({self.label(reference): INK} if reference and reference in scorers else {})
+
+    @cached_property
+    def markers(self) -> pd.DataFrame:
+        return self.table("markers").set_index("marker")
+
+    def name(self, variable: str) -> str:
+        """A marker's label; any other variable's own name."""
+        return str(self.markers["label"].get(variable, variable))
+
+    def unit(self, variable: str) -> str:
+        unit = self.markers["unit"].get(variable)
+        return unit if isinstance(unit, str) else ""
+
+    def name_and_unit(self, variable: str) -> str:
+        return self.name(variable) + (f" ({self.unit(variable)})" if self.unit(variable) else "")
+
+    def cohort(self, analysis_set: str) -> "pd.Series[float]":
+        """The counts of an analysis set."""
+        sets = self.table("sample_accounting").set_index("analysis_set")[["n_stays", "n_events", "n_patients"]]
+        return sets.reindex([analysis_set]).iloc[0]
+
+    @cached_property
+    def validation(self) -> str | None:
+        """The most independent one; None where no score could be judged."""
+        return headline_validation(self.table("metrics", metric="auroc"))
+
+    @property
+    def validations(self) -> list[str]:
+        estimated = set(self.table("metrics", metric="auroc").dropna(subset="estimate")["validation"])
+        return [validation for validation in VALIDATIONS if validation in estimated]
+
+    def aurocs(self, validation: str | None) -> pd.DataFrame:
+        """Each scorer's AUROC with its label and kind, in the order to show them."""
+        metrics = self.table("metrics", metric="auroc", validation=validation)
+        return self.scorers[["label", "kind"]].reset_index().merge(metrics, on="scorer")
+
+    def reference(self, validation: str | None) -> str | None:
+        """The score to beat."""
+        return best_reference(self.aurocs(validation))
+
+
+def whole_release(connection: duckdb.DuckDBPyConnection) -> Release:
+    present = {name for (name,) in connection.execute("show tables").fetchall()}
+    return Release(lambda name: connection.table(name).df() if name in present else None, Stays(connection))
+
+
+def _as_declared(name: str, rows: pd.DataFrame | None) -> pd.DataFrame:
+    """Every declared column, with numbers as floats, so that NULL is NaN in all of them."""
+    columns = declared_tables()[name].columns
+    rows = (pd.DataFrame() if rows is None else rows).reindex(columns=[column.name for column in columns])
+    kinds = {"double": float, "integer": float, "bigint": float, "boolean": "boolean", "varchar": object}
+    return rows.astype({column.name: kinds[column.data_type] for column in columns if column.data_type in kinds})

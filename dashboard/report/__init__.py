@@ -1,0 +1,1 @@
+"""One HTML file, from the shareable form of the published tables alone."""

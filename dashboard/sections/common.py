@@ -1,0 +1,75 @@
+"""Figures that several sections draw."""
+
+import pandas as pd
+
+from sepsimart.dashboard import wording
+from sepsimart.dashboard.blocks import Callout
+from sepsimart.dashboard.charts.rows import intervals
+from sepsimart.dashboard.charts.style import BLUE, GREEN, GREY, INK, VERMILION, Chart, Colours
+from sepsimart.dashboard.release import Release
+from sepsimart.python_assets.verdicts import standings
+
+KINDS = {
+    "index": "Fitted here",
+    "learner": "Fitted here",
+    "comparator": "Comparator",
+    "marker": "Single marker",
+    "baseline": "Baseline",
+    "twin": "Variant",
+}
+_KIND_COLOURS = {"Fitted here": BLUE, "Comparator": INK, "Single marker": GREY, "Baseline": GREEN, "Variant": GREEN}
+_STANDINGS = {"better": "Better", "not_shown": "No difference shown", "worse": "Worse"}
+_STANDING_COLOURS = dict(zip(_STANDINGS.values(), (BLUE, GREY, VERMILION), strict=True))
+
+
+def not_judged(release: Release) -> Callout:
+    """Why no score has an AUROC."""
+    if release.cohort("outcome_known")["n_stays"] == 0:
+        return Callout(
+            "The stays are scored, but no outcome is known, so the scores cannot be judged.",
+            ["Map “outcome” in the study file once outcomes are known, and run the study again."],
+        )
+    fewest = release.settings["gates"]["min_events"]
+    return Callout(
+        "There are too few known outcomes to judge the scores.",
+        [f"That takes at least {fewest} stays with the event and {fewest} without it."],
+    )
+
+
+def auroc_chart(release: Release, aurocs: pd.DataFrame, width: int = 400) -> Chart | None:
+    rows = aurocs.assign(text=wording.interval_texts(aurocs), group=aurocs["kind"].map(KINDS))
+    if release.is_frozen:
+        rows["group"] = rows["group"].replace("Fitted here", "Frozen model")
+    colours = {"Frozen model": BLUE, **_KIND_COLOURS}
+    return intervals(rows, "AUROC (0.5 is chance)", reference=0.5, colours=colours, width=width)
+
+
+def difference_chart(differences: pd.DataFrame, title: str, width: int = 400) -> Chart | None:
+    """Rows of `comparisons`, with a `label`."""
+    rows = differences.assign(estimate=differences["auroc_difference"], group=standings(differences).map(_STANDINGS))
+    rows["text"] = wording.interval_texts(rows, "+.3f") + ", " + rows["p_holm"].map(wording.p_clause).astype(object)
+    return intervals(rows, title, reference=0, colours=_STANDING_COLOURS, axis_format="+~g", width=width)
+
+
+def rate_chart(
+    rates: pd.DataFrame, cohort_rate: float | None, colours: Colours | None = None, width: int = 400
+) -> Chart | None:
+    """Rows with `label`, `n_stays`, `n_events`, `event_rate` and its interval, and perhaps a `remark`."""
+    rows = rates.assign(estimate=rates["event_rate"])
+    rows["text"] = [_rate_text(row) for _, row in rows.iterrows()]
+    title = "Stays with the event"
+    return intervals(rows, title, reference=cohort_rate, colours=colours, axis_format=".0%", width=width)
+
+
+def event_rate(release: Release, analysis_set: str) -> float:
+    counts = release.cohort(analysis_set)
+    return float(counts["n_events"] / counts["n_stays"]) if counts["n_stays"] > 0 else float("nan")
+
+
+def _rate_text(row: "pd.Series[float]") -> str:
+    if row["n_stays"] == 0:
+        return "no stays"
+    if pd.isna(row["event_rate"]):
+        return "withheld"
+    counts = f"{wording.count(row['n_events'])} of {wording.count(row['n_stays'])}"
+    return f"{wording.percent(row['event_rate'])}, {counts}{row.get('remark', '')}"

@@ -1,0 +1,121 @@
+"""The Biological Energy Index: what it weighs, and what became of the stays that it ranks."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from sepsimart.dashboard import wording
+from sepsimart.dashboard.blocks import Block, Choices, Figure, Heading, Text, turn_on
+from sepsimart.dashboard.charts import curves, panels
+from sepsimart.dashboard.charts.rows import bars
+from sepsimart.dashboard.charts.style import BLUE, GREY, ORANGE, PURPLE, VERMILION, Chart
+from sepsimart.dashboard.release import Release
+from sepsimart.dashboard.sections import index_checks
+from sepsimart.dashboard.sections.common import event_rate, not_judged, rate_chart
+from sepsimart.dashboard.stays import Stays
+from sepsimart.dashboard.wording import ENERGY_TIERS, TAXONOMY_TIERS
+
+_AGREES, _DISAGREES, _UNSTABLE = "As declared", "Runs against its declared direction", "Under 20 stays: unreliable"
+_TIER_COLOURS = {**dict(zip(TAXONOMY_TIERS.values(), (VERMILION, ORANGE, PURPLE, BLUE), strict=True)), _UNSTABLE: GREY}
+_RATE_CAPTION = "Lines are 95% intervals, and the dashed line is the cohort's rate."
+
+
+def blocks(release: Release, choices: Choices) -> Iterator[Block]:
+    if release.ran("index"):
+        yield Text(
+            "The Biological Energy Index (BEI) is a weighted mean of the markers, each scaled from 0 (failed) to "
+            "1 (intact). A low index is bad."
+        )
+        yield from _outcomes(release)
+        yield Heading("What the index weighs")
+        yield _weights(release)
+        yield _shaped_curves(release)
+    else:
+        yield turn_on("index", "index")
+    yield from index_checks.blocks(release)
+
+
+def index_distribution(release: Release, stays: Stays, scorer: str, stay: float | None = None) -> Chart | None:
+    """The cohort's index, with the tiers where they are this scorer's."""
+    bins = stays.distribution(scorer, as_index=True)
+    if bins.empty:
+        return None
+    marks = []
+    for _, tier in release.table("energy_tiers").iterrows() if scorer == "bei" else ():
+        low = bins["low"].min() if pd.isna(tier["bei_above"]) else tier["bei_above"]
+        high = bins["high"].max() if pd.isna(tier["bei_up_to"]) else tier["bei_up_to"]
+        if high > low:
+            marks.append((ENERGY_TIERS[tier["energy_tier"]], (low + high) / 2, False))
+        if pd.notna(tier["bei_up_to"]):
+            marks.append(("", high, True))
+    cuts = pd.DataFrame(marks, columns=["label", "x", "is_cut"])
+    return curves.histogram(bins, "Index, from 0 (failed) to 1 (intact)", wording.OUTCOME_COLOURS, cuts, stay=stay)
+
+
+def _outcomes(release: Release) -> Iterator[Block]:
+    yield Heading("The index and the outcome")
+    if release.stays:
+        caption = "Every scored stay under the final fit. The dashed lines divide the energy tiers."
+        yield Figure("The index across the cohort", caption, index_distribution(release, release.stays, "bei"))
+    if release.cohort("index")["n_stays"] == 0:
+        yield not_judged(release)
+        return
+    rate = event_rate(release, "index")
+    fifths = release.table("outcome_by_quintile").dropna(subset="quintile").sort_values("quintile")
+    fifths["label"] = fifths["quintile"].map({1: "1, lowest index", 2: "2", 3: "3", 4: "4", 5: "5, highest index"})
+    caption = f"Each stay is placed by a fit that did not see it. {_RATE_CAPTION}"
+    yield Figure("Outcome by fifth of the index", caption, rate_chart(fifths, rate, width=240), is_half=True)
+    tiers = release.table("outcome_by_tier").set_index("energy_tier").reindex(list(ENERGY_TIERS))
+    tiers["label"] = list(ENERGY_TIERS.values())
+    caption = f"The tiers are thirds of the training stays. {_RATE_CAPTION}"
+    yield Figure("Outcome by energy tier", caption, rate_chart(tiers, rate, width=240), is_half=True)
+    yield _taxonomy(release, rate)
+
+
+def _taxonomy(release: Release, rate: float) -> Figure:
+    rows = release.table("tipping_taxonomy").sort_values(["is_stable", "event_rate"], ascending=False)
+    rows["label"] = rows["marker"].map(release.name, na_action="ignore").fillna("No tipping marker")
+    left_out, rows = rows[rows["event_rate"].isna()], rows.dropna(subset="event_rate")
+    rows["group"] = rows["tier"].map(TAXONOMY_TIERS).where(rows["is_stable"].fillna(False).astype(bool), _UNSTABLE)
+    rows["remark"] = [
+        f", {wording.number(ratio, '.1f')} × the cohort, {tier}"
+        for ratio, tier in zip(rows["ratio_to_cohort"], rows["tier"], strict=True)
+    ]
+    caption = (
+        "A stay's tipping marker is the one that pulls its index down most. The tiers are fixed rates and say nothing "
+        f"about cause, so read the ratio to the cohort first. {_RATE_CAPTION}"
+    )
+    for p_value in release.table("tipping_test")["p_value"].dropna():
+        finding = "differ by more than chance" if p_value < 0.05 else "are not shown to differ by more than chance"
+        caption += f" The rates {finding} ({wording.p_clause(p_value)})."
+    for title, is_listed in (("Tipping no stay", left_out["n_stays"] == 0), ("Withheld", left_out["n_stays"] != 0)):
+        if is_listed.any():
+            caption += f" {title}: {wording.listed(left_out.loc[is_listed, 'label'])}."
+    return Figure("Outcome by tipping marker", caption, rate_chart(rows, rate, _TIER_COLOURS))
+
+
+def _weights(release: Release) -> Figure:
+    rows = release.table("marker_weights").sort_values(["weight", "marker"], ascending=[False, True])
+    rows["label"], rows["value"] = rows["marker"].map(release.name), rows["weight"]
+    rows["text"] = rows["weight"].map(wording.percent) + [
+        "" if pd.isna(rho) else f"  (ρ {wording.number(rho, '+.2f')})" for rho in rows["spearman_rho"]
+    ]
+    rows["group"] = rows["direction_agrees"].fillna(True).map({True: _AGREES, False: _DISAGREES})
+    return Figure(
+        "Marker weights",
+        "A marker weighs more the more it tells about the outcome in the training stays. ρ is the rank correlation "
+        "of its energy with the event, and should be negative.",
+        bars(rows, "Share of the index", colours={_AGREES: BLUE, _DISAGREES: VERMILION}, axis_format=".0%", width=480),
+    )
+
+
+def _shaped_curves(release: Release) -> Figure:
+    knots = release.table("shaped_curves").merge(release.table("shaped_markers")[["marker", "importance"]])
+    knots = knots.sort_values(["importance", "marker", "knot"], ascending=[False, True, True])
+    points = knots.assign(panel=knots["marker"].map(release.name_and_unit), x=knots["value"], y=knots["contribution"])
+    return Figure(
+        "The shaped index's curves",
+        "What each value adds to the log-odds of the event, most important marker first. Above the dashed line it "
+        "raises the risk. A curve stays level beyond its ends, and a missing value adds nothing.",
+        panels.effects(points),
+    )

@@ -1,0 +1,150 @@
+"""The first page: whether the scores beat what the hospital has already, and on whom."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from sepsimart.dashboard import wording
+from sepsimart.dashboard.blocks import Block, Callout, Choices, Facts, Figure, Heading, Table
+from sepsimart.dashboard.charts.rows import bars
+from sepsimart.dashboard.release import Release
+from sepsimart.dashboard.sections.common import auroc_chart, event_rate, not_judged
+from sepsimart.dashboard.wording import count, listed, percent
+from sepsimart.python_assets.verdicts import differences_from, reference_name, standings
+
+_FLOW = {
+    "all": "In the cohort",
+    "outcome_known": "With a known outcome",
+    "index": "… and enough markers for the index",
+    "training": "Used for fitting",
+    "holdout": "Held out to judge the scores",
+}
+
+
+def blocks(release: Release, choices: Choices) -> Iterator[Block]:
+    yield _verdict(release) if release.validation else not_judged(release)
+    yield _facts(release)
+    if release.validation:
+        aurocs = release.aurocs(release.validation)
+        shown = aurocs["kind"].isin(["index", "learner", "comparator"])
+        shown |= aurocs["scorer"] == release.reference(release.validation)
+        yield Figure(
+            f"How well each score ranks the stays, {wording.VALIDATIONS[release.validation]}",
+            "The AUROC is the chance that a stay with the event scores worse than one without it. "
+            "Lines are 95% intervals. No stay is judged by a fit that saw it.",
+            auroc_chart(release, aurocs[shown].sort_values("estimate", ascending=False), width=520),
+        )
+    if cautions := list(_cautions(release)):
+        yield Callout("Read with care", cautions, "warning")
+    yield Heading("The cohort")
+    yield _flow(release)
+    for grouped_by, groups in (("outcome", ("no_event", "event")), ("split", ("training", "holdout"))):
+        if not release.table("baseline_table", grouped_by=grouped_by).empty:
+            yield _characteristics(release, grouped_by, groups)
+
+
+def _verdict(release: Release) -> Callout:
+    aurocs, reference = release.aurocs(release.validation), release.reference(release.validation)
+    if reference is None:
+        return Callout("There is nothing to compare the scores with.", ["Map SOFA under “comparators”."])
+    differences = differences_from(reference, release.table("comparisons", validation=release.validation))
+    differences = differences[differences.index.isin(release.of_kind("index", "learner"))]
+    differences = differences.assign(standing=standings(differences)).sort_values("auroc_difference", ascending=False)
+    against, short = reference_name(reference, aurocs), release.label(reference)
+    winners = [release.label(scorer) for scorer in differences.index[differences["standing"] == "better"]]
+    lines = [_sentence(release.label(str(scorer)), short, row) for scorer, row in differences.iterrows()]
+    if reference.lower() not in ("marker:sofa", "comparator:sofa"):
+        lines.append(f"This study has no SOFA to compare with, so {short} stands in for it.")
+    if not winners:
+        return Callout(f"No score is shown to beat {against} in this cohort.", lines)
+    if len(winners) == 1:
+        return Callout(f"{winners[0]} beats {against} in this cohort.", lines, "good")
+    which = f"All {len(winners)}" if len(winners) == len(differences) else f"{len(winners)} of {len(differences)}"
+    return Callout(f"{which} scores beat {against} in this cohort.", lines, "good")
+
+
+def _sentence(label: str, against: str, row: "pd.Series[float]") -> str:
+    difference = wording.with_interval(row["auroc_difference"], row["ci_low"], row["ci_high"], "+.3f")
+    finding = {"better": "is better than", "worse": "is worse than", "not_shown": "is not shown to differ from"}
+    is_lost_to_correction = str(row["standing"]) == "not_shown" and row["ci_low"] * row["ci_high"] > 0
+    return (
+        f"{label} {finding[str(row['standing'])]} {against}: AUROC {wording.number(row['auroc_a'])} against "
+        f"{wording.number(row['auroc_b'])}, a difference of {difference}."
+        + (" That could be chance, given how many comparisons were made." if is_lost_to_correction else "")
+    )
+
+
+def _facts(release: Release) -> Facts:
+    everyone, known = release.cohort("all"), release.cohort("outcome_known")
+    facts = {"Stays": count(everyone["n_stays"])}
+    if everyone["n_patients"] < everyone["n_stays"]:
+        facts["Patients"] = count(everyone["n_patients"])
+    facts["With a known outcome"] = count(known["n_stays"])
+    if known["n_stays"] > 0 and pd.notna(known["n_events"]):
+        rate = percent(event_rate(release, "outcome_known"))
+        facts[f"Events: {release.about['outcome_name']}"] = f"{count(known['n_events'])} ({rate})"
+    checks = release.table("quality_checks")
+    facts["Checks passed"] = f"{checks['passed'].sum()} of {len(checks)}"
+    return Facts(facts)
+
+
+def _cautions(release: Release) -> Iterator[str]:
+    sizes = release.table("sample_sizes", is_sufficient=False)
+    for _, row in sizes[sizes["scorer"].isin(release.of_kind("index", "learner"))].iterrows():
+        yield (
+            f"{release.label(row['scorer'])} was fitted on {count(row['n_stays'])} stays. "
+            f"Riley's criteria ask for {count(row['required_stays'])}."
+        )
+    if against := list(release.table("marker_weights", direction_agrees=False)["marker"]):
+        yield f"Running against the declared direction in the training stays: {listed(map(release.name, against))}."
+    drifted = release.table("drift", drifted=True).drop_duplicates(["kind", "name"])
+    if len(drifted):
+        names = [(release.name if row.kind == "marker" else release.label)(str(row.name)) for row in drifted.itertuples()]
+        yield f"Drifted from the cohort that the model was fitted on: {listed(names)}."
+    if n_failed := len(release.table("quality_checks", passed=False)):
+        yield f"Checks that failed without blocking the release: {n_failed}. See “Data and drift”."
+
+
+def _flow(release: Release) -> Figure:
+    steps = ["all", "outcome_known", *(["index"] if release.ran("index") else [])]
+    if release.cohort("holdout")["n_stays"] != 0 and not release.is_frozen:
+        steps += ["training", "holdout"]
+    rows = pd.DataFrame([release.cohort(step) for step in steps])
+    rows["label"], rows["value"] = [_FLOW[step] for step in steps], rows["n_stays"]
+    rows["text"] = [
+        count(n_stays) + (f", with {count(n_events)} events" if n_events > 0 else "")
+        for n_stays, n_events in zip(rows["n_stays"], rows["n_events"], strict=True)
+    ]
+    caption = "“Data and drift” accounts for the rows of the files that are not in the cohort."
+    return Figure("Cohort flow", caption, bars(rows, "Stays", axis_format=",d", width=480))
+
+
+def _characteristics(release: Release, grouped_by: str, groups: tuple[str, str]) -> Table:
+    tests = release.table("baseline_tests", grouped_by=grouped_by).set_index(["role", "variable"])
+    lines = []
+    table = release.table("baseline_table", grouped_by=grouped_by).fillna({"level": ""})
+    for (role, variable, level), rows in table.groupby(["role", "variable", "level"]):
+        by_group = rows.drop_duplicates("stay_group").set_index("stay_group").reindex(["all", *groups])
+        test = tests.reindex([(role, variable)]).iloc[0]
+        lines.append(
+            {
+                "Variable": release.name_and_unit(str(variable)) + (f": {level}" if level else ""),
+                **{str(group).replace("_", " ").capitalize(): _summary(row) for group, row in by_group.iterrows()},
+                "Missing": count(by_group["n_missing"].iloc[0]),
+                "Std. difference": wording.number(test["standardised_difference"], ".2f"),
+                "p": wording.p_value(test["p_value"]),
+            }
+        )
+    caption = "Stays with a known outcome. Mean ± SD, median (quartiles), or count (share). The p-values are uncorrected."
+    return Table(f"Characteristics by {grouped_by}", caption, pd.DataFrame(lines), is_folded=True)
+
+
+def _summary(row: "pd.Series[float]") -> str:
+    measure, summary = wording.measure, str(row["summary"])
+    if summary == "count" and pd.notna(row["n_level"]):
+        return f"{count(row['n_level'])} ({percent(row['share'])})"
+    if summary == "mean_sd" and pd.notna(row["mean"]):
+        return f"{measure(row['mean'])} ± {measure(row['sd'])}"
+    if summary == "median_iqr" and pd.notna(row["median"]):
+        return f"{measure(row['median'])} ({measure(row['q1'])} to {measure(row['q3'])})"
+    return wording.ABSENT

@@ -1,0 +1,117 @@
+"""Time to the event: Kaplan-Meier curves and the Cox regression."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from sepsimart.dashboard import wording
+from sepsimart.dashboard.blocks import Block, Callout, Choices, Figure, Heading, Table, Text, turn_on
+from sepsimart.dashboard.charts.curves import kaplan_meier
+from sepsimart.dashboard.charts.rows import intervals
+from sepsimart.dashboard.charts.style import BLUE, ORANGE, VERMILION
+from sepsimart.dashboard.release import Release
+from sepsimart.dashboard.wording import count, measure, number, p_clause
+
+_COX_MODELS = {"all_stays": "All stays, missing values imputed", "complete_cases": "Complete cases only"}
+_STRATA = {"all": "All stays", **wording.ENERGY_TIERS}
+
+
+def blocks(release: Release, choices: Choices) -> Iterator[Block]:
+    if not release.ran("survival"):
+        missing = turn_on("survival", "survival analysis")
+        yield Callout(missing.title, [*missing.lines, "It needs each stay's follow-up, such as “outcome.days”."])
+        return
+    fates = release.table("survival_accounting")
+    left_out = fates[(fates["disposition"] != "analysed") & (fates["n_stays"] > 0)]
+    reasons = [f"{count(row.n_stays)} ({str(row.disposition).replace('_', ' ')})" for row in left_out.itertuples()]
+    analysed = count(fates.loc[fates["disposition"] == "analysed", "n_stays"].max())
+    yield Text(f"Stays analysed: {analysed}." + (f" Left out: {wording.listed(reasons)}." if reasons else ""))
+    yield Heading("Kaplan-Meier curves")
+    variables = list(release.table("survival_strata")["variable"].unique())
+    yield _curves(release, "energy_tier" if "energy_tier" in variables else "overall")
+    markers = {name: release.name(name.removeprefix("marker:")) for name in variables if name.startswith("marker:")}
+    if markers:
+        ordered = sorted(markers, key=lambda name: (name != "marker:sofa", name != "marker:lactate", markers[name]))
+        yield _curves(release, choices.one("Divide the stays by", {name: markers[name] for name in ordered}))
+        tests = release.table("survival_tests").sort_values("p_value")
+        tests = tests[tests["variable"].isin(list(markers))]
+        rows = {
+            "Marker": tests["variable"].map(markers),
+            "Stays": tests["n_stays"].map(count),
+            "Events": tests["n_events"].map(count),
+            "p": tests["p_value"].map(wording.p_value),
+        }
+        caption = "Whether the curves of a marker's thirds differ. The p-values are uncorrected."
+        yield Table("Log-rank tests", caption, pd.DataFrame(rows), is_folded=True)
+    models = release.table("cox_models").set_index("model")
+    if options := {model: label for model, label in _COX_MODELS.items() if model in models.index}:
+        yield Heading("Cox regression")
+        model = choices.one("Model", options)
+        yield from _cox(release, model, models.loc[[model]].iloc[0])
+
+
+def _curves(release: Release, variable: str) -> Figure:
+    strata = release.table("survival_strata", variable=variable).sort_values("sort_order")
+    strata["series"] = [_stratum(row) for _, row in strata.iterrows()]
+    points = strata[["stratum", "series", "sort_order"]].merge(release.table("survival_curves", variable=variable))
+    points = points.assign(at_risk=points["n_at_risk"].map(count)).sort_values(["sort_order", "day"])
+    marker = variable.removeprefix("marker:")
+    is_high_bad = variable != marker and release.markers["direction"].get(marker) == "high_is_bad"
+    palette = {"all": BLUE, "very_low": VERMILION, "at_risk": ORANGE, "sufficient": BLUE, "middle": ORANGE}
+    palette |= {"low": BLUE, "high": VERMILION} if is_high_bad else {"low": VERMILION, "high": BLUE}
+    colours = dict(zip(strata["series"], strata["stratum"].map(palette), strict=True))
+    title = {"overall": "The whole cohort", "energy_tier": "By energy tier"}.get(variable)
+    caption = "Bands are 95% intervals."
+    if release.is_shareable:
+        caption += " Straight lines join the days that may be shown."
+    for p_value in release.table("survival_tests", variable=variable)["p_value"].dropna():
+        caption += f" Log-rank test: {p_clause(p_value)}."
+    chart = kaplan_meier(points, colours, is_stepped=not release.is_shareable)
+    return Figure(title or f"By thirds of {release.name_and_unit(marker)}", caption, chart)
+
+
+def _stratum(row: "pd.Series[float]") -> str:
+    name = str(row["stratum"])
+    bounds = [f"{word} {measure(row[end])}" for word, end in (("over", "value_above"), ("up to", "value_up_to")) if pd.notna(row[end])]
+    return _STRATA.get(name) or name.capitalize() + (f": {', '.join(bounds)}" if bounds else "")
+
+
+def _cox(release: Release, model: str, about: "pd.Series[float]") -> Iterator[Block]:
+    terms = release.table("cox_terms", model=model)
+    terms["label"] = terms["variable"].map(release.name) + (": " + terms["level"]).fillna("")
+    dropped, terms = terms[terms["hazard_ratio"].isna()], terms.dropna(subset="hazard_ratio")
+    is_level = terms["level"].notna()
+    rows = terms.assign(
+        label=terms["label"] + " (" + terms["unit"].where(is_level, "per SD") + ")",
+        estimate=terms["hazard_ratio"].where(is_level, terms["hazard_ratio_per_sd"]),
+        ci_low=terms["ci_low"].where(is_level, terms["ci_low_per_sd"]),
+        ci_high=terms["ci_high"].where(is_level, terms["ci_high_per_sd"]),
+    ).sort_values("estimate", ascending=False)
+    rows["text"] = wording.interval_texts(rows, ".2f") + [f", {p_clause(p)}" for p in rows["p_value"]]
+    caption = (
+        f"{count(about['n_stays'])} stays and {count(about['n_events'])} events. Each term is adjusted for the others, "
+        "and numbers are per standard deviation (SD). Right of the line, the event comes sooner."
+    )
+    if pd.notna(about["concordance"]):
+        caption += (
+            f" Concordance {number(about['concordance'])}, on the fitted stays and so optimistic."
+            f" Proportional hazards: {p_clause(about['proportional_hazards_p'])}."
+        )
+    if about["penalizer"] > 0:
+        caption += " With under ten events per term, a penalty pulls the ratios towards 1."
+    if pd.notna(about["note"]):
+        caption += f" Note: {about['note']}."
+    if len(dropped):
+        caption += f" Not shown: {wording.listed(dropped['label'])}."
+    yield Figure("Hazard ratios", caption, intervals(rows, "Hazard ratio (log scale)", reference=1, is_ratio=True))
+    if len(terms):
+        ratios = zip(terms["hazard_ratio"], terms["ci_low"], terms["ci_high"], strict=True)
+        table = {
+            "Term": terms["label"],
+            "Unit": terms["unit"],
+            "Hazard ratio": [wording.with_interval(*ratio, "#.5g") for ratio in ratios],
+            "SD": terms["sd"].map(measure),
+            "p": terms["p_value"].map(wording.p_value),
+            "Proportional hazards p": terms["proportional_hazards_p"].map(wording.p_value),
+        }
+        yield Table("Hazard ratios in each term's unit", "With 95% intervals.", pd.DataFrame(table), is_folded=True)

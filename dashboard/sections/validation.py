@@ -1,0 +1,149 @@
+"""How well each score ranks, how true its probabilities are, and whether acting on it would help."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from sepsimart.dashboard import wording
+from sepsimart.dashboard.blocks import Block, Callout, Choices, Figure, Heading, Table
+from sepsimart.dashboard.charts import curves
+from sepsimart.dashboard.charts.rows import intervals
+from sepsimart.dashboard.release import Release
+from sepsimart.dashboard.sections.common import auroc_chart, difference_chart, not_judged
+from sepsimart.dashboard.wording import VALIDATIONS, count, interval_texts
+from sepsimart.python_assets.verdicts import differences_from
+
+_MOST_LINES = 6
+_RANKING = {"auroc": "AUROC", "auprc": "AUPRC", "brier": "Brier score", "calibration_slope": "Calibration slope"}
+_ALERTS = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV", "npv": "NPV", "f1": "F1"}
+
+
+def blocks(release: Release, choices: Choices) -> Iterator[Block]:
+    if not release.validations:
+        yield not_judged(release)
+        return
+    validation = choices.one("Judged", {name: VALIDATIONS[name].capitalize() for name in release.validations})
+    aurocs = release.aurocs(validation).dropna(subset="estimate")
+    reference = release.reference(validation)
+    fitted = list(aurocs.loc[aurocs["kind"].isin(["index", "learner"]), "scorer"])
+    default = [scorer for scorer in fitted if scorer != "bei_equal"][:_MOST_LINES] + ([reference] if reference else [])
+    chosen = choices.several("Scores to draw", release.labels(aurocs["scorer"]), default)
+    yield Heading(f"Discrimination, calibration and usefulness, {VALIDATIONS[validation]}")
+    yield from _curves(release, validation, chosen)
+    comparators = aurocs.loc[aurocs["kind"] == "comparator", "scorer"]
+    tabled = list(dict.fromkeys([*fitted, *comparators, *chosen]))
+    yield _metrics(release, validation, tabled, _RANKING | {"calibration_in_the_large": "In the large"})
+    yield _metrics(release, validation, tabled, _ALERTS)
+    yield Heading("Comparisons")
+    if reference:
+        others = aurocs.loc[aurocs["kind"] != "twin", "scorer"]
+        against = choices.one("Compare with", release.labels([reference, *others]))
+        rows = differences_from(against, release.table("comparisons", validation=validation))
+        rows = rows[rows.index.isin(fitted)].sort_values("auroc_difference", ascending=False)
+        yield Figure(
+            f"Each score against {release.label(against)}",
+            "DeLong's paired test, on the stays that both scored. Lines are uncorrected 95% intervals. The p-values, "
+            "and so the colours, are corrected for the number of comparisons by Holm's method.",
+            difference_chart(rows.assign(label=rows.index.map(release.label)), "Difference in AUROC"),
+        )
+    shown = aurocs[aurocs["kind"].isin(["index", "learner", "comparator", "marker"])]
+    yield Figure(
+        "The scores beside each single marker",
+        "A marker below 0.5 runs against its declared direction. Each row rests on the stays that have it.",
+        auroc_chart(release, shown.sort_values("estimate", ascending=False)),
+    )
+    if twins := [twin for twin in aurocs["scorer"] if release.scorers.loc[twin, "twin_of"] in release.of_kind("learner")]:
+        yield _sensitivity(release, validation, twins)
+    yield Heading("Subgroups")
+    yield from _subgroups(release, validation, chosen, choices)
+
+
+def _curves(release: Release, validation: str, chosen: list[str]) -> Iterator[Figure]:
+    def lines(table: str, order: str) -> pd.DataFrame:
+        return _series(release, release.table(table, validation=validation), chosen, order)
+
+    colours, points = release.colours(chosen), lines("curve_points", "point")
+    first = _series(release, release.table("metrics", validation=validation, metric="auroc"), chosen[:1], "metric")
+    rate = float((first["n_events"] / first["n_stays"]).max())
+    yield Figure("ROC curves", "Nearer the top left is better. The diagonal is chance.", curves.roc(points, colours), True)
+    yield Figure(
+        "Precision and recall",
+        "Higher is better. The dashed line is the event rate.",
+        curves.precision_recall(points, colours, rate),
+        is_half=True,
+    )
+    yield Figure(
+        "Calibration",
+        "On the diagonal, predicted risks come true. Each dot is a group of stays, with its 95% interval.",
+        curves.calibration(lines("calibration_bins", "bin"), colours),
+        is_half=True,
+    )
+    yield Figure(
+        "Decision curves",
+        "A score helps where its line is above both grey ones. Risks from 20% to 40% are shaded.",
+        curves.decision(lines("decision_curves", "threshold"), colours),
+        is_half=True,
+    )
+
+
+def _series(release: Release, rows: pd.DataFrame, chosen: list[str], order: str) -> pd.DataFrame:
+    series = pd.DataFrame({"scorer": chosen, "series": map(release.label, chosen), "place": range(len(chosen))})
+    return series.astype({"scorer": object}).merge(rows).sort_values(["place", order])
+
+
+def _metrics(release: Release, validation: str, scorers: list[str], headers: dict[str, str]) -> Table:
+    metrics = release.table("metrics", validation=validation)
+    is_fine = metrics["metric"].isin(["auroc", "auprc", "brier"])
+    metrics["text"] = interval_texts(metrics).where(is_fine, interval_texts(metrics, ".2f"))
+    cells = metrics.pivot(index="scorer", columns="metric", values="text").reindex(index=scorers, columns=list(headers))
+    rows = cells.fillna(wording.ABSENT).rename(columns=headers)
+    rows.insert(0, "Score", [release.label(scorer) for scorer in scorers])
+    if "auroc" not in headers:
+        return Table("At the alert threshold", "Youden's threshold, from training stays. With 95% intervals.", rows)
+    sizes = metrics[metrics["metric"] == "auroc"].set_index("scorer")
+    rows.insert(1, "Stays", sizes["n_stays"].reindex(scorers).map(count))
+    caption = "With 95% intervals. A lower Brier score is better. Ideally the slope is 1, and calibration in the large 0."
+    return Table("Performance", caption, rows)
+
+
+def _sensitivity(release: Release, validation: str, twins: list[str]) -> Figure:
+    rows = release.table("comparisons", validation=validation, family="sensitivity")
+    rows = rows[rows["scorer_b"].isin(twins)].sort_values("scorer_b")
+    return Figure(
+        "Each model against its sensitivity analyses",
+        "Right of the line, the main model is better than the variant named. The p-values are corrected by Holm's method.",
+        difference_chart(rows.assign(label=rows["scorer_b"].map(release.label)), "Difference in AUROC"),
+    )
+
+
+def _subgroups(release: Release, validation: str, chosen: list[str], choices: Choices) -> Iterator[Block]:
+    def levels(table: str, **equal_to: str) -> pd.DataFrame:
+        rows = release.table(table, validation=validation, **equal_to)
+        return rows.assign(subgroup=rows["covariate"] + ": " + rows["level"].fillna("not recorded"))
+
+    rows = _series(release, levels("subgroup_metrics", metric="auroc"), chosen, "level_order")
+    if not release.settings["subgroups"]:
+        yield Callout("This release has no subgroups.", ["List covariates under “subgroups” in the study file."])
+        return
+    rows = rows.sort_values(["covariate", "level_order", "place"])
+    rows["label"] = rows["subgroup"].where(~rows.duplicated(["covariate", "level_order"]), "")
+    rows["text"] = (interval_texts(rows) + [f", {count(n)} stays" for n in rows["n_stays"]]).where(
+        rows["estimate"].notna(), "too few to judge"
+    )
+    yield Figure(
+        "AUROC within each subgroup",
+        "Nothing is refitted within a subgroup. Lines are 95% intervals.",
+        intervals(rows.assign(group=rows["series"]), "AUROC", reference=0.5, colours=release.colours(chosen)),
+    )
+    if not chosen:
+        return
+    scorer = choices.one("Score to draw by subgroup", release.labels(chosen))
+    for covariate, bins in levels("subgroup_calibration_bins", scorer=scorer).groupby("covariate"):
+        bins = bins.assign(series=bins["subgroup"]).sort_values(["level_order", "bin"])
+        colours = curves.series_colours(list(bins["series"].unique()))
+        points = levels("subgroup_decision_curves", scorer=scorer, covariate=str(covariate))
+        points = points.assign(series=points["subgroup"]).sort_values(["level_order", "threshold"])
+        label = release.label(scorer)
+        yield Figure(f"Calibration by {covariate}", f"{label}.", curves.calibration(bins, colours), is_half=True)
+        chart = curves.decision(points, curves.series_colours(list(points["series"].unique())) | colours, treat_all=False)
+        yield Figure(f"Decision curves by {covariate}", f"{label}.", chart, is_half=True)

@@ -1,0 +1,125 @@
+"""The only queries of tables that have a row per stay. Each gives a bounded number of rows."""
+
+from dataclasses import dataclass
+
+import duckdb
+import pandas as pd
+
+LIST_LENGTH, SAMPLE_SIZE, N_BINS = 500, 300, 40
+ORDERS = {
+    "Highest risk first": "risk_score desc nulls last",
+    "Lowest risk first": "risk_score nulls last",
+    "Unscored first": "risk_score desc nulls first",
+    "By stay": "stay_id",
+}
+_OUTCOME = "case outcome when 1 then 'Event' when 0 then 'No event' else 'Not known' end"
+
+
+@dataclass(frozen=True)
+class Filters:
+    """An empty one lets every stay through."""
+
+    search: str = ""
+    outcome_status: str = ""
+    energy_tier: str = ""
+    tipping_marker: str = ""
+
+
+class Stays:
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self._connection = connection
+
+    def _query(self, sql: str, **parameters: object) -> pd.DataFrame:
+        return self._connection.execute(sql, parameters).df()
+
+    def scorers(self) -> set[str]:
+        return set(self._query("select distinct scorer from scores")["scorer"])
+
+    def listing(self, scorer: str, filters: Filters, order: str) -> pd.DataFrame:
+        """The first stays in this order. `n_matching` counts all that pass the filters."""
+        return self._query(
+            f"""
+            select stay_id, patient_id, outcome_status, risk_score, probability, in_sample, n_imputed,
+                bei, coverage, energy_tier, tipping_marker, unscored_reason, count(*) over () as n_matching
+            from stays
+            left join (from scores where scorer = $scorer) using (stay_id)
+            left join index_scores using (stay_id)
+            where (contains(lower(stay_id), lower($search)) or contains(lower(patient_id), lower($search)))
+                and $outcome_status in ('', outcome_status)
+                and $energy_tier in ('', energy_tier)
+                and $tipping_marker in ('', tipping_marker)
+            order by {ORDERS[order]}, stay_id
+            limit {LIST_LENGTH}
+            """,
+            scorer=scorer,
+            **vars(filters),
+        )
+
+    def explanation(self, scorer: str, stay_id: str) -> pd.DataFrame:
+        return self._query("from explanations where scorer = $scorer and stay_id = $stay", scorer=scorer, stay=stay_id)
+
+    def markers(self, stay_id: str) -> pd.DataFrame:
+        """Every marker of the panel, observed or not, beside the cohort's spread."""
+        return self._query(
+            """
+            select marker, value, qualifier, lower_quartile, median, upper_quartile
+            from markers
+            left join (from marker_values where stay_id = $stay) using (marker)
+            left join (from input_quality where role = 'marker') on field = marker
+            order by lower(label)
+            """,
+            stay=stay_id,
+        )
+
+    def issues(self, stay_id: str) -> pd.DataFrame:
+        return self._query(
+            """
+            select field, raw_value, description, source, row_number
+            from input_issues join reasons using (reason)
+            where stay_id = $stay order by source, row_number, field limit 50
+            """,
+            stay=stay_id,
+        )
+
+    def distribution(self, scorer: str, *, as_index: bool) -> pd.DataFrame:
+        """Stays by outcome and band of the probability, or of the index."""
+        return self._query(
+            f"""
+            with scored as (
+                select {"1 - risk_score" if as_index else "probability"} as x, {_OUTCOME} as series
+                from scores join stays using (stay_id) where scorer = $scorer and x is not null
+            ),
+            span as (select min(x) as start, greatest(max(x) - min(x), 0.01) / {N_BINS} as step from scored)
+            select series, start + step * least(floor((x - start) / step), {N_BINS - 1}) as low,
+                low + step as high, count(*) as n_stays
+            from scored, span group by all order by all
+            """,
+            scorer=scorer,
+        )
+
+    def explained_sample(self, scorer: str) -> pd.DataFrame:
+        """The terms of a fixed sample of the stays that the fit did not see."""
+        return self._query(
+            f"""
+            select term, contribution, value, level, is_imputed
+            from explanations
+            where scorer = $scorer and term <> 'baseline' and stay_id in (
+                select stay_id from scores where scorer = $scorer and not in_sample
+                order by md5(stay_id) limit {SAMPLE_SIZE}
+            )
+            order by stay_id, term
+            """,
+            scorer=scorer,
+        )
+
+    def pair_sample(self, marker_a: str, marker_b: str) -> pd.DataFrame:
+        return self._query(
+            f"""
+            select a.value as x, b.value as y, {_OUTCOME} as series
+            from marker_values as a join marker_values as b using (stay_id) join stays using (stay_id)
+            where a.marker = $a and b.marker = $b
+            order by md5(stay_id) limit {SAMPLE_SIZE}
+            """,
+            a=marker_a,
+            b=marker_b,
+        )

@@ -1,0 +1,82 @@
+"""Numbers and codes as a reader wants them. What is NULL is a dash."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sepsimart.dashboard.charts.style import BLUE, GREY, ORANGE, VERMILION
+
+ABSENT = "–"
+VALIDATIONS = {
+    "external": "on these stays, with the frozen model",
+    "holdout": "on the holdout",
+    "cv": "in cross-validation",
+}
+ENERGY_TIERS = {"very_low": "Very low energy", "at_risk": "At risk", "sufficient": "Sufficient energy"}
+ENERGY_COLOURS = dict(zip(ENERGY_TIERS.values(), (VERMILION, ORANGE, BLUE), strict=True))
+TAXONOMY_TIERS = {
+    "KILL": "High: from 40% (KILL)",
+    "MODERATE": "Raised: from 25% (MODERATE)",
+    "NOISE": "Unclear: above 20% (NOISE)",
+    "BENIGN": "Low: up to 20% (BENIGN)",
+}
+OUTCOMES = {
+    "event": "Event",
+    "no_event": "No event",
+    "censored": "Follow-up too short",
+    "pending": "Too recent to know",
+    "unknown": "Unknown",
+    "invalid": "Invalid follow-up",
+}
+OUTCOME_COLOURS = {"Event": VERMILION, "No event": BLUE, "Not known": GREY}
+
+
+def number(value: Any, form: str = ".3f") -> str:
+    return ABSENT if pd.isna(value) else format(value, form).replace("-", "−")
+
+
+def count(value: Any) -> str:
+    return number(value, ",.0f")
+
+
+def percent(value: Any) -> str:
+    return number(value, ".1%" if pd.notna(value) and (0 < value < 0.1 or 0.99 < value < 1) else ".0%")
+
+
+def measure(value: Any) -> str:
+    """A value of any size, to four figures or to the unit, never with an exponent."""
+    if pd.isna(value) or abs(value) >= 1000:
+        return count(value)
+    return np.format_float_positional(value, 4, fractional=False, trim="-").replace("-", "−")
+
+
+def p_value(value: Any) -> str:
+    return "< 0.001" if pd.notna(value) and value < 0.001 else number(value)
+
+
+def p_clause(value: Any) -> str:
+    shown = p_value(value)
+    return "no p-value" if shown == ABSENT else f"p {shown}" if shown.startswith("<") else f"p = {shown}"
+
+
+def with_interval(estimate: Any, low: Any, high: Any, form: str = ".3f") -> str:
+    if pd.isna(estimate) or pd.isna(low) or pd.isna(high):
+        return number(estimate, form)
+    return f"{number(estimate, form)} ({number(low, form)} to {number(high, form)})"
+
+
+def interval_texts(rows: pd.DataFrame, form: str = ".3f") -> "pd.Series[str]":
+    """For the columns `estimate`, `ci_low` and `ci_high`."""
+    ends = zip(rows["estimate"], rows["ci_low"], rows["ci_high"], strict=True)
+    return pd.Series([with_interval(*row, form) for row in ends], rows.index, dtype=object)
+
+
+def listed(names: Iterable[str]) -> str:
+    *others, last = [*names] or ["none"]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def sentence_case(text: str) -> str:
+    return text[:1].upper() + text[1:]
