@@ -46,6 +46,11 @@ class Release:
     def is_frozen(self) -> bool:
         return not self.table("drift").empty
 
+    @property
+    def has_outcomes(self) -> bool:
+        """A count that is withheld is not 0."""
+        return bool(self.cohort("outcome_known")["n_stays"] != 0)
+
     @cached_property
     def scorers(self) -> pd.DataFrame:
         """By name, in the order to show them. No two have the same label."""

@@ -17,10 +17,10 @@ VALIDATIONS = {
 ENERGY_TIERS = {"very_low": "Very low energy", "at_risk": "At risk", "sufficient": "Sufficient energy"}
 ENERGY_COLOURS = dict(zip(ENERGY_TIERS.values(), (VERMILION, ORANGE, BLUE), strict=True))
 TAXONOMY_TIERS = {
-    "KILL": "High: from 40% (KILL)",
-    "MODERATE": "Raised: from 25% (MODERATE)",
-    "NOISE": "Unclear: above 20% (NOISE)",
-    "BENIGN": "Low: up to 20% (BENIGN)",
+    "KILL": "High rate",
+    "MODERATE": "Raised rate",
+    "NOISE": "Borderline rate",
+    "BENIGN": "Low rate",
 }
 OUTCOMES = {
     "event": "Event",
@@ -76,7 +76,3 @@ def interval_texts(rows: pd.DataFrame, form: str = ".3f") -> "pd.Series[str]":
 def listed(names: Iterable[str]) -> str:
     *others, last = [*names] or ["none"]
     return f"{', '.join(others)} and {last}" if others else last
-
-
-def sentence_case(text: str) -> str:
-    return text[:1].upper() + text[1:]

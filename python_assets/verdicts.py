@@ -3,6 +3,7 @@
 import pandas as pd
 
 SIGNIFICANCE = 0.05
+SOFA = ("marker:sofa", "comparator:sofa")
 
 
 def headline_validation(aurocs: pd.DataFrame) -> str | None:
@@ -14,7 +15,7 @@ def headline_validation(aurocs: pd.DataFrame) -> str | None:
 def best_reference(aurocs: pd.DataFrame) -> str | None:
     """SOFA, or else the best comparator, or else the best single marker. `aurocs` joins `metrics` to `scorers`."""
     ranked = aurocs.dropna(subset="estimate").sort_values(["estimate", "scorer"], ascending=[False, True])
-    is_sofa = ranked["scorer"].str.lower().isin(["marker:sofa", "comparator:sofa"])
+    is_sofa = ranked["scorer"].str.lower().isin(SOFA)
     for candidates in (is_sofa, ranked["kind"] == "comparator", ranked["kind"] == "marker"):
         if candidates.any():
             return str(ranked.loc[candidates, "scorer"].iloc[0])
@@ -23,7 +24,7 @@ def best_reference(aurocs: pd.DataFrame) -> str | None:
 
 def reference_name(reference: str, aurocs: pd.DataFrame) -> str:
     scorer = aurocs.set_index("scorer").loc[reference]
-    is_stand_in = (scorer["kind"] == "marker") & (reference.lower() != "marker:sofa")
+    is_stand_in = (scorer["kind"] == "marker") & (reference.lower() not in SOFA)
     return f"the best single marker, {scorer['label']}" if is_stand_in else str(scorer["label"])
 
 

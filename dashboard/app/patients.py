@@ -13,7 +13,7 @@ from sepsimart.dashboard.sections import stay
 from sepsimart.dashboard.stays import ORDERS, Filters
 
 _ANY = {"": "Any"}
-_FORMATS: dict[str, Literal["%.3f", "%.0f%%"]] = {"Index": "%.3f", "Predicted risk": "%.0f%%", "Panel measured": "%.0f%%"}
+_FORMATS = {"Index": "%.3f", "Predicted risk": "%.1f%%", "Panel measured": "%.0f%%"}
 
 
 def blocks(release: Release, choices: Choices) -> Iterator[Block]:
@@ -47,11 +47,11 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
 
 
 def _controls(release: Release, scorers: dict[str, str]) -> tuple[str, Filters, str]:
-    def ask(question: str, options: dict[str, str]) -> str:
-        return st.selectbox(question, list(options), format_func=options.__getitem__)
+    def ask(question: str, options: dict[str, str], width: int | Literal["stretch"] = "stretch") -> str:
+        return st.selectbox(question, list(options), format_func=options.__getitem__, width=width)
 
     with st.container(horizontal=True):
-        scorer = ask("Score", scorers)
+        scorer = ask("Score", scorers, 250)
         search = st.text_input("Stay or patient id", autocomplete="off").strip()
         filters = [search, ask("Outcome", _ANY | wording.OUTCOMES)]
         if scorer == "bei":

@@ -31,7 +31,7 @@ def roc(points: pd.DataFrame, colours: Colours) -> Chart | None:
     if points.empty:
         return None
     x, y = _share(alt.X, "false_positive_rate", "1 − specificity"), _share(alt.Y, "sensitivity", "Sensitivity")
-    return _layers(_diagonal(1), _lines(points, colours, x, y, "false_positive_rate", "sensitivity"))
+    return _layers(_diagonal(1), _lines(points, colours, x, y))
 
 
 def precision_recall(points: pd.DataFrame, colours: Colours, event_rate: float) -> Chart | None:
@@ -40,7 +40,7 @@ def precision_recall(points: pd.DataFrame, colours: Colours, event_rate: float) 
         return None
     x, y = _share(alt.X, "sensitivity", "Sensitivity (recall)"), _share(alt.Y, "ppv", "PPV (precision)")
     chance = [guide(y=alt.datum(event_rate))] if pd.notna(event_rate) else []
-    return _layers(*chance, _lines(points, colours, x, y, "sensitivity", "ppv"))
+    return _layers(*chance, _lines(points, colours, x, y))
 
 
 def calibration(bins: pd.DataFrame, colours: Colours) -> Chart | None:
@@ -56,7 +56,7 @@ def calibration(bins: pd.DataFrame, colours: Colours) -> Chart | None:
     return _layers(
         _diagonal(top),
         base.mark_rule(opacity=0.35).encode(_share(alt.Y, "ci_low", "Observed event rate", top), y2="ci_high:Q"),
-        _lines(bins, colours, x, y, "mean_probability", "event_rate"),
+        _lines(bins, colours, x, y),
         base.mark_circle(size=36, opacity=1).encode(y),
     )
 
@@ -82,7 +82,7 @@ def decision(points: pd.DataFrame, colours: Colours, *, treat_all: bool = True) 
     y = alt.Y("net_benefit:Q", title="Net benefit (true alerts per stay)", scale=alt.Scale(domain=[floor, top]))
     focus = alt.Chart({"values": [{}]}).mark_rect(color=PALE, opacity=0.5).encode(x=alt.datum(0.2), x2=alt.datum(0.4))
     colours = {**colours, _TREAT_ALL: GREY, _TREAT_NONE: "#BCC3CC"}
-    return _layers(focus, _lines(lines, colours, x, y, "threshold", "net_benefit"))
+    return _layers(focus, _lines(lines, colours, x, y))
 
 
 def kaplan_meier(points: pd.DataFrame, colours: Colours, *, is_stepped: bool) -> Chart | None:
@@ -93,7 +93,7 @@ def kaplan_meier(points: pd.DataFrame, colours: Colours, *, is_stepped: bool) ->
     landmarks = points[points["is_landmark"].fillna(False).astype(bool)]
     scale = alt.Scale(domain=[0, float(points["day"].max())], nice=False)
     days = [float(day) for day in landmarks["day"].unique()]
-    x = alt.X("day:Q", title="Days since time zero", scale=scale, axis=alt.Axis(values=days, format="~g"))
+    x = alt.X("day:Q", title="Days since time zero", scale=scale, axis=alt.Axis(values=days, format=".6~g"))
     floor = max(0.0, float(drawn[["survival", "ci_low"]].min().min()) * 10 // 1 / 10 - 0.1)
     y_scale, title = alt.Scale(domain=[floor, 1]), "Free of the event"
     y = alt.Y("survival:Q", title=title, scale=y_scale, axis=alt.Axis(format=".0%", tickCount=5))
@@ -101,9 +101,9 @@ def kaplan_meier(points: pd.DataFrame, colours: Colours, *, is_stepped: bool) ->
     band = (
         alt.Chart(drawn[["series", "day", "ci_low", "ci_high"]])
         .mark_area(opacity=0.12, interpolate=interpolate)
-        .encode(x, alt.Y("ci_low:Q", title=title, scale=y_scale), y2="ci_high:Q", color=_tint(drawn, colours))
+        .encode(x, alt.Y("ci_low:Q", title=title, scale=y_scale), y2="ci_high:Q", color=_tint(drawn, colours, on_top=True))
     )
-    lines = _lines(drawn, colours, x, y, "day", "survival", interpolate=interpolate, legend_on_top=True)
+    lines = _lines(drawn, colours, x, y, interpolate=interpolate, on_top=True)
     series = list(points["series"].unique())
     at_risk = (
         alt.Chart(landmarks[["series", "day", "at_risk"]], width=560, height=ROW_HEIGHT * len(series))
@@ -132,12 +132,12 @@ def trend(points: pd.DataFrame, x: alt.X, title: str, colours: Colours) -> Chart
     spread = base.mark_rule(opacity=0.4).encode(
         alt.Y("ci_low:Q", title=title), y2="ci_high:Q"
     )
-    return _layers(spread, _lines(points, colours, x, y, "x", "value"), base.mark_circle(opacity=1).encode(y))
+    return _layers(spread, _lines(points, colours, x, y), base.mark_circle(opacity=1).encode(y))
 
 
 def histogram(bins: pd.DataFrame, title: str, colours: Colours, marks: pd.DataFrame, *, stay: float | None) -> Chart:
     """Stacked counts from `low` to `high`. `marks` names cut points, with `x` and `label`."""
-    x = alt.X("low:Q", title=title, bin="binned", scale=alt.Scale(zero=False), axis=alt.Axis(format="~g", tickCount=8))
+    x = alt.X("low:Q", title=title, bin="binned", scale=alt.Scale(zero=False), axis=alt.Axis(format=".6~g", tickCount=8))
     counts = (
         alt.Chart(bins)
         .mark_bar(opacity=0.75)
@@ -191,43 +191,39 @@ def _diagonal(top: float) -> alt.Chart:
     return guide(x=alt.datum(0), y=alt.datum(0), x2=alt.datum(top), y2=alt.datum(top))
 
 
-def _tint(points: pd.DataFrame, colours: Colours) -> alt.Color:
-    """For the marks around the lines, whose legend serves them too."""
-    present = among(points["series"], colours)
-    return alt.Color("series:N", scale=alt.Scale(domain=list(present), range=list(present.values())), legend=None)
-
-
-def _lines(
-    points: pd.DataFrame,
-    colours: Colours,
-    x: alt.X,
-    y: alt.Y,
-    x_field: str,
-    y_field: str,
-    *,
-    interpolate: Any = "linear",
-    legend_on_top: bool = False,
-) -> alt.Chart:
-    """The points are joined in the frame's order."""
-    present = among(points["series"], colours)
-    dashes = [list(DASHES[list(colours).index(name) % len(DASHES)]) for name in present]
-    legend = alt.Legend(
+def _legend(*, on_top: bool = False) -> alt.Legend:
+    """Every layer of a chart must ask for the same one."""
+    return alt.Legend(
         title=None,
-        orient="top" if legend_on_top else "bottom",
-        columns=3 if legend_on_top else 2,
+        orient="top" if on_top else "bottom",
+        columns=3 if on_top else 2,
         symbolType="stroke",
         symbolSize=500,
         symbolStrokeWidth=2.5,
+        symbolOpacity=1,
         labelLimit=200,
     )
+
+
+def _tint(points: pd.DataFrame, colours: Colours, *, on_top: bool = False) -> alt.Color:
+    return colour_by("series", among(points["series"], colours)).legend(_legend(on_top=on_top))
+
+
+def _lines(
+    points: pd.DataFrame, colours: Colours, x: alt.X, y: alt.Y, *, interpolate: Any = "linear", on_top: bool = False
+) -> alt.Chart:
+    """The points are joined in the frame's order."""
+    x_field, y_field = (str(channel.shorthand).split(":")[0] for channel in (x, y))
+    present = list(among(points["series"], colours))
+    dashes = alt.Scale(domain=present, range=[list(DASHES[list(colours).index(name) % len(DASHES)]) for name in present])
     return (
         alt.Chart(points[["series", x_field, y_field]].assign(order=range(len(points))))
         .mark_line(strokeWidth=2, interpolate=interpolate)
         .encode(
             x,
             y,
-            stroke=alt.Stroke("series:N", scale=alt.Scale(domain=list(present), range=list(present.values())), legend=legend),
-            strokeDash=alt.StrokeDash("series:N", scale=alt.Scale(domain=list(present), range=dashes), legend=legend),
+            color=_tint(points, colours, on_top=on_top),
+            strokeDash=alt.StrokeDash("series:N", scale=dashes, legend=_legend(on_top=on_top)),
             order="order:Q",
             tooltip=[alt.Tooltip("series:N", title="Line"), alt.Tooltip(f"{y_field}:Q", title="Value", format=".3f")],
         )

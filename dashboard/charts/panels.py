@@ -18,7 +18,7 @@ def effects(points: pd.DataFrame, *, is_stepped: bool = False, stays: pd.DataFra
     if stays is not None:
         data = pd.concat([data, stays.loc[stays["panel"].isin(data["panel"]), ["panel", "x", "y"]].assign(is_stay=True)])
     base = alt.Chart().encode(
-        alt.X("x:Q", title=None, scale=alt.Scale(zero=False, nice=False), axis=alt.Axis(tickCount=4, format=",~r"))
+        alt.X("x:Q", title=None, scale=alt.Scale(zero=False, nice=False), axis=alt.Axis(tickCount=4, format=",.6~r"))
     )
     y = alt.Y("y:Q", title=_LOG_ODDS, axis=alt.Axis(tickCount=4))
     curve, dots = base.transform_filter("!datum.is_stay"), base.transform_filter("datum.is_stay")
@@ -45,7 +45,7 @@ def changes(points: pd.DataFrame, colours: Colours) -> Chart | None:
     present = among(points["series"], colours)
     base = alt.Chart().encode(
         alt.X("time:N", title=None, scale=alt.Scale(domain=list(points["time"].unique())), axis=alt.Axis(labelAngle=0)),
-        alt.XOffset("series:N", scale=alt.Scale(domain=list(present), range=[35, 60])),
+        alt.XOffset("series:N", scale=alt.Scale(domain=list(present), range=[38, 62])),
         color=colour_by("series", present),
     )
     y = alt.Y("y:Q", title=None, axis=alt.Axis(tickCount=4))
@@ -55,7 +55,7 @@ def changes(points: pd.DataFrame, colours: Colours) -> Chart | None:
         base.mark_line().encode(y),
         base.mark_point(filled=True, size=50, opacity=1).encode(y, shape=shape),
     ]
-    return _side_by_side(layers, points[["panel", "series", "time", "y", "low", "high"]]).resolve_scale(y="independent")
+    return _side_by_side(layers, points[["panel", "series", "time", "y", "low", "high"]]).resolve_scale(x="independent", y="independent")
 
 
 def _side_by_side(layers: list[alt.Chart], data: pd.DataFrame) -> alt.FacetChart:

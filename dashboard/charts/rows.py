@@ -18,7 +18,7 @@ def intervals(
     *,
     reference: float | None = None,
     colours: Colours | None = None,
-    axis_format: str = "~g",
+    axis_format: str = ".6~g",
     is_ratio: bool = False,
     width: int = 400,
 ) -> Chart | None:
@@ -51,7 +51,7 @@ def bars(
     title: str,
     *,
     colours: Colours | None = None,
-    axis_format: str = "~g",
+    axis_format: str = ".6~g",
     width: int = 400,
 ) -> Chart | None:
     """A bar for each `value`."""

@@ -24,7 +24,7 @@ _STANDING_COLOURS = dict(zip(_STANDINGS.values(), (BLUE, GREY, VERMILION), stric
 
 def not_judged(release: Release) -> Callout:
     """Why no score has an AUROC."""
-    if release.cohort("outcome_known")["n_stays"] == 0:
+    if not release.has_outcomes:
         return Callout(
             "The stays are scored, but no outcome is known, so the scores cannot be judged.",
             ["Map “outcome” in the study file once outcomes are known, and run the study again."],
@@ -48,7 +48,7 @@ def difference_chart(differences: pd.DataFrame, title: str, width: int = 400) ->
     """Rows of `comparisons`, with a `label`."""
     rows = differences.assign(estimate=differences["auroc_difference"], group=standings(differences).map(_STANDINGS))
     rows["text"] = wording.interval_texts(rows, "+.3f") + ", " + rows["p_holm"].map(wording.p_clause).astype(object)
-    return intervals(rows, title, reference=0, colours=_STANDING_COLOURS, axis_format="+~g", width=width)
+    return intervals(rows, title, reference=0, colours=_STANDING_COLOURS, axis_format="+.6~g", width=width)
 
 
 def rate_chart(
@@ -71,5 +71,5 @@ def _rate_text(row: "pd.Series[float]") -> str:
         return "no stays"
     if pd.isna(row["event_rate"]):
         return "withheld"
-    counts = f"{wording.count(row['n_events'])} of {wording.count(row['n_stays'])}"
-    return f"{wording.percent(row['event_rate'])}, {counts}{row.get('remark', '')}"
+    counts = f", {wording.count(row['n_events'])} of {wording.count(row['n_stays'])}" if pd.notna(row["n_events"]) else ""
+    return f"{wording.percent(row['event_rate'])}{counts}{row.get('remark', '')}"

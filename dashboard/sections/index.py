@@ -8,7 +8,7 @@ from sepsimart.dashboard import wording
 from sepsimart.dashboard.blocks import Block, Choices, Figure, Heading, Text, turn_on
 from sepsimart.dashboard.charts import curves, panels
 from sepsimart.dashboard.charts.rows import bars
-from sepsimart.dashboard.charts.style import BLUE, GREY, ORANGE, PURPLE, VERMILION, Chart
+from sepsimart.dashboard.charts.style import BLUE, GREY, INK, ORANGE, PURPLE, VERMILION, Chart
 from sepsimart.dashboard.release import Release
 from sepsimart.dashboard.sections import index_checks
 from sepsimart.dashboard.sections.common import event_rate, not_judged, rate_chart
@@ -16,7 +16,10 @@ from sepsimart.dashboard.stays import Stays
 from sepsimart.dashboard.wording import ENERGY_TIERS, TAXONOMY_TIERS
 
 _AGREES, _DISAGREES, _UNSTABLE = "As declared", "Runs against its declared direction", "Under 20 stays: unreliable"
-_TIER_COLOURS = {**dict(zip(TAXONOMY_TIERS.values(), (VERMILION, ORANGE, PURPLE, BLUE), strict=True)), _UNSTABLE: GREY}
+_NO_TIER = "No tier"
+_TIER_COLOURS = dict(
+    zip((*TAXONOMY_TIERS.values(), _UNSTABLE, _NO_TIER), (VERMILION, ORANGE, PURPLE, BLUE, GREY, INK), strict=True)
+)
 _RATE_CAPTION = "Lines are 95% intervals, and the dashed line is the cohort's rate."
 
 
@@ -74,16 +77,19 @@ def _outcomes(release: Release) -> Iterator[Block]:
 
 def _taxonomy(release: Release, rate: float) -> Figure:
     rows = release.table("tipping_taxonomy").sort_values(["is_stable", "event_rate"], ascending=False)
+    rows = rows[rows["marker"].notna() | (rows["n_stays"] != 0)]
     rows["label"] = rows["marker"].map(release.name, na_action="ignore").fillna("No tipping marker")
     left_out, rows = rows[rows["event_rate"].isna()], rows.dropna(subset="event_rate")
-    rows["group"] = rows["tier"].map(TAXONOMY_TIERS).where(rows["is_stable"].fillna(False).astype(bool), _UNSTABLE)
+    rows["group"] = rows["tier"].map(TAXONOMY_TIERS).where(rows["is_stable"].fillna(True).astype(bool), _UNSTABLE)
+    rows["group"] = rows["group"].fillna(_NO_TIER)
     rows["remark"] = [
-        f", {wording.number(ratio, '.1f')} × the cohort, {tier}"
-        for ratio, tier in zip(rows["ratio_to_cohort"], rows["tier"], strict=True)
+        f": {wording.number(ratio, '.1f')} × the cohort's" + (f", {tier.lower()}" if tier else "")
+        for ratio, tier in zip(rows["ratio_to_cohort"], rows["tier"].map(TAXONOMY_TIERS).fillna(""), strict=True)
     ]
     caption = (
-        "A stay's tipping marker is the one that pulls its index down most. The tiers are fixed rates and say nothing "
-        f"about cause, so read the ratio to the cohort first. {_RATE_CAPTION}"
+        "A stay's tipping marker is the one that pulls its index down most. A rate is high from 40% (the paper's KILL), "
+        "raised from 25% (MODERATE), borderline above 20% (NOISE) and else low (BENIGN). These limits ignore the "
+        f"cohort's own rate, so read the ratio first. None of it shows a cause. {_RATE_CAPTION}"
     )
     for p_value in release.table("tipping_test")["p_value"].dropna():
         finding = "differ by more than chance" if p_value < 0.05 else "are not shown to differ by more than chance"

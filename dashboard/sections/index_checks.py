@@ -66,8 +66,8 @@ def _robustness(release: Release) -> Iterator[Block]:
     )
     for estimate in release.table("metrics", scorer="bei", validation="loo", metric="auroc")["estimate"].dropna():
         caption += f" Leaving out one patient at a time gives the index an AUROC of {number(estimate)}."
-    for _, variant in variants[variants["scorer"].isna()].iterrows():
-        caption += f" {variant['label']}: {variant['note']}."
+    for _, variant in variants[variants["scorer"].isna() & variants["note"].notna()].iterrows():
+        caption += f" {variant['label']} ({variant['note']})."
     chart = difference_chart(rows.sort_values(["is_omission", "auroc_difference"]), "AUROC less the index's")
     yield Figure("How much the AUROC depends on each choice", caption, chart)
     yield _stability(release, variants)

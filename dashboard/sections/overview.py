@@ -10,7 +10,7 @@ from sepsimart.dashboard.charts.rows import bars
 from sepsimart.dashboard.release import Release
 from sepsimart.dashboard.sections.common import auroc_chart, event_rate, not_judged
 from sepsimart.dashboard.wording import count, listed, percent
-from sepsimart.python_assets.verdicts import differences_from, reference_name, standings
+from sepsimart.python_assets.verdicts import SOFA, differences_from, reference_name, standings
 
 _FLOW = {
     "all": "In the cohort",
@@ -53,8 +53,10 @@ def _verdict(release: Release) -> Callout:
     against, short = reference_name(reference, aurocs), release.label(reference)
     winners = [release.label(scorer) for scorer in differences.index[differences["standing"] == "better"]]
     lines = [_sentence(release.label(str(scorer)), short, row) for scorer, row in differences.iterrows()]
-    if reference.lower() not in ("marker:sofa", "comparator:sofa"):
-        lines.append(f"This study has no SOFA to compare with, so {short} stands in for it.")
+    if not lines:
+        return Callout(f"There are too few stays to compare a score with {against}.")
+    if reference.lower() not in SOFA:
+        lines.append(f"There is no AUROC of SOFA here, so {short} is the score to beat.")
     if not winners:
         return Callout(f"No score is shown to beat {against} in this cohort.", lines)
     if len(winners) == 1:
@@ -90,13 +92,15 @@ def _facts(release: Release) -> Facts:
 
 def _cautions(release: Release) -> Iterator[str]:
     sizes = release.table("sample_sizes", is_sufficient=False)
-    for _, row in sizes[sizes["scorer"].isin(release.of_kind("index", "learner"))].iterrows():
-        yield (
-            f"{release.label(row['scorer'])} was fitted on {count(row['n_stays'])} stays. "
-            f"Riley's criteria ask for {count(row['required_stays'])}."
-        )
+    sizes = sizes[sizes["scorer"].isin(release.of_kind("index", "learner"))]
+    if len(sizes):
+        needs = [
+            release.label(scorer) + (f" (it needs {count(required)} stays)" if pd.notna(required) else "")
+            for scorer, required in zip(sizes["scorer"], sizes["required_stays"], strict=True)
+        ]
+        yield f"By Riley's criteria, there are too few training stays for a stable fit of {listed(needs)}."
     if against := list(release.table("marker_weights", direction_agrees=False)["marker"]):
-        yield f"Running against the declared direction in the training stays: {listed(map(release.name, against))}."
+        yield f"In the training stays, these markers point the other way than expected: {listed(map(release.name, against))}."
     drifted = release.table("drift", drifted=True).drop_duplicates(["kind", "name"])
     if len(drifted):
         names = [(release.name if row.kind == "marker" else release.label)(str(row.name)) for row in drifted.itertuples()]

@@ -1,0 +1,52 @@
+"""Puts the sections into one HTML document, with static pictures and no script."""
+
+from base64 import b64encode
+from collections.abc import Mapping
+from hashlib import sha256
+
+import pandas as pd
+import vl_convert
+from markupsafe import Markup
+
+from sepsimart.dashboard.blocks import Block, Choices, Figure, block_html, masthead_html, stylesheet, templates
+from sepsimart.dashboard.charts.style import specification
+from sepsimart.dashboard.release import Release
+from sepsimart.dashboard.report import methods, tripod
+from sepsimart.dashboard.sections.pages import SECTIONS, slug
+from sepsimart.python_assets.sharing.cells import MIN_COUNT
+
+
+def report_html(shareable: Mapping[str, pd.DataFrame]) -> str:
+    """The report of these tables, which are all that it can see."""
+    release = Release(shareable.get)
+    sections = SECTIONS | {"Methods": methods.blocks, "TRIPOD+AI": tripod.blocks}
+    style = stylesheet("blocks.css") + stylesheet("report.css")
+    return (
+        templates()
+        .get_template("report.html")
+        .render(
+            study=release.about["study"],
+            masthead=Markup(masthead_html(release.about)),
+            min_count=MIN_COUNT,
+            style=Markup(style),
+            style_digest=b64encode(sha256(style.encode()).digest()).decode(),
+            sections=[
+                {"title": title, "id": slug(title), "blocks": [_html(block) for block in section(release, Choices())]}
+                for title, section in sections.items()
+            ],
+        )
+    )
+
+
+def _html(block: Block) -> Markup:
+    words = Markup(block_html(block))
+    if not isinstance(block, Figure):
+        return words
+    picture = ""
+    if block.chart is not None:
+        spec = specification(block.chart)
+        # Vega escapes the text that it draws. Without `aria` it writes out no value that it does not draw.
+        picture = vl_convert.vegalite_to_svg(spec | {"config": spec["config"] | {"aria": False}}, allowed_base_urls=[])
+    return Markup('<figure class="{}">{}<div role="img" aria-label="{}">{}</div></figure>').format(
+        "half" if block.is_half else "whole", words, block.title, Markup(picture)
+    )

@@ -1,0 +1,218 @@
+"""The methods, written from the release's own settings and tables, so that they tell only what was run."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from sepsimart.dashboard.blocks import Block, Choices, Heading, Table, Text
+from sepsimart.dashboard.release import Release
+from sepsimart.dashboard.wording import count, listed, measure, number, percent
+
+_INTERVALS = {
+    "bootstrap": "the percentile bootstrap over patients",
+    "delong": "DeLong's variance",
+    "delta": "the delta method",
+    "wilson": "Wilson's method for proportions",
+    "wald": "Wald's method for calibration",
+}
+_DIRECTIONS = {"high_is_bad": "high", "low_is_bad": "low", "two_sided": "outside its normal range"}
+
+
+def blocks(release: Release, choices: Choices) -> Iterator[Block]:
+    for heading, part in (
+        ("Data", _data),
+        ("Outcome", _outcome),
+        ("Predictors", _predictors),
+        ("Scores", _scores),
+        ("Validation", _validation),
+        ("Statistics", _statistics),
+        ("Further analyses", _further),
+        ("Sample size", _sample_size),
+        ("Software", _software),
+    ):
+        if content := [Text(item) if isinstance(item, str) else item for item in part(release)]:
+            yield Heading(heading)
+            yield from content
+
+
+def _data(release: Release) -> Iterator[str]:
+    yield (
+        "Values were converted to canonical units. Those that were unreadable or outside a plausible range were set "
+        f"aside and counted as missing. The input and the results went through {len(release.table('quality_checks'))} "
+        "automatic checks."
+    )
+    if measurements := release.settings.get("measurements"):
+        start, end = map(measure, measurements["window_hours"])
+        takes = listed(sorted(set(release.markers["take"].dropna())))
+        is_timed = measurements.get("hours") or measurements.get("time")
+        window = f" from hour {start} up to hour {end} after time zero" if is_timed else ""
+        yield f"Of a marker's repeated readings{window}, the {takes} was taken."
+
+
+def _outcome(release: Release) -> Iterator[str]:
+    if not release.has_outcomes:
+        yield "No outcome was known, so the stays were scored and the scores were not judged."
+        return
+    text = f"The outcome was {release.about['outcome_name']}."
+    if pd.notna(horizon := release.about["horizon_days"]):
+        text += (
+            f" It was taken at {measure(horizon)} days. Stays that were followed for less without the event were left "
+            "out of the binary analyses, as were any that began too recently for their outcome to be known."
+        )
+    yield text
+
+
+def _predictors(release: Release) -> Iterator[str | Block]:
+    markers = release.markers
+    rows = {
+        "Marker": markers["label"],
+        "Unit": markers["unit"].fillna(""),
+        "Bad when": markers["direction"].map(_DIRECTIONS),
+        "Plausible": [
+            "any" if pd.isna(low) else f"{measure(low)} to {measure(high)}"
+            for low, high in zip(markers["plausible_low"], markers["plausible_high"], strict=True)
+        ],
+    }
+    covariates = f"Covariates: {listed(release.settings['covariates'])}."
+    yield Table("The panel", f"Directions were declared beforehand. {covariates}", pd.DataFrame(rows))
+
+
+def _scores(release: Release) -> Iterator[str]:
+    if release.is_frozen:
+        yield (
+            f"A frozen model ({release.about['model_id']}) scored these stays with "
+            f"{listed(map(release.label, release.of_kind('index', 'learner')))}. Nothing was fitted or recalibrated "
+            "here. Its weights, handling of missing values, probabilities and thresholds are those of its own study."
+        )
+        return
+    if release.ran("index"):
+        yield from _index(release)
+    if release.ran("models"):
+        yield from _learners(release)
+    if comparators := release.of_kind("comparator"):
+        yield f"The comparators were {listed(map(release.label, comparators))}, and each single marker."
+    yield (
+        "Each score gives a probability of the event, and an alert above Youden's threshold. Both were learned from "
+        "training stays alone. No main score used class weights or resampling."
+    )
+
+
+def _index(release: Release) -> Iterator[str]:
+    settings = release.settings["index"]
+    ends = "minimum and maximum" if settings["scaling"] == "min_max" else "5th and 95th percentiles"
+    bins = "by rank" if settings["binning"] == "rank" else "at quantile edges"
+    yield (
+        "For the Biological Energy Index, each marker was log-transformed unless it can be negative, scaled to 0–1 by "
+        f"the training {ends}, and turned so that 1 is intact. A two-sided marker entered as its distance from the "
+        "normal range. Weights were the geometric mean of information gain, mutual information and the absolute "
+        f"Spearman correlation with the outcome, with the marker cut into fifths {bins} for the first two. The index is "
+        "the weighted mean of the observed markers, for stays with at least 60% of the panel; nothing was imputed for it."
+    )
+    if "bei_shaped" in release.scorers.index:
+        yield (
+            "The shaped index is a ridge-penalised logistic model with a piecewise-linear curve for each marker, in "
+            "which a missing value adds nothing."
+        )
+
+
+def _learners(release: Release) -> Iterator[str]:
+    settings, predictors = release.settings["models"], release.table("model_predictors")
+    criterion = "log loss" if settings["tune_on"] == "log_loss" else "AUROC"
+    selected = predictors.loc[predictors["is_selected"].fillna(False).astype(bool), "predictor"]
+    yield (
+        f"For the models, missing values were imputed by chained equations with predictive mean matching "
+        f"({settings['imputations']} imputations of {settings['iterations']} iterations), from training stays and "
+        "without the outcome. The imputation whose logistic coefficients were nearest the pooled ones was carried "
+        f"forward. After a cross-validated LASSO, the predictors were {listed(map(release.name, selected))}. "
+        f"{listed(map(release.label, release.of_kind('learner')))} were tuned by grid search on cross-validated "
+        f"{criterion}, and refitted on the training stays."
+    )
+    if release.cohort("training")["n_stays"] > settings["max_training_stays"]:
+        yield f"They were fitted on a seeded sample of about {count(settings['max_training_stays'])} training stays."
+
+
+def _validation(release: Release) -> Iterator[str]:
+    settings = release.settings["validation"]
+    if "external" in release.validations:
+        yield "The frozen model was judged on the stays with a known outcome. That is an external validation only if none of them was in its training cohort."
+    if "holdout" in release.validations:
+        rule = settings["holdout"]
+        if not isinstance(rule, dict):
+            which = f"A stratified random {percent(rule)} of the patients"
+        elif rule.get("after"):
+            which = f"The stays that began after {rule['after']}"
+        else:
+            which = f"The stays with chosen values of “{rule['column']}”"
+        yield f"{which} formed a holdout, which no fit or tuning saw."
+    if "cv" in release.validations:
+        repeated = f", repeated {settings['repetitions']} times" if settings["repetitions"] > 1 else ""
+        yield (
+            f"Cross-validation had {settings['folds']} stratified folds{repeated}, and kept each patient's stays "
+            "together. Everything was learned again within each fold, and metrics were computed on the pooled "
+            "out-of-fold predictions."
+        )
+
+
+def _statistics(release: Release) -> Iterator[str]:
+    if release.validation is None:
+        return
+    used = set(release.table("metrics")["ci_method"].dropna())
+    methods = [
+        words + (f" ({count(release.settings['validation']['bootstrap'])} draws)" if method == "bootstrap" else "")
+        for method, words in _INTERVALS.items()
+        if {method, f"{method}_clustered"} & used
+    ]
+    yield (
+        "Discrimination was measured by the AUROC and the average precision, calibration by the Brier score, the slope "
+        f"and calibration in the large, and usefulness by net benefit. The 95% intervals come from {listed(methods)}"
+        f"{', allowing for repeated patients' if any(method.endswith('_clustered') for method in used) else ''}. They hold the fitted "
+        "scores fixed. AUROCs were compared by DeLong's paired test, with Holm's correction within each family of "
+        "comparisons and a level of 0.05."
+    )
+    if subgroups := release.settings["subgroups"]:
+        yield f"Performance was also measured within the levels of {listed(subgroups)}, without refitting."
+
+
+def _further(release: Release) -> Iterator[str]:
+    if release.ran("survival"):
+        text = "Survival was estimated by Kaplan and Meier's method, and curves were compared by the log-rank test."
+        for _, model in release.table("cox_models", model="all_stays").dropna(subset="concordance").iterrows():
+            text += " A Cox regression held the markers and covariates"
+            text += f", pooled over {count(model['imputations'])} imputations" * bool(model["imputations"] > 0)
+            text += f", with a ridge penalty of {measure(model['penalizer'])}" * bool(model["penalizer"] > 0)
+            text += ", on a seeded sample of patients." if model["is_sampled"] else "."
+        yield text
+    variants = release.table("robustness_variants").dropna(subset="scorer")
+    if len(variants):
+        is_omission = variants["variant"].str.startswith("without:")
+        names = [*variants.loc[~is_omission, "label"], *["the index without each marker in turn"] * bool(is_omission.any())]
+        yield f"These variants tested the index's robustness: {'; '.join(names)}."
+    if baselines := release.of_kind("baseline"):
+        yield (
+            "These baselines were fitted on the same folds, with missing values filled by the training median: "
+            f"{'; '.join(map(release.label, baselines))}. Random forests balanced the classes."
+        )
+    if not release.table("kinetics").empty:
+        day = measure(release.table("kinetics_missing")["day"].max())
+        yield f"Markers on day {day} were compared with their baseline values by Wilcoxon's signed-rank test."
+
+
+def _sample_size(release: Release) -> Iterator[Block]:
+    sizes = release.table("sample_sizes").dropna(subset="required_stays")
+    sizes = sizes[sizes["scorer"].isin(release.of_kind("index", "learner"))]
+    if len(sizes):
+        rows = {
+            "Score": sizes["scorer"].map(release.label),
+            "Parameters": [number(n, ".0f") for n in sizes["n_parameters"]],
+            "Training stays": sizes["n_stays"].map(count),
+            "Events per parameter": [number(n, ".1f") for n in sizes["events_per_parameter"]],
+            "Stays required": sizes["required_stays"].map(count),
+        }
+        yield Table("Riley's minimum sample size", "It assumes a Nagelkerke R² of 0.15.", pd.DataFrame(rows))
+
+
+def _software(release: Release) -> Iterator[str]:
+    yield (
+        f"sepsimart {release.about['sepsimart_version']} made release {release.about['release_id']} with the seed "
+        f"{release.settings['validation']['seed']}. The fitted model's id is {release.about['model_id']}."
+    )
