@@ -28,7 +28,8 @@ class Text:
 class Callout:
     title: str
     lines: Sequence[str] = ()
-    tone: Literal["good", "plain", "warning"] = "plain"
+    tone: Literal["good", "plain", "warning", "off"] = "plain"
+    """`off` tells how to get a part that did not run. The report leaves such parts out."""
 
 
 @dataclass(frozen=True)
@@ -67,13 +68,6 @@ class Choices:
 
     def several(self, question: str, options: Mapping[str, str], default: Sequence[str]) -> list[str]:
         return list(default)
-
-
-def turn_on(analysis: str, what: str) -> Callout:
-    return Callout(
-        f"This release has no {what}.",
-        [f"To get this part, add “{analysis}” to “analyses” in the study file, and run the study again."],
-    )
 
 
 @cache

@@ -16,6 +16,7 @@ from sepsimart.orchestration.tables import declared_tables
 from sepsimart.python_assets.verdicts import best_reference, headline_validation
 
 _KINDS = ("index", "learner", "comparator", "baseline", "marker", "twin")
+_UNITS = {"10^9/L": "×10⁹/L", "C": "°C", "ratio": "", "pH": ""}
 
 
 class Release:
@@ -31,7 +32,7 @@ class Release:
         return self.stays is None
 
     def table(self, name: str, **equal_to: object) -> pd.DataFrame:
-        """The rows with these values. What an older release or the shareable form lacks is empty."""
+        """The rows with these values. What the shareable form lacks is empty."""
         if name not in self._tables:
             self._tables[name] = _as_declared(name, self._read(name))
         rows = self._tables[name]
@@ -44,7 +45,7 @@ class Release:
 
     @property
     def is_frozen(self) -> bool:
-        return not self.table("drift").empty
+        return bool(self.cohort("training")["n_stays"] == 0)
 
     @property
     def has_outcomes(self) -> bool:
@@ -55,7 +56,9 @@ class Release:
     def scorers(self) -> pd.DataFrame:
         """By name, in the order to show them. No two have the same label."""
         rows = self.table("scorers")
-        rows["label"] = rows["label"].where(~rows.duplicated("label", keep=False), rows["label"] + " (" + rows["kind"] + ")")
+        rows["label"] = rows["label"].where(
+            ~rows.duplicated("label", keep=False), rows["label"] + " (" + rows["kind"] + ")"
+        )
         rows["label"] = rows["label"].where(~rows.duplicated("label", keep=False), rows["scorer"])
         rows["place"] = pd.Categorical(rows["kind"], _KINDS).codes
         return rows.sort_values(["place", "scorer"]).set_index("scorer")
@@ -85,7 +88,7 @@ class Release:
 
     def unit(self, variable: str) -> str:
         unit = self.markers["unit"].get(variable)
-        return unit if isinstance(unit, str) else ""
+        return _UNITS.get(unit, unit) if isinstance(unit, str) else ""
 
     def name_and_unit(self, variable: str) -> str:
         return self.name(variable) + (f" ({self.unit(variable)})" if self.unit(variable) else "")
@@ -116,8 +119,16 @@ class Release:
 
 
 def whole_release(connection: duckdb.DuckDBPyConnection) -> Release:
-    present = {name for (name,) in connection.execute("show tables").fetchall()}
-    return Release(lambda name: connection.table(name).df() if name in present else None, Stays(connection))
+    return Release(lambda name: published_rows(connection, name), Stays(connection))
+
+
+def published_rows(connection: duckdb.DuckDBPyConnection, name: str) -> pd.DataFrame:
+    """A table that an older release lacks is empty."""
+    columns = declared_tables()[name].column_names
+    try:
+        return connection.table(name).df().reindex(columns=columns)
+    except duckdb.CatalogException:
+        return pd.DataFrame(columns=columns)
 
 
 def _as_declared(name: str, rows: pd.DataFrame | None) -> pd.DataFrame:

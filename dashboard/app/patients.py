@@ -29,7 +29,9 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
         yield Text("No stay matches.")
         return
     n_matching = int(listing["n_matching"].iloc[0])
-    extent = f"The first {len(listing):,} of {n_matching:,} stays" if n_matching > len(listing) else f"Stays: {n_matching:,}"
+    extent = (
+        f"The first {len(listing):,} of {n_matching:,} stays" if n_matching > len(listing) else f"Stays: {n_matching:,}"
+    )
     yield Text(f"{extent}. Tick a row to see why it scores as it does.")
     picked = st.dataframe(
         _shown(release, scorer, listing),

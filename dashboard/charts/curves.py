@@ -101,7 +101,9 @@ def kaplan_meier(points: pd.DataFrame, colours: Colours, *, is_stepped: bool) ->
     band = (
         alt.Chart(drawn[["series", "day", "ci_low", "ci_high"]])
         .mark_area(opacity=0.12, interpolate=interpolate)
-        .encode(x, alt.Y("ci_low:Q", title=title, scale=y_scale), y2="ci_high:Q", color=_tint(drawn, colours, on_top=True))
+        .encode(
+            x, alt.Y("ci_low:Q", title=title, scale=y_scale), y2="ci_high:Q", color=_tint(drawn, colours, on_top=True)
+        )
     )
     lines = _lines(drawn, colours, x, y, interpolate=interpolate, on_top=True)
     series = list(points["series"].unique())
@@ -129,15 +131,15 @@ def trend(points: pd.DataFrame, x: alt.X, title: str, colours: Colours) -> Chart
         return None
     y = alt.Y("value:Q", title=title, scale=alt.Scale(zero=False))
     base = alt.Chart(points[["series", "x", "value", "ci_low", "ci_high"]]).encode(x, color=_tint(points, colours))
-    spread = base.mark_rule(opacity=0.4).encode(
-        alt.Y("ci_low:Q", title=title), y2="ci_high:Q"
-    )
+    spread = base.mark_rule(opacity=0.4).encode(alt.Y("ci_low:Q", title=title), y2="ci_high:Q")
     return _layers(spread, _lines(points, colours, x, y), base.mark_circle(opacity=1).encode(y))
 
 
 def histogram(bins: pd.DataFrame, title: str, colours: Colours, marks: pd.DataFrame, *, stay: float | None) -> Chart:
     """Stacked counts from `low` to `high`. `marks` names cut points, with `x` and `label`."""
-    x = alt.X("low:Q", title=title, bin="binned", scale=alt.Scale(zero=False), axis=alt.Axis(format=".6~g", tickCount=8))
+    x = alt.X(
+        "low:Q", title=title, bin="binned", scale=alt.Scale(zero=False), axis=alt.Axis(format=".6~g", tickCount=8)
+    )
     counts = (
         alt.Chart(bins)
         .mark_bar(opacity=0.75)
@@ -184,7 +186,9 @@ def series_colours(names: list[str]) -> dict[str, str]:
 
 
 def _share(channel: type[Channel], field: str, title: str, top: float = 1) -> Channel:
-    return channel(f"{field}:Q", title=title, scale=alt.Scale(domain=[0, top]), axis=alt.Axis(format=".0%", tickCount=5))
+    return channel(
+        f"{field}:Q", title=title, scale=alt.Scale(domain=[0, top]), axis=alt.Axis(format=".0%", tickCount=5)
+    )
 
 
 def _diagonal(top: float) -> alt.Chart:
@@ -215,7 +219,9 @@ def _lines(
     """The points are joined in the frame's order."""
     x_field, y_field = (str(channel.shorthand).split(":")[0] for channel in (x, y))
     present = list(among(points["series"], colours))
-    dashes = alt.Scale(domain=present, range=[list(DASHES[list(colours).index(name) % len(DASHES)]) for name in present])
+    dashes = alt.Scale(
+        domain=present, range=[list(DASHES[list(colours).index(name) % len(DASHES)]) for name in present]
+    )
     return (
         alt.Chart(points[["series", x_field, y_field]].assign(order=range(len(points))))
         .mark_line(strokeWidth=2, interpolate=interpolate)

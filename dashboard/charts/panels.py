@@ -16,7 +16,9 @@ def effects(points: pd.DataFrame, *, is_stepped: bool = False, stays: pd.DataFra
         return None
     data = points.reindex(columns=["panel", "x", "y", "low", "high"]).assign(is_stay=False)
     if stays is not None:
-        data = pd.concat([data, stays.loc[stays["panel"].isin(data["panel"]), ["panel", "x", "y"]].assign(is_stay=True)])
+        data = pd.concat(
+            [data, stays.loc[stays["panel"].isin(data["panel"]), ["panel", "x", "y"]].assign(is_stay=True)]
+        )
     base = alt.Chart().encode(
         alt.X("x:Q", title=None, scale=alt.Scale(zero=False, nice=False), axis=alt.Axis(tickCount=4, format=",.6~r"))
     )
@@ -55,7 +57,9 @@ def changes(points: pd.DataFrame, colours: Colours) -> Chart | None:
         base.mark_line().encode(y),
         base.mark_point(filled=True, size=50, opacity=1).encode(y, shape=shape),
     ]
-    return _side_by_side(layers, points[["panel", "series", "time", "y", "low", "high"]]).resolve_scale(x="independent", y="independent")
+    return _side_by_side(layers, points[["panel", "series", "time", "y", "low", "high"]]).resolve_scale(
+        x="independent", y="independent"
+    )
 
 
 def _side_by_side(layers: list[alt.Chart], data: pd.DataFrame) -> alt.FacetChart:

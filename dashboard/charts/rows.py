@@ -4,7 +4,18 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from sepsimart.dashboard.charts.style import BLUE, GREY, ROW_HEIGHT, VERMILION, Chart, Colours, among, colour_by, guide
+from sepsimart.dashboard.charts.style import (
+    BLUE,
+    GREY,
+    INK,
+    ROW_HEIGHT,
+    VERMILION,
+    Chart,
+    Colours,
+    among,
+    colour_by,
+    guide,
+)
 
 RAISES, LOWERS, TOTAL = "Raises the risk", "Lowers the risk", "Start and result"
 _SHAPES = ("circle", "square", "diamond", "triangle-up", "cross", "triangle-down", "triangle-left", "triangle-right")
@@ -101,16 +112,22 @@ def beeswarm(points: pd.DataFrame) -> Chart | None:
     )
     dots = (
         alt.Chart(points.assign(offset=offset)[["label", "contribution", "rank", "offset", "value"]])
-        .mark_circle(size=16, opacity=0.8, invalid=None)
+        .mark_circle(size=16, opacity=0.8)
         .encode(
-            alt.X("contribution:Q", title="Contribution (log-odds)"),
-            alt.Y("label:N", scale=alt.Scale(domain=labels), axis=alt.Axis(title=None, labelLimit=240, ticks=False)),
+            alt.X("contribution:Q", title="Contribution (log-odds)", axis=alt.Axis(tickCount=8)),
+            alt.Y(
+                "label:N",
+                scale=alt.Scale(domain=labels),
+                axis=alt.Axis(title=None, labelLimit=240, ticks=False, labelPadding=8),
+            ),
             alt.YOffset("offset:Q", scale=alt.Scale(domain=[-1.15, 1.15])),
-            color=alt.when("isValid(datum.rank)").then(colour).otherwise(alt.value(GREY)),
             tooltip=["label:N", "value:N", alt.Tooltip("contribution:Q", format="+.3f")],
         )
     )
-    return alt.LayerChart(layer=[guide(x=alt.datum(0)), dots], width=600, height=36 * len(labels))
+    unranked = dots.transform_filter("!isValid(datum.rank)").encode(color=alt.value(INK))
+    return alt.LayerChart(
+        layer=[guide(x=alt.datum(0)), unranked, dots.encode(color=colour)], width=600, height=36 * len(labels)
+    )
 
 
 def _numbered(rows: pd.DataFrame, *numbers: str) -> alt.Chart:

@@ -1,14 +1,25 @@
 """Puts the sections into one HTML document, with static pictures and no script."""
 
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from hashlib import sha256
+from itertools import zip_longest
 
 import pandas as pd
 import vl_convert
 from markupsafe import Markup
 
-from sepsimart.dashboard.blocks import Block, Choices, Figure, block_html, masthead_html, stylesheet, templates
+from sepsimart.dashboard.blocks import (
+    Block,
+    Callout,
+    Choices,
+    Figure,
+    Heading,
+    block_html,
+    masthead_html,
+    stylesheet,
+    templates,
+)
 from sepsimart.dashboard.charts.style import specification
 from sepsimart.dashboard.release import Release
 from sepsimart.dashboard.report import methods, tripod
@@ -20,6 +31,7 @@ def report_html(shareable: Mapping[str, pd.DataFrame]) -> str:
     """The report of these tables, which are all that it can see."""
     release = Release(shareable.get)
     sections = SECTIONS | {"Methods": methods.blocks, "TRIPOD+AI": tripod.blocks}
+    contents = {title: _what_ran(section(release, Choices())) for title, section in sections.items()}
     style = stylesheet("blocks.css") + stylesheet("report.css")
     return (
         templates()
@@ -31,11 +43,22 @@ def report_html(shareable: Mapping[str, pd.DataFrame]) -> str:
             style=Markup(style),
             style_digest=b64encode(sha256(style.encode()).digest()).decode(),
             sections=[
-                {"title": title, "id": slug(title), "blocks": [_html(block) for block in section(release, Choices())]}
-                for title, section in sections.items()
+                {"title": title, "id": slug(title), "blocks": [_html(block) for block in blocks]}
+                for title, blocks in contents.items()
+                if blocks
             ],
         )
     )
+
+
+def _what_ran(blocks: Iterable[Block]) -> list[Block]:
+    """Without the advice on parts that did not run, and without the headings that this leaves bare."""
+    kept = [block for block in blocks if not (isinstance(block, Callout) and block.tone == "off")]
+    return [
+        block
+        for block, following in zip_longest(kept, kept[1:])
+        if not isinstance(block, Heading) or not isinstance(following, Heading | None)
+    ]
 
 
 def _html(block: Block) -> Markup:

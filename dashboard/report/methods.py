@@ -185,7 +185,10 @@ def _further(release: Release) -> Iterator[str]:
     variants = release.table("robustness_variants").dropna(subset="scorer")
     if len(variants):
         is_omission = variants["variant"].str.startswith("without:")
-        names = [*variants.loc[~is_omission, "label"], *["the index without each marker in turn"] * bool(is_omission.any())]
+        names = [
+            *variants.loc[~is_omission, "label"],
+            *["the index without each marker in turn"] * bool(is_omission.any()),
+        ]
         yield f"These variants tested the index's robustness: {'; '.join(names)}."
     if baselines := release.of_kind("baseline"):
         yield (

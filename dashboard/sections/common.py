@@ -18,8 +18,19 @@ KINDS = {
     "twin": "Variant",
 }
 _KIND_COLOURS = {"Fitted here": BLUE, "Comparator": INK, "Single marker": GREY, "Baseline": GREEN, "Variant": GREEN}
+_NEEDS = {
+    "survival": "It needs each stay's follow-up, such as “outcome.days”.",
+    "kinetics": "It needs the later values, mapped under “kinetics”.",
+}
 _STANDINGS = {"better": "Better", "not_shown": "No difference shown", "worse": "Worse"}
 _STANDING_COLOURS = dict(zip(_STANDINGS.values(), (BLUE, GREY, VERMILION), strict=True))
+
+
+def turn_on(release: Release, analysis: str, what: str) -> Callout:
+    how = f"To get this part, add “{analysis}” to “analyses” in the study file, and run the study again."
+    if release.is_frozen and analysis not in _NEEDS:
+        how = f"A frozen model fits nothing. This part comes from a study that runs “{analysis}” without “model”."
+    return Callout(f"This release has no {what}.", [f"{how} {_NEEDS.get(analysis, '')}".strip()], "off")
 
 
 def not_judged(release: Release) -> Callout:
@@ -48,7 +59,7 @@ def difference_chart(differences: pd.DataFrame, title: str, width: int = 400) ->
     """Rows of `comparisons`, with a `label`."""
     rows = differences.assign(estimate=differences["auroc_difference"], group=standings(differences).map(_STANDINGS))
     rows["text"] = wording.interval_texts(rows, "+.3f") + ", " + rows["p_holm"].map(wording.p_clause).astype(object)
-    return intervals(rows, title, reference=0, colours=_STANDING_COLOURS, axis_format="+.6~g", width=width)
+    return intervals(rows, title, reference=0, colours=_STANDING_COLOURS, width=width)
 
 
 def rate_chart(
@@ -71,5 +82,7 @@ def _rate_text(row: "pd.Series[float]") -> str:
         return "no stays"
     if pd.isna(row["event_rate"]):
         return "withheld"
-    counts = f", {wording.count(row['n_events'])} of {wording.count(row['n_stays'])}" if pd.notna(row["n_events"]) else ""
+    counts = (
+        f", {wording.count(row['n_events'])} of {wording.count(row['n_stays'])}" if pd.notna(row["n_events"]) else ""
+    )
     return f"{wording.percent(row['event_rate'])}{counts}{row.get('remark', '')}"

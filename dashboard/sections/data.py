@@ -44,18 +44,21 @@ def _input(release: Release) -> Iterator[Block]:
     fates = release.table("row_accounting").sort_values(["source", "n_rows"], ascending=False)
     table = {"File": fates["source"], "Fate": fates["description"], "Rows": fates["n_rows"].map(count)}
     yield Table("Every row of the files", "A wide table of measurements counts its mapped cells.", pd.DataFrame(table))
-    issues = release.table("issue_summary").merge(release.table("reasons")).sort_values("n_values", ascending=False)
+    issues = release.table("issue_summary").merge(release.table("reasons"), how="left")
+    issues = issues.sort_values("n_values", ascending=False)
     if issues.empty:
         yield Text("No value was set aside.")
         return
     table = {
-        "Variable": issues["field"].map(release.name),
-        "Why": issues["description"],
+        "Variable": issues["field"].fillna("the whole row").map(release.name),
+        "Why": issues["description"].where(issues["description"].notna(), issues["reason"].str.replace("_", " ")),
         "Values": issues["n_values"].map(count),
         "Stays with an outcome": issues["n_stays"].map(count),
         "Their events": issues["n_events"].map(count),
     }
-    caption = "Many events among these stays suggest that the values were real, and that the plausible range is too narrow."
+    caption = (
+        "Many events among these stays suggest that the values were real, and that the plausible range is too narrow."
+    )
     yield Table("Values set aside", caption, pd.DataFrame(table))
 
 
@@ -66,10 +69,14 @@ def _gates(release: Release) -> Iterator[Block]:
         yield Callout(f"All {len(checks)} checks passed.", tone="good")
     else:
         lines = failed["description"] + (": " + failed["subject"]).fillna("")
-        yield Callout(f"{len(failed)} of {len(checks)} checks failed without blocking the release.", list(lines), "warning")
-    by_check = checks.groupby(["gate", "description"], sort=False).agg(
-        n_passed=("passed", "sum"), n_checks=("passed", "size"), is_changed=("limit_changed", "any")
-    ).reset_index()
+        yield Callout(
+            f"{len(failed)} of {len(checks)} checks failed without blocking the release.", list(lines), "warning"
+        )
+    by_check = (
+        checks.groupby(["gate", "description"], sort=False)
+        .agg(n_passed=("passed", "sum"), n_checks=("passed", "size"), is_changed=("limit_changed", "any"))
+        .reset_index()
+    )
     table = {
         "What is checked": by_check["description"],
         "Gate": by_check["gate"],
@@ -81,10 +88,13 @@ def _gates(release: Release) -> Iterator[Block]:
 
 def _drift(release: Release, choices: Choices) -> Iterator[Block]:
     drift = release.table("drift")
-    if drift.empty:
+    if not release.is_frozen:
         yield Callout(
             "This release fitted its own scores, so there is no earlier cohort to drift from.",
-            ["To watch for drift, save them with “sepsimart freeze”, and name that file under “model” in a study file."],
+            [
+                "To watch for drift, save them with “sepsimart freeze”, and name that file under “model” in a study file."
+            ],
+            "off",
         )
         return
     drift["label"] = drift["name"].map(release.name).where(drift["kind"] == "marker", drift["name"].map(release.label))
@@ -140,12 +150,20 @@ def _periods(release: Release) -> Iterator[Figure]:
 def _history(release: Release) -> Iterator[Block]:
     history = release.table("release_history").sort_values("release_id").tail(_MOST_RELEASES)
     history["x"] = pd.to_datetime(history["published_at"], utc=True)
-    aurocs = history[["release_id", "x"]].merge(release.table("metric_history", metric="auroc", validation=release.validation))
+    aurocs = history[["release_id", "x"]].merge(
+        release.table("metric_history", metric="auroc", validation=release.validation)
+    )
     if aurocs["release_id"].nunique() > 1:
         x = alt.X("x:T", title="Published (UTC)", scale=alt.Scale(type="utc"), axis=alt.Axis(tickCount=5))
         yield _over_time(release, aurocs, x, "AUROC", "by release")
     newest_first = history[::-1]
-    counts = {"n_stays": "Stays", "n_events": "Events", "n_added": "Added", "n_removed": "Removed", "n_rescored": "Rescored"}
+    counts = {
+        "n_stays": "Stays",
+        "n_events": "Events",
+        "n_added": "Added",
+        "n_removed": "Removed",
+        "n_rescored": "Rescored",
+    }
     rows = newest_first[["release_id"]].set_axis(["Release"], axis=1)
     rows = rows.join(newest_first[list(counts)].map(count).rename(columns=counts))
     yield Table("Releases", f"The latest {_MOST_RELEASES} at most, each against the one before it.", rows)

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import pandas as pd
 
 from sepsimart.dashboard import wording
-from sepsimart.dashboard.blocks import Block, Choices, Figure, Heading, Text, turn_on
+from sepsimart.dashboard.blocks import Block, Choices, Figure, Heading, Text
 from sepsimart.dashboard.charts import curves, panels
 from sepsimart.dashboard.charts.rows import bars
 from sepsimart.dashboard.charts.style import BLUE, GREY, INK, ORANGE, PURPLE, VERMILION, Chart
 from sepsimart.dashboard.release import Release
 from sepsimart.dashboard.sections import index_checks
-from sepsimart.dashboard.sections.common import event_rate, not_judged, rate_chart
+from sepsimart.dashboard.sections.common import event_rate, not_judged, rate_chart, turn_on
 from sepsimart.dashboard.stays import Stays
 from sepsimart.dashboard.wording import ENERGY_TIERS, TAXONOMY_TIERS
 
@@ -34,7 +34,7 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
         yield _weights(release)
         yield _shaped_curves(release)
     else:
-        yield turn_on("index", "index")
+        yield turn_on(release, "index", "index")
     yield from index_checks.blocks(release)
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import pandas as pd
 
 from sepsimart.dashboard import wording
-from sepsimart.dashboard.blocks import Block, Figure, Heading, Table, turn_on
+from sepsimart.dashboard.blocks import Block, Figure, Heading, Table
 from sepsimart.dashboard.charts import curves, panels
 from sepsimart.dashboard.charts.rows import bars
 from sepsimart.dashboard.charts.style import BLUE, VERMILION
 from sepsimart.dashboard.release import Release
-from sepsimart.dashboard.sections.common import auroc_chart, difference_chart, event_rate, rate_chart
+from sepsimart.dashboard.sections.common import auroc_chart, difference_chart, event_rate, rate_chart, turn_on
 from sepsimart.dashboard.wording import OUTCOME_COLOURS, OUTCOMES, count, measure, number, percent
 from sepsimart.python_assets.verdicts import differences_from
 
@@ -22,7 +22,7 @@ def blocks(release: Release) -> Iterator[Block]:
         ("baselines", "Baselines and ablation", "baselines or ablations", _baselines),
     ):
         yield Heading(heading)
-        yield from part(release) if release.ran(analysis) else [turn_on(analysis, what)]
+        yield from part(release) if release.ran(analysis) else [turn_on(release, analysis, what)]
 
 
 def _kinetics(release: Release) -> Iterator[Block]:
@@ -71,9 +71,10 @@ def _robustness(release: Release) -> Iterator[Block]:
     chart = difference_chart(rows.sort_values(["is_omission", "auroc_difference"]), "AUROC less the index's")
     yield Figure("How much the AUROC depends on each choice", caption, chart)
     yield _stability(release, variants)
-    yield _taxonomy_by_variant(release)
+    if not release.is_shareable:
+        yield _taxonomy_by_variant(release)
     groups = release.table("missingness_groups", scope="all")
-    lacked = groups.loc[groups["is_missing"] & (groups["n_stays"] > 0), "marker"]
+    lacked = groups.loc[groups["is_missing"] & (groups["n_stays"] > 0) & groups["event_rate"].notna(), "marker"]
     groups = groups[groups["marker"].isin(lacked)].sort_values(["marker", "is_missing"])
     if len(groups):
         groups["group"] = groups["is_missing"].map({True: "Missing", False: "Measured"})
@@ -95,7 +96,9 @@ def _stability(release: Release, variants: pd.DataFrame) -> Table:
     means = by_variant.mean().where(by_variant.count().eq(by_variant.size(), axis=0))
     rows = variants[["variant", "label"]].merge(means.map(percent).reset_index()).drop(columns="variant")
     caption = "The share of stays that a variant reads differently from the index. Imputations are averaged."
-    return Table("How often a stay's reading changes", caption, rows.rename(columns={"label": "Variant", **shares}), True)
+    return Table(
+        "How often a stay's reading changes", caption, rows.rename(columns={"label": "Variant", **shares}), True
+    )
 
 
 def _taxonomy_by_variant(release: Release) -> Table:

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from sepsimart.dashboard import wording
-from sepsimart.dashboard.blocks import Block, Choices, Figure, Heading, Table, Text, turn_on
+from sepsimart.dashboard.blocks import Block, Choices, Figure, Heading, Table, Text
 from sepsimart.dashboard.charts import curves, panels
 from sepsimart.dashboard.charts.rows import bars, beeswarm, intervals
 from sepsimart.dashboard.charts.style import BLUE
 from sepsimart.dashboard.release import Release
+from sepsimart.dashboard.sections.common import turn_on
 from sepsimart.dashboard.wording import count, measure, number
 
 _MOST_PREDICTORS = 20
@@ -21,7 +22,7 @@ _MOST_PREDICTORS = 20
 def blocks(release: Release, choices: Choices) -> Iterator[Block]:
     learners = release.of_kind("learner")
     if not learners:
-        yield turn_on("models", "admission-stage models")
+        yield turn_on(release, "models", "admission-stage models")
         return
     yield Text("Contributions are in log-odds: above 0 they raise the risk. They describe a model, never a cause.")
     by_preference = sorted(learners, key=lambda learner: learner not in ("lightgbm", "xgboost"))
@@ -30,6 +31,8 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
     yield from _explanations(release, learner)
     if not release.table("ebm_effects", scorer="ebm").empty:
         yield Heading("The Explainable Boosting Machine's own curves")
+        if learner != "ebm":
+            yield _importance(release, "ebm")
         yield from _ebm(release)
     if not release.table("lasso_path").empty:
         yield Heading("How the models were chosen")
@@ -62,9 +65,13 @@ def _explanations(release: Release, learner: str) -> Iterator[Block]:
             value=sample["level"].fillna(sample["value"].map(measure)),
         )
         n_stays = len(sample) // max(len(ranked), 1)
-        caption = f"A dot for each of {n_stays:,} stays that the fit did not see. Grey is a category or an imputed value."
+        caption = (
+            f"A dot for each of {n_stays:,} stays that the fit did not see. Black is a category or an imputed value."
+        )
         yield Figure("Contributions stay by stay (SHAP beeswarm)", caption, beeswarm(points))
-        dots = sample.assign(panel=sample["term"].map(release.name_and_unit), x=sample["value"], y=sample["contribution"])
+        dots = sample.assign(
+            panel=sample["term"].map(release.name_and_unit), x=sample["value"], y=sample["contribution"]
+        )
     bands = ranked.merge(release.table("model_dependence", scorer=learner).sort_values("band"))
     bands = bands.assign(y=bands["mean_contribution"], low=bands["contribution_p10"], high=bands["contribution_p90"])
     numbers = bands.assign(panel=bands["predictor"].map(release.name_and_unit), x=bands["mean_value"])
@@ -78,9 +85,13 @@ def _explanations(release: Release, learner: str) -> Iterator[Block]:
 
 
 def _ebm(release: Release) -> Iterator[Block]:
-    effects = _ranked(release, "ebm")[["predictor"]].merge(release.table("ebm_effects", scorer="ebm").sort_values("bin"))
+    effects = _ranked(release, "ebm")[["predictor"]].merge(
+        release.table("ebm_effects", scorer="ebm").sort_values("bin")
+    )
     spread = effects["contribution_sd"]
-    effects = effects.assign(y=effects["contribution"], low=lambda rows: rows["y"] - spread, high=lambda rows: rows["y"] + spread)
+    effects = effects.assign(
+        y=effects["contribution"], low=lambda rows: rows["y"] - spread, high=lambda rows: rows["y"] + spread
+    )
     bins = effects[effects["level"].isna()]
     # The outer bins have no end, so each is drawn for a twentieth of the range.
     edges = bins.groupby("predictor")["value_below"]
@@ -88,9 +99,12 @@ def _ebm(release: Release) -> Iterator[Block]:
     starts = bins.assign(x=bins["value_from"].fillna(bins["value_below"] - margin))
     ends = bins.assign(x=bins["value_from"] + margin)[bins["value_below"].isna()]
     points = pd.concat([starts, ends]).sort_index(kind="stable")
+    limits = (points["predictor"].map(release.markers[end]) for end in ("plausible_low", "plausible_high"))
+    points["x"] = points["x"].clip(*limits)
     yield Figure(
         "Effect of each predictor",
-        "These steps are the model itself. The band is one standard deviation over its bags.",
+        ("Small bins are pooled." if release.is_shareable else "These steps are the model itself.")
+        + " A band is one standard deviation over the model's bags.",
         panels.effects(points.assign(panel=points["predictor"].map(release.name_and_unit)), is_stepped=True),
     )
     yield from _levels(release, effects, "With one standard deviation over the bags.")
@@ -101,7 +115,7 @@ def _levels(release: Release, effects: pd.DataFrame, caption: str) -> Iterator[F
     if len(rows):
         rows = rows.assign(estimate=rows["y"], ci_low=rows["low"], ci_high=rows["high"])
         rows["label"] = rows["predictor"].map(release.name) + ": " + rows["level"]
-        rows["text"] = wording.interval_texts(rows, "+.2f")
+        rows["text"] = wording.interval_texts(rows, "+.3f")
         yield Figure("Contribution by category", caption, intervals(rows, "Log-odds", reference=0))
 
 
@@ -109,7 +123,9 @@ def _selection(release: Release) -> Iterator[Block]:
     path = release.table("lasso_path").sort_values("step")
     loss, spread = path["mean_log_loss"], path["sd_log_loss"]
     series = "Mean over the folds, with its SD"
-    points = path.assign(series=series, x=np.log10(path["penalty"]), value=loss, ci_low=loss - spread, ci_high=loss + spread)
+    points = path.assign(
+        series=series, x=np.log10(path["penalty"]), value=loss, ci_low=loss - spread, ci_high=loss + spread
+    )
     predictors = release.table("model_predictors")
     dropped = predictors.loc[~predictors["is_selected"].fillna(False).astype(bool), "predictor"]
     caption = f"Left out: {wording.listed(dropped.map(release.name))}."
@@ -136,10 +152,12 @@ def _selection(release: Release) -> Iterator[Block]:
         "Odds ratio": [wording.with_interval(ratio, low, high, "#.4g") for ratio, low, high in ratios],
         "p": pooled["p_value"].map(wording.p_value),
     }
-    caption = "A plain logistic regression on every candidate, pooled over the imputations. Per unit, with 95% intervals."
+    caption = (
+        "A plain logistic regression on every candidate, pooled over the imputations. Per unit, with 95% intervals."
+    )
     yield Table("Pooled odds ratios", caption, pd.DataFrame(rows), is_folded=True)
     imputed = release.table("model_imputed_values")
-    imputed = imputed[imputed["n_imputed"] != 0]
+    imputed = imputed[imputed["n_imputed"] > 0]
     if len(imputed):
         rows = {
             "Predictor": imputed["predictor"].map(release.name_and_unit),
@@ -148,4 +166,6 @@ def _selection(release: Release) -> Iterator[Block]:
             "Imputed mean": imputed["imputed_mean"].map(measure),
             "R-hat": imputed["r_hat"].map(number),
         }
-        yield Table("Imputation", "In the training stays. R-hat is near 1 where the chains mixed.", pd.DataFrame(rows), True)
+        yield Table(
+            "Imputation", "In the training stays. R-hat is near 1 where the chains mixed.", pd.DataFrame(rows), True
+        )

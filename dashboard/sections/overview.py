@@ -103,7 +103,9 @@ def _cautions(release: Release) -> Iterator[str]:
         yield f"In the training stays, these markers point the other way than expected: {listed(map(release.name, against))}."
     drifted = release.table("drift", drifted=True).drop_duplicates(["kind", "name"])
     if len(drifted):
-        names = [(release.name if row.kind == "marker" else release.label)(str(row.name)) for row in drifted.itertuples()]
+        names = [
+            (release.name if row.kind == "marker" else release.label)(str(row.name)) for row in drifted.itertuples()
+        ]
         yield f"Drifted from the cohort that the model was fitted on: {listed(names)}."
     if n_failed := len(release.table("quality_checks", passed=False)):
         yield f"Checks that failed without blocking the release: {n_failed}. See “Data and drift”."
@@ -139,7 +141,9 @@ def _characteristics(release: Release, grouped_by: str, groups: tuple[str, str])
                 "p": wording.p_value(test["p_value"]),
             }
         )
-    caption = "Stays with a known outcome. Mean ± SD, median (quartiles), or count (share). The p-values are uncorrected."
+    caption = (
+        "Stays with a known outcome. Mean ± SD, median (quartiles), or count (share). The p-values are uncorrected."
+    )
     return Table(f"Characteristics by {grouped_by}", caption, pd.DataFrame(lines), is_folded=True)
 
 

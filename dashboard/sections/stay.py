@@ -54,11 +54,15 @@ def _terms(release: Release, explanation: pd.DataFrame, markers: pd.DataFrame) -
     for _, term in explanation.iterrows():
         name = term["term"]
         qualifier = markers["qualifier"].dropna().get(name, "")
-        value = term["level"] if pd.notna(term["level"]) else f"{qualifier}{measure(term['value'])} {release.unit(name)}"
+        value = (
+            term["level"] if pd.notna(term["level"]) else f"{qualifier}{measure(term['value'])} {release.unit(name)}"
+        )
         has_input = pd.notna(term["level"]) or pd.notna(term["value"])
         label = f"{release.name(name)} = {value}".strip() if has_input else release.name(name)
         is_imputed = pd.notna(term["is_imputed"]) and term["is_imputed"]
-        labels.append("Allowance for missing markers" if name == "missing_markers" else label + " (imputed)" * bool(is_imputed))
+        labels.append(
+            "Allowance for missing markers" if name == "missing_markers" else label + " (imputed)" * bool(is_imputed)
+        )
     return explanation.assign(label=labels).sort_values(["contribution", "term"], ascending=[False, True])
 
 
@@ -74,13 +78,17 @@ def _facts(release: Release, scorer: str, stay: "pd.Series[Any]") -> Facts:
     return Facts(facts)
 
 
-def _reasons(release: Release, scorer: str, stay: "pd.Series[Any]", terms: pd.DataFrame, markers: pd.DataFrame) -> Callout:
+def _reasons(
+    release: Release, scorer: str, stay: "pd.Series[Any]", terms: pd.DataFrame, markers: pd.DataFrame
+) -> Callout:
     inputs = terms[~terms["term"].isin(["baseline", "missing_markers"])]
     telling = inputs[inputs["contribution"].abs() >= inputs["contribution"].abs().max() / 10]
     worst, best = telling[telling["contribution"] > 0].head(3), telling[telling["contribution"] < 0].tail(3)[::-1]
     lines = [f"Lowering it most: {listed(best['label'])}."] if len(best) else []
     if scorer == "bei":
-        for _, tier in release.table("outcome_by_tier", energy_tier=stay["energy_tier"]).dropna(subset="event_rate").iterrows():
+        for _, tier in (
+            release.table("outcome_by_tier", energy_tier=stay["energy_tier"]).dropna(subset="event_rate").iterrows()
+        ):
             lines.append(
                 f"In its tier, {count(tier['n_events'])} of {count(tier['n_stays'])} stays "
                 f"({percent(tier['event_rate'])}) had the event."
@@ -91,7 +99,9 @@ def _reasons(release: Release, scorer: str, stay: "pd.Series[Any]", terms: pd.Da
         lines.append(f"Imputed from similar training stays: {listed(map(release.name, imputed))}.")
     if stay["in_sample"] and scorer in release.of_kind("index", "learner"):
         lines.append("The score was fitted on stays that include this one, so it may look more right than it is.")
-    title = f"Raising the risk most: {listed(worst['label'])}." if len(worst) else "No input raises this stay's risk much."
+    title = (
+        f"Raising the risk most: {listed(worst['label'])}." if len(worst) else "No input raises this stay's risk much."
+    )
     return Callout(title, lines)
 
 

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import pandas as pd
 
 from sepsimart.dashboard import wording
-from sepsimart.dashboard.blocks import Block, Callout, Choices, Figure, Heading, Table, Text, turn_on
+from sepsimart.dashboard.blocks import Block, Choices, Figure, Heading, Table, Text
 from sepsimart.dashboard.charts.curves import kaplan_meier
 from sepsimart.dashboard.charts.rows import intervals
 from sepsimart.dashboard.charts.style import BLUE, ORANGE, VERMILION
 from sepsimart.dashboard.release import Release
+from sepsimart.dashboard.sections.common import turn_on
 from sepsimart.dashboard.wording import count, measure, number, p_clause
 
 _COX_MODELS = {"all_stays": "All stays, missing values imputed", "complete_cases": "Complete cases only"}
@@ -18,8 +19,7 @@ _STRATA = {"all": "All stays", **wording.ENERGY_TIERS}
 
 def blocks(release: Release, choices: Choices) -> Iterator[Block]:
     if not release.ran("survival"):
-        missing = turn_on("survival", "survival analysis")
-        yield Callout(missing.title, [*missing.lines, "It needs each stay's follow-up, such as “outcome.days”."])
+        yield turn_on(release, "survival", "survival analysis")
         return
     fates = release.table("survival_accounting")
     left_out = fates[(fates["disposition"] != "analysed") & (fates["n_stays"] > 0)]
@@ -72,7 +72,11 @@ def _curves(release: Release, variable: str) -> Figure:
 
 def _stratum(row: "pd.Series[float]") -> str:
     name = str(row["stratum"])
-    bounds = [f"{word} {measure(row[end])}" for word, end in (("over", "value_above"), ("up to", "value_up_to")) if pd.notna(row[end])]
+    bounds = [
+        f"{word} {measure(row[end])}"
+        for word, end in (("over", "value_above"), ("up to", "value_up_to"))
+        if pd.notna(row[end])
+    ]
     return _STRATA.get(name) or name.capitalize() + (f": {', '.join(bounds)}" if bounds else "")
 
 
@@ -80,17 +84,17 @@ def _cox(release: Release, model: str, about: "pd.Series[float]") -> Iterator[Bl
     terms = release.table("cox_terms", model=model)
     terms["label"] = terms["variable"].map(release.name) + (": " + terms["level"]).fillna("")
     dropped, terms = terms[terms["hazard_ratio"].isna()], terms.dropna(subset="hazard_ratio")
-    is_level = terms["level"].notna()
+    has_sd = terms["hazard_ratio_per_sd"].notna()
     rows = terms.assign(
-        label=terms["label"] + " (" + terms["unit"].where(is_level, "per SD") + ")",
-        estimate=terms["hazard_ratio"].where(is_level, terms["hazard_ratio_per_sd"]),
-        ci_low=terms["ci_low"].where(is_level, terms["ci_low_per_sd"]),
-        ci_high=terms["ci_high"].where(is_level, terms["ci_high_per_sd"]),
+        label=terms["label"] + " (" + terms["unit"].mask(has_sd, "per SD") + ")",
+        estimate=terms["hazard_ratio"].mask(has_sd, terms["hazard_ratio_per_sd"]),
+        ci_low=terms["ci_low"].mask(has_sd, terms["ci_low_per_sd"]),
+        ci_high=terms["ci_high"].mask(has_sd, terms["ci_high_per_sd"]),
     ).sort_values("estimate", ascending=False)
     rows["text"] = wording.interval_texts(rows, ".2f") + [f", {p_clause(p)}" for p in rows["p_value"]]
     caption = (
         f"{count(about['n_stays'])} stays and {count(about['n_events'])} events. Each term is adjusted for the others, "
-        "and numbers are per standard deviation (SD). Right of the line, the event comes sooner."
+        "and SD is a standard deviation. Right of the line, the event comes sooner."
     )
     if pd.notna(about["concordance"]):
         caption += (

@@ -52,7 +52,9 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
         "A marker below 0.5 runs against its declared direction. Each row rests on the stays that have it.",
         auroc_chart(release, shown.sort_values("estimate", ascending=False)),
     )
-    if twins := [twin for twin in aurocs["scorer"] if release.scorers.loc[twin, "twin_of"] in release.of_kind("learner")]:
+    if twins := [
+        twin for twin in aurocs["scorer"] if release.scorers.loc[twin, "twin_of"] in release.of_kind("learner")
+    ]:
         yield _sensitivity(release, validation, twins)
     yield Heading("Subgroups")
     yield from _subgroups(release, validation, chosen, choices)
@@ -65,7 +67,9 @@ def _curves(release: Release, validation: str, chosen: list[str]) -> Iterator[Fi
     colours, points = release.colours(chosen), lines("curve_points", "point")
     first = _series(release, release.table("metrics", validation=validation, metric="auroc"), chosen[:1], "metric")
     rate = float((first["n_events"] / first["n_stays"]).max())
-    yield Figure("ROC curves", "Nearer the top left is better. The diagonal is chance.", curves.roc(points, colours), True)
+    yield Figure(
+        "ROC curves", "Nearer the top left is better. The diagonal is chance.", curves.roc(points, colours), True
+    )
     yield Figure(
         "Precision and recall",
         "Higher is better. The dashed line is the event rate.",
@@ -102,7 +106,9 @@ def _metrics(release: Release, validation: str, scorers: list[str], headers: dic
         return Table("At the alert threshold", "Youden's threshold, from training stays. With 95% intervals.", rows)
     sizes = metrics[metrics["metric"] == "auroc"].set_index("scorer")
     rows.insert(1, "Stays", sizes["n_stays"].reindex(scorers).map(count))
-    caption = "With 95% intervals. A lower Brier score is better. Ideally the slope is 1, and calibration in the large 0."
+    caption = (
+        "With 95% intervals. A lower Brier score is better. Ideally the slope is 1, and calibration in the large 0."
+    )
     return Table("Performance", caption, rows)
 
 
@@ -123,7 +129,7 @@ def _subgroups(release: Release, validation: str, chosen: list[str], choices: Ch
 
     rows = _series(release, levels("subgroup_metrics", metric="auroc"), chosen, "level_order")
     if not release.settings["subgroups"]:
-        yield Callout("This release has no subgroups.", ["List covariates under “subgroups” in the study file."])
+        yield Callout("This release has no subgroups.", ["List covariates under “subgroups” in the study file."], "off")
         return
     rows = rows.sort_values(["covariate", "level_order", "place"])
     rows["label"] = rows["subgroup"].where(~rows.duplicated(["covariate", "level_order"]), "")
@@ -145,5 +151,7 @@ def _subgroups(release: Release, validation: str, chosen: list[str], choices: Ch
         points = points.assign(series=points["subgroup"]).sort_values(["level_order", "threshold"])
         label = release.label(scorer)
         yield Figure(f"Calibration by {covariate}", f"{label}.", curves.calibration(bins, colours), is_half=True)
-        chart = curves.decision(points, curves.series_colours(list(points["series"].unique())) | colours, treat_all=False)
+        chart = curves.decision(
+            points, curves.series_colours(list(points["series"].unique())) | colours, treat_all=False
+        )
         yield Figure(f"Decision curves by {covariate}", f"{label}.", chart, is_half=True)

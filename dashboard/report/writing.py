@@ -1,0 +1,29 @@
+"""From a study's folder to the report's file."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sepsimart.dashboard.release import published_rows
+from sepsimart.dashboard.report.document import report_html
+from sepsimart.orchestration.warehouse import open_warehouse
+from sepsimart.orchestration.workspace import WAREHOUSE
+from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.sharing.shareable import shareable_tables
+
+
+def write_report(out: Path, path: Path) -> None:
+    """An earlier report at `path` is replaced whole, or not at all."""
+    if path.suffix.lower() not in (".html", ".htm"):
+        # A slip such as `sepsimart report study.yml` must not cost the user that file.
+        raise InputError(f"{path}: the report is an HTML file. Give a name that ends in .html.")
+    with open_warehouse(out / WAREHOUSE) as connection:
+        shareable = shareable_tables(lambda name: published_rows(connection, name))
+    document = report_html(shareable)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=path.parent, prefix=".sepsimart-") as scratch:
+            draft = Path(scratch) / path.name
+            draft.write_text(document, encoding="utf-8")
+            draft.replace(path)
+    except OSError as error:
+        raise InputError(f"{path}: cannot write the report ({error.strerror}). Give another path.") from None
