@@ -45,7 +45,7 @@ class Release:
 
     @property
     def is_frozen(self) -> bool:
-        return bool(self.cohort("training")["n_stays"] == 0)
+        return not self.table("frozen_model").empty
 
     @property
     def has_outcomes(self) -> bool:

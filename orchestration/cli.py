@@ -9,7 +9,21 @@ from importlib import import_module
 
 from sepsimart.python_assets.errors import without_data
 
-COMMANDS = ("demo", "init", "check", "run", "sql", "export", "freeze", "releases", "rollback", "serve", "schema")
+COMMANDS = (
+    "demo",
+    "init",
+    "check",
+    "run",
+    "sql",
+    "export",
+    "freeze",
+    "releases",
+    "rollback",
+    "serve",
+    "dashboard",
+    "report",
+    "schema",
+)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

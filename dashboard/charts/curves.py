@@ -3,13 +3,13 @@
 from typing import Any, TypeVar
 
 import altair as alt
+import numpy as np
 import pandas as pd
 
 from sepsimart.dashboard.charts.style import (
     DASHES,
     GREY,
     HALF_WIDTH,
-    INK,
     PALE,
     PALETTE,
     ROW_HEIGHT,
@@ -23,6 +23,7 @@ from sepsimart.dashboard.charts.style import (
 Channel = TypeVar("Channel", alt.X, alt.Y)
 
 _HEIGHT = 320
+_WIDEST_STEP = 0.051  # the shareable decision curves have a point every 5%
 _TREAT_ALL, _TREAT_NONE = "Alert for every stay", "No alerts"
 
 
@@ -44,7 +45,9 @@ def precision_recall(points: pd.DataFrame, colours: Colours, event_rate: float) 
 
 
 def calibration(bins: pd.DataFrame, colours: Colours) -> Chart | None:
+    """A single bin is no curve, and is left out."""
     bins = bins.dropna(subset=["mean_probability", "event_rate"])
+    bins = bins[bins.duplicated("series", keep=False)]
     if bins.empty:
         return None
     top = min(1.0, float(bins[["mean_probability", "event_rate", "ci_high"]].max().max()) * 1.05)
@@ -62,18 +65,20 @@ def calibration(bins: pd.DataFrame, colours: Colours) -> Chart | None:
 
 
 def decision(points: pd.DataFrame, colours: Colours, *, treat_all: bool = True) -> Chart | None:
-    """Treat-all is drawn for the stays of the first series."""
+    """Treat-all is drawn for the stays of the first series. No line crosses thresholds that are withheld."""
     points = points.dropna(subset="net_benefit")
-    if points.empty:
+    gaps = points.groupby("series")["threshold"].diff()
+    if not (gaps[points["net_benefit"] > 0] <= _WIDEST_STEP).any():
         return None
-    first = points[points["series"] == points["series"].iloc[0]]
-    lines = pd.concat(
-        [
-            points,
-            first.assign(series=_TREAT_ALL, net_benefit=first["net_benefit_treat_all"])[: None if treat_all else 0],
-            first.assign(series=_TREAT_NONE, net_benefit=0.0),
-        ]
-    )
+    breaks = points[gaps > _WIDEST_STEP].assign(net_benefit=np.nan, threshold=lambda rows: rows["threshold"] - 0.005)
+    first, thresholds = points.iloc[0], np.arange(1, 100) / 100
+    rate = first["net_benefit_treat_all"] * (1 - first["threshold"]) + first["threshold"]
+    policies = {_TREAT_ALL: (rate - thresholds) / (1 - thresholds)} if treat_all else {}
+    plain = [
+        pd.DataFrame({"series": name, "threshold": thresholds, "net_benefit": benefit})
+        for name, benefit in (policies | {_TREAT_NONE: 0 * thresholds}).items()
+    ]
+    lines = pd.concat([points, breaks, *plain]).sort_values("threshold", kind="stable")
     top = max(float(lines["net_benefit"].max()), 0.01) * 1.05
     floor = -top / 5
     # A line leaves the chart at the floor. Clipping would need ids, which clash between the report's charts.
@@ -82,30 +87,35 @@ def decision(points: pd.DataFrame, colours: Colours, *, treat_all: bool = True) 
     y = alt.Y("net_benefit:Q", title="Net benefit (true alerts per stay)", scale=alt.Scale(domain=[floor, top]))
     focus = alt.Chart({"values": [{}]}).mark_rect(color=PALE, opacity=0.5).encode(x=alt.datum(0.2), x2=alt.datum(0.4))
     colours = {**colours, _TREAT_ALL: GREY, _TREAT_NONE: "#BCC3CC"}
-    return _layers(focus, _lines(lines, colours, x, y))
+    layers = [focus, _lines(lines, colours, x, y)]
+    if gaps.max() > 0.015:
+        dots = alt.Chart(points.loc[points["net_benefit"] >= floor, ["series", "threshold", "net_benefit"]])
+        layers.append(dots.mark_circle(size=20, opacity=1).encode(x, y, color=_tint(lines, colours)))
+    return _layers(*layers)
 
 
 def kaplan_meier(points: pd.DataFrame, colours: Colours, *, is_stepped: bool) -> Chart | None:
-    """The curves over their numbers at risk, which are the `at_risk` texts on landmark days."""
+    """The curves over the `at_risk` texts of the landmark days. Without steps, each known day is a dot."""
     drawn = points.dropna(subset="survival")
-    if drawn.empty:
+    if not (drawn["day"] > 0).any():
         return None
     landmarks = points[points["is_landmark"].fillna(False).astype(bool)]
     scale = alt.Scale(domain=[0, float(points["day"].max())], nice=False)
-    days = [float(day) for day in landmarks["day"].unique()]
+    days = sorted({0.0, *map(float, landmarks["day"])})
     x = alt.X("day:Q", title="Days since time zero", scale=scale, axis=alt.Axis(values=days, format=".6~g"))
-    floor = max(0.0, float(drawn[["survival", "ci_low"]].min().min()) * 10 // 1 / 10 - 0.1)
+    floor = min(np.floor(drawn[["survival", "ci_low"]].min().min() * 10) / 10, 0.9)
     y_scale, title = alt.Scale(domain=[floor, 1]), "Free of the event"
     y = alt.Y("survival:Q", title=title, scale=y_scale, axis=alt.Axis(format=".0%", tickCount=5))
-    interpolate: Any = "step-after" if is_stepped else "linear"
-    band = (
-        alt.Chart(drawn[["series", "day", "ci_low", "ci_high"]])
-        .mark_area(opacity=0.12, interpolate=interpolate)
-        .encode(
-            x, alt.Y("ci_low:Q", title=title, scale=y_scale), y2="ci_high:Q", color=_tint(drawn, colours, on_top=True)
-        )
+    base = alt.Chart(drawn[["series", "day", "survival", "ci_low", "ci_high"]]).encode(
+        x, color=_tint(drawn, colours, on_top=True)
     )
-    lines = _lines(drawn, colours, x, y, interpolate=interpolate, on_top=True)
+    spread = base.encode(alt.Y("ci_low:Q", title=title, scale=y_scale), y2="ci_high:Q")
+    from_start = pd.concat([drawn.drop_duplicates("series").assign(day=0.0, survival=1.0), drawn])
+    layers = [_lines(from_start, colours, x, y, interpolate="step-after" if is_stepped else "linear", on_top=True)]
+    if is_stepped:
+        layers.append(spread.mark_area(opacity=0.12, interpolate="step-after"))
+    else:
+        layers += [spread.mark_rule(), base.mark_circle(size=36, opacity=1).encode(y)]
     series = list(points["series"].unique())
     at_risk = (
         alt.Chart(landmarks[["series", "day", "at_risk"]], width=560, height=ROW_HEIGHT * len(series))
@@ -121,7 +131,7 @@ def kaplan_meier(points: pd.DataFrame, colours: Colours, *, is_stepped: bool) ->
         )
         .properties(title=alt.Title("Number at risk", anchor="start", frame="group", fontSize=12))
     )
-    return alt.VConcatChart(vconcat=[alt.LayerChart(layer=[band, lines], width=560, height=280), at_risk], spacing=10)
+    return alt.VConcatChart(vconcat=[alt.LayerChart(layer=layers, width=560, height=280), at_risk], spacing=10)
 
 
 def trend(points: pd.DataFrame, x: alt.X, title: str, colours: Colours) -> Chart | None:
@@ -133,52 +143,6 @@ def trend(points: pd.DataFrame, x: alt.X, title: str, colours: Colours) -> Chart
     base = alt.Chart(points[["series", "x", "value", "ci_low", "ci_high"]]).encode(x, color=_tint(points, colours))
     spread = base.mark_rule(opacity=0.4).encode(alt.Y("ci_low:Q", title=title), y2="ci_high:Q")
     return _layers(spread, _lines(points, colours, x, y), base.mark_circle(opacity=1).encode(y))
-
-
-def histogram(bins: pd.DataFrame, title: str, colours: Colours, marks: pd.DataFrame, *, stay: float | None) -> Chart:
-    """Stacked counts from `low` to `high`. `marks` names cut points, with `x` and `label`."""
-    x = alt.X(
-        "low:Q", title=title, bin="binned", scale=alt.Scale(zero=False), axis=alt.Axis(format=".6~g", tickCount=8)
-    )
-    counts = (
-        alt.Chart(bins)
-        .mark_bar(opacity=0.75)
-        .encode(
-            x,
-            alt.Y("n_stays:Q", title="Stays", stack="zero", axis=alt.Axis(tickCount=3, tickMinStep=1)),
-            x2="high:Q",
-            color=colour_by("series", among(bins["series"], colours), columns=3),
-        )
-    )
-    cuts = alt.Chart(marks).encode(x="x:Q")
-    layers = [
-        counts,
-        cuts.transform_filter("datum.is_cut").mark_rule(color=INK, strokeDash=[4, 3]),
-        cuts.transform_filter("!datum.is_cut").mark_text(dy=-8).encode(y=alt.value(0), text="label:N"),
-    ]
-    if stay is not None:
-        here = alt.Chart({"values": [{"x": stay}]}).encode(x="x:Q")
-        layers += [
-            here.mark_rule(color=INK, strokeWidth=3).encode(y=alt.value(-20), y2=alt.value(130)),
-            here.mark_text(text="This stay", dy=-28, fontWeight="bold").encode(y=alt.value(0)),
-        ]
-    return alt.LayerChart(layer=layers, width=720, height=130)
-
-
-def scatter(points: pd.DataFrame, x_title: str, y_title: str, colours: Colours) -> Chart | None:
-    if points.empty:
-        return None
-    present = among(points["series"], colours)
-    return (
-        alt.Chart(points[["series", "x", "y"]], width=HALF_WIDTH, height=_HEIGHT)
-        .mark_point(size=30)
-        .encode(
-            alt.X("x:Q", title=x_title, scale=alt.Scale(zero=False)),
-            alt.Y("y:Q", title=y_title, scale=alt.Scale(zero=False)),
-            color=colour_by("series", present, columns=3),
-            shape=alt.Shape("series:N", scale=alt.Scale(domain=list(present)), title=None),
-        )
-    )
 
 
 def series_colours(names: list[str]) -> dict[str, str]:

@@ -56,7 +56,7 @@ def _outcome(release: Release) -> Iterator[str]:
     text = f"The outcome was {release.about['outcome_name']}."
     if pd.notna(horizon := release.about["horizon_days"]):
         text += (
-            f" It was taken at {measure(horizon)} days. Stays that were followed for less without the event were left "
+            f" The horizon was {measure(horizon)} days. Stays that were followed for less without the event were left "
             "out of the binary analyses, as were any that began too recently for their outcome to be known."
         )
     yield text
@@ -66,7 +66,7 @@ def _predictors(release: Release) -> Iterator[str | Block]:
     markers = release.markers
     rows = {
         "Marker": markers["label"],
-        "Unit": markers["unit"].fillna(""),
+        "Unit": markers.index.map(release.unit),
         "Bad when": markers["direction"].map(_DIRECTIONS),
         "Plausible": [
             "any" if pd.isna(low) else f"{measure(low)} to {measure(high)}"

@@ -6,7 +6,7 @@ import pandas as pd
 
 from sepsimart.dashboard import wording
 from sepsimart.dashboard.blocks import Block, Choices, Figure, Heading, Text
-from sepsimart.dashboard.charts import curves, panels
+from sepsimart.dashboard.charts import distributions, panels
 from sepsimart.dashboard.charts.rows import bars
 from sepsimart.dashboard.charts.style import BLUE, GREY, INK, ORANGE, PURPLE, VERMILION, Chart
 from sepsimart.dashboard.release import Release
@@ -52,7 +52,9 @@ def index_distribution(release: Release, stays: Stays, scorer: str, stay: float 
         if pd.notna(tier["bei_up_to"]):
             marks.append(("", high, True))
     cuts = pd.DataFrame(marks, columns=["label", "x", "is_cut"])
-    return curves.histogram(bins, "Index, from 0 (failed) to 1 (intact)", wording.OUTCOME_COLOURS, cuts, stay=stay)
+    return distributions.histogram(
+        bins, "Index, from 0 (failed) to 1 (intact)", wording.OUTCOME_COLOURS, cuts, stay=stay
+    )
 
 
 def _outcomes(release: Release) -> Iterator[Block]:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from sepsimart.dashboard import wording
 from sepsimart.dashboard.blocks import Block, Figure, Heading, Table
-from sepsimart.dashboard.charts import curves, panels
+from sepsimart.dashboard.charts import distributions, panels
 from sepsimart.dashboard.charts.rows import bars
 from sepsimart.dashboard.charts.style import BLUE, VERMILION
 from sepsimart.dashboard.release import Release
@@ -154,7 +154,9 @@ def _pairs(release: Release) -> Iterator[Block]:
     for first, second in zip(pairs["marker_a"], pairs["marker_b"], strict=True):
         if release.stays:
             points = release.stays.pair_sample(first, second)
-            chart = curves.scatter(points, release.name_and_unit(first), release.name_and_unit(second), OUTCOME_COLOURS)
+            chart = distributions.scatter(
+                points, release.name_and_unit(first), release.name_and_unit(second), OUTCOME_COLOURS
+            )
             title = f"{release.name(first)} and {release.name(second)}"
             yield Figure(title, f"{len(points):,} stays that have both.", chart, is_half=True)
     if len(pairs):

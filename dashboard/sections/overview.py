@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from sepsimart.dashboard import wording
-from sepsimart.dashboard.blocks import Block, Callout, Choices, Facts, Figure, Heading, Table
+from sepsimart.dashboard.blocks import Block, Callout, Choices, Facts, Figure, Heading, Table, Text
 from sepsimart.dashboard.charts.rows import bars
 from sepsimart.dashboard.release import Release
 from sepsimart.dashboard.sections.common import auroc_chart, event_rate, not_judged
@@ -24,6 +24,11 @@ _FLOW = {
 def blocks(release: Release, choices: Choices) -> Iterator[Block]:
     yield _verdict(release) if release.validation else not_judged(release)
     yield _facts(release)
+    for _, model in release.table("frozen_model").iterrows():
+        size = f"{count(model['n_stays'])} stays of " if pd.notna(model["n_stays"]) else ""
+        yield Text(
+            f"The scores come from a frozen model of {model['outcome_name']}, fitted on {size}“{model['study']}”."
+        )
     if release.validation:
         aurocs = release.aurocs(release.validation)
         shown = aurocs["kind"].isin(["index", "learner", "comparator"])
@@ -31,7 +36,7 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
         yield Figure(
             f"How well each score ranks the stays, {wording.VALIDATIONS[release.validation]}",
             "The AUROC is the chance that a stay with the event scores worse than one without it. "
-            "Lines are 95% intervals. No stay is judged by a fit that saw it.",
+            "Lines are 95% intervals." + ("" if release.is_frozen else " No stay is judged by a fit that saw it."),
             auroc_chart(release, aurocs[shown].sort_values("estimate", ascending=False), width=520),
         )
     if cautions := list(_cautions(release)):
@@ -55,6 +60,7 @@ def _verdict(release: Release) -> Callout:
     lines = [_sentence(release.label(str(scorer)), short, row) for scorer, row in differences.iterrows()]
     if not lines:
         return Callout(f"There are too few stays to compare a score with {against}.")
+    lines.append("Each pair is compared on the stays that both scored. Brackets hold 95% intervals.")
     if reference.lower() not in SOFA:
         lines.append(f"There is no AUROC of SOFA here, so {short} is the score to beat.")
     if not winners:
@@ -81,16 +87,22 @@ def _facts(release: Release) -> Facts:
     facts = {"Stays": count(everyone["n_stays"])}
     if everyone["n_patients"] < everyone["n_stays"]:
         facts["Patients"] = count(everyone["n_patients"])
-    facts["With a known outcome"] = count(known["n_stays"])
-    if known["n_stays"] > 0 and pd.notna(known["n_events"]):
-        rate = percent(event_rate(release, "outcome_known"))
-        facts[f"Events: {release.about['outcome_name']}"] = f"{count(known['n_events'])} ({rate})"
+    if pd.notna(known["n_stays"]):
+        facts["With a known outcome"] = count(known["n_stays"])
+    if release.has_outcomes and pd.notna(everyone["n_events"]):
+        rate = event_rate(release, "outcome_known")
+        share = f" ({percent(rate)})" if pd.notna(rate) else ""
+        facts[f"Events: {release.about['outcome_name']}"] = count(everyone["n_events"]) + share
     checks = release.table("quality_checks")
     facts["Checks passed"] = f"{checks['passed'].sum()} of {len(checks)}"
     return Facts(facts)
 
 
 def _cautions(release: Release) -> Iterator[str]:
+    if release.is_frozen and release.validation:
+        yield "A frozen model cannot recognise its own training stays. If any are here, these figures are optimistic."
+    for note, inputs in release.table("frozen_inputs").groupby("note"):
+        yield f"{listed(inputs['name'].map(release.name))}: {note}."
     sizes = release.table("sample_sizes", is_sufficient=False)
     sizes = sizes[sizes["scorer"].isin(release.of_kind("index", "learner"))]
     if len(sizes):
@@ -118,7 +130,9 @@ def _flow(release: Release) -> Figure:
     rows = pd.DataFrame([release.cohort(step) for step in steps])
     rows["label"], rows["value"] = [_FLOW[step] for step in steps], rows["n_stays"]
     rows["text"] = [
-        count(n_stays) + (f", with {count(n_events)} events" if n_events > 0 else "")
+        "withheld"
+        if pd.isna(n_stays)
+        else count(n_stays) + (f", with {count(n_events)} events" if n_events > 0 else "")
         for n_stays, n_events in zip(rows["n_stays"], rows["n_events"], strict=True)
     ]
     caption = "“Data and drift” accounts for the rows of the files that are not in the cohort."
@@ -151,6 +165,8 @@ def _summary(row: "pd.Series[float]") -> str:
     measure, summary = wording.measure, str(row["summary"])
     if summary == "count" and pd.notna(row["n_level"]):
         return f"{count(row['n_level'])} ({percent(row['share'])})"
+    if summary == "count":
+        return percent(row["share"])
     if summary == "mean_sd" and pd.notna(row["mean"]):
         return f"{measure(row['mean'])} ± {measure(row['sd'])}"
     if summary == "median_iqr" and pd.notna(row["median"]):

@@ -8,7 +8,7 @@ import pandas as pd
 
 from sepsimart.dashboard import wording
 from sepsimart.dashboard.blocks import Block, Callout, Facts, Figure, Heading, Table
-from sepsimart.dashboard.charts import curves
+from sepsimart.dashboard.charts import distributions
 from sepsimart.dashboard.charts.rows import LOWERS, RAISES, TOTAL, waterfall
 from sepsimart.dashboard.release import Release
 from sepsimart.dashboard.sections.index import index_distribution
@@ -141,7 +141,7 @@ def _position(release: Release, stays: Stays, scorer: str, stay: "pd.Series[Any]
     fit = release.scorers.loc[[scorer]].iloc[0]
     threshold = 1 / (1 + np.exp(-(fit["intercept"] + fit["slope"] * fit["threshold"])))
     marks = pd.DataFrame({"x": threshold, "label": ["", "Alert threshold"], "is_cut": [True, False]}).dropna()
-    chart = curves.histogram(bins, "Predicted risk", wording.OUTCOME_COLOURS, marks, stay=stay["probability"])
+    chart = distributions.histogram(bins, "Predicted risk", wording.OUTCOME_COLOURS, marks, stay=stay["probability"])
     return Figure(title, f"Every scored stay. Youden's threshold is at a risk of {percent(threshold)}.", chart)
 
 

@@ -10,7 +10,7 @@ from sepsimart.dashboard.charts.curves import kaplan_meier
 from sepsimart.dashboard.charts.rows import intervals
 from sepsimart.dashboard.charts.style import BLUE, ORANGE, VERMILION
 from sepsimart.dashboard.release import Release
-from sepsimart.dashboard.sections.common import turn_on
+from sepsimart.dashboard.sections.common import not_judged, turn_on
 from sepsimart.dashboard.wording import count, measure, number, p_clause
 
 _COX_MODELS = {"all_stays": "All stays, missing values imputed", "complete_cases": "Complete cases only"}
@@ -21,33 +21,45 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
     if not release.ran("survival"):
         yield turn_on(release, "survival", "survival analysis")
         return
+    if not release.has_outcomes:
+        yield not_judged(release)
+        return
     fates = release.table("survival_accounting")
     left_out = fates[(fates["disposition"] != "analysed") & (fates["n_stays"] > 0)]
     reasons = [f"{count(row.n_stays)} ({str(row.disposition).replace('_', ' ')})" for row in left_out.itertuples()]
-    analysed = count(fates.loc[fates["disposition"] == "analysed", "n_stays"].max())
-    yield Text(f"Stays analysed: {analysed}." + (f" Left out: {wording.listed(reasons)}." if reasons else ""))
+    for n_stays in fates.loc[fates["disposition"] == "analysed", "n_stays"].dropna():
+        yield Text(f"Stays analysed: {count(n_stays)}." + (f" Left out: {wording.listed(reasons)}." if reasons else ""))
     yield Heading("Kaplan-Meier curves")
-    variables = list(release.table("survival_strata")["variable"].unique())
+    variables = _complete_variables(release)
     yield _curves(release, "energy_tier" if "energy_tier" in variables else "overall")
     markers = {name: release.name(name.removeprefix("marker:")) for name in variables if name.startswith("marker:")}
     if markers:
         ordered = sorted(markers, key=lambda name: (name != "marker:sofa", name != "marker:lactate", markers[name]))
         yield _curves(release, choices.one("Divide the stays by", {name: markers[name] for name in ordered}))
-        tests = release.table("survival_tests").sort_values("p_value")
-        tests = tests[tests["variable"].isin(list(markers))]
+    tests = release.table("survival_tests").sort_values(["p_value", "variable"])
+    if len(tests):
+        names = tests["variable"].str.removeprefix("marker:").map(release.name)
         rows = {
-            "Marker": tests["variable"].map(markers),
+            "Divided by": names.mask(tests["variable"] == "energy_tier", "Energy tier"),
             "Stays": tests["n_stays"].map(count),
             "Events": tests["n_events"].map(count),
             "p": tests["p_value"].map(wording.p_value),
         }
-        caption = "Whether the curves of a marker's thirds differ. The p-values are uncorrected."
+        caption = "Whether the curves of the tiers, or of a marker's thirds, differ. The p-values are uncorrected."
         yield Table("Log-rank tests", caption, pd.DataFrame(rows), is_folded=True)
     models = release.table("cox_models").set_index("model")
     if options := {model: label for model, label in _COX_MODELS.items() if model in models.index}:
         yield Heading("Cox regression")
         model = choices.one("Model", options)
         yield from _cox(release, model, models.loc[[model]].iloc[0])
+
+
+def _complete_variables(release: Release) -> list[str]:
+    """Those with a curve for every stratum. One curve of three would compare nothing."""
+    drawn = release.table("survival_curves").dropna(subset="survival").groupby("variable")["stratum"].nunique()
+    strata = release.table("survival_strata")
+    sizes = strata[strata["n_stays"] != 0].groupby("variable").size()
+    return [str(variable) for variable, size in sizes.items() if drawn.get(variable) == size]
 
 
 def _curves(release: Release, variable: str) -> Figure:
@@ -63,7 +75,9 @@ def _curves(release: Release, variable: str) -> Figure:
     title = {"overall": "The whole cohort", "energy_tier": "By energy tier"}.get(variable)
     caption = "Bands are 95% intervals."
     if release.is_shareable:
-        caption += " Straight lines join the days that may be shown."
+        caption = "Dots are the days that may be shown, with 95% intervals. Numbers at risk are for each day's end."
+        # At the horizon everyone is censored.
+        points.loc[points["day"] == release.about["horizon_days"], "at_risk"] = ""
     for p_value in release.table("survival_tests", variable=variable)["p_value"].dropna():
         caption += f" Log-rank test: {p_clause(p_value)}."
     chart = kaplan_meier(points, colours, is_stepped=not release.is_shareable)
@@ -92,10 +106,9 @@ def _cox(release: Release, model: str, about: "pd.Series[float]") -> Iterator[Bl
         ci_high=terms["ci_high"].mask(has_sd, terms["ci_high_per_sd"]),
     ).sort_values("estimate", ascending=False)
     rows["text"] = wording.interval_texts(rows, ".2f") + [f", {p_clause(p)}" for p in rows["p_value"]]
-    caption = (
-        f"{count(about['n_stays'])} stays and {count(about['n_events'])} events. Each term is adjusted for the others, "
-        "and SD is a standard deviation. Right of the line, the event comes sooner."
-    )
+    caption = "Each term is adjusted for the others. Right of the line, the event comes sooner. SD: standard deviation."
+    if pd.notna(about["n_events"]):
+        caption += f" There are {count(about['n_stays'])} stays and {count(about['n_events'])} events."
     if pd.notna(about["concordance"]):
         caption += (
             f" Concordance {number(about['concordance'])}, on the fitted stays and so optimistic."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from sepsimart.dashboard import wording
-from sepsimart.dashboard.blocks import Block, Callout, Choices, Figure, Heading, Table
+from sepsimart.dashboard.blocks import Block, Callout, Choices, Figure, Heading, Table, Text
 from sepsimart.dashboard.charts import curves
 from sepsimart.dashboard.charts.rows import intervals
 from sepsimart.dashboard.release import Release
@@ -29,6 +29,11 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
     default = [scorer for scorer in fitted if scorer != "bei_equal"][:_MOST_LINES] + ([reference] if reference else [])
     chosen = choices.several("Scores to draw", release.labels(aurocs["scorer"]), default)
     yield Heading(f"Discrimination, calibration and usefulness, {VALIDATIONS[validation]}")
+    if release.is_shareable:
+        yield Text(
+            "These curves keep only the points that may be shared, so in a small cohort they are coarse, and a score "
+            "can be absent. The tables rest on every stay."
+        )
     yield from _curves(release, validation, chosen)
     comparators = aurocs.loc[aurocs["kind"] == "comparator", "scorer"]
     tabled = list(dict.fromkeys([*fitted, *comparators, *chosen]))
@@ -133,9 +138,9 @@ def _subgroups(release: Release, validation: str, chosen: list[str], choices: Ch
         return
     rows = rows.sort_values(["covariate", "level_order", "place"])
     rows["label"] = rows["subgroup"].where(~rows.duplicated(["covariate", "level_order"]), "")
-    rows["text"] = (interval_texts(rows) + [f", {count(n)} stays" for n in rows["n_stays"]]).where(
-        rows["estimate"].notna(), "too few to judge"
-    )
+    rows["text"] = (
+        interval_texts(rows) + [f", {count(n)} stays" if pd.notna(n) else "" for n in rows["n_stays"]]
+    ).where(rows["estimate"].notna(), "too few to judge")
     yield Figure(
         "AUROC within each subgroup",
         "Nothing is refitted within a subgroup. Lines are 95% intervals.",

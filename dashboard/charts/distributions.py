@@ -1,0 +1,52 @@
+"""Charts of how the stays are spread."""
+
+import altair as alt
+import pandas as pd
+
+from sepsimart.dashboard.charts.style import HALF_WIDTH, INK, Chart, Colours, among, colour_by
+
+
+def histogram(bins: pd.DataFrame, title: str, colours: Colours, marks: pd.DataFrame, *, stay: float | None) -> Chart:
+    """Stacked counts from `low` to `high`. `marks` names cut points, with `x` and `label`."""
+    x = alt.X(
+        "low:Q", title=title, bin="binned", scale=alt.Scale(zero=False), axis=alt.Axis(format=".6~g", tickCount=8)
+    )
+    counts = (
+        alt.Chart(bins)
+        .mark_bar(opacity=0.75)
+        .encode(
+            x,
+            alt.Y("n_stays:Q", title="Stays", stack="zero", axis=alt.Axis(tickCount=3, tickMinStep=1)),
+            x2="high:Q",
+            color=colour_by("series", among(bins["series"], colours), columns=3),
+        )
+    )
+    cuts = alt.Chart(marks).encode(x="x:Q")
+    layers = [
+        counts,
+        cuts.transform_filter("datum.is_cut").mark_rule(color=INK, strokeDash=[4, 3]),
+        cuts.transform_filter("!datum.is_cut").mark_text(dy=-8).encode(y=alt.value(0), text="label:N"),
+    ]
+    if stay is not None:
+        here = alt.Chart({"values": [{"x": stay}]}).encode(x="x:Q")
+        layers += [
+            here.mark_rule(color=INK, strokeWidth=3).encode(y=alt.value(-20), y2=alt.value(130)),
+            here.mark_text(text="This stay", dy=-28, fontWeight="bold").encode(y=alt.value(0)),
+        ]
+    return alt.LayerChart(layer=layers, width=720, height=130)
+
+
+def scatter(points: pd.DataFrame, x_title: str, y_title: str, colours: Colours) -> Chart | None:
+    if points.empty:
+        return None
+    present = among(points["series"], colours)
+    return (
+        alt.Chart(points[["series", "x", "y"]], width=HALF_WIDTH, height=320)
+        .mark_point(size=30)
+        .encode(
+            alt.X("x:Q", title=x_title, scale=alt.Scale(zero=False)),
+            alt.Y("y:Q", title=y_title, scale=alt.Scale(zero=False)),
+            color=colour_by("series", present, columns=3),
+            shape=alt.Shape("series:N", scale=alt.Scale(domain=list(present)), title=None),
+        )
+    )

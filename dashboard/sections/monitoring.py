@@ -1,0 +1,140 @@
+"""Change: from a frozen model's training cohort, over the calendar, and from release to release."""
+
+from collections.abc import Iterator
+
+import altair as alt
+import pandas as pd
+
+from sepsimart.dashboard import wording
+from sepsimart.dashboard.blocks import Block, Callout, Choices, Figure, Heading, Table, Text
+from sepsimart.dashboard.charts import curves
+from sepsimart.dashboard.charts.rows import bars
+from sepsimart.dashboard.charts.style import BLUE, GREY, VERMILION
+from sepsimart.dashboard.release import Release
+from sepsimart.dashboard.wording import count, measure, number, percent
+
+_DRIFT_COLOURS = {"Drifted": VERMILION, "Steady": BLUE, "Not judged": GREY}
+_MOST_RELEASES = 30
+
+
+def blocks(release: Release, choices: Choices) -> Iterator[Block]:
+    yield Heading("Drift")
+    yield from _drift(release, choices)
+    yield from _recalibration(release)
+    yield from _periods(release)
+    if not release.is_shareable:  # the report is of one release
+        yield Heading("History")
+        yield from _history(release)
+
+
+def _drift(release: Release, choices: Choices) -> Iterator[Block]:
+    drift = release.table("drift")
+    if not release.is_frozen:
+        yield Callout(
+            "This release fitted its own scores, so there is no earlier cohort to drift from.",
+            [
+                "To watch for drift, save them with “sepsimart freeze”, and name that file under “model” in a study file."
+            ],
+            "off",
+        )
+        return
+    if drift["value"].isna().all():
+        yield Text("There are too few stays to judge drift.")
+        return
+    drift["label"] = drift["name"].map(release.name).where(drift["kind"] == "marker", drift["name"].map(release.label))
+    drift["group"] = drift["drifted"].astype(object).map({True: "Drifted", False: "Steady"}).fillna("Not judged")
+    drift = drift.sort_values("value", key=abs, ascending=False)
+    shifts, gaps = (drift[drift["statistic"] == name].copy() for name in ("psi", "missing_rate_change"))
+    shifts["text"] = [
+        f"{number(row.value, '.2f')}, median {measure(row.training_level)} → {measure(row.current_level)}"
+        if pd.notna(row.value)
+        else "not judged"
+        for row in shifts.itertuples()
+    ]
+    yield Figure(
+        "How far each distribution has moved from the training cohort",
+        "A shift counts as drift where it is 0.1 or more, and also beyond chance.",
+        bars(shifts, "Population stability index", colours=_DRIFT_COLOURS),
+    )
+    gaps["text"] = [f"{percent(row.training_level)} → {percent(row.current_level)}" for row in gaps.itertuples()]
+    chart = bars(gaps, "Change in the share missing", colours=_DRIFT_COLOURS, axis_format="+.0%")
+    yield Figure("How often each is missing", "In the training cohort, and now.", chart)
+    shifts = shifts.dropna(subset="value")
+    if len(shifts):
+        options = dict(zip(shifts["kind"] + ":" + shifts["name"], shifts["label"], strict=True))
+        chosen = choices.one("Distribution to draw", options)
+        yield _then_and_now(release, *chosen.split(":", 1), label=options[chosen])
+
+
+def _recalibration(release: Release) -> Iterator[Table]:
+    proposals = release.table("recalibration").dropna(subset="is_recommended")
+    proposals = proposals[proposals["scorer"].isin(release.of_kind("index", "learner"))]
+    best = proposals.sort_values(["scorer", "is_recommended"]).drop_duplicates("scorer", keep="last")
+    if len(best):
+        rows = {
+            "Score": best["scorer"].map(release.label),
+            "Predicted rate": best["mean_probability"].map(percent),
+            "Observed rate": best["event_rate"].map(percent),
+            "Proposal": ("a new " + best["method"].str.replace("_", " ")).where(best["is_recommended"], "none needed"),
+        }
+        caption = "The table recalibration has each proposal's coefficients. No published probability was changed."
+        yield Table("Whether the probabilities hold here", caption, pd.DataFrame(rows))
+
+
+def _then_and_now(release: Release, kind: str, name: str, *, label: str) -> Figure:
+    bins = release.table("drift_bins", kind=kind, name=name).sort_values("bin")
+    ranges = [
+        f"over {measure(row.value_above)}" if pd.isna(row.value_up_to) else f"up to {measure(row.value_up_to)}"
+        for row in bins.itertuples()
+    ]
+    rows = pd.concat(
+        [
+            bins.assign(label=ranges, group="Training cohort", value=bins["training_share"]),
+            bins.assign(label="", group="This cohort", value=bins["share"]),
+        ]
+    ).sort_values("bin", kind="stable")
+    colours = {"Training cohort": GREY, "This cohort": BLUE}
+    chart = bars(rows.assign(text=rows["value"].map(percent)), "Stays with a value", colours=colours, axis_format=".0%")
+    unit = release.unit(name) if kind == "marker" else "risk score"
+    return Figure(f"{label}, then and now", f"In bands of the training cohort{f' ({unit})' if unit else ''}.", chart)
+
+
+def _periods(release: Release) -> Iterator[Figure]:
+    periods = release.table("period_metrics", validation=release.validation)
+    x = alt.X("x:T", title=None, scale=alt.Scale(type="utc"), axis=alt.Axis(format="%b %Y", tickCount=5))
+    for metric, title in (("auroc", "AUROC"), ("calibration_in_the_large", "Calibration in the large")):
+        rows = periods[periods["metric"] == metric].dropna(subset="estimate").sort_values("period_start")
+        if len(rows):
+            rows["x"] = pd.to_datetime(rows["period_start"], utc=True)
+            yield _over_time(release, rows, x, title, f"by {rows['period'].iloc[0]} of time zero")
+
+
+def _history(release: Release) -> Iterator[Block]:
+    history = release.table("release_history").sort_values("release_id").tail(_MOST_RELEASES)
+    history["x"] = pd.to_datetime(history["published_at"], utc=True)
+    aurocs = history[["release_id", "x"]].merge(
+        release.table("metric_history", metric="auroc", validation=release.validation)
+    )
+    if aurocs["release_id"].nunique() > 1:
+        x = alt.X("x:T", title="Published (UTC)", scale=alt.Scale(type="utc"), axis=alt.Axis(tickCount=5))
+        yield _over_time(release, aurocs, x, "AUROC", "by release")
+    newest_first = history[::-1]
+    counts = {
+        "n_stays": "Stays",
+        "n_events": "Events",
+        "n_added": "Added",
+        "n_removed": "Removed",
+        "n_rescored": "Rescored",
+    }
+    rows = newest_first[["release_id"]].set_axis(["Release"], axis=1)
+    rows = rows.join(newest_first[list(counts)].map(count).rename(columns=counts))
+    yield Table("Releases", f"The latest {_MOST_RELEASES} at most, each against the one before it.", rows)
+
+
+def _over_time(release: Release, rows: pd.DataFrame, x: alt.X, title: str, by: str) -> Figure:
+    scorers = [*release.of_kind("index", "learner"), *filter(None, [release.reference(release.validation)])]
+    rows = rows[rows["scorer"].isin(scorers)]
+    points = rows.assign(series=rows["scorer"].map(release.label), value=rows["estimate"])
+    chart = curves.trend(points, x, title, release.colours(scorers))
+    caption = f"{wording.VALIDATIONS[str(release.validation)].capitalize()}, with 95% intervals."
+    return Figure(f"{title} {by}", caption, chart, is_half=True)
