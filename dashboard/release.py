@@ -31,7 +31,7 @@ class Release:
     def is_shareable(self) -> bool:
         return self.stays is None
 
-    def table(self, name: str, **equal_to: object) -> pd.DataFrame:
+    def table(self, name: str, /, **equal_to: object) -> pd.DataFrame:
         """The rows with these values. What the shareable form lacks is empty."""
         if name not in self._tables:
             self._tables[name] = _as_declared(name, self._read(name))

@@ -102,11 +102,11 @@ def _index(release: Release) -> Iterator[str]:
     ends = "minimum and maximum" if settings["scaling"] == "min_max" else "5th and 95th percentiles"
     bins = "by rank" if settings["binning"] == "rank" else "at quantile edges"
     yield (
-        "For the Biological Energy Index, each marker was log-transformed unless it can be negative, scaled to 0–1 by "
-        f"the training {ends}, and turned so that 1 is intact. A two-sided marker entered as its distance from the "
-        "normal range. Weights were the geometric mean of information gain, mutual information and the absolute "
-        f"Spearman correlation with the outcome, with the marker cut into fifths {bins} for the first two. The index is "
-        "the weighted mean of the observed markers, for stays with at least 60% of the panel; nothing was imputed for it."
+        "For the Biological Energy Index, each marker was log-transformed unless it can be negative, scaled to 0–1 "
+        f"by the training {ends}, and turned so that 1 is intact. A two-sided marker entered as its distance from "
+        "the normal range. Weights were the geometric mean of information gain, mutual information and the absolute "
+        f"Spearman correlation with the outcome, with the marker cut into fifths {bins} for the first two. The index "
+        "is the weighted mean of the observed markers, for stays with at least 60% of the panel; nothing was imputed."
     )
     if "bei_shaped" in release.scorers.index:
         yield (
@@ -134,7 +134,10 @@ def _learners(release: Release) -> Iterator[str]:
 def _validation(release: Release) -> Iterator[str]:
     settings = release.settings["validation"]
     if "external" in release.validations:
-        yield "The frozen model was judged on the stays with a known outcome. That is an external validation only if none of them was in its training cohort."
+        yield (
+            "The frozen model was judged on the stays with a known outcome. That is an external validation only if "
+            "none of them was in its training cohort."
+        )
     if "holdout" in release.validations:
         rule = settings["holdout"]
         if not isinstance(rule, dict):
@@ -162,12 +165,12 @@ def _statistics(release: Release) -> Iterator[str]:
         for method, words in _INTERVALS.items()
         if {method, f"{method}_clustered"} & used
     ]
+    repeats = ", allowing for repeated patients" * any(method.endswith("_clustered") for method in used)
     yield (
         "Discrimination was measured by the AUROC and the average precision, calibration by the Brier score, the slope "
         f"and calibration in the large, and usefulness by net benefit. The 95% intervals come from {listed(methods)}"
-        f"{', allowing for repeated patients' if any(method.endswith('_clustered') for method in used) else ''}. They hold the fitted "
-        "scores fixed. AUROCs were compared by DeLong's paired test, with Holm's correction within each family of "
-        "comparisons and a level of 0.05."
+        f"{repeats}. They hold the fitted scores fixed. AUROCs were compared by DeLong's paired test, with Holm's "
+        "correction within each family of comparisons and a level of 0.05."
     )
     if subgroups := release.settings["subgroups"]:
         yield f"Performance was also measured within the levels of {listed(subgroups)}, without refitting."

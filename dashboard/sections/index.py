@@ -89,7 +89,7 @@ def _taxonomy(release: Release, rate: float) -> Figure:
         for ratio, tier in zip(rows["ratio_to_cohort"], rows["tier"].map(TAXONOMY_TIERS).fillna(""), strict=True)
     ]
     caption = (
-        "A stay's tipping marker is the one that pulls its index down most. A rate is high from 40% (the paper's KILL), "
+        "A stay's tipping marker pulls its index down most. A rate is high from 40% (the paper's KILL), "
         "raised from 25% (MODERATE), borderline above 20% (NOISE) and else low (BENIGN). These limits ignore the "
         f"cohort's own rate, so read the ratio first. None of it shows a cause. {_RATE_CAPTION}"
     )

@@ -32,9 +32,7 @@ def _drift(release: Release, choices: Choices) -> Iterator[Block]:
     if not release.is_frozen:
         yield Callout(
             "This release fitted its own scores, so there is no earlier cohort to drift from.",
-            [
-                "To watch for drift, save them with “sepsimart freeze”, and name that file under “model” in a study file."
-            ],
+            ["To watch for drift, run “sepsimart freeze”, and name its file under “model” in a study file."],
             "off",
         )
         return

@@ -112,7 +112,7 @@ def _cautions(release: Release) -> Iterator[str]:
         ]
         yield f"By Riley's criteria, there are too few training stays for a stable fit of {listed(needs)}."
     if against := list(release.table("marker_weights", direction_agrees=False)["marker"]):
-        yield f"In the training stays, these markers point the other way than expected: {listed(map(release.name, against))}."
+        yield f"In training, these markers ran against their declared direction: {listed(map(release.name, against))}."
     drifted = release.table("drift", drifted=True).drop_duplicates(["kind", "name"])
     if len(drifted):
         names = [

@@ -35,7 +35,8 @@ def blocks(release: Release, stays: Stays, scorer: str, stay: "pd.Series[Any]") 
         yield _facts(release, scorer, stay)
         yield _reasons(release, scorer, stay, terms, markers)
         yield _waterfall(release, scorer, stay, terms)
-        yield _position(release, stays, scorer, stay)
+        if scorer in ENERGY_INDICES or pd.notna(stay["probability"]):
+            yield _position(release, stays, scorer, stay)
     yield _values(release, markers)
     issues = stays.issues(stay["stay_id"])
     if len(issues):
@@ -136,8 +137,6 @@ def _position(release: Release, stays: Stays, scorer: str, stay: "pd.Series[Any]
         caption = f"The tiers are cut at {listed(map(number, cuts))}." if scorer == "bei" else "Every scored stay."
         return Figure(title, caption, index_distribution(release, stays, scorer, 1 - stay["risk_score"]))
     bins = stays.distribution(scorer, as_index=False)
-    if bins.empty:
-        return Figure(title, "This score gives no probabilities.", None)
     fit = release.scorers.loc[[scorer]].iloc[0]
     threshold = 1 / (1 + np.exp(-(fit["intercept"] + fit["slope"] * fit["threshold"])))
     marks = pd.DataFrame({"x": threshold, "label": ["", "Alert threshold"], "is_cut": [True, False]}).dropna()

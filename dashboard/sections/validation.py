@@ -122,7 +122,7 @@ def _sensitivity(release: Release, validation: str, twins: list[str]) -> Figure:
     rows = rows[rows["scorer_b"].isin(twins)].sort_values("scorer_b")
     return Figure(
         "Each model against its sensitivity analyses",
-        "Right of the line, the main model is better than the variant named. The p-values are corrected by Holm's method.",
+        "Right of the line, the main model beats the variant named. The p-values are corrected by Holm's method.",
         difference_chart(rows.assign(label=rows["scorer_b"].map(release.label)), "Difference in AUROC"),
     )
 

@@ -1,0 +1,181 @@
+"""What the pages say and draw, without a browser."""
+
+import re
+
+import pandas as pd
+import pytest
+
+from sepsimart.dashboard.blocks import Choices, Figure
+from sepsimart.dashboard.charts.curves import decision
+from sepsimart.dashboard.charts.style import specification
+from sepsimart.dashboard.sections.pages import SECTIONS
+from sepsimart.dashboard.stays import LIST_LENGTH, SAMPLE_SIZE, Filters
+from sepsimart.dashboard.wording import measure, percent
+from tests.dashboard.releases import altered, charts, drawn, opened, page, stay_page, titled, words
+
+AGAINST_SOFA = "scorer_a = 'bei' and scorer_b = 'marker:sofa'"
+
+
+class Choosing(Choices):
+    def __init__(self, answers):
+        self.answers = answers
+
+    def one(self, question, options):
+        return self.answers.get(question) or super().one(question, options)
+
+    def several(self, question, options, default):
+        return self.answers.get(question, list(default))
+
+
+def test_the_overview_gives_the_published_difference_from_sofa(demo, demo_out):
+    row = demo.sql(f"from comparisons where {AGAINST_SOFA}").iloc[0]
+    with opened(demo_out) as release:
+        verdict = page(release, "Overview")[0]
+    assert verdict.title == "No score is shown to beat SOFA in this cohort."
+    [sentence] = [line.replace("−", "-") for line in verdict.lines if line.startswith("Biological Energy Index")]
+    assert f"{row.auroc_difference:+.3f} ({row.ci_low:+.3f} to {row.ci_high:+.3f})" in sentence
+
+
+@pytest.mark.parametrize(
+    ("difference", "p_holm", "title", "said"),
+    [
+        (0.1, 0.01, "Biological Energy Index beats SOFA", "is better than SOFA"),
+        (0.1, 0.2, "No score is shown to beat SOFA", "could be chance"),
+        (-0.1, 0.01, "No score is shown to beat SOFA", "is worse than SOFA"),
+    ],
+)
+def test_the_verdict_follows_the_corrected_test(demo_out, tmp_path, difference, p_holm, title, said):
+    change = f"auroc_difference = {difference}, ci_low = {difference - 0.05}, ci_high = {difference + 0.05}"
+    out = altered(demo_out, tmp_path, f"update comparisons set {change}, p_holm = {p_holm} where {AGAINST_SOFA}")
+    with opened(out) as release:
+        verdict = page(release, "Overview")[0]
+    assert verdict.title.startswith(title)
+    assert sum(said in line for line in verdict.lines) == 1
+
+
+def test_comparisons_that_cannot_be_made_are_no_verdict(demo_out, tmp_path):
+    with opened(altered(demo_out, tmp_path, "update comparisons set p_holm = null")) as release:
+        assert page(release, "Overview")[0].title == "There are too few stays to compare a score with SOFA."
+
+
+@pytest.mark.parametrize("scorer", ["bei", "bei_shaped"])
+def test_a_waterfall_runs_without_a_gap_to_the_stays_score(demo, demo_out, scorer):
+    with opened(demo_out) as release:
+        stay, blocks = stay_page(release, scorer)
+    assert stay["risk_score"] == demo.sql("select max(risk_score) from scores where scorer = ?", [scorer]).iloc[0, 0]
+    steps = drawn(titled(blocks, "Why it scores as it does").chart, "start")
+    assert [step["start"] for step in steps[1:]] == [step["end"] for step in steps[:-1]]
+    assert steps[-1]["end"] == pytest.approx(stay["bei"] if scorer == "bei" else stay["risk_score"])
+
+
+def test_a_stays_page_names_its_tipping_marker_with_its_value_and_what_is_missing(demo, demo_out):
+    with opened(demo_out) as release:
+        stay, blocks = stay_page(release, "bei")
+    markers = demo.sql(
+        "from markers left join (select marker, value from marker_values where stay_id = ?) using (marker)",
+        [stay["stay_id"]],
+    ).set_index("marker")
+    tipping, [missing] = markers.loc[stay["tipping_marker"]], markers.loc[markers["value"].isna(), "label"]
+    assert f"Raising the risk most: {tipping.label} = {tipping.value:g} {tipping.unit}" in words(blocks)
+    assert f"Not measured: {missing}." in words(blocks)
+
+
+def test_an_unscored_stay_says_why(demo_out, tmp_path):
+    unscored = "update index_scores set bei = null, energy_tier = null, unscored_reason = 'low_coverage'"
+    out = altered(demo_out, tmp_path, unscored, "delete from scores where stay_id = 'synthetic-007'")
+    with opened(out) as release:
+        stay, blocks = stay_page(release, "bei", "Unscored first")
+    assert stay["stay_id"] == "synthetic-007"
+    assert "Under 60% of the panel" in words(blocks)
+
+
+def test_the_list_is_filtered_in_the_warehouse(demo, demo_out):
+    expected = demo.sql(
+        "select stay_id from stays join index_scores using (stay_id) where outcome = 1 and energy_tier = 'very_low'"
+        " and tipping_marker = 'sofa' order by bei"
+    )["stay_id"]
+    with opened(demo_out) as release:
+        found = release.stays.listing("bei", Filters("SYNTH", "event", "very_low", "sofa"), "Highest risk first")
+        assert release.stays.listing("bei", Filters("%' or 1=1 --"), "By stay").empty
+    assert list(found["stay_id"]) == list(expected) != []
+
+
+def test_the_forest_plot_holds_the_chosen_cox_model_alone(demo, demo_out):
+    for model in ("all_stays", "complete_cases"):
+        expected = demo.sql(
+            "select coalesce(hazard_ratio_per_sd, hazard_ratio) as ratio from cox_terms"
+            " where model = ? and ratio is not null order by ratio desc",
+            [model],
+        )
+        with opened(demo_out) as release:
+            chart = titled(page(release, "Survival", Choosing({"Model": model})), "Hazard ratios").chart
+        assert [row["estimate"] for row in drawn(chart, "estimate")] == list(expected["ratio"]) != []
+
+
+def test_no_score_need_be_chosen(demo_out):
+    with opened(demo_out) as release:
+        blocks = page(release, "Validation", Choosing({"Scores to draw": []}))
+    assert titled(blocks, "ROC curves").chart is None
+    assert "Biological Energy Index" in set(titled(blocks, "Performance").rows["Score"])
+
+
+def test_a_part_that_did_not_run_says_how_to_turn_it_on(demo_out):
+    with opened(demo_out) as release:
+        assert "add “models” to “analyses”" in words(page(release, "Models"))
+        assert "sepsimart freeze" in words(page(release, "Data and drift"))
+
+
+def test_a_release_from_before_a_table_existed_still_opens(demo_out, tmp_path):
+    out = altered(demo_out, tmp_path, "drop table drift", "drop table frozen_model", "alter table metrics drop note")
+    with opened(out) as release:
+        assert "beat SOFA" in words(page(release, "Overview"))
+
+
+def test_no_decision_curve_crosses_withheld_thresholds():
+    points = pd.DataFrame({"series": "a", "threshold": [0.05, 0.1, 0.9], "net_benefit": [0.3, 0.25, 0.0]})
+    points["net_benefit_treat_all"] = (0.3 - points["threshold"]) / (1 - points["threshold"])
+    lines = pd.DataFrame(drawn(decision(points, {"a": "blue"}), "order")).set_index(["series", "threshold"])
+    assert list(lines.loc["a", "net_benefit"].isna()) == [False, False, True, False]
+    assert lines.loc[("Alert for every stay", 0.3), "net_benefit"] == pytest.approx(0)
+    assert decision(points.iloc[[0, 2]], {"a": "blue"}) is None
+
+
+def test_numbers_are_written_for_people():
+    assert [measure(value) for value in (23880.4, 0.00004, -1.23456, None)] == ["23,880", "0.00004", "−1.235", "–"]
+    assert [percent(value) for value in (0, 0.004, 0.362, 0.998)] == ["0%", "0.4%", "36%", "99.8%"]
+
+
+def test_a_large_cohort_sends_no_more_to_the_browser(admission_out, tmp_path):
+    copies = (
+        f"insert into {table} select {table}.* replace (stay_id || '-' || range as stay_id) from {table}, range(25)"
+        + (" where scorer = 'lightgbm'" if table in ("scores", "explanations") else "")
+        for table in ("stays", "index_scores", "scores", "explanations")
+    )
+    with opened(altered(admission_out, tmp_path, *copies)) as release:
+        listing = release.stays.listing("lightgbm", Filters(), "By stay")
+        blocks = page(release, "Models") + stay_page(release, "lightgbm")[1]
+        n_predictors = len(release.table("model_importance", scorer="lightgbm"))
+    assert (len(listing), listing["n_matching"].iloc[0]) == (LIST_LENGTH, 26 * 1572)
+    sizes = [len(rows) for chart in charts(blocks) for rows in specification(chart)["datasets"].values()]
+    assert max(sizes) == SAMPLE_SIZE * n_predictors
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["demo", "admission", "frozen", "no_outcome", "models_only"])
+def test_every_page_of_every_kind_of_release(name, request):
+    with opened(request.getfixturevalue(f"{name}_out")) as release:
+        blocks = [block for title in SECTIONS for block in page(release, title)]
+        blocks += [block for scorer in release.stays.scorers() for block in stay_page(release, scorer)[1]]
+    assert re.findall(r"\b(?:nan|None\b(?! of it)|NaT)\b.{0,20}", words(blocks).replace("<dd>None", "")) == []
+    assert [block.title for block in blocks if isinstance(block, Figure) and block.chart is None] == []
+    said = {
+        "demo": ["Markers at baseline and on day 5", "The index beside classifiers"],
+        "admission": ["SHAP beeswarm", "Each model against its sensitivity analyses"],
+        "frozen": ["Drifted from the cohort", "Whether the probabilities hold here", "by quarter of time zero"],
+        "no_outcome": ["no outcome is known", "too few stays to judge drift", "Why it scores as it does"],
+        "models_only": ["add “index” to “analyses”", "There is no AUROC of SOFA"],
+    }
+    assert [text for text in said[name] if text not in words(blocks)] == []
+    if name in ("demo", "admission", "frozen"):
+        for chart in {block.title: block.chart for block in blocks if isinstance(block, Figure)}.values():
+            chart.to_dict(validate=True)
