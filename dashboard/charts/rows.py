@@ -69,7 +69,7 @@ def bars(
     if rows["value"].isna().all():
         return None
     base = _numbered(rows, "value")
-    bar = base.mark_bar(size=14, cornerRadiusEnd=2).encode(
+    bar = base.mark_bar(size=14).encode(
         alt.X("value:Q", title=title, axis=alt.Axis(format=axis_format, tickCount=5)),
         color=_colour(rows, colours),
         tooltip=_TOOLTIP,
