@@ -45,7 +45,8 @@ class Release:
 
     @property
     def is_frozen(self) -> bool:
-        return not self.table("frozen_model").empty
+        """It fitted on no stay."""
+        return bool(self.cohort("training")["n_stays"] == 0)
 
     @property
     def has_outcomes(self) -> bool:
