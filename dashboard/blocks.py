@@ -30,6 +30,7 @@ class Callout:
     lines: Sequence[str] = ()
     tone: Literal["good", "plain", "warning", "off"] = "plain"
     """`off` tells how to get a part that did not run. The report leaves such parts out."""
+    small_print: str = ""
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
         shown = aurocs["kind"].isin(["index", "learner", "comparator"])
         shown |= aurocs["scorer"] == release.reference(release.validation)
         yield Figure(
-            f"How well each score ranks the stays, {wording.VALIDATIONS[release.validation]}",
+            f"How well each score ranks, {wording.VALIDATIONS[release.validation]}",
             "The AUROC is the chance that a stay with the event scores worse than one without it. "
             "Lines are 95% intervals." + ("" if release.is_frozen else " No stay is judged by a fit that saw it."),
             auroc_chart(release, aurocs[shown].sort_values("estimate", ascending=False), width=520),
@@ -60,15 +60,14 @@ def _verdict(release: Release) -> Callout:
     lines = [_sentence(release.label(str(scorer)), short, row) for scorer, row in differences.iterrows()]
     if not lines:
         return Callout(f"There are too few stays to compare a score with {against}.")
-    lines.append("Each pair is compared on the stays that both scored. Brackets hold 95% intervals.")
+    small_print = "Each pair is compared on the stays that both scored. Brackets hold 95% intervals."
     if reference.lower() not in SOFA:
-        lines.append(f"There is no AUROC of SOFA here, so {short} is the score to beat.")
-    if not winners:
-        return Callout(f"No score is shown to beat {against} in this cohort.", lines)
-    if len(winners) == 1:
-        return Callout(f"{winners[0]} beats {against} in this cohort.", lines, "good")
-    which = f"All {len(winners)}" if len(winners) == len(differences) else f"{len(winners)} of {len(differences)}"
-    return Callout(f"{which} scores beat {against} in this cohort.", lines, "good")
+        small_print += f" There is no AUROC of SOFA here, so {short} is the score to beat."
+    if len(winners) > 1:
+        finding = ("All" if len(winners) == len(lines) else f"{len(winners)} of") + f" {len(lines)} scores beat"
+    else:
+        finding = f"{winners[0]} beats" if winners else "No score is shown to beat"
+    return Callout(f"{finding} {against} in this cohort.", lines, "good" if winners else "plain", small_print)
 
 
 def _sentence(label: str, against: str, row: "pd.Series[float]") -> str:
@@ -78,7 +77,7 @@ def _sentence(label: str, against: str, row: "pd.Series[float]") -> str:
     return (
         f"{label} {finding[str(row['standing'])]} {against}: AUROC {wording.number(row['auroc_a'])} against "
         f"{wording.number(row['auroc_b'])}, a difference of {difference}."
-        + (" That could be chance, given how many comparisons were made." if is_lost_to_correction else "")
+        + (" Among so many tests, that could be chance." if is_lost_to_correction else "")
     )
 
 
