@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sepsimart.orchestration.build import Build
-from sepsimart.orchestration.step import COHORT, Tables, stand_in, step
+from sepsimart.orchestration.step import COHORT, Parts, Tables, stand_in, step
 from sepsimart.orchestration.steps import comparators, index, models, shaped
 from sepsimart.python_assets.frozen.inputs import input_table
 from sepsimart.python_assets.frozen.model import INDEX_SCORERS, SHAPED_SCORER, FrozenModel
@@ -43,15 +43,15 @@ def load_shaped_index(build: Build, model: FrozenModel) -> Tables:
 
 
 @stand_in(comparators.validate_comparators, "Scoring the markers and comparators")
-def score_comparators(build: Build, model: FrozenModel) -> Tables:
-    cohort, scorers = build.cohort, {scorer: decision_of(model, scorer.name) for scorer in fixed_scorers(build.study)}
-    scored, nobody = [scorer for scorer in scorers if scorer.kind == "comparator"], np.zeros(len(cohort), dtype=bool)
-    return {
-        "comparator_scorers": stack(scorer.describe(None, decision) for scorer, decision in scorers.items()),
-        "comparator_predictions": stack(external_predictions(scorer, None, model, cohort) for scorer in scorers),
-        "comparator_scores": stack(final_scores(scorer, None, scorers[scorer], cohort, nobody) for scorer in scored),
-        "comparator_explanations": stack(scorer.explanations(cohort) for scorer in scored),
-    }
+def score_comparators(build: Build, model: FrozenModel) -> Parts:
+    cohort, nobody = build.cohort, np.zeros(len(build.cohort), dtype=bool)
+    for scorer in fixed_scorers(build.study):
+        decision = decision_of(model, scorer.name)
+        yield "comparator_scorers", scorer.describe(None, decision)
+        yield "comparator_predictions", external_predictions(scorer, None, model, cohort)
+        if scorer.kind == "comparator":
+            yield "comparator_scores", final_scores(scorer, None, decision, cohort, nobody)
+            yield "comparator_explanations", scorer.explanations(cohort)
 
 
 @stand_in(models.fit_admission_models, "Loading the models")
