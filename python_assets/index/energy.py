@@ -15,7 +15,7 @@ def distance_or_value(values: Floats, marker: Marker) -> Floats:
         return values
     low, high = marker.normal
     # Rounded, so that readings equally far below and above the range tie.
-    return np.round(np.maximum(np.maximum(low - values, values - high), 0), 9)
+    return np.asarray(np.round(np.maximum(np.maximum(low - values, values - high), 0), 9))
 
 
 def severity(values: Floats, marker: Marker) -> Floats:
