@@ -49,7 +49,7 @@ def serve(studies: Sequence[Study], out: Path, port: int) -> None:
         workspace = _write_home(home, studies, study_folders(studies, out))
         commands = (
             ["dagster_webserver", "--host", HOST, "--port", str(port), "--workspace", str(workspace)],
-            ["dagster.daemon", "run", "--workspace", str(workspace)],
+            ["dagster._daemon", "run", "--workspace", str(workspace)],
         )
         environment = os.environ | {"DAGSTER_HOME": str(home), "DAGSTER_DISABLE_TELEMETRY": "1"}
         signal.signal(signal.SIGTERM, signal.default_int_handler)
