@@ -19,11 +19,13 @@ REPEATS = 3
 def main() -> None:
     with TemporaryDirectory() as scratch:
         study = os.environ.get("BENCHMARK_STUDY") or write_cohort(Path(scratch) / "cohort", 225)
+        script = Path(scratch) / "imports.py"
+        script.write_text(IMPORTS)
         times: dict[str, list[float]] = {}
         for repeat in range(REPEATS):
             out = ("--out", Path(scratch) / f"out{repeat}")
             for name, command in {
-                "imports": (sys.executable, "-c", IMPORTS),
+                "imports": (sys.executable, script),
                 "run": (SEPSIMART, "run", study, *out),
                 "--help": (SEPSIMART, "--help"),
                 "sql": (SEPSIMART, "sql", "select count(*) from stays", *out),

@@ -2,8 +2,11 @@
 
 import logging
 import os
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib import import_module
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -58,9 +61,18 @@ def _explain(check: Check, evidence: Evidence, failed: pd.DataFrame) -> str:
     return f"{check.name} failed. {check.description} ({found}). This is a fault in sepsimart; please report it."
 
 
-def _within_limits(rows: pd.DataFrame, gate: str) -> Flags:
+def _import_great_expectations() -> None:
     os.environ["GX_ANALYTICS_ENABLED"] = "false"
     logging.getLogger("great_expectations").setLevel(logging.WARNING)
+    # It imports pyspark if that is installed, which takes a program without a file, as under `python -c`, for one of
+    # its own doctests, and exits.
+    main = sys.modules["__main__"]
+    with patch.object(main, "__file__", getattr(main, "__file__", None), create=True):
+        import_module("great_expectations")
+
+
+def _within_limits(rows: pd.DataFrame, gate: str) -> Flags:
+    _import_great_expectations()
     import great_expectations as gx
     from great_expectations.data_context.types.base import ProgressBarsConfig
     from great_expectations.expectations.core.expect_column_pair_values_a_to_be_greater_than_b import (

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
+from typing import Any
 
 import pyspark
 from pyspark import SparkContext
@@ -97,7 +98,8 @@ def _private_home(folder: Path) -> Path:
 def _stop(spark: SparkSession) -> None:
     """Ends Java too: it would otherwise live on in a folder that is about to be removed."""
     spark.stop()
-    gateway, SparkContext._gateway, SparkContext._jvm = SparkContext._gateway, None, None
+    gateway: Any = SparkContext._gateway
+    SparkContext._gateway = SparkContext._jvm = None
     if gateway:
         gateway.shutdown()
         gateway.proc.stdin.close()

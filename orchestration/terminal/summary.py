@@ -65,6 +65,8 @@ def _set_aside(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
 def _discrimination(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
     metrics = warehouse.execute("from metrics join scorers using (scorer) where metric = 'auroc'").df()
     validation = headline_validation(metrics)
+    if validation != "holdout" and (metrics["validation"] == "holdout").any():
+        yield "The holdout has too few events or non-events, so the learners are not judged."
     if validation is None:
         yield "There are too few known outcomes to judge the scores."
         return

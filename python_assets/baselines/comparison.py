@@ -18,10 +18,9 @@ from sepsimart.python_assets.baselines.forest import Forest
 from sepsimart.python_assets.evaluation.delong import auroc
 from sepsimart.python_assets.scoring.cohort import Cohort
 from sepsimart.python_assets.scoring.design import Design
-from sepsimart.python_assets.scoring.scorer import leave_one_out, stack, validate
+from sepsimart.python_assets.scoring.scorer import MAX_LEAVE_ONE_OUT_STAYS, leave_one_out, stack, validate
 from sepsimart.python_assets.study.paper_analyses import Baselines
 
-MAX_LEAVE_ONE_OUT_STAYS = 500
 MAX_SHAP_STAYS = 1000
 
 

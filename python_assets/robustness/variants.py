@@ -12,10 +12,8 @@ from sepsimart.python_assets.robustness.stability import changes, classify, coun
 from sepsimart.python_assets.robustness.twins import MAX_IMPUTATION_STAYS, ImputedIndex, IndexTwin, IndexWithout
 from sepsimart.python_assets.scoring.cohort import Cohort
 from sepsimart.python_assets.scoring.design import Design
-from sepsimart.python_assets.scoring.scorer import leave_one_out, stack, validate
+from sepsimart.python_assets.scoring.scorer import MAX_LEAVE_ONE_OUT_STAYS, leave_one_out, stack, validate
 from sepsimart.python_assets.study.settings import IndexSettings
-
-MAX_LEAVE_ONE_OUT_STAYS = 500
 
 Tables = dict[str, pd.DataFrame]
 

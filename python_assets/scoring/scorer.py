@@ -16,6 +16,7 @@ from sepsimart.python_assets.threads import one_blas_thread, run_all
 
 Kind = Literal["index", "learner", "baseline", "comparator", "marker", "twin"]
 Fit = TypeVar("Fit")
+MAX_LEAVE_ONE_OUT_STAYS = 500
 SIDE_BY_SIDE_FROM = 10_000
 
 
