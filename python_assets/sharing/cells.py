@@ -52,6 +52,11 @@ def blurred(share: ArrayLike, denominator: ArrayLike) -> Floats:
     return round_to(share, np.select([size * step >= MIN_COUNT for step in steps], steps, np.nan))
 
 
+def without_counts(rate: ArrayLike, denominator: ArrayLike, is_denominator_shown: ArrayLike) -> Floats:
+    """An event rate whose events are hidden. Times a known denominator it would give them back."""
+    return np.where(is_denominator_shown, blurred(rate, denominator), round_to(rate, grain(denominator)))
+
+
 def three_digits(values: Iterable[float]) -> Floats:
     return np.array([float(f"{value:.3g}") for value in values])
 

@@ -11,7 +11,16 @@ import pandas as pd
 
 from sepsimart.python_assets.arrays import Floats
 from sepsimart.python_assets.evaluation.proportions import wilson_interval
-from sepsimart.python_assets.sharing.cells import Ladder, Point, any_small, grain, has_enough, lies_on, round_to
+from sepsimart.python_assets.sharing.cells import (
+    Ladder,
+    Point,
+    any_small,
+    grain,
+    has_enough,
+    lies_on,
+    round_to,
+    without_counts,
+)
 from sepsimart.python_assets.sharing.ledger import Group
 from sepsimart.python_assets.sharing.sheet import Sharing, Sheet
 
@@ -41,10 +50,12 @@ class Curves:
             return
         rows, is_counted = sheet.rows, self._is_counted(sheet, sharing)
         low, high = wilson_interval(rows["n_events"], rows["n_stays"])
+        sizes = rows.groupby(["scorer", "validation"])["n_stays"].transform("sum")
+        is_sized = sharing.ledger.shows_sizes(sizes)
         rows["mean_probability"] /= rows["n_stays"]
         observed = (rows["n_events"] / rows["n_stays"]).to_numpy()
         for name, rate in (("event_rate", observed), ("ci_low", low), ("ci_high", high)):
-            rows[name] = np.where(is_counted, rate, round_to(rate, grain(rows["n_stays"])))
+            rows[name] = np.where(is_counted, rate, without_counts(rate, rows["n_stays"], is_sized))
         sheet.show("scorer validation bin event_rate ci_low ci_high")
         sheet.show_rounded("mean_probability")
         sheet.show("n_stays n_events", is_counted)
@@ -58,10 +69,12 @@ class Curves:
             even = even.sort_values("in_focus_range", ascending=False, kind="stable")
             fitting = even[[ladder.admit(tuple(cut)) for cut in even[ALERTS].to_numpy()]].sort_values("threshold")
             events, others = self._totals[key]
-            if not sharing.ledger.shows(Group(events + others, events))[1]:
-                step, odds = grain(events + others), fitting["threshold"] / (1 - fitting["threshold"])
-                rate = round_to(events / (events + others), step)
-                benefit = round_to(fitting["net_benefit"], step)
+            size = events + others
+            is_sized, is_counted = sharing.ledger.shows(Group(size, events))
+            if not is_counted:
+                odds = fitting["threshold"] / (1 - fitting["threshold"])
+                rate = without_counts(events / size, size, is_sized)
+                benefit = without_counts(fitting["net_benefit"], size, is_sized)
                 fitting = fitting.assign(net_benefit=benefit, net_benefit_treat_all=rate - (1 - rate) * odds)
             kept.append(fitting)
         _replace(sheet, kept)

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from sepsimart.python_assets.arrays import Floats
+from sepsimart.python_assets.arrays import Flags, Floats
 from sepsimart.python_assets.sharing.accounting import show_patients
-from sepsimart.python_assets.sharing.cells import MIN_COUNT, Ladder, grain, is_small, round_to
+from sepsimart.python_assets.sharing.cells import MIN_COUNT, Ladder, is_small, round_to, without_counts
 from sepsimart.python_assets.sharing.ledger import Group
 from sepsimart.python_assets.sharing.sheet import Sharing, Sheet
 
@@ -40,7 +40,7 @@ def survival_strata(sheet: Sheet, sharing: Sharing) -> None:
     # Without its counts an estimate is rounded, and then a variable's strata go together.
     is_drawn = events | pd.Series(is_enough).groupby(rows["variable"]).transform("all").to_numpy(dtype=bool)
     has_horizon = bool(sharing.read("release")["horizon_days"].notna().all())
-    _round_estimates(rows, np.where(events, 0.001, grain(rows["n_stays"])))
+    _round_estimates(rows, rows["n_stays"].to_numpy(), events, stays)
     sheet.show("variable stratum sort_order")
     sheet.show_rounded("value_above value_up_to", rows.groupby("variable")["n_stays"].transform("min") >= MIN_COUNT)
     sheet.show("n_stays", stays)
@@ -77,7 +77,8 @@ def survival_curves(sheet: Sheet, sharing: Sharing) -> None:
     )
     # Those at risk just before a day, less those left after it, would be that one day's events.
     rows["n_at_risk"] = n_stays - rows["n_events"] - rows["n_censored"]
-    _round_estimates(rows, np.where(counted & censored, 0.001, grain(n_stays)))
+    is_sized = shared["n_stays"].notna().reindex(curves).to_numpy(dtype=bool)
+    _round_estimates(rows, n_stays, counted & censored, is_sized & ~counted)
     sheet.show(f"variable stratum day is_landmark note {ESTIMATE}")
     sheet.show("n_events", counted)
     sheet.show("n_at_risk n_censored", counted & censored)
@@ -99,9 +100,9 @@ def _shown_days(rows: pd.DataFrame, totals: "pd.Series[float]", count: str) -> s
     return shown
 
 
-def _round_estimates(rows: pd.DataFrame, step: Floats) -> None:
+def _round_estimates(rows: pd.DataFrame, n_stays: Floats, is_exact: Flags, is_sized: Flags) -> None:
     for name in ESTIMATE.split():
-        rows[name] = round_to(rows[name], step)
+        rows[name] = np.where(is_exact, round_to(rows[name], 0.001), without_counts(rows[name], n_stays, is_sized))
 
 
 def cox_models(sheet: Sheet, sharing: Sharing) -> None:

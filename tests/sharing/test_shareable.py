@@ -121,6 +121,17 @@ def test_one_fits_curves_cannot_be_subtracted_from_each_other(shared):
         assert not small(gaps(own["n_true_positive"])), scorer
 
 
+def test_a_hidden_count_of_events_is_not_a_rate_times_its_stays(shared):
+    strata = shared["survival_strata"].dropna(subset=["n_stays", "survival"])
+    sized = shared["metrics"].query("metric == 'auroc'").dropna(subset="n_stays")
+    curves = shared["decision_curves"].merge(sized, on=["scorer", "validation"])
+    rates = curves["net_benefit_treat_all"] * (1 - curves["threshold"]) + curves["threshold"]
+    for rows, rate in ((strata, strata["survival"]), (curves, rates)):
+        hidden = rows["n_events"].isna()
+        for percent, n_stays in zip((100 * rate[hidden]).round(6), rows.loc[hidden, "n_stays"], strict=True):
+            assert any(percent % step == 0 and step * n_stays >= 1000 for step in (1, 2, 5, 10, 20, 50))
+
+
 def test_no_single_patients_value_is_left(shared):
     for name, columns in {
         "marker_weights": ["scale_low", "scale_high"],
