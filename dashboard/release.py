@@ -32,7 +32,7 @@ class Release:
         return self.stays is None
 
     def table(self, name: str, /, **equal_to: object) -> pd.DataFrame:
-        """The rows with these values. What the shareable form lacks is empty."""
+        """The rows with these values. What an older release or the shareable form lacks is empty."""
         if name not in self._tables:
             self._tables[name] = _as_declared(name, self._read(name))
         rows = self._tables[name]
@@ -120,21 +120,19 @@ class Release:
 
 
 def whole_release(connection: duckdb.DuckDBPyConnection) -> Release:
-    return Release(lambda name: published_rows(connection, name), Stays(connection))
-
-
-def published_rows(connection: duckdb.DuckDBPyConnection, name: str) -> pd.DataFrame:
-    """A table that an older release lacks is empty."""
-    columns = declared_tables()[name].column_names
-    try:
-        return connection.table(name).df().reindex(columns=columns)
-    except duckdb.CatalogException:
-        return pd.DataFrame(columns=columns)
+    present = {name for (name,) in connection.execute("show tables").fetchall()}
+    return Release(lambda name: connection.table(name).df() if name in present else None, Stays(connection))
 
 
 def _as_declared(name: str, rows: pd.DataFrame | None) -> pd.DataFrame:
     """Every declared column, with numbers as floats, so that NULL is NaN in all of them."""
     columns = declared_tables()[name].columns
     rows = (pd.DataFrame() if rows is None else rows).reindex(columns=[column.name for column in columns])
-    kinds = {"double": float, "integer": float, "bigint": float, "boolean": "boolean", "varchar": object}
+    kinds: dict[str, Any] = {
+        "double": float,
+        "integer": float,
+        "bigint": float,
+        "boolean": "boolean",
+        "varchar": object,
+    }
     return rows.astype({column.name: kinds[column.data_type] for column in columns if column.data_type in kinds})

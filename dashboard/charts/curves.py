@@ -186,7 +186,7 @@ def _lines(
     dashes = alt.Scale(
         domain=present, range=[list(DASHES[list(colours).index(name) % len(DASHES)]) for name in present]
     )
-    return (
+    lines: alt.Chart = (
         alt.Chart(points[["series", x_field, y_field]].assign(order=range(len(points))))
         .mark_line(strokeWidth=2, interpolate=interpolate)
         .encode(
@@ -198,6 +198,7 @@ def _lines(
             tooltip=[alt.Tooltip("series:N", title="Line"), alt.Tooltip(f"{y_field}:Q", title="Value", format=".3f")],
         )
     )
+    return lines
 
 
 def _layers(*layers: alt.Chart) -> alt.LayerChart:

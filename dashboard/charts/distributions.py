@@ -40,7 +40,7 @@ def scatter(points: pd.DataFrame, x_title: str, y_title: str, colours: Colours) 
     if points.empty:
         return None
     present = among(points["series"], colours)
-    return (
+    dots: alt.Chart = (
         alt.Chart(points[["series", "x", "y"]], width=HALF_WIDTH, height=320)
         .mark_point(size=30)
         .encode(
@@ -50,3 +50,4 @@ def scatter(points: pd.DataFrame, x_title: str, y_title: str, colours: Colours) 
             shape=alt.Shape("series:N", scale=alt.Scale(domain=list(present)), title=None),
         )
     )
+    return dots

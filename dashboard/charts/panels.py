@@ -36,7 +36,7 @@ def effects(points: pd.DataFrame, *, is_stepped: bool = False, stays: pd.DataFra
             dots.mark_circle(size=8, color=GREY, opacity=0.4).encode(y),
             dots.mark_rule(color=GREY, opacity=0.3).encode(y=alt.value(_HEIGHT), y2=alt.value(_HEIGHT - 5)),
         ]
-    return _side_by_side(layers, data).resolve_scale(x="independent")
+    return _side_by_side(layers, data, alt.ScaleResolveMap(x="independent"))
 
 
 def changes(points: pd.DataFrame, colours: Colours) -> Chart | None:
@@ -57,12 +57,12 @@ def changes(points: pd.DataFrame, colours: Colours) -> Chart | None:
         base.mark_line().encode(y),
         base.mark_point(filled=True, size=50, opacity=1).encode(y, shape=shape),
     ]
-    return _side_by_side(layers, points[["panel", "series", "time", "y", "low", "high"]]).resolve_scale(
-        x="independent", y="independent"
-    )
+    data = points[["panel", "series", "time", "y", "low", "high"]]
+    return _side_by_side(layers, data, alt.ScaleResolveMap(x="independent", y="independent"))
 
 
-def _side_by_side(layers: list[alt.Chart], data: pd.DataFrame) -> alt.FacetChart:
+def _side_by_side(layers: list[alt.Chart], data: pd.DataFrame, scales: alt.ScaleResolveMap) -> alt.FacetChart:
     data = data.assign(place=pd.factorize(data["panel"])[0])
     facet = alt.Facet("panel:N", title=None, sort=alt.EncodingSortField("place", op="min"))
-    return alt.LayerChart(layer=layers, data=data, width=_WIDTH, height=_HEIGHT).facet(facet, columns=_COLUMNS)
+    panel = alt.LayerChart(layer=layers, data=data, width=_WIDTH, height=_HEIGHT)
+    return panel.facet(facet, columns=_COLUMNS, resolve=alt.Resolve(scale=scales))

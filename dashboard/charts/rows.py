@@ -1,7 +1,6 @@
 """Charts with a labelled row for each thing. Their frames have `label`, `text` for the right margin, and `group`."""
 
 import altair as alt
-import numpy as np
 import pandas as pd
 
 from sepsimart.dashboard.charts.style import (
@@ -102,7 +101,7 @@ def beeswarm(points: pd.DataFrame) -> Chart | None:
     # Dots with nearly the same contribution pile up on alternate sides of their row.
     slot = pd.cut(points["contribution"], 90, labels=False)
     place = points.groupby([points["label"], slot]).cumcount()
-    height = np.ceil(place / 2) * np.where(place % 2, 1, -1)
+    height = (place + 1) // 2 * (place % 2 * 2 - 1)
     offset = height / height.abs().groupby(points["label"]).transform("max").clip(lower=6)
     labels = list(points["label"].unique())
     colour = alt.Color(

@@ -58,4 +58,5 @@ def colour_by(field: str, colours: Colours, *, columns: int = 2) -> alt.Color:
 
 def guide(**position: Any) -> alt.Chart:
     """A dashed line to read the data against."""
-    return alt.Chart({"values": [{}]}).mark_rule(color=GREY, strokeDash=[4, 3]).encode(**position)
+    rule: alt.Chart = alt.Chart({"values": [{}]}).mark_rule(color=GREY, strokeDash=[4, 3])
+    return rule.encode(**position)

@@ -3,12 +3,11 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sepsimart.dashboard.release import published_rows
 from sepsimart.dashboard.report.document import report_html
+from sepsimart.orchestration.exporting.contents import read_contents
 from sepsimart.orchestration.warehouse import open_warehouse
 from sepsimart.orchestration.workspace import WAREHOUSE
 from sepsimart.python_assets.errors import InputError
-from sepsimart.python_assets.sharing.shareable import shareable_tables
 
 
 def write_report(out: Path, path: Path) -> None:
@@ -17,7 +16,8 @@ def write_report(out: Path, path: Path) -> None:
         # A slip such as `sepsimart report study.yml` must not cost the user that file.
         raise InputError(f"{path}: the report is an HTML file. Give a name that ends in .html.")
     with open_warehouse(out / WAREHOUSE) as connection:
-        shareable = shareable_tables(lambda name: published_rows(connection, name))
+        exports = read_contents(connection, shareable=True).tables
+        shareable = {export.table.name: export.rows.df() for export in exports}
     document = report_html(shareable)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
