@@ -45,8 +45,15 @@ def no_stays(evidence: Evidence, failed: pd.DataFrame) -> str:
 def conflicting_ids(evidence: Evidence, failed: pd.DataFrame) -> str:
     pairs = evidence.query(
         """
-        select 'rows ' || first_row_number || ' and ' || row_number as pair
-        from stg_stay_rows where status = 'conflicting_duplicate' order by stay_row limit 5
+        with rows as (
+            select *, min(file_number) over (partition by stay_key) as first_file,
+                max(file_number) over () > 0 as has_several_files
+            from stg_stay_rows where status in ('used', 'conflicting_duplicate')
+        )
+        select 'rows ' || first_row_number || ' and ' || row_number
+            || if(has_several_files, format(' of files {} and {} in name order', first_file + 1, file_number + 1), '')
+            as pair
+        from rows where status = 'conflicting_duplicate' order by stay_row limit 5
         """
     )
     return (
@@ -80,7 +87,7 @@ def unusable_values(evidence: Evidence, failed: pd.DataFrame) -> str:
 def _unusable_variable(evidence: Evidence, name: str, share: float) -> str:
     issues = evidence.query(
         """
-        select source, reason, description, count(*) as n_values, min(row_number) as first_row
+        select reason, description, count(*) as n_values
         from input_issues join reasons using (reason) where field = ? and is_fault
         group by all order by n_values desc, reason
         """,
@@ -90,14 +97,24 @@ def _unusable_variable(evidence: Evidence, name: str, share: float) -> str:
     units = evidence.query("select unit from int_fitting_units where marker = ? order by 1", [name])["unit"].tolist()
     if units:
         fix = f"They would fit the unit {' or '.join(units)}: set `markers.{name}.unit` if that is right."
+    elif issues["reason"][0] == "unknown_unit" and name not in evidence.study.markers:
+        fix = "Its readings come in several units. Export them in one."
+    elif issues["reason"][0] == "no_time":
+        fix = "Check the readings' times, and that every stay has its `time_zero`."
+    elif name.startswith(("stays.", "outcome.")):
+        fix = "Check the column; list what stands for 'none', such as 1900-01-01, under `stays.missing`."
     elif issues["reason"][0] == "unknown_unit":
         fix = f"Set `markers.{name}.unit` to settle an ambiguous unit, or correct the unit column."
     else:
         fix = "Check the column; list codes for 'not measured' under `missing`, or widen `range`."
-    return (
-        f"{_file(evidence, issues['source'][0])}, from row {issues['first_row'].min()}: "
-        f"{share:.0%} of the values of {name} are unusable ({causes}). {fix}"
-    )
+    [(file, row)] = evidence.query(
+        """
+        select file, row_number from input_issues join reasons using (reason) join raw_files using (source, file)
+        where field = ? and is_fault order by source, file_number, row_number limit 1
+        """,
+        [name],
+    ).to_numpy()
+    return f"{file}, from row {row}: {share:.0%} of the values of {name} are unusable ({causes}). {fix}"
 
 
 def unmatched_stays(evidence: Evidence, failed: pd.DataFrame) -> str:

@@ -27,6 +27,7 @@ inputs as (
         readings.hours,
         readings.value,
         readings.qualifier,
+        recipes.max_gap_hours,
         readings.field_id = recipes.first_field_id as is_first
     from {{ ref('int_readings') }} as readings
     inner join recipes on readings.field_id in (recipes.first_field_id, recipes.second_field_id)
@@ -39,7 +40,12 @@ ranked as (
         *,
         row_number() over (
             partition by field_id, position, is_later, is_first, hours order by value asc, qualifier asc nulls first
-        ) as size_rank
+        ) as size_rank,
+        -- A key to join on, or else a stay with a reading a minute would make millions of pairs.
+        case
+            when max_gap_hours = 0 and min(hours is not null) over (partition by field_id, position, is_later) then hours
+            else 0
+        end as shared_time
     from inputs
 ),
 
@@ -81,12 +87,14 @@ candidates as (
             firsts.field_id = seconds.field_id
             and firsts.position = seconds.position
             and firsts.is_later = seconds.is_later
+            and firsts.shared_time = seconds.shared_time
     inner join recipes on firsts.field_id = recipes.field_id
     -- A value from a column of the stays has no time, and pairs with any reading.
     where
         firsts.is_first
         and not seconds.is_first
-        and coalesce(firsts.hours - seconds.hours, 0) between 0 and recipes.max_gap_hours
+        -- In binary, 8:20 less 4:20 is a little over four hours.
+        and coalesce(firsts.hours - seconds.hours, 0) between 0 and recipes.max_gap_hours + 1e-9
 )
 
 select

@@ -65,7 +65,8 @@ select
         case
             when flagged.had_event = 1 and flagged.event_date_status is not null then flagged.event_day
             when settings.has_last_contact then flagged.last_contact_day
-            when flagged.event_date_status is not null then settings.as_of_day
+            -- A stay that began after `as_of` has no follow-up yet, which is not a negative one.
+            when flagged.event_date_status is not null then greatest(settings.as_of_day, flagged.zero_day)
         end - flagged.zero_day
     ) as days
 from flagged

@@ -60,14 +60,32 @@ evidence as (
     group by source, field_id
 ),
 
+file_evidence as (
+    select
+        *,
+        sum(n_point) over (partition by source) as n_point_in_file,
+        sum(n_comma) over (partition by source) as n_comma_in_file
+    from evidence
+),
+
+-- A few cells typed with the other mark do not overrule the file.
+weighed_evidence as (
+    select
+        *,
+        n_point + n_comma >= 5
+        or (n_point + n_comma > 0 and sign(n_point - n_comma) * sign(n_point_in_file - n_comma_in_file) >= 0)
+            as column_decides
+    from file_evidence
+),
+
 pooled_evidence as (
     select
         source,
         field_id,
         is_mostly_whole,
-        case when n_point + n_comma > 0 then n_point else sum(n_point) over (partition by source) end as n_point,
-        case when n_point + n_comma > 0 then n_comma else sum(n_comma) over (partition by source) end as n_comma
-    from evidence
+        case when column_decides then n_point else n_point_in_file end as n_point,
+        case when column_decides then n_comma else n_comma_in_file end as n_comma
+    from weighed_evidence
 ),
 
 decided as (

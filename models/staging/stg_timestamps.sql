@@ -9,6 +9,7 @@ with texts as (
         spellings.source,
         spellings.field_id,
         spellings.raw_value,
+        fields.role,
         spellings.meaning,
         spellings.plain,
         regexp_replace(
@@ -116,7 +117,7 @@ measured as (
     select
         *,
         coalesce(floor(serial_day), {{ epoch_seconds('try_cast(iso_date as timestamp)') }} / 86400) as day_number,
-        coalesce(seconds_on_clock, nullif(round((serial_day - floor(serial_day)) * 86400), 0)) as clock_seconds,
+        coalesce(seconds_on_clock, round((serial_day - floor(serial_day)) * 86400)) as clock_seconds,
         case
             when zone_text in ('z', 'utc') then 0
             when zone_text <> ''
@@ -137,9 +138,20 @@ judged as (
             when meaning = 'missing' then 'missing'
             when date_order = 'open' then 'ambiguous_date'
             when day_number is null or clock_seconds > 86400 or clock_minute > 59 then 'unreadable'
+            -- Databases write 1900-01-01 or 9999-12-31 for "no date". These bounds are the years 1901 and 2500.
+            when day_number not between -25202 and 193579 then 'implausible'
             else 'used'
         end as status
     from measured
+),
+
+-- Many programs write a bare date with a time of 00:00. Readings that are all at midnight have dates only.
+clocked as (
+    select
+        *,
+        role <> 'time'
+        or max(case when status = 'used' then clock_seconds end) over (partition by source, field_id) > 0 as has_clock
+    from judged
 )
 
 select
@@ -148,6 +160,6 @@ select
     raw_value,
     status,
     case when status = 'used' then day_number end as day_number,
-    case when status = 'used' then clock_seconds end as clock_seconds,
-    case when status = 'used' then zone_seconds end as zone_seconds
-from judged
+    case when status = 'used' and has_clock then clock_seconds end as clock_seconds,
+    case when status = 'used' and has_clock then zone_seconds end as zone_seconds
+from clocked

@@ -25,7 +25,11 @@ with cells as (
             when fields.unit = '' or spellings.raw_unit = '' then ''
             when {{ means_missing(plain_text('spellings.raw_unit')) }} then ''
             else {{ unit_key('spellings.raw_unit') }}
-        end as unit_key
+        end as unit_key,
+        case
+            when fields.unit <> '' or numbers.number is null then null
+            when not {{ means_missing(plain_text('spellings.raw_unit')) }} then {{ unit_key('spellings.raw_unit') }}
+        end as undeclared_unit
     from {{ ref('stg_spellings') }} as spellings
     inner join {{ source('landed', 'study_fields') }} as fields on spellings.field_id = fields.field_id
     left join {{ ref('stg_numbers') }} as numbers
@@ -37,15 +41,28 @@ with cells as (
     where fields.kind in ('number', 'code')
 ),
 
+-- A variable without a unit of its own cannot be converted, so only the unit that most of its readings have is used.
+undeclared_units as (
+    select
+        field_id,
+        undeclared_unit,
+        row_number() over (partition by field_id order by sum(n_cells) desc, undeclared_unit asc) as place
+    from cells
+    where undeclared_unit is not null
+    group by field_id, undeclared_unit
+),
+
 converted as (
     select
         cells.*,
         case
-            when units.unit is null then null
+            when units.unit is null or undeclared_units.place > 1 then null
             when factors.unit is null or (factors.multiply_by = 1 and factors.divide_by = 1) then cells.number
             else {{ to_canonical('cells.number', 'factors') }}
         end as value
     from cells
+    left join undeclared_units
+        on cells.field_id = undeclared_units.field_id and cells.undeclared_unit = undeclared_units.undeclared_unit
     left join {{ source('landed', 'study_units') }} as units
         on cells.field_id = units.field_id and cells.unit_key = units.unit_key
     left join {{ ref('marker_units') }} as factors

@@ -14,11 +14,11 @@ from pyspark.sql import functions as sql
 
 from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.landing.database import DuckDBLanding
-from sepsimart.python_assets.reading.cells import SPACES, quoted
+from sepsimart.python_assets.reading.cells import SPACES, looks_grouped, quoted
 from sepsimart.python_assets.reading.files import InputFile, find_files
 from sepsimart.python_assets.reading.formats import PARQUET, format_of
 from sepsimart.python_assets.reading.header import Header
-from sepsimart.python_assets.reading.parquet import schema_of
+from sepsimart.python_assets.reading.parquet import schema_of, zones_of
 from sepsimart.python_assets.reading.table import TextTable
 from sepsimart.python_assets.study.sources import Source
 
@@ -59,7 +59,8 @@ class SparkLanding:
             raise InputError(f"{key}.table: Spark's catalogue has no table {name!r}. Check its name.") from None
         # A catalogue table has no order, so these numbers only tell its rows apart.
         numbers = [sql.lit(0), sql.monotonically_increasing_id() + 1]
-        return _as_text(table.select("*", *numbers), positions, nanoseconds=())
+        zoned = [i for i, field in enumerate(table.schema) if isinstance(field.dataType, types.TimestampType)]
+        return _as_text(table.select("*", *numbers), positions, nanoseconds=(), zoned=zoned)
 
     def _parquet_text(self, files: Sequence[InputFile], columns: Sequence[str]) -> DataFrame:
         schema, paths = schema_of(files[0]), [file.path.absolute() for file in files]
@@ -71,26 +72,37 @@ class SparkLanding:
         )
         numbered = table.select("*", by_uri[sql.col("_metadata.file_path")], sql.col("_metadata.row_index") + 1)
         nanoseconds = [i for i, field in enumerate(schema) if pa.types.is_timestamp(field.type)]
-        return _as_text(numbered, Header.of(schema.names).positions(columns, files[0].name), nanoseconds)
+        return _as_text(
+            numbered, Header.of(schema.names).positions(columns, files[0].name), nanoseconds, list(zones_of(schema))
+        )
 
 
 def _spark_reads(files: Sequence[InputFile], source: Source) -> bool:
-    """Parquet files of one schema, without Arrow's durations or times of day, which Spark would take for numbers."""
+    """Parquet files of one schema, without Arrow's durations, times of day or local zones, which Spark would lose."""
     if not all(format_of(file, source) is PARQUET and not file.named_cells for file in files):
         return False
     schemas = {schema_of(file) for file in files}
-    return len(schemas) == 1 and not any(
-        pa.types.is_duration(kind) or pa.types.is_time(kind) for kind in schemas.pop().types
-    )
+    schema = schemas.pop()
+    if schemas or set(zones_of(schema).values()) - {"UTC"}:
+        return False
+    return not any(pa.types.is_duration(kind) or pa.types.is_time(kind) for kind in schema.types)
 
 
-def _as_text(numbered: DataFrame, positions: Sequence[int], nanoseconds: Sequence[int]) -> DataFrame:
+def _as_text(
+    numbered: DataFrame, positions: Sequence[int], nanoseconds: Sequence[int], zoned: Sequence[int]
+) -> DataFrame:
     """The last two columns number the rows. The others are renamed first, so that no header reaches SQL."""
     names = [f"p{position}" for position in range(len(numbered.columns) - 2)]
     table = numbered.toDF(*names, "file_number", "row_number")
     texts = [_text(name, table.schema[name].dataType, position in nanoseconds) for position, name in enumerate(names)]
+    for position in zoned:
+        texts[position] = sql.concat(texts[position], sql.lit("+00:00"))
     mapped = (texts[position].alias(f"c{i}") for i, position in enumerate(positions))
     return table.where(sql.coalesce(*texts).isNotNull()).select("file_number", "row_number", *mapped)
+
+
+def _trailing_zero(name: str) -> Column:
+    return sql.expr(f"if({looks_grouped(name)}, '0', '')")
 
 
 def _text(name: str, kind: types.DataType, is_timestamp: bool) -> Column:
@@ -100,7 +112,8 @@ def _text(name: str, kind: types.DataType, is_timestamp: bool) -> Column:
         return sql.timestamp_micros(sql.expr(f"{name} div 1000")).cast("string")
     if isinstance(kind, types.FloatType | types.DoubleType):
         is_whole = (cell == sql.rint(cell)) & (sql.abs(cell) < 1e18)
-        return sql.when(is_whole, cell.cast("bigint").cast("string")).when(~sql.isnan(cell), cell.cast("string"))
+        text = sql.concat(cell.cast("string"), _trailing_zero(name))
+        return sql.when(is_whole, cell.cast("bigint").cast("string")).when(~sql.isnan(cell), text)
     if isinstance(kind, types.DecimalType):
-        return sql.regexp_replace(cell.cast("string"), r"\.0*$|(\.\d*[1-9])0+$", "$1")
+        return sql.concat(sql.regexp_replace(cell.cast("string"), r"\.0*$|(\.\d*[1-9])0+$", "$1"), _trailing_zero(name))
     return sql.nullif(sql.btrim(cell.cast("string"), sql.lit(SPACES)), sql.lit(""))

@@ -69,13 +69,16 @@ def _stays(sample: Sample, given: Source, readings: Readings | None) -> Iterator
     stay, patient = roles.id_columns(sample)
     if stay:
         yield f"  id: {_text(stay.name)}"
+    elif readings and readings.stay:
+        yield f"  id: {_guess(readings.stay.name)}  # both files have it, and no two stays share it"
     else:
         yield f"  id: {_guess()}  # the stay's id" if readings else "  # id: COLUMN  # without it, rows are numbered"
     yield (
         f"  patient: {_text(patient.name)}" if patient else "  # patient: COLUMN  # if a person can have several stays"
     )
     if readings and readings.is_dated:
-        starts = [column.name for column in roles.named(roles.TIME_ZERO, sample.columns)]
+        dated = (column for column in sample.columns if column.is_dated)
+        starts = [column.name for column in (*roles.named(roles.TIME_ZERO, sample.columns), *dated)]
         yield f"  time_zero: {_guess(*starts[:1])}  # the column that the hours count from"
     yield "  # keep: {COLUMN: [VALUE]}  # if only some rows belong to the cohort"
 

@@ -10,6 +10,8 @@ from sepsimart.python_assets.drafting.sample import Column, Sample
 @dataclass(frozen=True)
 class Readings:
     sample: Sample
+    stay: Column | None
+    """The id in the table of stays."""
     id: Column | None
     when: Column | None
     codes: Sequence[Column]
@@ -20,22 +22,25 @@ class Readings:
 
     @property
     def is_dated(self) -> bool:
-        return bool(self.when and self.when.cells.str.contains(r"\d[-/.]\w+[-/.]\d").any())
+        return bool(self.when and self.when.is_dated)
 
 
 def readings_of(sample: Sample, stays: Sample) -> Readings:
     def first(pattern: str) -> Column | None:
         return next(iter(roles.named(pattern, sample.columns)), None)
 
-    stay, _ = roles.id_columns(stays)
+    names = {column.name.lower() for column in sample.columns}
+    shared = (c for c in stays.columns if c.name.lower() in names and c.cells.nunique() == stays.n_rows)
+    stay = roles.id_columns(stays)[0] or next((column for column in shared if not column.is_dated), None)
+    when = first(roles.WHEN) or next((column for column in sample.columns if column.is_dated), None)
     same_name = [column for column in sample.columns if stay and column.name.lower() == stay.name.lower()]
     stay_id = same_name[0] if same_name else first(roles.STAY) or first(roles.PATIENT)
     code, value = first(roles.CODE), max(roles.named(roles.VALUE, sample.columns), key=_share_of_numbers, default=None)
     if not (code and value):
-        return Readings(sample, stay_id, first(roles.WHEN), sample.columns)
+        return Readings(sample, stay, stay_id, when, sample.columns)
     groups = value.cells.groupby(code.cells.reindex(value.cells.index))
     codes = [Column(str(name), [str(name)], cells) for name, cells in groups]
-    return Readings(sample, stay_id, first(roles.WHEN), codes, code, value, first(roles.UNIT))
+    return Readings(sample, stay, stay_id, when, codes, code, value, first(roles.UNIT))
 
 
 def _share_of_numbers(column: Column) -> float:

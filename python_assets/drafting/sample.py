@@ -40,6 +40,10 @@ class Column:
     def is_numeric(self) -> bool:
         return len(self.numbers) > len(self.cells) / 2
 
+    @property
+    def is_dated(self) -> bool:
+        return bool(self.cells.head(100).str.contains(r"\d[-/.]\w+[-/.]\d").mean() > 0.5)
+
 
 @dataclass(frozen=True)
 class Sample:

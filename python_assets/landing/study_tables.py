@@ -12,6 +12,11 @@ from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.study.settings import HoldoutRule
 
 _NEITHER = (None, None)
+_UNIT_WORDS = {
+    "age": ("y", "yr", "yrs", "year", "years"),
+    "outcome.days": ("d", "day", "days"),
+    "measurements.hours": ("h", "hr", "hrs", "hour", "hours"),
+}
 
 
 def study_tables(study: Study, fields: Sequence[Field]) -> dict[str, pd.DataFrame]:
@@ -85,7 +90,7 @@ def _spellings(study: Study, fields: Sequence[Field]) -> Iterator[tuple[str, int
 def _units_by_key(field: Field) -> dict[str, str]:
     """The unit that each accepted spelling stands for; the key '' is for a value that comes without one."""
     if not field.marker:
-        return {"": ""} | dict.fromkeys(("y", "yr", "yrs", "year", "years") if field.name == "age" else (), "")
+        return {"": ""} | dict.fromkeys(_UNIT_WORDS.get(field.name, ()), "")
     units = units_of(field.name)
     if not units:
         return dict.fromkeys(("", *spellings_of(field.marker.unit)), field.marker.unit)

@@ -1,10 +1,12 @@
 """The one spelling that a typed cell gets as text, so that every format gives the same table."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 import duckdb
 from duckdb.sqltypes import DuckDBPyType
+from python_calamine import CellError
 
 SPACES = " \t\r\n\u00a0\u202f\u200b\ufeff"
 
@@ -21,6 +23,8 @@ def quoted(text: str, mark: str = "'") -> str:
 
 def text_of(cell: object) -> str:
     """A workbook's cell, whose type may differ from that of the next one down."""
+    if isinstance(cell, CellError):
+        return cell.value
     if isinstance(cell, bool):
         return str(cell).lower()
     if isinstance(cell, float):
@@ -33,17 +37,23 @@ def text_of(cell: object) -> str:
     return str(cell)
 
 
-def as_text(column: str, kind: DuckDBPyType) -> str:
+def as_text(column: str, kind: DuckDBPyType, zone: str = "UTC") -> str:
     """A DuckDB expression for the column's text, which is NULL where the cell is blank."""
     text = f"cast({column} as varchar)"
     match kind.id:
         case "float" | "double":
             whole = f"{column} = trunc({column}) and abs({column}) < 1e18"
-            return f"case when {whole} then cast(cast({column} as bigint) as varchar) else nullif({text}, 'nan') end"
+            return (
+                f"case when {whole} then cast(cast({column} as bigint) as varchar) "
+                f"when {looks_grouped(column)} then {text} || '0' else nullif({text}, 'nan') end"
+            )
         case "decimal":
-            return f"case when contains({text}, '.') then rtrim(rtrim({text}, '0'), '.') else {text} end"
-        case "timestamp with time zone":
-            return f"cast(make_timestamp(epoch_us({column})) as varchar)"
+            return (
+                f"case when {looks_grouped(column)} then rtrim({text}, '0') || '0' "
+                f"when contains({text}, '.') then rtrim(rtrim({text}, '0'), '.') else {text} end"
+            )
+        case "timestamp with time zone" | "timestamptz_ns":
+            return _with_offset(f"cast({column} as timestamptz)", zone)
         case "interval":
             seconds = f"cast(abs(epoch({column})) as bigint)"
             clock = f"printf('%d:%02d:%02d', {seconds} // 3600, {seconds} // 60 % 60, {seconds} % 60)"
@@ -54,8 +64,30 @@ def as_text(column: str, kind: DuckDBPyType) -> str:
             return text
 
 
-def texts_of(table: duckdb.DuckDBPyRelation) -> list[str]:
-    return [as_text(quoted(name, '"'), kind) for name, kind in zip(table.columns, table.types, strict=True)]
+def looks_grouped(number: str) -> str:
+    """SQL for both engines: whether the number, as 7.345, needs the trailing zero that `text_of` explains."""
+    return f"abs({number}) between 1 and 1000 and round({number}, 3) = {number} and round({number}, 2) <> {number}"
+
+
+def _with_offset(moment: str, zone: str) -> str:
+    """The local time, since follow-up counts calendar days; and its offset, so that it never passes for a naive one."""
+    in_utc = f"make_timestamp(epoch_us({moment}))"
+    if zone == "UTC":
+        return f"cast({in_utc} as varchar) || '+00:00'"
+    if fixed := re.fullmatch(r"([+-])(\d\d):(\d\d)", zone):
+        return f"cast({in_utc} {fixed[1]} interval '{fixed[2]}:{fixed[3]}' as varchar) || '{fixed[0]}'"
+    local = f"timezone({quoted(zone)}, {moment})"
+    minutes = f"((epoch_us({local}) - epoch_us({moment})) // 60000000)"
+    offset = f"printf('%s%02d:%02d', if({minutes} < 0, '-', '+'), abs({minutes}) // 60, abs({minutes}) % 60)"
+    return f"cast({local} as varchar) || {offset}"
+
+
+def texts_of(table: duckdb.DuckDBPyRelation, zones: Mapping[int, str] | None = None) -> list[str]:
+    """`zones` gives a column's time zone by its position, which DuckDB's types do not keep."""
+    return [
+        as_text(quoted(name, '"'), kind, (zones or {}).get(position, "UTC"))
+        for position, (name, kind) in enumerate(zip(table.columns, table.types, strict=True))
+    ]
 
 
 def text_columns(texts: Sequence[str], positions: Sequence[int]) -> str:
@@ -63,9 +95,11 @@ def text_columns(texts: Sequence[str], positions: Sequence[int]) -> str:
     return "".join(f", {texts[position]} as c{i}" for i, position in enumerate(positions))
 
 
-def text_rows(table: duckdb.DuckDBPyRelation, positions: Sequence[int], first: int = 1) -> duckdb.DuckDBPyRelation:
+def text_rows(
+    table: duckdb.DuckDBPyRelation, positions: Sequence[int], first: int = 1, zones: Mapping[int, str] | None = None
+) -> duckdb.DuckDBPyRelation:
     """A typed table's rows, numbered from `first`, without the empty ones."""
-    texts = texts_of(table)
+    texts = texts_of(table, zones)
     is_filled = f"coalesce({', '.join(texts)}) is not null as is_filled"
     numbered = table.select(
         f"row_number() over () + {first - 1} as row_number{text_columns(texts, positions)}, {is_filled}"

@@ -10,7 +10,14 @@ import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
 from sepsimart.python_assets.errors import InputError, did_you_mean
-from sepsimart.python_assets.reading.cells import as_text, private_connection, quoted, text_columns, text_rows
+from sepsimart.python_assets.reading.cells import (
+    as_text,
+    looks_grouped,
+    private_connection,
+    quoted,
+    text_columns,
+    text_rows,
+)
 from sepsimart.python_assets.reading.files import InputFile
 from sepsimart.python_assets.reading.header import Header, OpenTable
 from sepsimart.python_assets.study.sources import Source
@@ -20,7 +27,7 @@ if TYPE_CHECKING:
 
 _BATCH_BYTES = 1 << 24
 # By type id, the PostgreSQL types whose own text is not yet the canonical one.
-_RETYPED = {16: "boolean", 700: "float", 701: "double", 1184: "timestamptz", 1186: "interval"}
+_RETYPED = {16: "boolean", 700: "float", 701: "double", 1186: "interval"}
 _NUMERIC = 1700
 _POSTGRES_TABLES = """
     select nspname, relname from pg_class join pg_namespace on pg_namespace.oid = relnamespace
@@ -99,7 +106,6 @@ def _connected(file: InputFile, source: Source) -> Iterator["psycopg.Connection[
         with server:
             server.read_only = True
             server.execute("set datestyle = iso; set intervalstyle = postgres; set extra_float_digits = 1")
-            server.execute("set timezone = utc")
             yield server
     except psycopg.Error as error:
         # The server's own message can quote a value.
@@ -116,7 +122,10 @@ def _read_postgres(
     selected, texts = ["row_number() over ()"], []
     for i, position in enumerate(positions):
         column, type_id = quoted(fields[position][0], '"'), fields[position][1]
-        selected.append(f"trim_scale({column})" if type_id == _NUMERIC else column)
+        bare = f"trim_scale({column})::text"
+        selected.append(
+            f"{bare} || case when {looks_grouped(column)} then '0' else '' end" if type_id == _NUMERIC else column
+        )
         kind = _RETYPED.get(type_id, "varchar")
         texts.append(as_text(f"try_cast(f{i + 1} as {kind})", duckdb.sqltype(kind)))
     query = f"select {', '.join(selected)} from {name} as source where not (source.* is null)"

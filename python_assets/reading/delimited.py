@@ -47,8 +47,6 @@ def open_delimited(file: InputFile, source: Source, columns: Sequence[str]) -> O
             head = head.rstrip(bytes(range(128, 256)))  # so that it ends on a whole character
         encoding = source.encoding or encoding_of(head)
         lines = list(islice(io.TextIOWrapper(io.BytesIO(head), encoding, newline=""), 10 * TOP_ROWS))
-        if lines and lines[0].count("\0") > len(lines[0]) / 4:
-            raise UnicodeError
         lines[:1] = [line.lstrip("\ufeff") for line in lines[:1]]
         separator, top = _split(lines, columns)
     refuse_too_many_columns(max(map(len, top), default=0), file.name)

@@ -71,7 +71,8 @@ def find_layout(top: Sequence[Row], source: Source, columns: Sequence[str], file
             wanted = f" with {', '.join(map(repr, dict.fromkeys(columns)))}" if columns else ""
             raise InputError(
                 f"{file}: there is no header{wanted} in its first {MAX_ROWS_ABOVE_DATA} rows. "
-                "Put a row of column names above the data, or say where it is with `header_rows`."
+                "Put a row of column names above the data, or say where it is with `header_rows`; "
+                "if it has one, save the file as UTF-8."
             )
         index = likely
     sample, last = _sample(top, index + 1), index + 1

@@ -26,6 +26,10 @@ def schema_of(file: InputFile) -> pa.Schema:
         raise damaged(file.name) from None
 
 
+def zones_of(schema: pa.Schema) -> dict[int, str]:
+    return {i: kind.tz for i, kind in enumerate(schema.types) if pa.types.is_timestamp(kind) and kind.tz}
+
+
 def _scan(files: Sequence[InputFile]) -> str:
     paths = ", ".join(quoted(escape(str(file.path.absolute()))) for file in files)
     return f"read_parquet([{paths}], hive_partitioning = false)"
@@ -37,7 +41,8 @@ def open_parquet(file: InputFile, source: Source, columns: Sequence[str]) -> Ope
             with private_connection() as connection, pq.ParquetFile(file.path) as parquet:
                 first = 1
                 for batch in parquet.iter_batches():
-                    yield text_rows(connection.from_arrow(pa.table(batch)), positions, first).to_arrow_table()
+                    rows = connection.from_arrow(pa.table(batch))
+                    yield text_rows(rows, positions, first, zones_of(batch.schema)).to_arrow_table()
                     first += len(batch)
         except (duckdb.Error, pa.ArrowException, OSError):
             raise damaged(file.name) from None
@@ -47,7 +52,7 @@ def open_parquet(file: InputFile, source: Source, columns: Sequence[str]) -> Ope
 
 def _texts(table: duckdb.DuckDBPyRelation, schema: pa.Schema) -> list[str]:
     """Parquet has no durations: Arrow writes whole numbers and a note of their unit, which DuckDB does not read."""
-    texts = texts_of(table)
+    texts = texts_of(table, zones_of(schema))
     for position, field in enumerate(schema):
         if pa.types.is_duration(field.type):
             per_second = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}[field.type.unit]

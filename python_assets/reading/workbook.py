@@ -3,6 +3,7 @@
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
+from datetime import date, datetime, time
 from functools import partial
 from itertools import zip_longest
 from typing import Any
@@ -34,6 +35,7 @@ _BATCH_ROWS = 10_000
 def open_workbook(file: InputFile, source: Source, columns: Sequence[str]) -> OpenTable:
     try:
         _refuse_oversized(file)
+        _refuse_unseen_merges(file)
         with CalamineWorkbook.from_path(file.path) as workbook:
             cells = _chosen_sheet(workbook, source, columns, file)
     except PasswordError:
@@ -70,6 +72,14 @@ def _refuse_oversized(file: InputFile) -> None:
                 )
 
 
+def _refuse_unseen_merges(file: InputFile) -> None:
+    """In OpenDocument the reader shows the lower rows of a merged cell as blank."""
+    if file.path.suffix.lower() == ".ods":
+        content = zipfile.Path(file.path, "content.xml")
+        if content.exists() and re.search(rb'number-rows-spanned="(?!1")', content.read_bytes()):
+            raise InputError(f"{file.name}: cells merged down several rows are not read from .ods. Save it as .xlsx.")
+
+
 def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * int(26**place) for place, letter in enumerate(reversed(letters)))
 
@@ -95,13 +105,23 @@ def _chosen_sheet(workbook: CalamineWorkbook, source: Source, columns: Sequence[
 
 def _cells_of(workbook: CalamineWorkbook, name: str) -> Cells:
     """A cell merged down several rows belongs to each of them, as a reader of the sheet sees it."""
-    sheet = workbook.get_sheet_by_name(name, load_merged_cells=not str(workbook.path).lower().endswith(".ods"))
-    cells: Cells = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+    knows_merges = not str(workbook.path).lower().endswith(".ods")
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=knows_merges)
+    cells: Cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    for (top, left), (bottom, right) in (sheet.merged_cell_ranges if knows_merges else None) or ():
         for row in cells[top + 1 : bottom + 1]:
             if left == right < len(row):
                 row[left] = cells[top][left]
     return cells
+
+
+def _restore_midnights(rows: Cells, positions: Sequence[int]) -> None:
+    """The reader gives a time of 00:00 as a bare date. Where most of a column has times, it is a time too."""
+    for position in positions:
+        bare = [row for row in rows if type(row[position]) is date]
+        if bare and len(bare) <= sum(type(row[position]) is datetime for row in rows):
+            for row in bare:
+                row[position] = datetime.combine(row[position], time())
 
 
 def _top(cells: Cells) -> list[Row]:
@@ -112,6 +132,7 @@ def _read(
     cells: Cells, layout: Layout, source: Source, file: InputFile, positions: Sequence[int]
 ) -> Iterator[pa.Table]:
     def batches() -> Iterator[pa.Table]:
+        _restore_midnights(cells[layout.rows_above_data :], positions)
         for start in range(layout.rows_above_data, len(cells), _BATCH_ROWS):
             rows = cells[start : start + _BATCH_ROWS]
             texts = {str(i): pa.array(map(text_of, column), pa.string()) for i, column in enumerate(zip_longest(*rows))}

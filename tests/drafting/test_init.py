@@ -95,6 +95,14 @@ def test_a_long_table_by_loinc_code_and_by_name(init):
     assert coded == {"lactate": (["2524-7"], None), "sodium": (["Na"], None), "urea": (["3094-0"], "mg/dL BUN")}
 
 
+def test_ids_and_times_under_unknown_names_are_found_by_their_values(init):
+    stays = "Entrée,Séjour,died\n" + "".join(f"{n + 1}/01/2025,S{n},{n % 2}\n" for n in range(20))
+    readings = "Séjour,Prélevé,CRP\n" + "".join(f"S{n},{n + 1}/01/2025 10:00,{50 + n}\n" for n in range(20))
+    study = confirmed(init("a.csv", "--measurements", "b.csv", a=stays, b=readings))
+    assert (study.stays.id, study.stays.time_zero) == ("Séjour", "Entrée")
+    assert (study.measurements.id, study.measurements.time) == ("Séjour", "Prélevé")
+
+
 def recognised(name, median):
     column = Column(name, [name], pd.Series([str(median * factor) for factor in (0.99, 1, 1.01)]))
     return [(match.marker, match.unit) for [match] in match_markers([column]).values() if match.fits]

@@ -142,6 +142,7 @@ REFUSED = {
     "twice the same name": (CLEAN.replace("name", "died"), {}, "columns 2 and 4"),
     "empty": ("", {}, "it is empty"),
     "not text": (b"\x00\x81\x8d" * 99, {}, "not text"),
+    "UTF-16 without its mark": (CLEAN.encode("utf-16-le"), {}, "as UTF-8"),
     "a key of another format": (CLEAN, {"sheet": "One"}, "`sheet` does not apply"),
     "a long cell": (CLEAN.replace("11", "1" * 10_001), {}, "row 5: a cell of 'lactate' has 10,001"),
     "a long row": (CLEAN + ROWS * 40 + "P5," + "x" * (9 << 20) + ",1,no\n", {}, "limit of 4 MB"),

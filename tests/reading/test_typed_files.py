@@ -1,5 +1,7 @@
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
+from pathlib import Path
+from zipfile import ZipFile
 
 import duckdb
 import openpyxl
@@ -9,10 +11,14 @@ import pyarrow.parquet as pq
 import pyreadstat
 import pytest
 
+from sepsimart.orchestration.refresh import open_build
+from sepsimart.orchestration.steps.landing import land
 from sepsimart.python_assets.reading import statistical, workbook
 from sepsimart.python_assets.reading.table import input_files
+from sepsimart.python_assets.study.loading import load_study
 from sepsimart.python_assets.study.sources import Source
 from tests.support.postgres import postgres  # noqa: F401
+from tests.support.studies import write_study
 
 ZONED = datetime(2025, 1, 1, 0, 30, tzinfo=timezone(timedelta(hours=2)))
 # name: the value, its Arrow and SQL types, and its text
@@ -21,12 +27,15 @@ CELLS = {
     "long_id": (1234567890123456.0, pa.float64(), "float8", "1234567890123456"),
     "double": (7.35, pa.float64(), "float8", "7.35"),
     "single": (7.35, pa.float32(), "float4", "7.35"),
+    "three_places": (7.345, pa.float64(), "float8", "7.3450"),
+    "three_single": (7.345, pa.float32(), "float4", "7.3450"),
+    "three_fixed": (Decimal("7.34500"), pa.decimal128(9, 5), "numeric(9, 5)", "7.3450"),
     "nan": (float("nan"), pa.float64(), "float8", None),
     "fixed": (Decimal("100.000"), pa.decimal128(9, 3), "numeric(9, 3)", "100"),
     "flag": (True, pa.bool_(), "boolean", "true"),
     "day": (date(2025, 2, 1), pa.date32(), "date", "2025-02-01"),
     "moment": (datetime(2025, 2, 1, 14, 5), pa.timestamp("us"), "timestamp", "2025-02-01 14:05:00"),
-    "zoned": (ZONED, pa.timestamp("us", "Europe/Athens"), "timestamptz", "2024-12-31 22:30:00"),
+    "zoned": (ZONED, pa.timestamp("us", "UTC"), "timestamptz", "2024-12-31 22:30:00+00:00"),
     "span": (timedelta(hours=31, minutes=20), pa.duration("us"), "interval", "31:20:00"),
     "text": (' 0,"1\n2 ', pa.string(), "text", '0,"1\n2'),
     "blank": (" ", pa.string(), "text", None),
@@ -39,6 +48,20 @@ def test_parquet_cells_become_canonical_text(reader):
     pq.write_table(TYPED, reader.folder / "a[1].parquet")
     assert reader.numbered("a[1].parquet", list(CELLS)) == [(0, 2, *TEXTS)]
     assert reader.numbered("a[1].parquet", ["blank"]) == [(0, 2, None)]
+
+
+@pytest.mark.parametrize(
+    ("zone", "text"),
+    [
+        ("Europe/Athens", "2025-01-01 00:30:00+02:00"),
+        ("America/St_Johns", "2024-12-31 19:00:00-03:30"),
+        ("-05:30", "2024-12-31 17:00:00-05:30"),
+    ],
+)
+def test_a_zoned_time_keeps_its_local_date_and_its_offset(reader, zone, text):
+    pq.write_table(pa.table({"at": pa.array([ZONED, None], pa.timestamp("ns", zone))}), reader.folder / "a.parquet")
+    assert reader.cells("a.parquet", ["at"]) == [(text,)]
+    assert reader.cells("{id}.parquet", ["at"]) == [(text,)]
 
 
 def test_parquet_files_of_different_types_keep_their_digits(reader):
@@ -82,7 +105,9 @@ def test_a_table_in_postgresql(reader, postgres, monkeypatch):  # noqa: F811
         )
         server.execute('create view icu.failing as select cast(text as integer) as id from icu."Co""hort"')
     monkeypatch.setenv("PGPASSWORD", postgres.password)
-    assert reader.cells(postgres.url, list(CELLS), table='icu.co"hort') == [TEXTS]
+    monkeypatch.setenv("PGTZ", "Europe/Athens")
+    local = tuple("2025-01-01 00:30:00+02" if name == "zoned" else text for name, (*_, text) in CELLS.items())
+    assert reader.cells(postgres.url, list(CELLS), table='icu.co"hort') == [local]
     assert input_files(Source(path=postgres.url, table="t"), reader.folder) == []
     assert "there is no table" in reader.refusal(postgres.url, table="x; drop schema icu")
     assert '0,"1' not in reader.refusal(postgres.url, ["id"], table="failing")
@@ -90,6 +115,39 @@ def test_a_table_in_postgresql(reader, postgres, monkeypatch):  # noqa: F811
     message = reader.refusal(postgres.url, table="failing")
     assert "PGPASSWORD" in message
     assert "mistyped" not in message
+
+
+def test_the_digest_of_a_table_on_a_server_follows_its_mapped_cells(tmp_path, postgres, monkeypatch):  # noqa: F811
+    monkeypatch.setenv("PGPASSWORD", postgres.password)
+    study = write_study(
+        tmp_path,
+        None,
+        stays={"path": postgres.url, "table": "s", "id": "id"},
+        measurements={"path": postgres.url, "table": "m", "id": "id", "hours": "hours"},
+        markers={"gcs": {"column": "gcs"}, "heart_rate": {"codes": ["hr"]}},
+    )
+    changes = [
+        "update s set gcs = 24 - gcs",  # the same values, in each other's stays
+        "update s set gcs = null where id = 1",
+        "update s set died = 1 - died",
+        "update m set hours = 30 where id = 1",
+        "insert into m select * from m where id = 2",
+        "delete from s where id = 2",
+    ]
+    with postgres.connect() as server, open_build(load_study(study), tmp_path / "out") as build:
+        server.execute("create table s (id, died, gcs, note) as values (1, 0, 15, 'a'), (2, 1, 9, 'b')")
+        server.execute("create table m (id, hours, hr) as values (1, 1, 80), (2, 1, 90)")
+        digests = [build.input_digest]
+        server.execute("update s set note = 'moves the row to the end' where id = 1")
+        assert build.input_digest == digests[0]
+        for change in changes:
+            server.execute(change)
+            digests.append(build.input_digest)
+        assert len(set(digests)) == len(digests)
+        # A release records what was landed, whatever the server holds by then.
+        land.run(build)
+        server.execute("drop table s, m")
+        assert build.input_digest == digests[-1]
 
 
 def save_workbook(reader, **sheets):
@@ -111,6 +169,34 @@ def test_workbook_cells_become_canonical_text(reader):
 def test_a_workbooks_number_cannot_pass_for_grouped_thousands(reader):
     save_workbook(reader, Data=[["ph"], [7.345], ["7,2"], [0.125]])
     assert reader.cells("a.xlsx", ["ph"]) == [("7.3450",), ("7,2",), ("0.125",)]
+
+
+def test_a_formulas_error_is_not_a_blank(reader):
+    save_workbook(reader, Data=[["id", "nlr"], [1, "#DIV/0!"], [2, 3], [3, "#REF!"]])
+    assert reader.cells("a.xlsx", ["nlr"]) == [("#DIV/0!",), ("3",), ("#REF!",)]
+
+
+def test_midnight_among_a_workbooks_times_is_a_time(reader):
+    midnight, noon = datetime(2025, 2, 1), datetime(2025, 2, 1, 12)
+    save_workbook(reader, Data=[["at", "on"], [midnight, midnight], [noon, midnight]])
+    assert reader.cells("a.xlsx", ["at", "on"])[0] == ("2025-02-01 00:00:00", "2025-02-01")
+
+
+@pytest.mark.parametrize("name", ["synthetic.xls", "synthetic.ods"])
+def test_older_and_open_workbooks(reader, name):
+    """Each has a title, a header and two rows of typed cells. In the .xls, the two ids are one merged cell."""
+    reader.write(name, (Path(__file__).parent / name).read_bytes())
+    assert reader.numbered(name, ["id", "größe", "at", "died"]) == [
+        (0, 3, "123", "7.35", "2025-02-01 14:05:00", "true"),
+        (0, 4, "123", "<0,5", "2025-02-02 00:00:00", "false"),
+    ]
+
+
+def test_merged_rows_that_the_reader_cannot_see_are_refused(reader):
+    with ZipFile(Path(__file__).parent / "synthetic.ods") as plain, ZipFile(reader.folder / "a.ods", "w") as merged:
+        for part in plain.namelist():
+            merged.writestr(part, plain.read(part).replace(b'rows-spanned="1"', b'rows-spanned="2"'))
+    assert "Save it as .xlsx" in reader.refusal("a.ods", ["id"])
 
 
 def test_the_sheet_is_found_by_its_columns_or_must_be_named(reader):

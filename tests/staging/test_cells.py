@@ -16,6 +16,7 @@ MARKERS = {
     "temperature": {"column": "temperature", "unit": "°F"},
     "map": {"column": "map"},
     "heart_rate": {"column": "heart_rate", "range": [0, 300]},
+    "il6": {"column": "il6", "unit": "pg/mL"},
     "base_excess": {"column": "base_excess", "direction": "low_is_bad"},
 }
 READ = [
@@ -37,6 +38,9 @@ READ = [
     ("platelets", "1,250", 1250, None),
     ("platelets", "1 250", 1250, None),
     ("platelets", "1'250.5", 1250.5, None),
+    ("platelets", "250 G/L", 250, None),
+    ("il6", "2,5", 2.5, None),
+    ("il6", "12.345", 12.345, None),  # one stray comma does not make this column's points group thousands
     ("ph", "7.459", 7.459, None),
     ("fio2", "40%", 0.4, None),
     ("fio2", "21 %", 0.21, None),
@@ -52,6 +56,7 @@ SET_ASIDE = [
     ("lactate", "haemolysed", "not_assessable"),
     ("lactate", "QNS", "not_assessable"),
     ("lactate", "02-May", "unreadable"),
+    ("lactate", "#DIV/0!", "unreadable"),
     ("lactate", "inf", "unreadable"),
     ("lactate", "1e999", "unreadable"),
     ("lactate", "1_0", "unreadable"),

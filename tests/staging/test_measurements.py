@@ -49,6 +49,12 @@ READINGS = """
     123,7,pao2,100,mmHg
     123,8,fio2,25,%
     123,8,pao2,10,kPa
+    7,4:20,fio2,50,%
+    7,8:20,pao2,80,mmHg
+    123,1,ferr,300,ng/mL
+    7,1,ferr,200,NG/ML
+    7,2 h,ferr,250,
+    00123,1,ferr,900,pmol/L
     123,1,sbp,120,
     123,1,dbp,60,
     123,2,sbp,60,
@@ -66,6 +72,7 @@ MARKERS = {
     "heart_rate": {"codes": ["hr"], "take": "median"},
     "resp_rate": {"codes": ["rr"], "take": "last"},
     "gcs": {"codes": ["gcs"], "take": "first"},
+    "ferritin": {"codes": ["ferr"], "direction": "high_is_bad"},
     "pf_ratio": {"derived": True},
     "map": {"derived": True},
     "nlr": {"derived": True},
@@ -100,10 +107,11 @@ def values_of(build, marker, table="marker_values"):
         pytest.param("sodium", {"123": 150, "7": 130}, id="ties go to the earliest, then the lowest"),
         pytest.param("urea", {"123": 10, "7": 10, "00123": 10}, id="the study settles a bare mg/dL"),
         pytest.param("creatinine", {"123": 100, "7": 88.42}, id="each row by its own unit"),
+        pytest.param("ferritin", {"123": 300, "7": 250}, id="units that cannot be converted are not pooled"),
         pytest.param("heart_rate", {"123": 85}, id="median"),
         pytest.param("resp_rate", {"123": 15}, id="last"),
         pytest.param("gcs", {"123": 14}, id="first usable"),
-        pytest.param("pf_ratio", {"123": 200}, id="paired with the latest FiO2 within four hours"),
+        pytest.param("pf_ratio", {"123": 200, "7": 160}, id="paired with the latest FiO2 within four hours"),
         pytest.param("map", {"123": 80}, id="pressures pair at the same time only"),
         pytest.param("nlr", {"7": 18}, id="no ratio to zero"),
         pytest.param("pao2", {}, id="an input stays out of the panel"),
@@ -123,8 +131,11 @@ def test_the_later_window_is_kept_apart(build):
 
 def test_every_reading_is_accounted_for(build):
     fates = dict(build.query("select status, n_rows from row_accounting where source = 'measurements'").to_numpy())
-    set_aside = dict.fromkeys(("implausible", "unknown_unit", "no_time", "unreadable", "missing"), 1)
-    assert fates == {"used": 36, "outside_window": 2, "outside_cohort": 1, "unmapped_code": 1} | set_aside
+    set_aside = dict.fromkeys(("implausible", "no_time", "unreadable", "missing"), 1)
+    assert (
+        fates
+        == {"used": 41, "unknown_unit": 2, "outside_window": 2, "outside_cohort": 1, "unmapped_code": 1} | set_aside
+    )
     assert sum(fates.values()) == len(READINGS.strip().splitlines()) - 1
 
 
@@ -150,6 +161,7 @@ def test_a_wide_table_with_timestamps(tmp_path):
         a,2026-01-01 13:59:59,90,75
         a,2026-01-01 14:00,210,
         b,2026-01-01,100,
+        b,46023,220,
         c,2026-01-01 10:00,100,
         d,2026-01-01 10:00,100,
     """
@@ -166,4 +178,25 @@ def test_a_wide_table_with_timestamps(tmp_path):
         assert values_of(build, "heart_rate") == {"a": 90, "b": 100}
         assert build.query("select stay_id, value from covariate_values").to_numpy().tolist() == [["a", 70]]
         fates = dict(build.query("select status, n_rows from row_accounting where source <> 'stays'").to_numpy())
-        assert fates == {"used": 5, "missing": 5, "outside_window": 2, "no_time": 1, "outside_cohort": 1}
+        assert fates == {"used": 5, "missing": 6, "outside_window": 3, "no_time": 1, "outside_cohort": 1}
+
+
+def test_readings_that_are_all_at_midnight_have_dates_only(tmp_path):
+    readings = """
+        id,taken,sbp
+        a,2025-12-30 00:00:00,60
+        a,2025-12-31 00:00:00+01:00,120
+        b,46022,90
+        a,2026-01-01 00:00:00,70
+    """
+    study = write_study(
+        tmp_path,
+        "id,died,admitted,dbp\na,0,2025-12-31 14:00,60\nb,0,2025-12-31 14:00,60\n",
+        readings,
+        stays={"time_zero": "admitted"},
+        measurements={"time": "taken"},
+        markers={"sbp": {"codes": ["sbp"]}, "dbp": {"column": "dbp"}, "map": {"derived": True}},
+    )
+    with staged(study) as build:
+        assert values_of(build, "sbp") == {"a": 120, "b": 90}
+        assert values_of(build, "map") == {"a": 80, "b": 70}

@@ -22,7 +22,7 @@ def test_days_against_the_horizon(tmp_path):
         ("Yes", "0", "event"),
         ("yes ", "90", "event"),
         ("YES", "91", "no_event"),
-        ("1.0", "3", "event"),
+        ("1.0", "3 days", "event"),
         ("no", "90", "no_event"),
         ("0", "89.5", "censored"),
         ("yes", "-23", "invalid"),
@@ -61,6 +61,8 @@ def test_dates_in_every_spelling(tmp_path):
         {"id": "same day", "start": "2025-12-21 14:00", "death": "2025-12-21", "seen": ""},
         {"id": "day before", "start": "2025-12-21 14:00", "death": "2025-12-20", "seen": ""},
         {"id": "no such day", "start": "2025-12-21 14:00", "death": "30/02/2026", "seen": "2026-06-01"},
+        {"id": "never", "start": "2025-12-21 14:00", "death": "9999-12-31", "seen": "2026-06-01"},
+        {"id": "no start", "start": "1900-01-01", "death": "2025-12-22", "seen": ""},
         {"id": "alive", "start": "2025-12-21 14:00", "death": "", "seen": "06/13/2026"},
     ]
     found, issues = outcomes(tmp_path, stays, outcome=DATED, stays={"time_zero": "start"})
@@ -72,7 +74,8 @@ def test_dates_in_every_spelling(tmp_path):
         "no_event",
     ]
     assert found.loc["alive", "time_zero"] == pd.Timestamp("2025-12-21 14:00")
-    assert sorted(issues["reason"]) == ["negative_follow_up", "unreadable"]
+    assert sorted(issues["reason"]) == ["implausible", "implausible", "negative_follow_up", "unreadable"]
+    assert found.loc[["never", "no start"], "outcome_status"].tolist() == ["unknown", "unknown"]
 
 
 def admissions(export_day):
@@ -89,17 +92,17 @@ def admissions(export_day):
 
 
 @pytest.mark.parametrize(
-    ("export_day", "as_of", "first_pending"),
+    ("export_day", "keys", "first_pending"),
     [
-        pytest.param(100, None, 72, id="open follow-up counts from the latest time zero"),
-        pytest.param(100, "2025-03-02", 33, id="as_of is obeyed"),
-        pytest.param(200, None, 100, id="a closed cohort loses nothing"),
+        pytest.param(100, {}, 72, id="open follow-up counts from the latest time zero"),
+        pytest.param(100, {"as_of": "2025-03-02", "last_contact": None}, 33, id="as_of, also for stays after it"),
+        pytest.param(200, {}, 100, id="a closed cohort loses nothing"),
     ],
 )
-def test_recent_stays_are_pending_whatever_happened(tmp_path, export_day, as_of, first_pending):
+def test_recent_stays_are_pending_whatever_happened(tmp_path, export_day, keys, first_pending):
     stays = list(admissions(export_day))
     stays[90]["seen"] = stays[90]["start"]
-    found, _ = outcomes(tmp_path, stays, outcome=DATED | {"as_of": as_of}, stays={"time_zero": "start"})
+    found, _ = outcomes(tmp_path, stays, outcome=DATED | keys, stays={"time_zero": "start"})
     pending = found[found["outcome_status"] == "pending"]
     assert sorted(pending.index.astype(int)) == list(range(first_pending, 100))
     assert pending[["outcome", "survival_event"]].isna().all(axis=None)
