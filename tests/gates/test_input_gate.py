@@ -108,6 +108,19 @@ def test_limits_have_edges_and_a_change_is_recorded(tmp_path):
     assert set(verdict.problems) == {"values_are_usable", "enough_patients", "holdout_has_stays"}
 
 
+def test_faults_in_one_of_several_files(tmp_path):
+    stays = plain_stays(40).astype(object).assign(died=1, start="2025-01-01")
+    stays.loc[25:, ["gcs", "start"]] = [0, "1900-01-01"]
+    study = write_study(tmp_path, stays[:20], stays={"path": "stays*.csv", "time_zero": "start"})
+    pd.concat([stays[20:], stays[:1].assign(lactate=17.3)]).to_csv(tmp_path / "stays2.csv", index=False)
+    with staged(study) as build:
+        problems = INPUT_GATE.judge(build).problems
+    assert "rows 2 and 22 of files 1 and 2" in problems["ids_are_unique"]
+    assert "(file 2 in name order), from row 7: 38% of the values of gcs" in problems["values_are_usable"]
+    assert "under `stays.missing`" in problems["values_are_usable"]
+    assert "only 0 non-events" in problems["enough_events"]
+
+
 def test_a_lost_row_does_not_reconcile(demo_build):
     assert judge_one(INPUT_GATE, "rows_reconcile", demo_build).error is None
     demo_build.connection.execute("update raw_sources set n_read = n_read + 1")

@@ -111,8 +111,11 @@ def test_every_published_number_agrees_with_duckdb(run_once, tmp_path):
 def test_a_wide_catalogue_table_lands_as_text(tmp_path):
     from sepsimart.orchestration.refresh import open_build
     from sepsimart.orchestration.spark.engine import open_engine
+    from sepsimart.orchestration.spark.landing import SparkLanding
     from sepsimart.orchestration.steps.landing import land
+    from sepsimart.python_assets.landing.database import DuckDBLanding
     from sepsimart.python_assets.study.loading import load_study
+    from sepsimart.python_assets.study.sources import Source
 
     readings = pd.DataFrame({"id": ["stay00001"] * 3, "hours": [1, 2.5, 3], "hr": [80, None, 90.5], "note": "unmapped"})
     keys = {"measurements": {"hours": "hours"}, "markers": {"heart_rate": {"codes": ["HR"]}}}
@@ -136,6 +139,15 @@ def test_a_wide_catalogue_table_lands_as_text(tmp_path):
             "select n_read, n_blank from raw_sources where source = 'measurements'"
         ).to_numpy().tolist() == [[3, 1]]
         assert len(build.input_digest) == 64
+        at = pd.to_datetime(["2025-01-01 10:00", None])
+        typed = pd.DataFrame({"ph": [7.345, 7.35], "naive": at, "utc": at.tz_localize("UTC")})
+        typed.to_parquet(tmp_path / "typed.parquet")
+        landing = SparkLanding(spark, build.spark.schema, DuckDBLanding(build.connection, tmp_path, tmp_path))
+        table = landing.read(Source(path="typed.parquet"), list(typed), "typed")
+        assert landing.rows(f"select c0, c1, c2 from {table.relation} order by row_number") == [
+            ("7.3450", "2025-01-01 10:00:00", "2025-01-01 10:00:00+00:00"),
+            ("7.35", None, None),
+        ]
 
 
 def test_a_catalogue_table_needs_the_spark_engine(tmp_path):
