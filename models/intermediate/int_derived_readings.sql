@@ -43,7 +43,8 @@ ranked as (
         ) as size_rank,
         -- A key to join on, or else a stay with a reading a minute would make millions of pairs.
         case
-            when max_gap_hours = 0 and min(hours is not null) over (partition by field_id, position, is_later) then hours
+            when max_gap_hours = 0 and min(hours is not null) over (partition by field_id, position, is_later)
+                then hours
             else 0
         end as shared_time
     from inputs
