@@ -165,6 +165,14 @@ INPUT_GATE = Gate(
             blocks=is_fitting,
         ),
         Check(
+            "listed_values_occur",
+            "Values listed under `keep` or for the holdout that no row has",
+            none_of("select field as subject, n_absent as observed from int_listed_values order by 1"),
+            messages.absent_listed_values,
+            # A list may well name a ward or a spelling that this export happens to lack.
+            blocks=lambda study: False,
+        ),
+        Check(
             "enough_events",
             "Events, and non-events, to fit or judge on",
             _class_sizes,

@@ -185,3 +185,7 @@ def shrunk(evidence: Evidence, failed: pd.DataFrame) -> str:
         f"{_file(evidence, 'stays')}: the cohort is {failed['observed'].sum():.0%} smaller than in the last release, "
         "as when an export is cut short. If that is intended, run with --allow-shrink, or set `gates.max_shrinkage: 1`."
     )
+
+
+def absent_listed_values(evidence: Evidence, failed: pd.DataFrame) -> str:
+    return f"{_file(evidence, 'stays')}: no row has some of the values under {', '.join(failed['subject'])}."

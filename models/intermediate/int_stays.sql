@@ -10,6 +10,7 @@ facts as (
         max(case when role = 'time_zero' then zone_seconds end) as zero_zone,
         max(case when role = 'outcome' then meaning end) as outcome_code,
         max(case when role = 'days' then value end) as stated_days,
+        max(role = 'days' and qualifier = '>') as days_are_exceeded,
         max(case when role = 'event_date' then status end) as event_date_status,
         max(case when role = 'event_date' then day_number end) as event_day,
         max(case when role = 'last_contact' then day_number end) as last_contact_day,
@@ -36,6 +37,8 @@ flagged as (
         facts.last_contact_day,
         coalesce(facts.is_holdout_site, facts.zero_day > settings.holdout_after_day, false) as is_named_holdout,
         case
+            -- An event after ">90" days says only that there was none by day 90.
+            when facts.outcome_code = 'event' and facts.days_are_exceeded and settings.horizon_days is not null then 0
             when facts.outcome_code = 'event' then 1
             when facts.outcome_code = 'no_event' then 0
             when facts.outcome_code is not null then null

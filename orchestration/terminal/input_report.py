@@ -16,7 +16,12 @@ def print_input_report(build: Build) -> None:
         if rows:
             print(f"{title}\n{format_table(headers, rows, '  ')}\n")
 
-    print(f"{build.study.name}: {cohort_sentence(build.connection)}\n")
+    print(
+        f"{build.study.name}: {cohort_sentence(build.connection)}",
+        *absent_value_sentences(build.connection, "input_checks"),
+        "",
+        sep="\n",
+    )
     show(
         "Read",
         """
@@ -47,6 +52,16 @@ def print_input_report(build: Build) -> None:
         order by n_values desc, field, reason
         """,
     )
+
+
+def absent_value_sentences(connection: duckdb.DuckDBPyConnection, checks: str) -> list[str]:
+    """A mistyped value of `keep` would quietly leave part of the cohort out."""
+    failed = connection.execute(
+        f"select subject, observed from {checks} where name = 'listed_values_occur' and not passed"
+    )
+    return [
+        f"No row has {count:.0f} of the values under {key}. Check their spelling." for key, count in failed.fetchall()
+    ]
 
 
 def cohort_sentence(connection: duckdb.DuckDBPyConnection) -> str:

@@ -9,7 +9,7 @@ import duckdb
 
 from sepsimart.orchestration.commands import DEFAULT_OUT
 from sepsimart.orchestration.terminal.frozen_summary import frozen_paragraphs
-from sepsimart.orchestration.terminal.input_report import cohort_sentence
+from sepsimart.orchestration.terminal.input_report import absent_value_sentences, cohort_sentence
 from sepsimart.orchestration.terminal.table import format_table
 from sepsimart.orchestration.warehouse import open_warehouse
 from sepsimart.orchestration.workspace import WAREHOUSE
@@ -29,7 +29,11 @@ def print_summary(out: Path) -> None:
             "select study, outcome_name, release_id from release"
         ).fetchall()
         print(f"\n{study}: {outcome}")
-        for paragraph in (cohort_sentence(warehouse), *_set_aside(warehouse)):
+        for paragraph in (
+            cohort_sentence(warehouse),
+            *absent_value_sentences(warehouse, "quality_checks"),
+            *_set_aside(warehouse),
+        ):
             print(_wrapped(paragraph))
         for block in _discrimination(warehouse):
             print(f"\n{block}")

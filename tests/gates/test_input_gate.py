@@ -105,7 +105,7 @@ def test_limits_have_edges_and_a_change_is_recorded(tmp_path):
     usable = verdict.rows.query("name == 'values_are_usable'").set_index("subject").loc[["lactate", "gcs", "sodium"]]
     assert usable["passed"].tolist() == [True, False, True]
     assert usable["limit_changed"].tolist() == [False, False, True]
-    assert set(verdict.problems) == {"values_are_usable", "enough_patients", "holdout_has_stays"}
+    assert set(verdict.problems) == {"values_are_usable", "enough_patients", "holdout_has_stays", "listed_values_occur"}
 
 
 def test_faults_in_one_of_several_files(tmp_path):

@@ -152,9 +152,18 @@ def test_sql_before_any_run(tmp_path):
 
 def test_check_shows_what_was_read_and_publishes_nothing(tmp_path):
     stays = plain_stays().assign(pressure=lambda stays: np.where(stays.index.isin([0, 3, 6]), 0, 70))
-    study = write_study(tmp_path, stays, markers=PLAIN_MARKERS | {"map": {"column": "pressure"}})
+    study = write_study(
+        tmp_path, stays, markers=PLAIN_MARKERS | {"map": {"column": "pressure"}}, stays={"keep": {"died": [0, 1.0, 2]}}
+    )
     finished = sepsimart("check", study, "--out", tmp_path / "out")
     assert finished.status == 0
-    for part in ("80 stays", "96%", "70 (70 to 70) mmHg", "outside the plausible range", "3 of 3 (100%)"):
+    for part in (
+        "80 stays",
+        "96%",
+        "70 (70 to 70) mmHg",
+        "outside the plausible range",
+        "3 of 3 (100%)",
+        "No row has 1 of the values under stays.keep.died",
+    ):
         assert part in finished.out
     assert not (tmp_path / "out" / "warehouse.duckdb").exists()

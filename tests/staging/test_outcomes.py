@@ -28,13 +28,14 @@ def test_days_against_the_horizon(tmp_path):
         ("yes", "-23", "invalid"),
         ("NA", "100", "unknown"),
         ("yes", "", "unknown"),
+        ("yes", ">90", "no_event"),
     ]
     stays = [{"id": number, "died": died, "days": days} for number, (died, days, _) in enumerate(cases)]
     found, issues = outcomes(tmp_path, stays, outcome=CODES | {"days": "days", "horizon_days": 90})
     found = found.sort_index()
     assert found["outcome_status"].tolist() == [status for *_, status in cases]
-    assert found["outcome"].fillna(-1).tolist() == [1, 1, 0, 1, 0, -1, -1, -1, -1]
-    assert found["survival_event"].fillna(-1).tolist() == [1, 1, 1, 1, 0, 0, -1, -1, -1]
+    assert found["outcome"].fillna(-1).tolist() == [1, 1, 0, 1, 0, -1, -1, -1, -1, 0]
+    assert found["survival_event"].fillna(-1).tolist() == [1, 1, 1, 1, 0, 0, -1, -1, -1, 0]
     assert issues[["stay_id", "reason"]].to_numpy().tolist() == [["6", "negative_follow_up"]]
 
 

@@ -1,0 +1,17 @@
+with listed as (
+    select distinct field_id, {{ code_key(plain_text('spelling')) }} as code
+    from {{ source('landed', 'study_spellings') }}
+    where source = 'stays' and meaning = 'listed'
+),
+
+found as (
+    select distinct field_id, code
+    from {{ ref('stg_spellings') }}
+    where meaning = 'listed'
+)
+
+select fields.name as field, count(*) - count(found.code) as n_absent
+from listed
+inner join {{ source('landed', 'study_fields') }} as fields on listed.field_id = fields.field_id
+left join found on listed.field_id = found.field_id and listed.code = found.code
+group by fields.name
