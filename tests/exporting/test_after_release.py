@@ -11,6 +11,7 @@ from tests.support.commands import sepsimart
 from tests.support.studies import plain_stays, write_study
 
 
+@pytest.mark.slow
 def test_a_failed_export_keeps_the_release_and_is_owed_until_it_succeeds(tmp_path):
     exports = [{"to": "blocked-place"}, {"to": "public", "format": "csv", "shareable": True}]
     study, out = write_study(tmp_path, plain_stays(), validation={"bootstrap": 20}, export=exports), tmp_path / "out"

@@ -190,6 +190,7 @@ def test_one_release_is_held_against_the_next(awkward):
     assert before["is_suppressed"]
 
 
+@pytest.mark.slow
 def test_the_order_of_the_rows_changes_nothing(published, shared_demo):
     for name, rows in shareable_tables(lambda name: published[name][::-1]).items():
         pd.testing.assert_frame_equal(rows, shared_demo[name])
