@@ -52,6 +52,11 @@ def measure(value: Any) -> str:
     return np.format_float_positional(value, 4, fractional=False, trim="-").replace("-", "−")
 
 
+def band(above: Any, up_to: Any) -> str:
+    """A range of values, which may be open at either end."""
+    return ", ".join(f"{word} {measure(end)}" for word, end in (("over", above), ("up to", up_to)) if pd.notna(end))
+
+
 def p_value(value: Any) -> str:
     return "< 0.001" if pd.notna(value) and value < 0.001 else number(value)
 

@@ -68,7 +68,8 @@ def decision(points: pd.DataFrame, colours: Colours, *, treat_all: bool = True) 
     """Treat-all is drawn for the stays of the first series. No line crosses thresholds that are withheld."""
     points = points.dropna(subset="net_benefit")
     gaps = points.groupby("series")["threshold"].diff()
-    if not (gaps[points["net_benefit"] > 0] <= _WIDEST_STEP).any():
+    steps = points[(points["net_benefit"] > 0) & (gaps <= _WIDEST_STEP)]
+    if not steps.duplicated("series").any():  # scattered points are no curve
         return None
     breaks = points[gaps > _WIDEST_STEP].assign(net_benefit=np.nan, threshold=lambda rows: rows["threshold"] - 0.005)
     first, thresholds = points.iloc[0], np.arange(1, 100) / 100
@@ -116,6 +117,9 @@ def kaplan_meier(points: pd.DataFrame, colours: Colours, *, is_stepped: bool) ->
         layers.append(spread.mark_area(opacity=0.12, interpolate="step-after"))
     else:
         layers += [spread.mark_rule(), base.mark_circle(size=36, opacity=1).encode(y)]
+    plot = alt.LayerChart(layer=layers, width=560, height=280)
+    if not landmarks["at_risk"].str.contains(r"\d").any():
+        return plot
     series = list(points["series"].unique())
     at_risk = (
         alt.Chart(landmarks[["series", "day", "at_risk"]], width=560, height=ROW_HEIGHT * len(series))
@@ -131,7 +135,7 @@ def kaplan_meier(points: pd.DataFrame, colours: Colours, *, is_stepped: bool) ->
         )
         .properties(title=alt.Title("Number at risk", anchor="start", frame="group", fontSize=12))
     )
-    return alt.VConcatChart(vconcat=[alt.LayerChart(layer=layers, width=560, height=280), at_risk], spacing=10)
+    return alt.VConcatChart(vconcat=[plot, at_risk], spacing=10)
 
 
 def trend(points: pd.DataFrame, x: alt.X, title: str, colours: Colours) -> Chart | None:

@@ -13,7 +13,7 @@ from sepsimart.dashboard.charts.style import BLUE, GREY, VERMILION
 from sepsimart.dashboard.release import Release
 from sepsimart.dashboard.wording import count, measure, number, percent
 
-_DRIFT_COLOURS = {"Drifted": VERMILION, "Steady": BLUE, "Not judged": GREY}
+_DRIFT_COLOURS = {"Drifted": VERMILION, "No drift shown": BLUE, "Not judged": GREY}
 _MOST_RELEASES = 30
 
 
@@ -40,13 +40,15 @@ def _drift(release: Release, choices: Choices) -> Iterator[Block]:
         yield Text("There are too few stays to judge drift.")
         return
     drift["label"] = drift["name"].map(release.name).where(drift["kind"] == "marker", drift["name"].map(release.label))
-    drift["group"] = drift["drifted"].astype(object).map({True: "Drifted", False: "Steady"}).fillna("Not judged")
+    drift["group"] = (
+        drift["drifted"].astype(object).map({True: "Drifted", False: "No drift shown"}).fillna("Not judged")
+    )
     drift = drift.sort_values("value", key=abs, ascending=False)
     shifts, gaps = (drift[drift["statistic"] == name].copy() for name in ("psi", "missing_rate_change"))
     shifts["text"] = [
-        f"{number(row.value, '.2f')}, median {measure(row.training_level)} → {measure(row.current_level)}"
-        if pd.notna(row.value)
-        else "not judged"
+        ("not judged" if pd.isna(row.value) else number(row.value, ".2f"))
+        + f", median {measure(row.training_level)} → {measure(row.current_level)}"
+        * bool(row.kind == "marker" and pd.notna(row.current_level))
         for row in shifts.itertuples()
     ]
     yield Figure(
@@ -81,10 +83,7 @@ def _recalibration(release: Release) -> Iterator[Table]:
 
 def _then_and_now(release: Release, kind: str, name: str, *, label: str) -> Figure:
     bins = release.table("drift_bins", kind=kind, name=name).sort_values("bin")
-    ranges = [
-        f"over {measure(row.value_above)}" if pd.isna(row.value_up_to) else f"up to {measure(row.value_up_to)}"
-        for row in bins.itertuples()
-    ]
+    ranges = [wording.band(row.value_above, row.value_up_to) for row in bins.itertuples()]
     rows = pd.concat(
         [
             bins.assign(label=ranges, group="Training cohort", value=bins["training_share"]),
@@ -93,7 +92,7 @@ def _then_and_now(release: Release, kind: str, name: str, *, label: str) -> Figu
     ).sort_values("bin", kind="stable")
     colours = {"Training cohort": GREY, "This cohort": BLUE}
     chart = bars(rows.assign(text=rows["value"].map(percent)), "Stays with a value", colours=colours, axis_format=".0%")
-    unit = release.unit(name) if kind == "marker" else "risk score"
+    unit = release.unit(name) if kind == "marker" else "risk score; higher is worse"
     return Figure(f"{label}, then and now", f"In bands of the training cohort{f' ({unit})' if unit else ''}.", chart)
 
 

@@ -86,12 +86,8 @@ def _curves(release: Release, variable: str) -> Figure:
 
 def _stratum(row: "pd.Series[float]") -> str:
     name = str(row["stratum"])
-    bounds = [
-        f"{word} {measure(row[end])}"
-        for word, end in (("over", "value_above"), ("up to", "value_up_to"))
-        if pd.notna(row[end])
-    ]
-    return _STRATA.get(name) or name.capitalize() + (f": {', '.join(bounds)}" if bounds else "")
+    bounds = wording.band(row["value_above"], row["value_up_to"])
+    return _STRATA.get(name) or name.capitalize() + (f": {bounds}" if bounds else "")
 
 
 def _cox(release: Release, model: str, about: "pd.Series[float]") -> Iterator[Block]:

@@ -104,6 +104,7 @@ def _metrics(release: Release, validation: str, scorers: list[str], headers: dic
     metrics = release.table("metrics", validation=validation)
     is_fine = metrics["metric"].isin(["auroc", "auprc", "brier"])
     metrics["text"] = interval_texts(metrics).where(is_fine, interval_texts(metrics, ".2f"))
+    metrics["text"] = [text.replace(" to ", "\u00a0to\u00a0") for text in metrics["text"]]
     cells = metrics.pivot(index="scorer", columns="metric", values="text").reindex(index=scorers, columns=list(headers))
     rows = cells.fillna(wording.ABSENT).rename(columns=headers)
     rows.insert(0, "Score", [release.label(scorer) for scorer in scorers])

@@ -91,7 +91,7 @@ def visit(tab, out, title):
         n_charts, last_words = len(charts(blocks)), getattr(blocks[-1], "title", None) or blocks[-1].text
     expect(tab.get_by_text(last_words, exact=True).last).to_be_visible()
     expect(tab.locator('[data-stale="true"]')).to_have_count(0)
-    expect(tab.locator('[data-testid="stVegaLiteChart"] .marks')).to_have_count(n_charts)
+    expect(tab.locator('[data-testid="stVegaLiteChart"] :is(svg, canvas).marks')).to_have_count(n_charts)
     expect(tab.locator('[data-testid="stException"], [data-testid="stAppDeployButton"]')).to_have_count(0)
     expect(tab.locator(".sm-notice")).to_contain_text("For research only")
 

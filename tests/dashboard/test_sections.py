@@ -132,12 +132,12 @@ def test_a_release_from_before_a_table_existed_still_opens(demo_out, tmp_path):
 
 
 def test_no_decision_curve_crosses_withheld_thresholds():
-    points = pd.DataFrame({"series": "a", "threshold": [0.05, 0.1, 0.9], "net_benefit": [0.3, 0.25, 0.0]})
+    points = pd.DataFrame({"series": "a", "threshold": [0.05, 0.1, 0.15, 0.9], "net_benefit": [0.3, 0.25, 0.2, 0]})
     points["net_benefit_treat_all"] = (0.3 - points["threshold"]) / (1 - points["threshold"])
     lines = pd.DataFrame(drawn(decision(points, {"a": "blue"}), "order")).set_index(["series", "threshold"])
-    assert list(lines.loc["a", "net_benefit"].isna()) == [False, False, True, False]
+    assert list(lines.loc["a", "net_benefit"].isna()) == [False, False, False, True, False]
     assert lines.loc[("Alert for every stay", 0.3), "net_benefit"] == pytest.approx(0)
-    assert decision(points.iloc[[0, 2]], {"a": "blue"}) is None
+    assert decision(points.iloc[[0, 3]], {"a": "blue"}) is None
 
 
 def test_numbers_are_written_for_people():
