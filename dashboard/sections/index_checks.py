@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from sepsimart.dashboard import wording
-from sepsimart.dashboard.blocks import Block, Figure, Heading, Table
+from sepsimart.dashboard.blocks import Block, Figure, Heading, Table, Text
 from sepsimart.dashboard.charts import distributions, panels
 from sepsimart.dashboard.charts.rows import bars
 from sepsimart.dashboard.charts.style import BLUE, VERMILION
@@ -27,6 +27,9 @@ def blocks(release: Release) -> Iterator[Block]:
 
 def _kinetics(release: Release) -> Iterator[Block]:
     table, lacking = release.table("kinetics"), release.table("kinetics_missing")
+    if (table["n_stays"] == 0).all():
+        yield Text("No stay has both a baseline and a later value.")
+        return
     later = f"Day {measure(lacking['day'].max())}"
     by_outcome = table[table["stay_group"] != "all"]
     points = pd.concat(

@@ -36,7 +36,7 @@ def _drift(release: Release, choices: Choices) -> Iterator[Block]:
             "off",
         )
         return
-    if drift["value"].isna().all():
+    if drift.loc[drift["statistic"] == "psi", "value"].isna().all():
         yield Text("There are too few stays to judge drift.")
         return
     drift["label"] = drift["name"].map(release.name).where(drift["kind"] == "marker", drift["name"].map(release.label))

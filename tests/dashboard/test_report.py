@@ -91,7 +91,7 @@ def test_it_overwrites_no_other_kind_of_file(demo_out, tmp_path):
 
 @pytest.mark.slow
 def test_no_table_of_stays_reaches_it(report, hostile_out, tmp_path):
-    drops = [f"drop table {table.name}" for table in published_tables() if "stay_id" in table.column_names]
+    drops = [f"drop table if exists {table.name}" for table in published_tables() if "stay_id" in table.column_names]
     assert report_of(altered(hostile_out, tmp_path, *drops), tmp_path) == report
 
 
