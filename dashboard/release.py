@@ -16,7 +16,7 @@ from sepsimart.orchestration.tables import declared_tables
 from sepsimart.python_assets.verdicts import best_reference, headline_validation
 
 _KINDS = ("index", "learner", "comparator", "baseline", "marker", "twin")
-_UNITS = {"10^9/L": "×10⁹/L", "C": "°C", "ratio": "", "pH": ""}
+_UNITS = {"10^9/L": "×10⁹/L", "C": "°C", "ratio": "", "pH": "", "fraction": ""}
 
 
 class Release:

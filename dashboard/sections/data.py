@@ -46,9 +46,7 @@ def _input(release: Release) -> Iterator[Block]:
         "Stays with an outcome": issues["n_stays"].map(count),
         "Their events": issues["n_events"].map(count),
     }
-    caption = (
-        "Many events among these stays suggest that the values were real, and that the plausible range is too narrow."
-    )
+    caption = "If these stays have unusually many events, the values may be real and the plausible range too narrow."
     yield Table("Values set aside", caption, pd.DataFrame(table))
 
 

@@ -95,8 +95,10 @@ def _cox(release: Release, model: str, about: "pd.Series[float]") -> Iterator[Bl
     terms["label"] = terms["variable"].map(release.name) + (": " + terms["level"]).fillna("")
     dropped, terms = terms[terms["hazard_ratio"].isna()], terms.dropna(subset="hazard_ratio")
     has_sd = terms["hazard_ratio_per_sd"].notna()
+    is_distance = terms["variable"].map(release.markers["direction"]) == "two_sided"
+    units = terms["unit"].mask(has_sd, "per SD").mask(has_sd & is_distance, "per SD outside its normal range")
     rows = terms.assign(
-        label=terms["label"] + " (" + terms["unit"].mask(has_sd, "per SD") + ")",
+        label=terms["label"] + " (" + units + ")",
         estimate=terms["hazard_ratio"].mask(has_sd, terms["hazard_ratio_per_sd"]),
         ci_low=terms["ci_low"].mask(has_sd, terms["ci_low_per_sd"]),
         ci_high=terms["ci_high"].mask(has_sd, terms["ci_high_per_sd"]),

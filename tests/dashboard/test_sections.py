@@ -125,6 +125,20 @@ def test_a_part_that_did_not_run_says_how_to_turn_it_on(demo_out):
         assert "sepsimart freeze" in words(page(release, "Data and drift"))
 
 
+def test_the_history_follows_the_auroc_from_release_to_release(demo_out, tmp_path):
+    out = altered(
+        demo_out,
+        tmp_path,
+        "insert into release_history select * replace ('0' as release_id, timestamp '2020-01-01' as published_at)"
+        " from release_history",
+        "insert into metric_history select * replace ('0' as release_id, 0.6 as estimate) from metric_history",
+    )
+    with opened(out) as release:
+        chart = titled(page(release, "Data and drift"), "AUROC by release").chart
+        now = release.table("metrics", scorer="bei", metric="auroc", validation="cv")["estimate"].item()
+    assert [row["value"] for row in drawn(chart, "order") if row["series"] == "Biological Energy Index"] == [0.6, now]
+
+
 def test_a_release_from_before_a_table_existed_still_opens(demo_out, tmp_path):
     out = altered(demo_out, tmp_path, "drop table drift", "drop table frozen_model", "alter table metrics drop note")
     with opened(out) as release:
