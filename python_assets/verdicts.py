@@ -66,7 +66,8 @@ def verdict_sentences(aurocs: pd.DataFrame, comparisons: pd.DataFrame) -> list[s
             sentences.append(f"Better than {against}, after Holm's correction: {_gains(winners)}.")
         elif len(rows):
             sentences.append(
-                f"No {kind} is shown to beat {against}, after Holm's correction. The highest AUROC difference is {_gains(rows[:1])}."
+                f"No {kind} is shown to beat {against}, after Holm's correction. "
+                f"The highest AUROC difference is {_gains(rows[:1])}."
             )
     return sentences
 
