@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sepsimart.dashboard.charts.style import BLUE, GREY, ORANGE, VERMILION
+from sepsimart.dashboard.charts.style import BLUE, GREY, VERMILION
 
 ABSENT = "–"
 VALIDATIONS = {
@@ -15,7 +15,6 @@ VALIDATIONS = {
     "cv": "in cross-validation",
 }
 ENERGY_TIERS = {"very_low": "Very low energy", "at_risk": "At risk", "sufficient": "Sufficient energy"}
-ENERGY_COLOURS = dict(zip(ENERGY_TIERS.values(), (VERMILION, ORANGE, BLUE), strict=True))
 TAXONOMY_TIERS = {
     "KILL": "High rate",
     "MODERATE": "Raised rate",

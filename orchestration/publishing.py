@@ -10,9 +10,10 @@ import pandas as pd
 from sepsimart.orchestration.build import Build
 from sepsimart.orchestration.releases import prune, swap_in
 from sepsimart.orchestration.tables import published_tables
-from sepsimart.orchestration.warehouse import FORMAT_VERSION, sql_text
+from sepsimart.orchestration.warehouse import FORMAT_VERSION
 from sepsimart.orchestration.workspace import WAREHOUSE
 from sepsimart.python_assets.landing.digest import code_digest, study_digest
+from sepsimart.python_assets.quoting import quoted
 
 # Locations and cell values stay out of `release.settings`, which is shareable.
 _PRIVATE_SETTINGS: dict[str, Any] = {
@@ -60,13 +61,13 @@ def _release_row(build: Build) -> pd.DataFrame:
 def _write_warehouse(build: Build, file: Path) -> None:
     execute = build.connection.execute
     # The drivers inside BI tools are older than ours.
-    execute(f"attach {sql_text(file)} as published (storage_version 'v1.0.0')")
+    execute(f"attach {quoted(file)} as published (storage_version 'v1.0.0')")
     execute("begin")
     for table in published_tables():
         name = f'published."{table.name}"'
         columns = ", ".join(f'"{column.name}"::{column.data_type} as "{column.name}"' for column in table.columns)
         execute(f'create table {name} as select {columns} from "{table.name}"')
-        execute(f"comment on table {name} is {sql_text(table.description)}")
+        execute(f"comment on table {name} is {quoted(table.description)}")
         for column in table.columns:
-            execute(f'comment on column {name}."{column.name}" is {sql_text(column.description)}')
+            execute(f'comment on column {name}."{column.name}" is {quoted(column.description)}')
     execute("commit; checkpoint published; detach published")

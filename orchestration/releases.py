@@ -1,6 +1,5 @@
 """The published warehouse and the earlier releases that are kept beside it."""
 
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ import duckdb
 
 from sepsimart.orchestration.warehouse import open_warehouse
 from sepsimart.orchestration.workspace import COPY_PREFIX, RELEASES, WAREHOUSE, hold_folder
+from sepsimart.python_assets.disk import flush
 from sepsimart.python_assets.errors import FolderBusyError, InputError, did_you_mean
 
 
@@ -79,13 +79,13 @@ def swap_in(file: Path, out: Path, outgoing: Release | None) -> None:
     """Make a finished file on the same disk the published warehouse, in one rename. Open readers keep the old one."""
     if _log_of(file).exists():
         raise RuntimeError("the new warehouse still has a write-ahead log, and would lose rows if moved")
-    _flush(file)
+    flush(file)
     if outgoing:
         _keep(outgoing, out, file.parent)
     # DuckDB would replay a stray log onto the new warehouse.
     _log_of(out / WAREHOUSE).unlink(missing_ok=True)
     file.replace(out / WAREHOUSE)
-    _flush(out)
+    flush(out)
 
 
 def prune(out: Path, published_id: str, keep: int) -> None:
@@ -128,11 +128,3 @@ def _keep(release: Release, out: Path, scratch: Path) -> None:
 
 def _log_of(file: Path) -> Path:
     return file.with_name(f"{file.name}.wal")
-
-
-def _flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import socket
 import subprocess
 import sys
 import time
@@ -12,13 +11,13 @@ from pathlib import Path
 
 import yaml
 
+from sepsimart.orchestration.ports import HOST, require_free_port
 from sepsimart.orchestration.refresh import refuse_other_study
 from sepsimart.orchestration.schedules import scheduled_definitions
 from sepsimart.orchestration.workspace import DAGSTER_HOME, make_folder, private_files
 from sepsimart.python_assets.errors import InputError, SepsimartError
 from sepsimart.python_assets.study.schema import Study
 
-HOST = "127.0.0.1"
 _INSTANCE = {
     "telemetry": {"enabled": False},
     "nux": {"enabled": False},
@@ -45,7 +44,7 @@ def serve(studies: Sequence[Study], out: Path, port: int) -> None:
     home = out.absolute() / DAGSTER_HOME
     with private_files():
         make_folder(out)
-        _require_free_port(port)
+        require_free_port(port)
         workspace = _write_home(home, studies, study_folders(studies, out))
         commands = (
             ["dagster_webserver", "--host", HOST, "--port", str(port), "--workspace", str(workspace)],
@@ -83,13 +82,6 @@ def _write_home(home: Path, studies: Sequence[Study], folders: Sequence[Path]) -
     (home / "dagster.yaml").write_text(yaml.safe_dump(_INSTANCE))
     (home / "workspace.yaml").write_text(yaml.safe_dump({"load_from": locations}))
     return home / "workspace.yaml"
-
-
-def _require_free_port(port: int) -> None:
-    try:
-        socket.create_server((HOST, port)).close()
-    except (OSError, OverflowError):
-        raise InputError(f"Port {port} is taken or not allowed. Choose another with --port.") from None
 
 
 def _stop(children: Sequence[subprocess.Popen[bytes]]) -> None:

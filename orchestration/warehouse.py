@@ -7,15 +7,11 @@ from pathlib import Path
 import duckdb
 
 from sepsimart.python_assets.errors import FolderBusyError, InputError
+from sepsimart.python_assets.quoting import quoted
 
 FORMAT_VERSION = 1
 # DuckDB would otherwise download an extension that a query happens to need.
 OFFLINE = "set autoinstall_known_extensions = false; set autoload_known_extensions = false"
-
-
-def sql_text(text: object) -> str:
-    """A literal, for the few statements that take no parameters."""
-    return "'" + str(text).replace("'", "''") + "'"
 
 
 @contextmanager
@@ -28,7 +24,7 @@ def open_warehouse(file: Path) -> Iterator[duckdb.DuckDBPyConnection]:
     with duckdb.connect() as connection:
         connection.execute(OFFLINE)
         try:
-            connection.execute(f"attach {sql_text(file)} as warehouse (read_only); use warehouse")
+            connection.execute(f"attach {quoted(file)} as warehouse (read_only); use warehouse")
         except duckdb.Error as error:
             if "lock" in str(error).lower().split():
                 raise FolderBusyError(

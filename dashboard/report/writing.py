@@ -1,12 +1,12 @@
 """From a study's folder to the report's file."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from sepsimart.dashboard.report.document import report_html
 from sepsimart.orchestration.exporting.contents import read_contents
 from sepsimart.orchestration.warehouse import open_warehouse
 from sepsimart.orchestration.workspace import WAREHOUSE
+from sepsimart.python_assets.disk import write_whole
 from sepsimart.python_assets.errors import InputError
 
 
@@ -21,9 +21,6 @@ def write_report(out: Path, path: Path) -> None:
     document = report_html(shareable)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=path.parent, prefix=".sepsimart-") as scratch:
-            draft = Path(scratch) / path.name
-            draft.write_text(document, encoding="utf-8")
-            draft.replace(path)
+        write_whole(path, document)
     except OSError as error:
         raise InputError(f"{path}: cannot write the report ({error.strerror}). Give another path.") from None

@@ -11,10 +11,11 @@ import pyarrow.csv as arrow_csv
 import pyarrow.parquet as pq
 
 from sepsimart.orchestration.exporting.contents import FORMAT_VERSION, Contents, Exported, Stamp
-from sepsimart.orchestration.exporting.staging import move_in, staging
+from sepsimart.orchestration.exporting.staging import staging
 from sepsimart.orchestration.formulas import AS_TEXT, FORMULA_START
 from sepsimart.orchestration.tables import published_tables
 from sepsimart.orchestration.workspace import WAREHOUSE
+from sepsimart.python_assets.disk import move_in
 from sepsimart.python_assets.errors import InputError
 
 MANIFEST = "sepsimart-export.json"

@@ -32,9 +32,3 @@ def staging(folder: Path) -> Iterator[Path]:
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else type(error).__name__
         raise InputError(f"{folder}: cannot write in this folder ({cause}). Fix that, or use another one.") from None
-
-
-def move_in(file: Path, target: Path) -> None:
-    with file.open("rb") as finished:
-        os.fsync(finished.fileno())
-    file.replace(target)

@@ -13,7 +13,8 @@ import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
 from sepsimart.orchestration.exporting.contents import Contents, Exported, Stamp
-from sepsimart.orchestration.exporting.staging import move_in, staging
+from sepsimart.orchestration.exporting.staging import staging
+from sepsimart.python_assets.disk import move_in
 from sepsimart.python_assets.errors import InputError
 
 MAX_ROWS = 1_048_575

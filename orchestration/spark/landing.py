@@ -14,7 +14,8 @@ from pyspark.sql import functions as sql
 
 from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.landing.database import DuckDBLanding
-from sepsimart.python_assets.reading.cells import SPACES, looks_grouped, quoted
+from sepsimart.python_assets.quoting import quoted
+from sepsimart.python_assets.reading.cells import SPACES, looks_grouped
 from sepsimart.python_assets.reading.files import InputFile, find_files
 from sepsimart.python_assets.reading.formats import PARQUET, format_of
 from sepsimart.python_assets.reading.header import Header

@@ -9,7 +9,7 @@ from sepsimart.orchestration.build import Build
 from sepsimart.orchestration.releases import Release, readable_copy
 from sepsimart.orchestration.step import Tables, step
 from sepsimart.orchestration.tables import published_tables
-from sepsimart.orchestration.warehouse import sql_text
+from sepsimart.python_assets.quoting import quoted
 
 _HISTORY = ("release_history", "metric_history", "stay_changes")
 _PARAMETERS = [table.name for table in published_tables() if table.meta.get("parameters")]
@@ -66,7 +66,7 @@ def record_history(build: Build) -> Tables:
 @contextmanager
 def _attached(build: Build, previous: Release) -> Iterator[None]:
     with readable_copy(previous.file) as file:
-        build.connection.execute(f"attach {sql_text(file)} as previous (read_only)")
+        build.connection.execute(f"attach {quoted(file)} as previous (read_only)")
         try:
             yield
         finally:

@@ -5,10 +5,10 @@ import json
 import os
 import re
 from pathlib import Path
-from uuid import uuid4
 
 from pydantic import ValidationError
 
+from sepsimart.python_assets.disk import write_whole
 from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.frozen.model import FrozenModel
 
@@ -53,19 +53,11 @@ def write_model(model: FrozenModel, file: Path) -> None:
     content = model.model_dump(mode="json")
     document = {"format": FORMAT, "format_version": FORMAT_VERSION, "checksum": checksum(content), "model": content}
     target = Path(os.path.realpath(file))
-    draft = target.parent / f".sepsimart-model-{uuid4().hex}"
     try:
         if target.exists() and not (target.is_file() and (not target.stat().st_size or _is_model_file(target))):
             raise InputError(f"{file}: this exists and is no model file. Give a new file's name, such as model.json.")
         target.parent.mkdir(mode=0o750, parents=True, exist_ok=True)
-        draft.touch(0o640, exist_ok=False)
-        try:
-            with draft.open("w", encoding="utf-8") as stream:
-                print(json.dumps(document, indent=1), file=stream, flush=True)
-                os.fsync(stream.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_whole(target, json.dumps(document, indent=1) + "\n", 0o640)
     except OSError as error:
         raise InputError(f"{file}: the model file cannot be written ({error.strerror}). Use another path.") from None
 

@@ -8,17 +8,14 @@ import duckdb
 from duckdb.sqltypes import DuckDBPyType
 from python_calamine import CellError
 
+from sepsimart.python_assets.quoting import quoted
+
 SPACES = " \t\r\n\u00a0\u202f\u200b\ufeff"
 
 
 def private_connection() -> duckdb.DuckDBPyConnection:
     """In memory, with nothing spilled to disk and no extension fetched."""
     return duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": ""})
-
-
-def quoted(text: str, mark: str = "'") -> str:
-    """A SQL string or, with a double quote as the mark, a SQL name."""
-    return mark + text.replace(mark, mark * 2) + mark
 
 
 def text_of(cell: object) -> str:

@@ -10,11 +10,11 @@ import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
 from sepsimart.python_assets.errors import InputError, did_you_mean
+from sepsimart.python_assets.quoting import quoted
 from sepsimart.python_assets.reading.cells import (
     as_text,
     looks_grouped,
     private_connection,
-    quoted,
     text_columns,
     text_rows,
 )

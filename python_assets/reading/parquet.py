@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sepsimart.python_assets.errors import InputError
-from sepsimart.python_assets.reading.cells import as_text, private_connection, quoted, text_columns, text_rows, texts_of
+from sepsimart.python_assets.quoting import quoted
+from sepsimart.python_assets.reading.cells import as_text, private_connection, text_columns, text_rows, texts_of
 from sepsimart.python_assets.reading.files import InputFile
 from sepsimart.python_assets.reading.header import Header, OpenTable
 from sepsimart.python_assets.study.sources import Source

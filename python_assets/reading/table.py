@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sepsimart.python_assets.errors import InputError
-from sepsimart.python_assets.reading.cells import quoted
+from sepsimart.python_assets.quoting import quoted
 from sepsimart.python_assets.reading.files import InputFile, find_files
 from sepsimart.python_assets.reading.formats import PARQUET, format_of
 from sepsimart.python_assets.reading.header import folded

@@ -1,0 +1,28 @@
+"""Puts files in place whole, so that a crash leaves the old one or the new one."""
+
+import os
+from pathlib import Path
+from uuid import uuid4
+
+
+def flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def move_in(file: Path, target: Path) -> None:
+    flush(file)
+    file.replace(target)
+
+
+def write_whole(target: Path, text: str, mode: int = 0o666) -> None:
+    draft = target.parent / f".sepsimart-draft-{uuid4().hex}"
+    draft.touch(mode, exist_ok=False)
+    try:
+        draft.write_text(text, encoding="utf-8")
+        move_in(draft, target)
+    finally:
+        draft.unlink(missing_ok=True)
