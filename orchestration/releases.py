@@ -15,6 +15,9 @@ from sepsimart.orchestration.workspace import COPY_PREFIX, RELEASES, WAREHOUSE, 
 from sepsimart.python_assets.disk import flush
 from sepsimart.python_assets.errors import FolderBusyError, InputError, did_you_mean
 
+# Any other file there is the user's, such as a copy made to outlast the pruning.
+_KEPT_FILE = "########-######-###.duckdb".replace("#", "[0-9]")
+
 
 @dataclass(frozen=True)
 class Release:
@@ -65,7 +68,7 @@ def published_release(out: Path) -> Release | None:
 
 def earlier_files(out: Path) -> list[Path]:
     """The kept files, newest first. A release's id is its time, and its file's name."""
-    return sorted((out / RELEASES).glob("*.duckdb"), reverse=True)
+    return sorted((out / RELEASES).glob(_KEPT_FILE), reverse=True)
 
 
 def kept_releases(out: Path) -> list[Release]:
@@ -103,7 +106,7 @@ def roll_back(out: Path, release_id: str | None) -> Release:
         kept = {file.stem: file for file in earlier_files(out)}
         if published and release_id == published.release_id:
             return published
-        release_id = release_id or next((name for name in kept if not published or name < published.release_id), None)
+        release_id = release_id or _release_before(published, list(kept))
         if release_id is None:
             raise InputError(f"{out}: no earlier release is kept. `sepsimart releases` lists them.")
         if release_id not in kept:
@@ -111,6 +114,16 @@ def roll_back(out: Path, release_id: str | None) -> Release:
         release = read_release(kept[release_id])
         swap_in(Path(shutil.copyfile(release.file, scratch / WAREHOUSE)), out, published)
     return release
+
+
+def _release_before(published: Release | None, newest_first: list[str]) -> str | None:
+    """One that was rolled back is not in the published release's history, and comes last."""
+    if not published:
+        return next(iter(newest_first), None)
+    with readable_copy(published.file) as readable, open_warehouse(readable) as warehouse:
+        history = {name for (name,) in warehouse.execute("select release_id from release_history").fetchall()}
+    earlier = [name for name in newest_first if name < published.release_id]
+    return min(earlier, key=lambda name: name not in history, default=None)
 
 
 def _keep(release: Release, out: Path, scratch: Path) -> None:

@@ -17,7 +17,7 @@ RELEASES = "releases"
 COPY_PREFIX = ".sepsimart-copy-"
 DAGSTER_HOME = ".dagster"
 _LOCK = ".lock"
-_SCRATCH = ".build"
+_SCRATCH = ".sepsimart-build"
 _OUR_ENTRIES = {WAREHOUSE, RELEASES, DAGSTER_HOME, _LOCK, _SCRATCH, "demo"}
 
 

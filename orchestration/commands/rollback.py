@@ -6,7 +6,7 @@ from sepsimart.orchestration.commands import add_out
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("release", nargs="?", metavar="ID", help="default: the one before the published one")
+    parser.add_argument("release", nargs="?", metavar="ID", help="default: the one that the published one replaced")
     add_out(parser)
 
 

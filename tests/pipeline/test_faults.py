@@ -61,7 +61,7 @@ def test_two_runs_at_once_and_a_reader_throughout(published):
     study, out = published
     first, seen = release_id(out), set()
     with subprocess.Popen([*SEPSIMART, "run", study, "--out", out, "--force"]) as running:
-        wait_for((out / ".build").exists, 120)
+        wait_for((out / ".sepsimart-build").exists, 120)
         assert sepsimart("run", study, "--out", out, "--force").status == 4
         while running.poll() is None:
             [row] = Warehouse(out).sql("select release_id, (select count(*) from index_scores) from release").to_numpy()

@@ -117,12 +117,33 @@ def test_what_a_user_wrote_stays_with_its_release(nights, out):
         assert kept.sql("from mine").fetchall() == [(1,)]
 
 
-def test_only_the_newest_releases_are_kept(tmp_path):
+def test_only_the_newest_releases_are_kept_and_a_users_files_stay(tmp_path):
+    ours, theirs = [f"202501{day}-023000-000" for day in range(10, 23)], ["2019", "20250101-023000-000 audit", "mine"]
     (tmp_path / "releases").mkdir()
-    for day in range(10, 23):
-        (tmp_path / "releases" / f"202501{day}.duckdb").touch()
-    prune(tmp_path, "20250123", keep=10)
-    assert sorted(file.stem for file in (tmp_path / "releases").iterdir()) == [f"202501{day}" for day in range(14, 23)]
+    for name in ours + theirs:
+        (tmp_path / "releases" / f"{name}.duckdb").touch()
+    prune(tmp_path, "20250123-023000-000", keep=10)
+    assert {file.stem for file in (tmp_path / "releases").iterdir()} == {*ours[4:], *theirs}
+
+
+def test_rollback_passes_over_a_release_that_was_rolled_back(tmp_path):
+    good, rejected, latest = (f"2025010{day}-023000-000" for day in (1, 2, 3))
+    (tmp_path / "releases").mkdir()
+    histories = {f"releases/{good}": [good], f"releases/{rejected}": [good, rejected], "warehouse": [good, latest]}
+    for name, history in histories.items():
+        with duckdb.connect(tmp_path / f"{name}.duckdb") as warehouse:
+            warehouse.execute("create table release_history as select unnest(?) as release_id", [history])
+            warehouse.execute(
+                """
+                create table release as select max(release_id) as release_id, 1 as format_version, '' as study,
+                    null as published_at, '' as model_id, '' as input_digest, '' as study_digest, '' as code_digest,
+                    true as has_stay_ids
+                from release_history;
+                create table sample_accounting as select 'all' as analysis_set, 1 as n_stays, 0 as n_events
+                """
+            )
+    assert sepsimart("rollback", "--out", tmp_path).status == 0
+    assert release_id(tmp_path) == good
 
 
 def test_another_studys_warehouse_is_not_replaced(nights, out, tmp_path):
