@@ -41,6 +41,8 @@ class Build:
     spark: "SparkEngine | None" = None
     """Where the dbt models run instead of the working database, which then holds only what Python reads."""
     reason_to_skip: str | None = None
+    digest_at_start: str | None = None
+    """The input's digest, where it cannot be taken from the landed tables."""
     started_at: datetime = field(default_factory=lambda: datetime.now(UTC).replace(tzinfo=None))
     made: set[str] = field(default_factory=set)
     """The tables that this run has built so far."""
@@ -89,6 +91,8 @@ class Build:
 
     @property
     def input_digest(self) -> str:
+        if self.digest_at_start:
+            return self.digest_at_start
         if self.spark and self.study.reads_catalogue:
             return self.spark.landed_digest()
         if any(source.is_on_server for source in self.study.sources.values()):

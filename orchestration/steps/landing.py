@@ -17,6 +17,9 @@ from sepsimart.python_assets.landing.study_tables import study_tables
 def land(build: Build) -> Tables:
     study, fields = build.study, study_fields(build.study)
     digest_before = build.files_digest
+    if build.spark and not study.reads_catalogue:
+        # Asked at publishing, a server would count rows that came during the run, and the next run would skip them.
+        build.digest_at_start = build.input_digest
     local = DuckDBLanding(build.connection, study.file.parent, build.folder / "landing")
     accounts = land_files(build.spark.landing(local) if build.spark else local, study, fields)
     if files_digest(study) != digest_before:

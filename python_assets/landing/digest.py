@@ -1,6 +1,7 @@
 """Tells whether a study, its inputs or sepsimart itself have changed."""
 
 import hashlib
+import os
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -17,15 +18,19 @@ from sepsimart.python_assets.study.schema import Study
 
 def study_files(study: Study) -> list[Path]:
     inputs = [file for key, source in study.sources.items() for file in input_files(source, study.file.parent, key)]
+    # A DuckDB file's latest rows can be in its log alone.
+    inputs += [log for file in inputs if (log := Path(f"{file}.wal")).is_file()]
     return [*inputs, study.file.parent / study.model] if study.model else inputs
 
 
 def files_digest(study: Study) -> str:
     digest = hashlib.sha256()
     for file in study_files(study):
+        # With its folders, whose names a pattern can make a column of.
+        name = os.fsencode(os.path.relpath(file, study.file.parent))
         try:
             with file.open("rb") as stream:
-                digest.update(file.name.encode() + hashlib.file_digest(stream, "sha256").digest())
+                digest.update(name + hashlib.file_digest(stream, "sha256").digest())
         except OSError as error:
             raise InputError(f"{study.file}: an input file cannot be read ({error.strerror}).") from None
     return digest.hexdigest()

@@ -1,0 +1,32 @@
+"""Changes to the input that leave every named file's bytes alone must still start a refresh."""
+
+import duckdb
+
+from sepsimart.python_assets.landing.digest import files_digest
+from sepsimart.python_assets.study.loading import load_study
+from tests.support.studies import plain_stays, write_study
+
+
+def study_reading(folder, **stays):
+    study = load_study(write_study(folder, plain_stays()))
+    return study.model_copy(update={"stays": study.stays.model_copy(update=stays)})
+
+
+def test_a_renamed_folder_that_gives_the_id(tmp_path):
+    study = study_reading(tmp_path, path="{id}/stay.csv")
+    (tmp_path / "17").mkdir()
+    (tmp_path / "17" / "stay.csv").write_text("lactate\n2.5\n")
+    before = files_digest(study)
+    (tmp_path / "17").rename(tmp_path / "71")
+    assert files_digest(study) != before
+
+
+def test_rows_that_are_only_in_a_databases_log(tmp_path):
+    study, file = study_reading(tmp_path, path="ward.duckdb", table="stays"), tmp_path / "ward.duckdb"
+    with duckdb.connect(file) as ward:
+        ward.execute("create table stays as select 1 as id")
+    before, content = files_digest(study), file.read_bytes()
+    with duckdb.connect(file) as ward:
+        ward.execute("pragma disable_checkpoint_on_shutdown; insert into stays values (2)")
+    assert file.read_bytes() == content
+    assert files_digest(study) != before
