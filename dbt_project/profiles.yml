@@ -4,7 +4,7 @@ sepsimart:
     duckdb:
       type: duckdb
       path: "{{ env_var('SEPSIMART_WORK_DATABASE') }}"
-      threads: 1
+      threads: 2
       keep_open: false
     spark:
       type: spark

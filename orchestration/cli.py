@@ -1,6 +1,7 @@
 """The command line. Commands import what they need when they run, so that `--help` and `sql` start at once."""
 
 import argparse
+import atexit
 import gc
 import os
 import sys
@@ -47,7 +48,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parser.print_help()
         return 2
     # dbt, Dagster and Great Expectations make millions of lasting objects, which the collector would keep revisiting.
-    gc.set_threshold(50_000, 20, 20)
+    gc.set_threshold(200_000, 20, 20)
+    atexit.register(gc.freeze)
     try:
         parsed.run(parsed)
     except KeyboardInterrupt:

@@ -1,7 +1,9 @@
 """Runs the dbt project in this process, which shares the working database and saves a start-up per stage."""
 
+import hashlib
 import os
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -11,9 +13,11 @@ from typing import Any, cast
 from dbt.artifacts.schemas.run import RunExecutionResult
 from dbt.cli.main import dbtRunner
 from dbt.contracts.graph.manifest import Manifest
+from platformdirs import user_cache_path
 
 from sepsimart.orchestration.tables import PACKAGE
 from sepsimart.orchestration.workspace import WORK_DATABASE
+from sepsimart.python_assets.landing.digest import code_digest
 
 
 @dataclass(frozen=True)
@@ -30,8 +34,19 @@ class Outcome:
 @cache
 def manifest(spark_schema: str | None) -> Manifest:
     """The parsed project, for DuckDB or for a schema in Spark. Studies arrive as tables, so they all share it."""
-    with TemporaryDirectory() as scratch:
-        return cast(Manifest, _invoke(["parse"], Path(scratch), spark_schema))
+    kept = None if spark_schema else _cache_folder()
+    with nullcontext(kept) if kept else TemporaryDirectory() as folder:
+        return cast(Manifest, _invoke(["parse", "--partial-parse"], Path(folder), spark_schema))
+
+
+def _cache_folder() -> Path | None:
+    """Where dbt keeps the parsed project between runs, which saves seconds. It holds nothing of any study."""
+    try:
+        folder = user_cache_path("sepsimart") / hashlib.sha256(f"{PACKAGE}{code_digest()}".encode()).hexdigest()[:16]
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except (OSError, RuntimeError):
+        return None
+    return folder if os.access(folder, os.W_OK) else None
 
 
 @cache
@@ -42,7 +57,8 @@ def manifest_json() -> dict[str, Any]:
 def dbt_build(names: Sequence[str], folder: Path, spark_schema: str | None = None) -> list[Outcome]:
     """Build and test these models and seeds in the working database in `folder`, or else in Spark."""
     results = cast(
-        RunExecutionResult, _invoke(["build", "--select", *names], folder, spark_schema, manifest(spark_schema))
+        RunExecutionResult,
+        _invoke(["build", "--no-populate-cache", "--select", *names], folder, spark_schema, manifest(spark_schema)),
     )
     return [
         Outcome(
@@ -61,7 +77,7 @@ def _invoke(arguments: list[str], folder: Path, spark_schema: str | None, parsed
     places = ["--project-dir", project, "--profiles-dir", project, "--target-path", target, "--log-path", target]
     # dbt's logs would hold the database's error messages, and those quote values.
     quiet = ["--log-level", "none", "--log-level-file", "none", "--no-send-anonymous-usage-stats", "--no-write-json"]
-    result = dbtRunner(parsed).invoke([*arguments, *places, *quiet, "--target", engine, "--no-partial-parse"])
+    result = dbtRunner(parsed).invoke([*arguments, *places, *quiet, "--target", engine])
     if result.exception:
         raise result.exception
     return result.result

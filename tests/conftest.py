@@ -12,7 +12,7 @@ from sepsimart.python_assets.synthetic.demos import write_demo
 from tests.support.cohorts import SHARED
 from tests.support.studies import reopened, run_and_keep_work
 
-gc.set_threshold(50_000, 20, 20)  # as the command line does
+gc.set_threshold(200_000, 20, 20)  # as the command line does
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 

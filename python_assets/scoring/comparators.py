@@ -39,7 +39,8 @@ class FixedScorer(Scorer[None]):
         return None
 
     def risk_score(self, fit: None, cohort: Cohort) -> Floats:
-        return self.terms(self.inputs(cohort)).sum(axis=1, min_count=1).to_numpy(dtype=float)
+        terms = self.terms(self.inputs(cohort)).to_numpy(dtype=float)
+        return np.where(np.isnan(terms).all(axis=1), np.nan, np.nansum(terms, axis=1))
 
     def n_parameters(self, fit: None) -> float:
         """The slope of the logistic map."""

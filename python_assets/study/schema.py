@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, Self, get_args
+from zlib import crc32
 
 from pydantic import Field, PrivateAttr, model_validator
 
@@ -97,7 +98,8 @@ class Study(Section):
     @property
     def slug(self) -> str:
         """The name in the characters that Dagster and a folder accept."""
-        return re.sub(r"[^A-Za-z0-9]+", "_", self.name).strip("_")[:60] or "study"
+        slug = re.sub(r"[^A-Za-z0-9]+", "_", self.name).strip("_")[:60] or "study"
+        return slug if self.name.isascii() else f"{slug}_{crc32(self.name.encode()):08x}"
 
     @property
     def sources(self) -> dict[str, Source]:

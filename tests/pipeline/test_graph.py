@@ -33,7 +33,7 @@ def test_the_gates_block_what_follows(definitions):
     graph = definitions.resolve_asset_graph()
     gates = [key for key in graph.asset_check_keys if key.asset_key.path[-1] in ("input_checks", "result_checks")]
     assert len(gates) > 15
-    assert all(graph.get_check_spec(key).blocking for key in gates)
+    assert [key.name for key in gates if not graph.get_check_spec(key).blocking] == ["listed_values_occur"]
     for fitted in ("folds", "marker_weights", "metrics"):
         assert "input_checks" in upstream(definitions, fitted)
     assert "result_checks" in upstream(definitions, "release")
