@@ -62,7 +62,8 @@ def _start(master: str, folder: Path) -> SparkSession:
     if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
         raise InputError("Spark needs Java 17 or later. Install it, or set JAVA_HOME.")
     folder.mkdir()
-    environment, settings = {}, dict(_PRIVATE)
+    environment: dict[str, str] = {}
+    settings = dict(_PRIVATE)
     if not master and not {"SPARK_HOME", "SPARK_CONF_DIR"} & os.environ.keys():
         master = "local[*]"
     if "SPARK_HOME" not in os.environ:
