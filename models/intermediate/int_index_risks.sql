@@ -1,22 +1,31 @@
 {{ config(materialized='view') }}
 
 with risks as (
-    select
-        scorers.scorer,
-        scorers.intercept,
-        scorers.slope,
-        totals.stay_id,
-        1 - case when scorers.scorer = 'bei' then totals.bei else totals.bei_equal end as risk_score
-    from {{ ref('int_index_totals') }} as totals
-    cross join {{ source('index', 'index_scorers') }} as scorers
+    select 'bei' as scorer, stay_id, 1 - bei as risk_score
+    from {{ ref('int_index_totals') }}
+    union all
+    select 'bei_equal' as scorer, stay_id, 1 - bei_equal as risk_score
+    from {{ ref('int_index_totals') }}
+    union all
+    select scorer, stay_id, {{ exact_sum('contribution') }} as risk_score
+    from {{ ref('int_shaped_explanations') }}
+    group by scorer, stay_id
+),
+
+maps as (
+    {{ union_parts([
+        source('index', 'index_scorers'),
+        source('shaped', 'shaped_scorers'),
+    ], 'scorer, intercept, slope') }}
 )
 
 select
     risks.scorer,
     risks.stay_id,
     risks.risk_score,
-    {{ logistic('risks.intercept + risks.slope * risks.risk_score') }} as probability,
+    {{ logistic('maps.intercept + maps.slope * risks.risk_score') }} as probability,
     coalesce(splits.side = 'training', false) as in_sample,
     0 as n_imputed
 from risks
+inner join maps on risks.scorer = maps.scorer
 left join {{ source('design', 'splits') }} as splits on risks.stay_id = splits.stay_id

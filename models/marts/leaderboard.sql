@@ -2,36 +2,30 @@
 
 with pivoted as (
     select
-        scorer,
-        validation,
-        {% for name in shown %}
-            max(case when metric = '{{ name }}' then estimate end) as {{ name }},
-            max(case when metric = '{{ name }}' then ci_low end) as {{ name }}_ci_low,
-            max(case when metric = '{{ name }}' then ci_high end) as {{ name }}_ci_high,
-        {% endfor %}
-        max(n_stays) as n_stays,
-        max(n_events) as n_events
-    from {{ source('evaluation', 'metrics') }}
-    group by scorer, validation
+        metrics.validation,
+        scorers.scorer,
+        scorers.label,
+        scorers.kind,
+        scorers.twin_of,
+        {{ metric_columns(shown) }}
+    from {{ source('evaluation', 'metrics') }} as metrics
+    inner join {{ ref('scorers') }} as scorers on metrics.scorer = scorers.scorer
+    group by metrics.validation, scorers.scorer, scorers.label, scorers.kind, scorers.twin_of
 ),
 
 ranked as (
-    select
-        pivoted.scorer,
-        pivoted.validation,
-        rank() over (partition by pivoted.validation order by pivoted.auroc desc) as auroc_rank
+    select scorer, validation, rank() over (partition by validation order by auroc desc) as auroc_rank
     from pivoted
-    inner join {{ ref('scorers') }} as scorers on pivoted.scorer = scorers.scorer
-    where pivoted.auroc is not null and scorers.kind != 'twin'
+    where auroc is not null and kind != 'twin'
 )
 
 select
     pivoted.validation,
     ranked.auroc_rank,
-    scorers.scorer,
-    scorers.label,
-    scorers.kind,
-    scorers.twin_of,
+    pivoted.scorer,
+    pivoted.label,
+    pivoted.kind,
+    pivoted.twin_of,
     {% for name in shown %}
         pivoted.{{ name }},
         pivoted.{{ name }}_ci_low,
@@ -40,5 +34,4 @@ select
     pivoted.n_stays,
     pivoted.n_events
 from pivoted
-inner join {{ ref('scorers') }} as scorers on pivoted.scorer = scorers.scorer
 left join ranked on pivoted.scorer = ranked.scorer and pivoted.validation = ranked.validation
