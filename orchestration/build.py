@@ -35,8 +35,8 @@ class Build:
     """Scratch space, removed when the run ends."""
     connection: duckdb.DuckDBPyConnection
     progress: Progress
-    previous: Release | None = None
-    """The study's published release."""
+    published: Release | None = None
+    """What the folder holds, which may be of another study."""
     allow_shrink: bool = False
     spark: "SparkEngine | None" = None
     """Where the dbt models run instead of the working database, which then holds only what Python reads."""
@@ -80,6 +80,10 @@ class Build:
 
     def count(self, table: str) -> int:
         return int(self.connection.execute(f'select count(*) from "{table}"').fetchall()[0][0])
+
+    @property
+    def previous(self) -> Release | None:
+        return self.published if self.published and self.published.study == self.study.name else None
 
     @property
     def release_id(self) -> str:

@@ -30,15 +30,12 @@ def open_build(study: Study, out: Path, progress: Progress = silent, *, allow_sh
         connection.execute("set memory_limit = ?", [study.resources.memory_limit])
         if study.resources.threads:
             connection.execute("set threads = ?", [study.resources.threads])
-        published = published_release(out)
-        previous = published if published and published.study == study.name else None
-        build = Build(study, out, scratch, connection, progress, previous, allow_shrink)
+        build = Build(study, out, scratch, connection, progress, published_release(out), allow_shrink)
         build.create_sources()
         yield build
 
 
-def refuse_other_study(study: Study, out: Path) -> None:
-    published = published_release(out)
+def refuse_other_study(study: Study, out: Path, published: Release | None) -> None:
     if published and published.study != study.name:
         folder = shlex.quote(f"{out.parent / out.name}-{study.slug}")
         raise InputError(
@@ -74,7 +71,7 @@ def refresh(
     """
     try:
         with open_build(study, out, progress, allow_shrink=allow_shrink) as build:
-            refuse_other_study(study, out)
+            refuse_other_study(study, out, build.published)
             if not force and (reason := reason_to_skip(build)):
                 update_exports(study, out, progress)
                 return reason

@@ -28,7 +28,7 @@ def scheduled_definitions(study: Study, out: Path) -> dg.Definitions:
             try:
                 current = _reloaded(study)
                 build = held.enter_context(open_build(current, out, log.info, allow_shrink=flags["allow_shrink"]))
-                refuse_other_study(current, out)
+                refuse_other_study(current, out, build.published)
                 build.reason_to_skip = None if flags["force"] else reason_to_skip(build)
             except Exception as error:
                 failure = without_data(error, "Preparing the run")

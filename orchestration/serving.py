@@ -13,6 +13,7 @@ import yaml
 
 from sepsimart.orchestration.ports import HOST, require_free_port
 from sepsimart.orchestration.refresh import refuse_other_study
+from sepsimart.orchestration.releases import published_release
 from sepsimart.orchestration.schedules import scheduled_definitions
 from sepsimart.orchestration.workspace import DAGSTER_HOME, make_folder, private_files
 from sepsimart.python_assets.errors import InputError, SepsimartError
@@ -72,7 +73,7 @@ def _write_home(home: Path, studies: Sequence[Study], folders: Sequence[Path]) -
     home.mkdir(exist_ok=True)
     locations = []
     for study, folder in zip(studies, folders, strict=True):
-        refuse_other_study(study, folder)
+        refuse_other_study(study, folder, published_release(folder))
         scheduled_definitions(study, folder)  # fails here, in plain words, rather than in the daemon's log
         schedule = f"at {study.schedule} ({study.timezone}) and " if study.schedule else ""
         print(f"{study.name}: publishes in {folder}, {schedule}when its files change.")

@@ -26,7 +26,7 @@ def run(arguments: Namespace) -> None:
     if out is None:
         published = published_release(DEFAULT_OUT)
         out = Path(f"{DEFAULT_OUT}-{arguments.demo}") if published and published.study != demo.name else DEFAULT_OUT
-    refuse_other_study(demo, out)
+    refuse_other_study(demo, out, published_release(out))
     with hold_folder(out):
         study_file = write_demo(arguments.demo, out / "demo")
     if not run_and_summarise(study_file, out):

@@ -1,9 +1,15 @@
 """Changes to the input that leave every named file's bytes alone must still start a refresh."""
 
+from types import SimpleNamespace
+
 import duckdb
 
+from sepsimart.orchestration.refresh import open_build
+from sepsimart.orchestration.steps.landing import land
+from sepsimart.python_assets.landing.database import DuckDBLanding
 from sepsimart.python_assets.landing.digest import files_digest
 from sepsimart.python_assets.study.loading import load_study
+from tests.support.postgres import postgres  # noqa: F401
 from tests.support.studies import plain_stays, write_study
 
 
@@ -30,3 +36,20 @@ def test_rows_that_are_only_in_a_databases_log(tmp_path):
         ward.execute("pragma disable_checkpoint_on_shutdown; insert into stays values (2)")
     assert file.read_bytes() == content
     assert files_digest(study) != before
+
+
+def test_rows_that_reach_a_server_while_spark_works(tmp_path, postgres, monkeypatch):  # noqa: F811
+    monkeypatch.setenv("PGPASSWORD", postgres.password)
+    keys = {"stays": {"path": postgres.url, "table": "late", "id": "id"}, "markers": {"gcs": {"column": "gcs"}}}
+    study = load_study(write_study(tmp_path, None, **keys))
+    with (
+        postgres.connect() as server,
+        open_build(study, tmp_path / "out") as build,
+        open_build(study, tmp_path / "cluster") as cluster,
+    ):
+        server.execute("create table late (id, died, gcs) as values (1, 0, 15)")
+        # Like Spark, it lands the rows outside the working database.
+        build.spark = SimpleNamespace(landing=lambda local: DuckDBLanding(cluster.connection, tmp_path, cluster.folder))
+        land.run(build)
+        server.execute("insert into late values (2, 1, 9)")
+        assert build.input_digest == cluster.input_digest
