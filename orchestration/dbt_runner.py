@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -42,8 +43,11 @@ def manifest(spark_schema: str | None) -> Manifest:
 def _cache_folder() -> Path | None:
     """Where dbt keeps the parsed project between runs, which saves seconds. It holds nothing of any study."""
     try:
-        folder = user_cache_path("sepsimart") / hashlib.sha256(f"{PACKAGE}{code_digest()}".encode()).hexdigest()[:16]
+        installation = user_cache_path("sepsimart") / hashlib.sha256(bytes(PACKAGE)).hexdigest()[:16]
+        folder = installation / code_digest()[:16]
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for of_earlier_version in set(installation.iterdir()) - {folder}:
+            shutil.rmtree(of_earlier_version, ignore_errors=True)
     except (OSError, RuntimeError):
         return None
     return folder if os.access(folder, os.W_OK) else None

@@ -6,6 +6,7 @@ import dagster as dg
 import pytest
 
 import sepsimart
+from sepsimart.orchestration import dbt_runner
 from sepsimart.orchestration.schedules import QUIET_SECONDS, watch_inputs
 from sepsimart.orchestration.tables import PACKAGE, declared_tables
 from sepsimart.python_assets.errors import InputError
@@ -75,3 +76,11 @@ def test_imports_point_one_way():
             assert not re.search(
                 r"(from|import) (dagster|dbt|sepsimart\.(orchestration|dashboard))", file.read_text()
             ), file
+
+
+def test_the_cached_parse_of_an_earlier_version_is_removed(tmp_path, monkeypatch):
+    monkeypatch.setattr(dbt_runner, "user_cache_path", lambda name: tmp_path)
+    for version in ("earlier", "later"):
+        monkeypatch.setattr(dbt_runner, "code_digest", lambda version=version: version)
+        (dbt_runner._cache_folder() / "parse").touch()
+    assert [file.parent.name for file in tmp_path.rglob("parse")] == ["later"]
