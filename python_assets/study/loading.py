@@ -71,7 +71,7 @@ def _refuse_oversized(events: Iterable[yaml.Event], file: Path) -> None:
 
 def _refuse_unconfirmed(events: Iterable[yaml.Event], text: str, file: Path) -> None:
     guesses = (e for e in events if isinstance(e, yaml.ScalarEvent) and e.value.split()[:1] == [UNCONFIRMED])
-    lines = text.split("\n")
+    lines = text.splitlines()
     if numbers := sorted({guess.start_mark.line for guess in guesses if guess.start_mark}):
         listed = "".join(f"\n  line {number + 1}: {lines[number].strip()}" for number in numbers)
         raise InputError(f"{file}: check each guess, correct it if need be, and delete the word {UNCONFIRMED}:{listed}")
@@ -86,7 +86,7 @@ def _read_text(file: Path) -> str:
     if len(content) > MAX_BYTES:
         raise InputError(f"{file}: it is over a study file's limit of {MAX_BYTES >> 20} MB. Is it the cohort's file?")
     # Text copied from a web page has no-break spaces, which YAML does not take for spaces.
-    return "\n".join(content.decode(encoding_of(content)).replace("\u00a0", " ").splitlines())
+    return content.decode(encoding_of(content)).replace("\u00a0", " ")
 
 
 def load_study(path: str | Path) -> Study:
