@@ -78,7 +78,7 @@ def test_a_parquet_file_with_a_damaged_page(reader):
     assert "not a whole Parquet file" in reader.refusal("a.parquet", ["id"])
 
 
-@pytest.mark.parametrize("suffix", ["parquet", "xlsx", "xls", "ods", "sav", "dta", "sas7bdat", "xpt", "duckdb"])
+@pytest.mark.parametrize("suffix", ["parquet", "xlsx", "xlsb", "xls", "ods", "sav", "dta", "sas7bdat", "xpt", "duckdb"])
 def test_a_file_that_is_not_what_its_name_says(reader, suffix):
     message = reader.refusal(reader.write(f"a.{suffix}", "id,name\nP001,Ann\n"))
     assert message.startswith(f"a.{suffix}: it is ")
@@ -182,9 +182,9 @@ def test_midnight_among_a_workbooks_times_is_a_time(reader):
     assert reader.cells("a.xlsx", ["at", "on"])[0] == ("2025-02-01 00:00:00", "2025-02-01")
 
 
-@pytest.mark.parametrize("name", ["synthetic.xls", "synthetic.ods"])
+@pytest.mark.parametrize("name", ["synthetic.xls", "synthetic.xlsb", "synthetic.ods"])
 def test_older_and_open_workbooks(reader, name):
-    """Each has a title, a header and two rows of typed cells. In the .xls, the two ids are one merged cell."""
+    """Each has a title, a header and two rows of typed cells. In Excel's, the two ids are one merged cell."""
     reader.write(name, (Path(__file__).parent / name).read_bytes())
     assert reader.numbered(name, ["id", "größe", "at", "died"]) == [
         (0, 3, "123", "7.35", "2025-02-01 14:05:00", "true"),
@@ -227,12 +227,15 @@ def test_a_workbook_over_the_limits(reader, monkeypatch):
     assert "unpacked, it is over the limit" in reader.refusal("a.xlsx", ["id"])
 
 
-@pytest.mark.parametrize(("suffix", "kind"), [("sav", "sav"), ("dta", "dta"), ("xpt", "xport")])
+@pytest.mark.parametrize(("suffix", "kind"), [("sav", "sav"), ("dta", "dta"), ("xpt", "xport"), ("sas7bdat", None)])
 def test_spss_stata_and_sas_files(reader, monkeypatch, suffix, kind):
     monkeypatch.setattr(statistical, "_BATCH_CELLS", 8)
     days = [date(2025, 2, 1), None, None, date(2025, 2, 2)]
     frame = pd.DataFrame({"id": [1, 2, None, 4], "ph": [7.35, None, None, 7], "sex": ["f", "", "", "m"], "day": days})
-    getattr(pyreadstat, f"write_{kind}")(frame, reader.folder / f"a.{suffix}")
+    if kind:
+        getattr(pyreadstat, f"write_{kind}")(frame, reader.folder / f"a.{suffix}")
+    else:  # pyreadstat writes no .sas7bdat, so the ReadStat library wrote these rows
+        reader.write("a.sas7bdat", (Path(__file__).parent / "synthetic.sas7bdat").read_bytes())
     assert reader.numbered(f"a.{suffix}", list(frame)) == [
         (0, 1, "1", "7.35", "f", "2025-02-01"),
         (0, 2, "2", None, None, None),
@@ -249,6 +252,21 @@ def test_spss_codes_declared_missing_values_and_long_durations(reader):
         variable_format={"hours": "TIME8"},
     )
     assert reader.cells("a.sav", ["died", "hours"]) == [("1", "31:20:00"), (None, "0:01:00")]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "kind", "shown_as", "stored", "text"),
+    [
+        ("dta", "dta", "%tdnn/dd/CCYY", 23773, "2025-02-01"),
+        ("dta", "dta", "%tcnn/dd/ccYY_hh:MM", (23773 * 24 + 14) * 3_600_000, "2025-02-01 14:00:00"),
+        ("dta", "dta", "%tchh:MM:SS_AM", 31 * 3_600_000, "31:00:00"),
+        ("xpt", "xport", "WORDDATE18.", 23773, "2025-02-01"),
+    ],
+)
+def test_a_date_is_a_date_however_it_is_displayed(reader, suffix, kind, shown_as, stored, text):
+    write = getattr(pyreadstat, f"write_{kind}")
+    write(pd.DataFrame({"at": [float(stored)]}), reader.folder / f"a.{suffix}", variable_format={"at": shown_as})
+    assert reader.cells(f"a.{suffix}", ["at"]) == [(text,)]
 
 
 def test_statas_single_precision_keeps_its_digits(reader):
