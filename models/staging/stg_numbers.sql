@@ -1,4 +1,5 @@
 {% set number = '^(<=|>=|<|>|≤|≥)? *([+-]?)([0-9.,]+(?: [0-9]{3}[0-9.,]*)*)(e[+-]?[0-9]+)? *(.*)$' %}
+{% set flagged = '^(.*[0-9]|.*[^/ ] ) *[(]?(?:hh?|ll?|high|low|↑|↓)[)]?[*!]?$' %}
 
 with texts as (
     select
@@ -7,11 +8,13 @@ with texts as (
         spellings.raw_value,
         spellings.raw_unit,
         spellings.n_cells,
-        spellings.plain,
+        -- Elsewhere an H or an L is hours or litres, as in oxygen at 2 L.
+        fields.role = 'marker' and fields.name <> 'fio2' and known.marker is not null as may_be_flagged,
         -- The Swiss group thousands with an apostrophe.
         translate(spellings.plain, concat('’', chr(39)), '  ') as spaced
     from {{ ref('stg_spellings') }} as spellings
     inner join {{ source('landed', 'study_fields') }} as fields on spellings.field_id = fields.field_id
+    left join {{ ref('marker_catalogue') }} as known on fields.name = known.marker
     where fields.kind = 'number' and spellings.meaning <> 'missing'
 ),
 
@@ -21,15 +24,26 @@ screened as (
     from texts
 ),
 
+-- A laboratory's flag for a high or low result, as in 2.5 H, says nothing that the number does not.
+unflagged as (
+    select
+        *,
+        case
+            when is_plain or not may_be_flagged then spaced
+            else coalesce(nullif(regexp_extract(spaced, '{{ flagged }}', 1), ''), spaced)
+        end as bare
+    from screened
+),
+
 parts as (
     select
         *,
-        case when is_plain then '' else regexp_extract(spaced, '{{ number }}', 1) end as bound,
-        case when is_plain then '' else regexp_extract(spaced, '{{ number }}', 2) end as sign,
-        case when is_plain then spaced else regexp_extract(spaced, '{{ number }}', 3) end as digits,
-        case when is_plain then '' else regexp_extract(spaced, '{{ number }}', 4) end as exponent,
-        case when is_plain then '' else regexp_extract(spaced, '{{ number }}', 5) end as suffix
-    from screened
+        case when is_plain then '' else regexp_extract(bare, '{{ number }}', 1) end as bound,
+        case when is_plain then '' else regexp_extract(bare, '{{ number }}', 2) end as sign,
+        case when is_plain then bare else regexp_extract(bare, '{{ number }}', 3) end as digits,
+        case when is_plain then '' else regexp_extract(bare, '{{ number }}', 4) end as exponent,
+        case when is_plain then '' else regexp_extract(bare, '{{ number }}', 5) end as suffix
+    from unflagged
 ),
 
 both_readings as (

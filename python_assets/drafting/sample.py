@@ -31,7 +31,7 @@ class Column:
     @cached_property
     def numbers(self) -> "pd.Series[float]":
         """Near enough to judge a unit by; the pipeline's own parser is stricter."""
-        bare = self.cells.str.strip("<>≤≥=%+ ")
+        bare = self.cells.str.lstrip("<>≤≥=+ ").str.rstrip("%+ (HL)↑↓")
         # Counts in the thousands are round, as in 12,300; a pH of 7,345 is not.
         has_thousands = bare.str.fullmatch(r"[1-9]\d{0,2},\d\d0").sum() == bare.str.contains(",").sum()
         return pd.to_numeric(bare.str.replace(",", "" if has_thousands else "."), errors="coerce").dropna()

@@ -151,6 +151,11 @@ def test_other_quantities_are_not_taken_for_markers(name, median):
     assert recognised(name, median) == []
 
 
+def test_flagged_results_are_numbers():
+    column = Column("lactate", ["lactate"], pd.Series(["1.5", "4.1 H", "5,2 (H)", ">15 HH"]))
+    assert column.numbers.tolist() == [1.5, 4.1, 5.2, 15]
+
+
 def test_every_catalogue_marker_is_known_by_its_name():
     columns = [Column(name, [name], pd.Series(["1"])) for name in catalogue()]
     assert {marker: [match.column.name for match in found] for marker, found in match_markers(columns).items()} == {
