@@ -38,21 +38,37 @@ parts as (
         coalesce(try_cast(regexp_extract(plain, '{{ clock }}', 3) as double), 0) as clock_second,
         regexp_extract(plain, '{{ clock }}', 4) as half_day,
         replace(regexp_extract(plain, '{{ clock }}', 5), ':', '') as zone_text,
-        -- Excel counts days from 1899-12-30; five digits span 1927 to 2173.
+        -- Excel's count of days, from 1982 to 2173. A smaller one is more likely that of SAS, Stata or R.
         case
-            when {{ matches('plain', '^[0-9]{5}([.,][0-9]+)?$') }} then cast(replace(plain, ',', '.') as double) - 25569
+            when {{ matches('plain', '^[3-9][0-9]{4}([.,][0-9]+)?$') }}
+                then cast(replace(plain, ',', '.') as double) - 25569
         end as serial_day
     from texts
+),
+
+-- Only a date that could begin with its day or month says anything about their order.
+numbered as (
+    select
+        *,
+        case when try_cast(first_part as integer) between 1 and 31 then cast(first_part as integer) end as first_number,
+        case when try_cast(first_part as integer) between 1 and 31 then cast(second_part as integer) end
+            as second_number,
+        case when try_cast(first_part as integer) between 1 and 31 then cast(third_part as integer) end as third_number
+    from parts
 ),
 
 evidence as (
     select
         *,
-        max(length(first_part) <= 2 and try_cast(first_part as integer) > 12)
-            over (partition by source, field_id) as shows_day_first,
-        max(length(first_part) <= 2 and try_cast(second_part as integer) > 12)
-            over (partition by source, field_id) as shows_month_first
-    from parts
+        coalesce(max(first_number) over same_column > 12, false) as shows_day_first,
+        coalesce(max(second_number) over same_column > 12, false) as shows_month_first,
+        -- 25/12/31 could begin with its year. Days spread over most of a month, and a cohort's years less widely.
+        max(second_number) over same_column <= 12
+        and max(third_number) over same_column <= 31
+        and max(first_number) over same_column - min(first_number) over same_column
+        <= greatest(14, max(third_number) over same_column - min(third_number) over same_column) as may_be_year_first
+    from numbered
+    window same_column as (partition by source, field_id)
 ),
 
 ordered as (
@@ -62,7 +78,8 @@ ordered as (
             when evidence.first_part = '' then 'none'
             when length(evidence.first_part) = 4 then 'year_first'
             when sources.date_order is not null then sources.date_order
-            -- 25-12-31 could as well begin with its year.
+            when evidence.may_be_year_first then 'open'
+            -- With hyphens the year usually does come first.
             when evidence.separator = '-' and length(evidence.third_part) = 2 then 'open'
             when evidence.shows_day_first and not evidence.shows_month_first then 'day_first'
             when evidence.shows_month_first and not evidence.shows_day_first then 'month_first'

@@ -55,8 +55,8 @@ class Source(Section):
     """More spellings of "missing", such as 999."""
     decimal: Literal["point", "comma"] | None = None
     """The decimal mark, for a file whose numbers leave it open."""
-    date_format: Literal["day_first", "month_first"] | None = None
-    """The order in dates such as 01/02/2025, for a file whose dates leave it open."""
+    date_format: Literal["day_first", "month_first", "year_first"] | None = None
+    """The order in dates such as 01/02/2025 or 25/12/31, for a file whose dates leave it open."""
 
     @property
     def is_on_server(self) -> bool:

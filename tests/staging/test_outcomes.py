@@ -62,6 +62,7 @@ def test_dates_in_every_spelling(tmp_path):
         {"id": "same day", "start": "2025-12-21 14:00", "death": "2025-12-21", "seen": ""},
         {"id": "day before", "start": "2025-12-21 14:00", "death": "2025-12-20", "seen": ""},
         {"id": "no such day", "start": "2025-12-21 14:00", "death": "30/02/2026", "seen": "2026-06-01"},
+        {"id": "SAS's count", "start": "2025-12-21 14:00", "death": "24106", "seen": "2026-06-01"},
         {"id": "never", "start": "2025-12-21 14:00", "death": "9999-12-31", "seen": "2026-06-01"},
         {"id": "no start", "start": "1900-01-01", "death": "2025-12-22", "seen": ""},
         {"id": "alive", "start": "2025-12-21 14:00", "death": "", "seen": "06/13/2026"},
@@ -75,8 +76,41 @@ def test_dates_in_every_spelling(tmp_path):
         "no_event",
     ]
     assert found.loc["alive", "time_zero"] == pd.Timestamp("2025-12-21 14:00")
-    assert sorted(issues["reason"]) == ["implausible", "implausible", "negative_follow_up", "unreadable"]
+    assert sorted(issues["reason"]) == ["implausible", "implausible", "negative_follow_up", "unreadable", "unreadable"]
     assert found.loc[["never", "no start"], "outcome_status"].tolist() == ["unknown", "unknown"]
+
+
+def test_a_two_digit_year_is_not_taken_for_a_day(tmp_path):
+    stays = """
+        id,start,death,seen
+        a,25/12/31,31/12/25,12/31/25
+        b,24/01/02,02/01/26,99/99/99
+    """
+    study = write_study(
+        tmp_path,
+        stays,
+        "id,taken,gcs\na,25/12/31 10:00,15\n",
+        stays={"time_zero": "start"},
+        measurements={"time": "taken", "date_format": "year_first"},
+        outcome=DATED,
+        markers={"gcs": {"codes": ["gcs"]}},
+    )
+    with staged(study) as build:
+        read = build.query(
+            """
+            select raw_value, coalesce((date '1970-01-01' + day_number::int)::varchar, status)
+            from stg_timestamps
+            """
+        )
+    assert dict(read.to_numpy()) == {
+        "25/12/31": "ambiguous_date",
+        "24/01/02": "ambiguous_date",
+        "31/12/25": "2025-12-31",
+        "02/01/26": "2026-01-02",
+        "12/31/25": "2025-12-31",
+        "99/99/99": "unreadable",
+        "25/12/31 10:00": "2025-12-31",
+    }
 
 
 def admissions(export_day):
