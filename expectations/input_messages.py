@@ -12,7 +12,9 @@ UNKNOWN_OUTCOMES = """
 MAX_CODES_SHOWN = 8
 _FORMAT_FIXES = {
     "ambiguous_decimal": "numbers such as 1,250 or 1.250 are ambiguous. Set `{source}.decimal` to point or comma",
-    "ambiguous_date": "day and month could be swapped. Set `{source}.date_format` to day_first or month_first",
+    "ambiguous_date": (
+        "the order of day, month and year is open. Set `{source}.date_format` to day_first, month_first or year_first"
+    ),
     "ambiguous_time_zone": "only one of the time and time zero has a time zone. Export both the same way",
 }
 

@@ -54,7 +54,7 @@ sources:
           - {name: source, data_type: varchar, description: stays or measurements.}
           - {name: description, data_type: varchar, description: Its path in the study file.}
           - {name: decimal_mark, data_type: varchar, description: "point or comma, where the study says."}
-          - {name: date_order, data_type: varchar, description: "day_first or month_first, where the study says."}
+          - {name: date_order, data_type: varchar, description: "day_first, month_first or year_first, where the study says."}
           - {name: n_read, data_type: bigint, description: "Rows read; for a wide table, mapped cells."}
           - {name: n_unmapped, data_type: bigint, description: Rows left behind because their code is not mapped.}
           - {name: n_blank, data_type: bigint, description: "Blank cells of a wide table, which are left behind too."}
