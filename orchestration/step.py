@@ -12,6 +12,7 @@ from sepsimart.orchestration import steps
 from sepsimart.orchestration.build import Build
 from sepsimart.python_assets.frozen.model import FrozenModel
 from sepsimart.python_assets.study.schema import Analysis, Study
+from sepsimart.python_assets.threads import one_blas_thread
 
 Parts = Iterator[tuple[str, pd.DataFrame]]
 Tables = Mapping[str, pd.DataFrame] | Parts
@@ -36,9 +37,10 @@ class Step:
     only: Mode | None
 
     def run(self, build: Build) -> None:
-        tables = self.compute(build)
-        for table, frame in tables.items() if isinstance(tables, Mapping) else tables:
-            build.write(table, frame)
+        with one_blas_thread():
+            tables = self.compute(build)
+            for table, frame in tables.items() if isinstance(tables, Mapping) else tables:
+                build.write(table, frame)
 
     def is_on(self, study: Study) -> bool:
         mode = "frozen" if study.frozen else "fitting"
