@@ -6,5 +6,8 @@
     where in_{{ name }}
     union all
 {% endfor %}
+select analysis_set, stay_id
+from {{ source('robustness', 'robustness_members') }}
+union all
 select side as analysis_set, stay_id
 from {{ source('design', 'splits') }}

@@ -17,3 +17,5 @@ select
     analysis_sets.description
 from {{ ref('analysis_sets') }} as analysis_sets
 left join counted on analysis_sets.analysis_set = counted.analysis_set
+-- A sample is listed only where one was drawn.
+where counted.analysis_set is not null or analysis_sets.analysis_set not like '%sample'

@@ -6,12 +6,12 @@ sources:
         description: One row per variant of the index, run or not. Its performance is in metrics, under its scorer.
         config: {meta: {published: true}}
         columns:
-          - &variant {name: variant, data_type: varchar, description: "imputed, complete_case, after_window, percentile or min_max, without:MARKER, or leave_one_out."}
+          - &variant {name: variant, data_type: varchar, description: "imputed, complete_case, after_window, percentile or min_max, without:MARKER, leave_one_out, or sample."}
           - {name: label, data_type: varchar, description: Its name for people.}
           - {name: scorer, data_type: varchar, description: "Its scorer; NULL where it was not run. For leave_one_out it is bei, with the validation loo."}
           - {name: n_stays, data_type: bigint, description: Stays in its analysis set.}
           - {name: n_events, data_type: bigint, description: Their events.}
-          - {name: note, data_type: varchar, description: "Why it was not run, or that it was fitted on a sample."}
+          - {name: note, data_type: varchar, description: "Why it was not run, or that it used a sample."}
       - name: robustness_weights
         description: One row per variant, imputation and marker, with the weight from the variant's final fit.
         config: {meta: {published: true}}
@@ -37,7 +37,7 @@ sources:
           - {name: is_stable, data_type: boolean, description: Whether it tips at least 20 stays.}
           - &note {name: note, data_type: varchar, description: Why a value is NULL.}
       - name: robustness_stability
-        description: One row per variant and imputation, counting the stays that it reads differently from the index. Both are out of sample.
+        description: One row per variant and imputation, counting the stays that it reads differently from the index. Both are out of sample, and on a large cohort both are fitted on its sample.
         config: {meta: {published: true}}
         columns:
           - *variant
@@ -53,7 +53,7 @@ sources:
           - {name: n_kill_lost, data_type: bigint, description: Those of them that leave the KILL tier.}
           - {name: share_kill_lost, data_type: double, description: n_kill_lost over n_kill; NULL where n_kill is 0.}
       - name: robustness_stays
-        description: One row per stay of the index set, with how often imputation changes what the index says of it.
+        description: One row per stay of the index set or of its sample, with how often imputation changes what the index says of it.
         config: {meta: {published: true}}
         columns:
           - {name: stay_id, data_type: varchar, description: The stay.}
@@ -105,6 +105,11 @@ sources:
           - {name: ci_high, data_type: double, description: Upper end of that interval.}
           - {name: odds_p_value, data_type: double, description: Wald test of an odds ratio of 1.}
           - {name: note, data_type: varchar, description: "Why a value is NULL, or that the tests use one stay of each patient."}
+      - name: robustness_members
+        description: One row per sampled analysis set and stay in it; empty where the variants use every stay.
+        columns:
+          - {name: analysis_set, data_type: varchar, description: The set.}
+          - {name: stay_id, data_type: varchar, description: The stay.}
       - name: robustness_scorers
         description: The variants of the index.
         config: {meta: {part_of: scorers}}

@@ -3,7 +3,7 @@
 from sepsimart.orchestration.build import Build
 from sepsimart.orchestration.step import COHORT, DESIGN, Tables, step
 from sepsimart.python_assets.robustness.missingness import missingness, severity_score
-from sepsimart.python_assets.robustness.variants import Variants
+from sepsimart.python_assets.robustness.sampled import robustness_tables
 
 
 @step(
@@ -16,15 +16,15 @@ from sepsimart.python_assets.robustness.variants import Variants
         "robustness_stability",
         "robustness_stays",
         "robustness_imputation",
+        "robustness_members",
         "robustness_scorers",
         "robustness_predictions",
     ),
     analysis="robustness",
 )
 def vary_index(build: Build) -> Tables:
-    study = build.study
-    variants = Variants(build.cohort, build.design, build.read_by_stay("index_validation"), study.gates.min_events)
-    return variants.every(study.index, study.validation.seed, build.progress)
+    primary = build.read_by_stay("index_validation")
+    return robustness_tables(build.cohort, build.design, primary, build.study, build.progress)
 
 
 @step(

@@ -31,16 +31,16 @@ class Variants:
         self.cohort, self.design, self.min_events = cohort, design, min_events
         self.primary, _ = classify(primary, cohort)
 
-    def every(
+    def on_folds(
         self, settings: IndexSettings, seed: int, progress: Progress = silent, n_imputations: int = N_IMPUTATIONS
     ) -> Tables:
+        """Every variant but leave-one-out."""
         imputed = ImputedIndex(settings=settings, seed=seed, n_imputations=n_imputations, progress=progress)
         parts = [self.imputed(imputed)]
         for variant, twin in _twins(self.cohort, settings):
             progress(twin.label)
             parts.append(self.refitted(variant, twin))
-        progress("leave-one-out validation")
-        return stack_tables([*parts, self.leave_one_out(EntropyIndex(settings=settings))])
+        return stack_tables(parts)
 
     def refitted(self, variant: str, twin: IndexTwin) -> Tables:
         members = self.cohort.members(twin.analysis_set)
@@ -75,7 +75,7 @@ class Variants:
             parts.append(tables)
             n_changes = changed.filter(like="_changed").astype(float).add(n_changes, fill_value=0)
         is_sampled = (members & design.training).sum() > MAX_IMPUTATION_STAYS
-        note = f"fitted on a seeded sample of up to {MAX_IMPUTATION_STAYS:,} stays" if is_sampled else None
+        note = f"fitted on up to {MAX_IMPUTATION_STAYS:,} sampled stays" if is_sampled else None
         shares = (n_changes / twin.n_imputations).add_prefix("share_")
         return {
             **self._row(variant, twin.label, members, scorer=twin.name, note=note),

@@ -50,6 +50,11 @@ class Cohort:
             sets=self.sets.iloc[rows],
         )
 
+    def renumbered(self) -> Self:
+        """The stays as a cohort of their own, with positions from 0."""
+        frames = {name: frame for name, frame in vars(self).items() if isinstance(frame, pd.DataFrame)}
+        return type(self)(self.panel, **{name: frame.reset_index(drop=True) for name, frame in frames.items()})
+
     def with_markers(self, markers: pd.DataFrame) -> Self:
         """The same stays with other values, or with part of the panel."""
         panel = tuple(marker for marker in self.panel if marker.name in markers.columns)

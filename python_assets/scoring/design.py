@@ -31,6 +31,9 @@ class Design:
     def training(self) -> Flags:
         return np.asarray(self.folds[0] > 0)
 
+    def take(self, rows: Flags) -> "Design":
+        return Design(self.folds[:, rows], self.holdout[rows])
+
     def splits(self, members: Flags) -> Iterator[Split]:
         """One for each fold that holds any of the members."""
         members = members & self.training

@@ -25,7 +25,7 @@ from sepsimart.python_assets.study.cohort import (
 from sepsimart.python_assets.study.exports import Export
 from sepsimart.python_assets.study.marker_rules import marker_problems
 from sepsimart.python_assets.study.models import Models
-from sepsimart.python_assets.study.paper_analyses import Baselines, Kinetics
+from sepsimart.python_assets.study.paper_analyses import Baselines, Kinetics, Robustness
 from sepsimart.python_assets.study.section import Name, Names, Section
 from sepsimart.python_assets.study.settings import (
     Cron,
@@ -64,6 +64,7 @@ class Study(Section):
     """What to run. By default `index`, and `survival` where there is follow-up."""
     index: IndexSettings = IndexSettings()
     validation: Validation = Validation()
+    robustness: Robustness = Robustness()
     baselines: Baselines = Baselines()
     kinetics: Kinetics = Kinetics()
     models: Models = Models()

@@ -27,3 +27,7 @@ def test_missing_counts_agree_with_the_published_values(demo):
     counted = demo.sql("select marker, count(*) from marker_values join index_validation using (stay_id) group by 1")
     reported = demo.sql("select marker, n_stays - n_missing from missingness_tests")
     assert dict(reported.to_numpy()) == dict(counted.to_numpy())
+
+
+def test_a_small_cohort_lists_no_sample(demo):
+    assert demo.sql("from sample_accounting where analysis_set like '%sample'").empty

@@ -10,7 +10,7 @@ from sepsimart.python_assets.index.scorers import EntropyIndex, out_of_sample_in
 from sepsimart.python_assets.robustness import variants as variants_module
 from sepsimart.python_assets.robustness.stability import changes, count_changes
 from sepsimart.python_assets.robustness.twins import ImputedIndex, IndexTwin, IndexWithout
-from sepsimart.python_assets.robustness.variants import Variants
+from sepsimart.python_assets.robustness.variants import Variants, stack_tables
 from sepsimart.python_assets.scoring.scorer import validate
 from sepsimart.python_assets.study.settings import IndexSettings
 from tests.support.cohorts import cohort_of, design_of
@@ -40,7 +40,8 @@ def variants_of(cohort, holdout=None):
 
 @pytest.fixture(scope="module")
 def tables():
-    return variants_of(synthetic_cohort(), holdout=np.arange(N) >= 76).every(SETTINGS, seed=1, n_imputations=3)
+    variants = variants_of(synthetic_cohort(), holdout=np.arange(N) >= 76)
+    return stack_tables([variants.on_folds(SETTINGS, seed=1, n_imputations=3), variants.leave_one_out(EntropyIndex())])
 
 
 def test_every_variant_fills_its_declared_tables(tables):
