@@ -46,7 +46,7 @@ sources:
           - *variable
           - {name: n_stays, data_type: bigint, description: Stays that have the variable.}
           - {name: n_events, data_type: bigint, description: Their events up to the horizon.}
-          - {name: method, data_type: varchar, description: "log_rank, or robust_score (its counterpart by patient) where patients repeat."}
+          - {name: method, data_type: varchar, description: "log_rank, or robust_score (its counterpart by patient) where patients repeat; with under 10 events in a group, the more cautious of the two."}
           - {name: chi_square, data_type: double, description: The test statistic.}
           - {name: df, data_type: integer, description: Its degrees of freedom.}
           - {name: p_value, data_type: double, description: Not corrected for the number of markers.}

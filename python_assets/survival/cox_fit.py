@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from sepsimart.python_assets.arrays import Floats
-from sepsimart.python_assets.survival.likelihood import PartialLikelihood, RiskSets
+from sepsimart.python_assets.arrays import Flags, Floats
+from sepsimart.python_assets.survival.likelihood import MIN_EVENTS_FOR_SANDWICH, PartialLikelihood, RiskSets
 
 MAX_NEWTON_STEPS = 30
 
@@ -54,12 +54,18 @@ def fit_cox(terms: Floats, risk_sets: RiskSets, penalizer: float) -> CoxFit:
         trends = likelihood.patient_scores(time) - influence @ shared
         # The penalty's share of the variance, which the model-based one has too. A bare sandwich would lose it.
         penalised = covariance @ ridge @ covariance
-        covariance = influence.T @ influence + penalised
-        trend_covariance = trends.T @ trends + shared @ penalised @ shared
+        is_thin = likelihood.effective_events(covariance) < MIN_EVENTS_FOR_SANDWICH
+        covariance = _floored(influence.T @ influence + penalised, covariance, is_thin)
+        trend_covariance = _floored(trends.T @ trends + shared @ penalised @ shared, trend_covariance, is_thin)
     scale = np.outer(spread, spread)
     return CoxFit(
         coefficients / spread, covariance / scale, model.concordance_index_, likelihood.score(time), trend_covariance
     )
+
+
+def _floored(sandwich: Floats, model_based: Floats, is_thin: Flags) -> Floats:
+    """The sandwich, with each thin term's variance raised to at least the model-based one."""
+    return sandwich + np.diag(is_thin * np.maximum(np.diag(model_based - sandwich), 0))
 
 
 def _climb(terms: Floats, risk_sets: RiskSets, ridge: Floats) -> Floats:

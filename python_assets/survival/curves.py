@@ -9,7 +9,7 @@ from scipy import stats
 from sepsimart.python_assets.arrays import Floats
 from sepsimart.python_assets.evaluation.estimate import Z_95
 from sepsimart.python_assets.survival.follow_up import FollowUp
-from sepsimart.python_assets.survival.likelihood import PartialLikelihood, RiskSets
+from sepsimart.python_assets.survival.likelihood import MIN_EVENTS_FOR_SANDWICH, PartialLikelihood, RiskSets
 
 MAX_WHOLE_DAYS = 400
 MAX_EVENT_DAYS = 200
@@ -90,7 +90,9 @@ def log_rank(groups: Sequence[FollowUp]) -> dict[str, float | str | None]:
     if len(groups) < 2:
         return untested | {"note": "fewer than two groups"}
     stays = FollowUp(
-        *(np.concatenate(parts) for parts in zip(*(vars(group).values() for group in groups), strict=True))
+        np.concatenate([group.days for group in groups]),
+        np.concatenate([group.event for group in groups]),
+        np.concatenate([group.patients for group in groups]),
     )
     first_event = stays.days[stays.event].min(initial=np.inf)
     # A group that has left before the first event says nothing.
@@ -98,11 +100,13 @@ def log_rank(groups: Sequence[FollowUp]) -> dict[str, float | str | None]:
     if len(compared) < 2 or not stays.has_contrast:
         return untested | {"note": "no event tells the groups apart"}
     group = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+    statistics = {}
+    if not stays.patients_repeat or min(groups[at].n_events for at in compared) < MIN_EVENTS_FOR_SANDWICH:
+        statistics["log_rank"] = multivariate_logrank_test(stays.days, group, stays.event).test_statistic
     if stays.patients_repeat:
         terms = (group[:, None] == np.array(compared[1:])).astype(float)
         scores = PartialLikelihood(RiskSets(stays), terms, np.zeros(terms.shape[1])).patient_scores()
-        method, statistic = "robust_score", scores.sum(axis=0) @ np.linalg.pinv(scores.T @ scores) @ scores.sum(axis=0)
-    else:
-        method, statistic = "log_rank", multivariate_logrank_test(stays.days, group, stays.event).test_statistic
+        statistics["robust_score"] = scores.sum(axis=0) @ np.linalg.pinv(scores.T @ scores) @ scores.sum(axis=0)
+    method, statistic = min(statistics.items(), key=lambda test: test[1])
     df = len(compared) - 1
     return {"chi_square": statistic, "df": df, "p_value": stats.chi2.sf(statistic, df), "method": method, "note": None}

@@ -9,6 +9,9 @@ import pandas as pd
 from sepsimart.python_assets.arrays import Floats
 from sepsimart.python_assets.survival.follow_up import FollowUp
 
+MIN_EVENTS_FOR_SANDWICH = 10
+"""A variance from the spread of fewer events can be near 0 by chance, so the model-based one is its floor."""
+
 
 class RiskSets:
     """Sums over the stays at risk. "Per event" is in the order of `events`, which is by day."""
@@ -73,6 +76,12 @@ class PartialLikelihood:
         residuals = self._expected(weight * self._means) - self._expected(weight) * self._terms
         residuals[sets.events] += weight * (self._terms[sets.events] - sets.over_ties(self._means) / sets.n_tied)
         return sets.follow_up.sum_by_patient(residuals)
+
+    def effective_events(self, covariance: Floats) -> Floats:
+        """How many events each coefficient rests on, by Satterthwaite's rule: few for a rare level or an outlier."""
+        expected = self._expected(1.0)
+        squares = ((self._terms - np.average(self._terms, axis=0, weights=expected[:, 0])) @ covariance) ** 2
+        return np.asarray((expected * squares).sum(axis=0) ** 2 / (expected * squares**2).sum(axis=0))
 
     def _expected(self, weight: Floats | float) -> Floats:
         return self._hazard * self._sets.while_at_risk(weight / self._total)

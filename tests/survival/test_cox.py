@@ -59,6 +59,17 @@ def test_one_readmission_does_not_narrow_penalised_intervals():
 
 
 @pytest.mark.parametrize(
+    "rare", [np.where(ROW == 11, "rare", "usual").astype(object), np.where(ROW == 11, 1e4, ROW % 7)]
+)
+def test_one_readmission_does_not_make_a_term_that_rests_on_one_stay_certain(rare):
+    cohort, follow_up = followed_cohort(covariates={"zone": rare})
+    readmitted = regress((cohort, replace(follow_up, patients=np.maximum(follow_up.patients, 1))))[1].iloc[-1]
+    alone = regress((cohort, follow_up))[1].iloc[-1]
+    assert readmitted["std_error"] == pytest.approx(alone["std_error"])
+    assert readmitted["proportional_hazards_p"] >= alone["proportional_hazards_p"] - 1e-9
+
+
+@pytest.mark.parametrize(
     ("values", "reason"),
     [
         (np.full(120, 0.1), "constant"),

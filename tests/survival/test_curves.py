@@ -39,6 +39,14 @@ def test_log_rank_matches_r(repeats, method, expected):
     assert (test["method"], test["df"], test["chi_square"]) == (method, 2, pytest.approx(expected, abs=1e-8))
 
 
+def test_one_readmission_does_not_make_a_small_group_without_events_significant():
+    # One stay in ten dies, so 20 survivors in a row are no surprise.
+    many = follow_up_of(np.where(ROW % 10, 28, ROW / 10), ROW % 10 == 0)
+    alone, readmitted = (log_rank([many, follow_up_of([28] * 20, [0] * 20, first)]) for first in (120, 119))
+    assert readmitted == alone
+    assert alone["p_value"] > 0.1
+
+
 def test_copies_of_a_patient_do_not_narrow_the_interval():
     follow_up, days = followed_cohort()[1], np.arange(61.0)
     once, thrice = kaplan_meier(follow_up, days), kaplan_meier(follow_up.take(np.tile(ROW - 1, 3)), days)
