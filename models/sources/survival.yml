@@ -6,7 +6,7 @@ sources:
         description: One row per fate of a stay in the survival analysis. The rows add up to the cohort.
         config: {meta: {published: true}}
         columns:
-          - {name: disposition, data_type: varchar, description: "analysed, or why not: invalid_follow_up, pending, unknown_outcome or no_follow_up."}
+          - {name: disposition, data_type: varchar, description: "analysed, or why not: invalid_follow_up, pending, unknown_outcome, no_follow_up, or follow_up_depends_on_outcome where one outcome has days under half as often as the other."}
           - {name: n_stays, data_type: bigint, description: Stays with this fate.}
       - name: survival_strata
         description: One row per Kaplan-Meier curve, with its estimate on the last day.

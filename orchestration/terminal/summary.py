@@ -33,6 +33,7 @@ def print_summary(out: Path) -> None:
             cohort_sentence(warehouse),
             *absent_value_sentences(warehouse, "quality_checks"),
             *_set_aside(warehouse),
+            *_without_follow_up(warehouse),
         ):
             print(_wrapped(paragraph))
         for block in _discrimination(warehouse):
@@ -64,6 +65,17 @@ def _set_aside(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
     [(n_unscored,)] = warehouse.execute("select count(*) from index_scores where bei is null").fetchall()
     if n_unscored:
         yield f"Stays without an index, for too few markers: {n_unscored:,}."
+
+
+def _without_follow_up(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
+    fates = dict(warehouse.execute("select disposition, n_stays from survival_accounting where n_stays > 0").fetchall())
+    if "follow_up_depends_on_outcome" in fates:
+        yield (
+            "Survival is not estimated: the stays with one outcome mostly lack follow-up, so the curves would be "
+            "wrong. Give the days, or the date, of last contact for survivors as well as those of the events."
+        )
+    elif "no_follow_up" in fates:
+        yield f"Stays left out of the survival analysis, for lack of follow-up: {fates['no_follow_up']:,}."
 
 
 def _discrimination(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:

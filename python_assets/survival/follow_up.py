@@ -49,12 +49,16 @@ class FollowUp:
 def dispositions(stays: pd.DataFrame) -> pd.DataFrame:
     """A boolean column per fate of a stay. Each stay has exactly one."""
     days, status = stays["follow_up_days"], stays["outcome_status"]
+    timed = [days[status == outcome].notna().mean() for outcome in ("event", "no_event") if (status == outcome).any()]
+    is_one_sided = bool(timed) and min(timed) < max(timed) / 2
     conditions = {
-        "invalid_follow_up": (status == "invalid") | (days < 0),
+        "invalid_follow_up": status == "invalid",
         # Recent deaths are known before recent survivals, so these stays would pull the curves down.
         "pending": status == "pending",
-        "unknown_outcome": stays["survival_event"].isna(),
+        "unknown_outcome": status == "unknown",
         "no_follow_up": days.isna(),
+        # As from a column of days to death that is blank for survivors: the curves would fall to 0.
+        "follow_up_depends_on_outcome": days.notna() & is_one_sided,
         "analysed": days.notna(),
     }
     first = np.argmax(list(conditions.values()), axis=0)

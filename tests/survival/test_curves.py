@@ -77,14 +77,39 @@ def test_a_log_rank_test_without_a_comparison_is_null(groups):
     assert test["note"]
 
 
+def fates(cohort):
+    return survival_accounting(cohort.stays).query("n_stays > 0").set_index("disposition")["n_stays"].to_dict()
+
+
 def test_only_usable_follow_up_is_analysed_and_it_ends_at_the_horizon():
-    cohort = cohort_of({"lactate": np.ones(7)}, [1, 1, 0, 1, 1, np.nan, 1], days=[90, 91, 0, -23, np.nan, 5, 3])
-    cohort.stays.loc[6, "outcome_status"] = "pending"
+    cohort = cohort_of({"lactate": np.ones(7)}, [1, 1, 0, 1, 1, np.nan, 1], days=[90, 91, 0, np.nan, np.nan, 5, 3])
+    # As int_outcomes leaves them.
+    cohort.stays.loc[[3, 6], "outcome_status"] = ["invalid", "pending"]
+    cohort.stays.loc[3:, "survival_event"] = np.nan
     follow_up = followed(cohort, 90)[1]
     assert (follow_up.days.tolist(), follow_up.event.tolist()) == ([90, 90, 0], [True, False, False])
     assert followed(cohort, None)[1].n_events == 2
-    counts = survival_accounting(cohort.stays).set_index("disposition")["n_stays"].to_dict()
-    assert counts == {"invalid_follow_up": 1, "pending": 1, "unknown_outcome": 1, "no_follow_up": 1, "analysed": 3}
+    assert fates(cohort) == {
+        "invalid_follow_up": 1,
+        "pending": 1,
+        "unknown_outcome": 1,
+        "no_follow_up": 1,
+        "analysed": 3,
+    }
+
+
+@pytest.mark.parametrize(
+    ("has_days", "expected"),
+    [
+        (ROW <= 30, {"no_follow_up": 90, "follow_up_depends_on_outcome": 30}),
+        (ROW > 25, {"no_follow_up": 25, "follow_up_depends_on_outcome": 95}),
+        (ROW % 5 == 0, {"no_follow_up": 96, "analysed": 24}),
+    ],
+)
+def test_days_that_one_outcome_mostly_lacks_give_no_curves(has_days, expected):
+    cohort = cohort_of({"lactate": ROW}, ROW <= 30, days=np.where(has_days, ROW, np.nan))
+    assert fates(cohort) == expected
+    assert len(followed(cohort, None)[1]) == expected.get("analysed", 0)
 
 
 @pytest.mark.parametrize(
