@@ -1,32 +1,10 @@
 """What must hold before a release is published."""
 
-import numpy as np
 import pandas as pd
 
-from sepsimart.expectations.check import TOLERANCE, Check, Evidence, is_fitting, negligible, none_of, runs_index
+from sepsimart.expectations.check import Check, Evidence, is_fitting, negligible, none_of, runs_index
 from sepsimart.expectations.gate import Gate
-from sepsimart.expectations.shaped_index import SQL_SHAPED_INDEX_EQUALS_NUMPY
-from sepsimart.python_assets.index.scorers import index_readout, restore_index
-
-
-def _sql_against_numpy(evidence: Evidence) -> pd.DataFrame:
-    cohort = evidence.cohort
-    model = restore_index(cohort.panel, evidence.query("from marker_weights"), evidence.query("from energy_tiers"))
-    in_numpy = index_readout(model, cohort).assign(bei_equal=model.with_equal_weights().bei(cohort.markers.to_numpy()))
-    in_sql = evidence.query(
-        """
-        select bei, tipping_marker, energy_tier, 1 - risk_score as bei_equal
-        from int_stays left join index_scores using (stay_id)
-        left join (from scores where scorer = 'bei_equal') using (stay_id)
-        order by position
-        """
-    )
-    differences = {
-        name: np.abs(in_sql[name].fillna(-1) - in_numpy[name].fillna(-1)).max() for name in ("bei", "bei_equal")
-    } | {
-        name: (in_sql[name].fillna("") != in_numpy[name].fillna("")).sum() for name in ("tipping_marker", "energy_tier")
-    }
-    return pd.DataFrame({"subject": list(differences), "observed": list(differences.values()), "at_most": TOLERANCE})
+from sepsimart.expectations.sql_scores import SQL_INDEX_EQUALS_NUMPY, SQL_SHAPED_INDEX_EQUALS_NUMPY
 
 
 def _strata_add_up(table: str, name: str) -> Check:
@@ -90,12 +68,7 @@ RESULT_GATE = Gate(
                 """
             ),
         ),
-        Check(
-            "sql_index_equals_numpy",
-            "The largest difference between the index in SQL and in NumPy, or the stays whose labels differ",
-            _sql_against_numpy,
-            applies=runs_index,
-        ),
+        SQL_INDEX_EQUALS_NUMPY,
         SQL_SHAPED_INDEX_EQUALS_NUMPY,
         Check(
             "patients_stay_together",

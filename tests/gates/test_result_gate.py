@@ -20,6 +20,7 @@ ONE_STAY = "stay_id = (select min(stay_id) from folds)"
         ("explanations_add_up", f"delete from scores where {ONE_STAY}"),
         ("sql_index_equals_numpy", f"update index_scores set bei = bei + 1e-6 where {ONE_STAY}"),
         ("sql_index_equals_numpy", f"update index_scores set tipping_marker = 'other' where {ONE_STAY}"),
+        ("sql_index_equals_numpy", f"delete from scores where scorer = 'bei_equal' and {ONE_STAY}"),
         ("patients_stay_together", "update stays set patient_id = 'one'"),
         ("patients_stay_together", f"insert into splits select stay_id, 'holdout' from splits where {ONE_STAY}"),
         ("predictions_are_unique", "insert into predictions from predictions limit 1"),
