@@ -74,6 +74,6 @@ def verdict_sentences(aurocs: pd.DataFrame, comparisons: pd.DataFrame) -> list[s
 
 def _gains(rows: pd.DataFrame) -> str:
     return ", ".join(
-        f"{row['scorer_a']} {row['auroc_difference']:+.3f} ({row['ci_low']:+.3f} to {row['ci_high']:+.3f})"
+        f"{row['scorer_a']} {row['auroc_difference']:+z.3f} ({row['ci_low']:+.3f} to {row['ci_high']:+.3f})"
         for row in rows.reset_index().to_dict("records")
     )

@@ -27,9 +27,7 @@ def print_query(warehouse: Path, query: str, output_format: str) -> None:
             "set enable_progress_bar = false; set enable_external_access = false; set lock_configuration = true"
         )
         try:
-            statements = connection.extract_statements(query)
-            if not statements or any(s.type.name not in ("SELECT", "EXPLAIN") for s in statements):
-                raise InputError("`sepsimart sql` only reads: give a SELECT, SHOW, DESCRIBE or SUMMARIZE query.")
+            _require_reading({statement.type.name for statement in connection.extract_statements(query)})
             result = connection.execute(query)
             _print_rows([column[0] for column in result.description], _rows(result), output_format)
         except _SAFE_ERRORS as error:
@@ -43,6 +41,13 @@ def print_query(warehouse: Path, query: str, output_format: str) -> None:
             ) from None
 
 
+def _require_reading(kinds: set[str]) -> None:
+    if not kinds or kinds - {"SELECT", "EXPLAIN"}:
+        # Such a PIVOT first creates a type from the values, which an error could then quote as column names.
+        hint = " A PIVOT must list its columns, as in `on marker in ('lactate', 'urea')`." if "MULTI" in kinds else ""
+        raise InputError(f"`sepsimart sql` only reads: give a SELECT, SHOW, DESCRIBE or SUMMARIZE query.{hint}")
+
+
 def _rows(result: duckdb.DuckDBPyConnection) -> Iterator[tuple[object, ...]]:
     while batch := result.fetchmany(10_000):
         yield from batch
@@ -54,7 +59,7 @@ def _print_rows(names: list[str], rows: Iterator[tuple[object, ...]], output_for
         writer.writerow(map(not_a_formula, names))
         writer.writerows(map(not_a_formula, row) for row in rows)
     elif output_format == "json":
-        keys = [name if name not in names[:i] else f"{name}_{i}" for i, name in enumerate(names)]
+        keys = _distinct(names)
         records = (json.dumps(dict(zip(keys, map(_json_value, row), strict=True)), default=str) for row in rows)
         print("[" + ",\n ".join(records) + "]")
     else:
@@ -63,7 +68,21 @@ def _print_rows(names: list[str], rows: Iterator[tuple[object, ...]], output_for
             print(f"These are the first {MAX_TABLE_ROWS} rows. --format csv gives them all.")
 
 
+def _distinct(names: list[str]) -> list[str]:
+    keys: list[str] = []
+    for position, name in enumerate(names):
+        key = name
+        while key in keys:
+            key += f"_{position}"
+        keys.append(key)
+    return keys
+
+
 def _json_value(cell: object) -> object:
+    if isinstance(cell, list | tuple):
+        return list(map(_json_value, cell))
+    if isinstance(cell, dict):
+        return {str(key): _json_value(value) for key, value in cell.items()}
     if isinstance(cell, Decimal):
         return float(cell)
     return None if isinstance(cell, float) and not math.isfinite(cell) else cell

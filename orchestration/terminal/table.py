@@ -23,11 +23,7 @@ def format_table(headers: Sequence[str], rows: Iterable[Sequence[object]], inden
 def _text(cell: object) -> str:
     if cell is None:
         return "NULL"
-    text = (
-        f"{cell:.4g}"
-        if isinstance(cell, float) and abs(cell) < 1000
-        else f"{cell:.1f}"
-        if isinstance(cell, float)
-        else str(cell)
-    )
+    if isinstance(cell, float):
+        return f"{cell:.1f}" if 1000 <= abs(cell) < 1e15 else f"{cell:.4g}"
+    text = str(cell)
     return text if text.isprintable() else repr(text)[1:-1]
