@@ -63,6 +63,11 @@ class IndexModel:
         tier = np.searchsorted(np.array(self.tier_cuts) + 10.0**-DECIMALS / 2, bei)
         return list(np.array([*TIERS, None], dtype=object)[np.where(np.isnan(bei), len(TIERS), tier)])
 
+    def with_tiers(self, training: Floats) -> Self:
+        """With its tiers cut at the thirds of these stays' index."""
+        first, second = pd.Series(self.bei(training)).quantile([1 / 3, 2 / 3])
+        return replace(self, tier_cuts=(first, second))
+
     def with_equal_weights(self) -> Self:
         """The model behind `bei_equal`. It has no tiers."""
         equal = self.parameters.assign(weight=self.parameters["equal_weight"])
@@ -108,9 +113,7 @@ def fit_index(values: Floats, outcome: Floats, panel: Sequence[Marker], settings
         "",
     )
     parameters["note"] = parameters["note"].mask(parameters["note"] == "")
-    model = IndexModel(tuple(panel), parameters)
-    first, second = pd.Series(model.bei(values)).quantile([1 / 3, 2 / 3])
-    return replace(model, tier_cuts=(first, second))
+    return IndexModel(tuple(panel), parameters).with_tiers(values)
 
 
 def _shares(amounts: Floats) -> Floats:
