@@ -181,7 +181,7 @@ sources:
         columns:
           - *scorer
           - {name: n_parameters, data_type: double, description: "Parameters learned from the outcome; for a learner, every term that the LASSO was offered."}
-          - {name: n_stays, data_type: bigint, description: Training stays.}
+          - {name: n_stays, data_type: bigint, description: The stays in its final fit.}
           - *n_events
           - {name: events_per_parameter, data_type: double, description: n_events over n_parameters.}
           - {name: assumed_cox_snell_r2, data_type: double, description: 15% of the highest R² that this event rate allows.}

@@ -6,9 +6,11 @@ import pandas as pd
 
 from sepsimart.orchestration.build import Build
 from sepsimart.orchestration.step import DESIGN, Tables, step
+from sepsimart.python_assets.baselines.classifiers import fitted_sample
 from sepsimart.python_assets.evaluation.baseline_table import baseline_tables
 from sepsimart.python_assets.evaluation.evaluate import TABLES, Evaluation
 from sepsimart.python_assets.evaluation.sample_size import sample_sizes
+from sepsimart.python_assets.learners.fitting import fitted_on
 
 MAX_THREADS = 4
 """Each holds one scorer's predictions in memory."""
@@ -56,8 +58,15 @@ def evaluate_scorers(build: Build) -> Tables:
     only="fitting",
 )
 def check_sample_sizes(build: Build) -> Tables:
-    n_candidates = len(build.read("pooled_coefficients"))
-    return {"sample_sizes": sample_sizes(build.read("scorers"), build.cohort, build.design, n_candidates)}
+    cohort, study, seed = build.cohort, build.study, build.study.validation.seed
+    stays = {"index": cohort.members("index") & build.design.training}
+    if study.runs("baselines"):
+        stays["baseline"] = stays["index"].copy()
+        stays["baseline"][stays["index"]] = fitted_sample(cohort.take(stays["index"]), seed)
+    if study.runs("models"):
+        # The only comparator with parameters of its own is biomarker_only.
+        stays["learner"] = stays["comparator"] = fitted_on(cohort, build.design, study.models, seed)
+    return {"sample_sizes": sample_sizes(build.read("scorers"), cohort, stays, len(build.read("pooled_coefficients")))}
 
 
 @step("Describing the cohort", reads=DESIGN, writes=("baseline_table", "baseline_tests"))

@@ -1,14 +1,15 @@
 """Whether the training stays were enough: events per parameter, and Riley's minimum sample size."""
 
+from collections.abc import Mapping
 from math import ceil, exp, isnan, log, nan
 from typing import NamedTuple
 
 import pandas as pd
 
+from sepsimart.python_assets.arrays import Flags
 from sepsimart.python_assets.evaluation.repeats import has_repeats
 from sepsimart.python_assets.evaluation.sample import Row
 from sepsimart.python_assets.scoring.cohort import Cohort
-from sepsimart.python_assets.scoring.design import Design
 
 SHRINKAGE = 0.9
 MARGIN = 0.05
@@ -39,17 +40,20 @@ def riley_size(cox_snell_r2: float, n_parameters: float, event_rate: float) -> R
     )
 
 
-def sample_sizes(scorers: pd.DataFrame, cohort: Cohort, design: Design, n_candidates: int) -> pd.DataFrame:
+def sample_sizes(
+    scorers: pd.DataFrame, cohort: Cohort, fitted_on: Mapping[str, Flags], n_candidates: int
+) -> pd.DataFrame:
     """A row per fitted scorer other than a twin. A marker or an existing score learns only its logistic map.
 
+    `fitted_on` gives the stays of each kind's final fit.
     A learner counts all `n_candidates` terms that the LASSO was offered: the outcome was used to drop the others.
     """
     is_selected = (scorers["kind"] == "learner") & scorers["n_parameters"].notna()
     scorers = scorers.assign(n_parameters=scorers["n_parameters"].mask(is_selected, n_candidates))
     is_fitted = scorers["kind"].isin(("index", "learner", "baseline")) | (scorers["n_parameters"] > 1)
     fitted, rows = scorers[is_fitted & (scorers["kind"] != "twin")].sort_values("scorer"), []
-    for scorer, analysis_set, n_parameters in fitted[["scorer", "analysis_set", "n_parameters"]].to_numpy():
-        training = cohort.members(analysis_set) & design.training
+    for scorer, kind, n_parameters in fitted[["scorer", "kind", "n_parameters"]].to_numpy():
+        training = fitted_on[kind]
         row = _sample_size(n_parameters, int(training.sum()), int(cohort.outcome[training].sum()))
         if not row["note"] and has_repeats(cohort.patients[training]):
             row["note"] = "patients repeat, and the criteria assume independent stays, so more are needed"

@@ -35,8 +35,7 @@ class IndexWithout(IndexTwin):
         whole = super().fit(training)
         weight = whole.parameters["weight"].mask(whole.parameters["marker"] == self.marker, 0)
         model = replace(whole, parameters=whole.parameters.assign(weight=weight / (weight.sum() or 1)))
-        first, second = pd.Series(model.bei(training.markers.to_numpy())).quantile([1 / 3, 2 / 3])
-        return replace(model, tier_cuts=(first, second))
+        return model.with_tiers(training.markers.to_numpy())
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,7 @@ def two_sites():
         lactate=stays["lactate"].mask(rng.random(200) < 0.2),
     )
     stays.loc[stays["id"] == UNCHANGED, ["ward", "lactate"]] = "new", np.nan
+    stays.loc[5, list(PLAIN_MARKERS)] = np.nan
     return stays
 
 
@@ -72,6 +73,11 @@ def test_a_stay_is_imputed_and_scored_the_same_among_other_stays(runs):
     assert set(zip(imputed["scorer"], imputed["term"], strict=True)) == {
         (learner, term) for learner in LEARNERS for term in ("lactate", "ward")
     }
+
+
+def test_a_training_stay_without_markers_does_not_count_towards_the_sample_size(runs):
+    sizes = runs[0].sql("from sample_sizes").set_index("scorer")["n_stays"]
+    assert sizes[LEARNERS].tolist() == [139] * 4
 
 
 def test_unusable_predictors_are_left_out_with_the_reason(runs):
