@@ -3,7 +3,7 @@
 from dataclasses import fields
 
 from sepsimart.orchestration.build import Build
-from sepsimart.orchestration.step import COHORT, DESIGN, Tables, step
+from sepsimart.orchestration.step import COHORT, DESIGN, Parts, Tables, step
 from sepsimart.python_assets.baselines.comparison import Comparison, compare_baselines
 from sepsimart.python_assets.baselines.cut_points import cut_point_aurocs, cut_point_bands
 from sepsimart.python_assets.baselines.pairs import marker_pairs
@@ -15,10 +15,10 @@ from sepsimart.python_assets.baselines.pairs import marker_pairs
     writes=[f"baseline_{table.name}" for table in fields(Comparison)],
     analysis="baselines",
 )
-def fit_baselines(build: Build) -> Tables:
-    study = build.study
-    comparison = compare_baselines(build.cohort, build.design, study.baselines, study.validation.seed, build.progress)
-    return {f"baseline_{table}": frame for table, frame in vars(comparison).items()}
+def fit_baselines(build: Build) -> Parts:
+    settings, seed = build.study.baselines, build.study.validation.seed
+    for comparison in compare_baselines(build.cohort, build.design, settings, seed, build.progress):
+        yield from ((f"baseline_{table}", frame) for table, frame in vars(comparison).items())
 
 
 @step("Examining marker pairs", reads=DESIGN, writes=("marker_pairs",), analysis="baselines")

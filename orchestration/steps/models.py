@@ -1,5 +1,7 @@
 """Fits the admission-stage models, and then scores every stay from the tables that the fit left."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from sepsimart.orchestration.build import Build
@@ -11,7 +13,7 @@ from sepsimart.python_assets.learners.scoring import score_models
 from sepsimart.python_assets.scoring.sampling import sample_patients
 from sepsimart.python_assets.scoring.scorer import stack
 
-STAYS_PER_PART = 50_000
+STAYS_PER_PART = 20_000
 MAX_SUMMARISED_STAYS = 50_000
 
 
@@ -60,7 +62,7 @@ def score_admission_models(build: Build) -> Tables:
 def scored_tables(build: Build, *, in_sample: Flags, judged: Flags, validation: str) -> Parts:
     """A stay scores the same alone or in a batch, so a large cohort is scored and written in parts."""
     cohort, parameters, imputers = build.cohort, build.read("model_parameters"), build.read("model_imputers")
-    summarised, unseen = judged.copy(), []
+    summarised, unseen = judged.copy(), defaultdict(list)
     summarised[judged] = sample_patients(cohort.patients[judged], MAX_SUMMARISED_STAYS, build.study.validation.seed)
     for first in range(0, len(cohort), STAYS_PER_PART):
         rows = np.arange(first, min(first + STAYS_PER_PART, len(cohort)))
@@ -78,6 +80,9 @@ def scored_tables(build: Build, *, in_sample: Flags, judged: Flags, validation: 
         yield "model_scores", scored.scores
         yield "model_predictions", scored.predictions
         yield "model_explanations", scored.explanations
-        unseen.append(scored.explanations[summarised[scored.explanations.index.to_numpy(dtype=int)]])
-    yield "model_importance", importance(stack(unseen))
-    yield "model_dependence", dependence(stack(unseen))
+        if (is_summarised := summarised[scored.explanations.index.to_numpy(dtype=int)]).any():
+            for scorer, terms in scored.explanations[is_summarised].groupby("scorer"):
+                unseen[scorer].append(terms.drop(columns="stay_id"))
+    for explanations in map(stack, unseen.values()):
+        yield "model_importance", importance(explanations)
+        yield "model_dependence", dependence(explanations)

@@ -60,12 +60,11 @@ def named_baselines(settings: Baselines, markers: tuple[str, ...], seed: int) ->
 
 def compare_baselines(
     cohort: Cohort, design: Design, settings: Baselines, seed: int, progress: Progress = silent
-) -> Comparison:
-    results = []
+) -> Iterator[Comparison]:
+    """One at a time, since each holds a prediction for every stay."""
     for baseline in named_baselines(settings, tuple(cohort.markers.columns), seed):
         progress(baseline.label)
-        results.append(vars(_examine(baseline, cohort, design, progress)))
-    return Comparison(**{table: stack(result[table] for result in results) for table in results[0]})
+        yield _examine(baseline, cohort, design, progress)
 
 
 def _examine(baseline: Baseline, cohort: Cohort, design: Design, progress: Progress) -> Comparison:

@@ -11,8 +11,6 @@ STAYS_PER_BAND = 20
 
 def importance(explanations: pd.DataFrame) -> pd.DataFrame:
     """Each predictor's mean absolute contribution, and its rank within the scorer."""
-    if explanations.empty:
-        return pd.DataFrame()
     terms = explanations[explanations["term"] != "baseline"].rename(columns={"term": "predictor"})
     table = (
         terms.assign(size=terms["contribution"].abs())
@@ -24,8 +22,6 @@ def importance(explanations: pd.DataFrame) -> pd.DataFrame:
 
 def dependence(explanations: pd.DataFrame) -> pd.DataFrame:
     """The contributions within each level, or each band of neighbouring values. Equal values share a band."""
-    if explanations.empty:
-        return pd.DataFrame()
     curves = []
     for (scorer, predictor), stays in explanations[explanations["term"] != "baseline"].groupby(["scorer", "term"]):
         bands = stays["level"]

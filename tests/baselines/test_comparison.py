@@ -11,7 +11,8 @@ from sklearn.preprocessing import StandardScaler
 
 from sepsimart.orchestration.tables import declared_tables
 from sepsimart.python_assets.baselines import classifiers, comparison
-from sepsimart.python_assets.baselines.comparison import compare_baselines
+from sepsimart.python_assets.baselines.comparison import Comparison, compare_baselines
+from sepsimart.python_assets.scoring.scorer import stack
 from sepsimart.python_assets.study.paper_analyses import Baselines
 from tests.support.cohorts import cohort_of, design_of
 
@@ -21,6 +22,11 @@ SETTINGS = Baselines(
     signatures={"two": ["urea", "lactate"]}, ablations={"ward": ["ward", "age"], "idle": ["crp"]}, trees=50
 )
 REFERENCE = make_pipeline(SimpleImputer(strategy="median"), StandardScaler(), LogisticRegression(tol=1e-10))
+
+
+def compared(*arguments, **options):
+    parts = [vars(part) for part in compare_baselines(*arguments, **options)]
+    return Comparison(**{table: stack(part[table] for part in parts) for table in parts[0]})
 
 
 def synthetic(n=120):
@@ -40,7 +46,7 @@ def cohort():
 
 @pytest.fixture(scope="module")
 def result(cohort):
-    return compare_baselines(cohort, design_of(cohort), SETTINGS, seed=1)
+    return compared(cohort, design_of(cohort), SETTINGS, seed=1)
 
 
 def test_each_frame_has_its_tables_columns(result):
@@ -87,7 +93,7 @@ def test_the_holdout_changes_no_fit(cohort):
     holdout = cohort.patients >= 45
     flipped = cohort_of(cohort.markers, np.where(holdout, 1 - cohort.outcome, cohort.outcome), patients=cohort.patients)
     design, settings = design_of(cohort, folds=2, holdout=holdout), Baselines(signatures={"s": "urea"}, trees=25)
-    first, second = (compare_baselines(stays, design, settings, seed=1) for stays in (cohort, flipped))
+    first, second = (compared(stays, design, settings, seed=1) for stays in (cohort, flipped))
     assert (first.predictions["validation"] == "holdout").sum() == 4 * holdout.sum()
     for name, frame in vars(first).items():
         pd.testing.assert_frame_equal(frame, vars(second)[name])
@@ -97,7 +103,7 @@ def test_a_large_cohort_is_sampled_and_says_so(cohort, monkeypatch):
     monkeypatch.setattr(classifiers, "MAX_FITTED_STAYS", 60)
     monkeypatch.setattr(comparison, "MAX_LEAVE_ONE_OUT_STAYS", 100)
     monkeypatch.setattr(comparison, "MAX_SHAP_STAYS", 30)
-    result = compare_baselines(cohort, design_of(cohort, folds=2), Baselines(signatures={"s": "urea"}, trees=25), 1)
+    result = compared(cohort, design_of(cohort, folds=2), Baselines(signatures={"s": "urea"}, trees=25), 1)
     signature = result.models.iloc[-1]
     assert signature["note"] == "fitted on a seeded sample of the training patients; no leave-one-out above 100 stays"
     assert (signature["n_fitted"], signature["n_stays"]) == (60, 120)
@@ -111,7 +117,7 @@ def test_constant_unobserved_and_separating_inputs():
     covariates = {"empty": np.full(40, np.nan, dtype=object)}
     cohort = cohort_of({"constant": 0.1, "never": np.nan, "separating": outcome}, outcome, covariates=covariates)
     settings = Baselines(signatures={"blind": ["constant", "never"]}, ablations={"empty": "empty"}, trees=25)
-    models = compare_baselines(cohort, design_of(cohort), settings, seed=1).models.set_index("name")
+    models = compared(cohort, design_of(cohort), settings, seed=1).models.set_index("name")
     assert models["fold_auroc_mean"].dropna().to_dict() == {"logistic": 1, "random_forest": 1, "xgboost": 1}
     assert models.loc[["blind", "empty"], "note"].str.startswith("not fitted").all()
     assert np.isnan(models.loc["blind", "loo_auroc"])
@@ -119,7 +125,7 @@ def test_constant_unobserved_and_separating_inputs():
 
 def test_a_fold_that_holds_every_event_is_left_unscored():
     cohort = cohort_of({"x": range(40)}, np.arange(40) < 10, patients=np.maximum(np.arange(40), 9))
-    result = compare_baselines(cohort, design_of(cohort), Baselines(trees=25), seed=1)
+    result = compared(cohort, design_of(cohort), Baselines(trees=25), seed=1)
     assert result.predictions.loc[range(10), "risk_score"].isna().all()
     assert result.models["fold_auroc_mean"].isna().all()
     assert result.models["note"].notna().all()
