@@ -6,7 +6,7 @@ from typing import Any
 
 import duckdb
 
-from sepsimart.orchestration.warehouse import open_warehouse
+from sepsimart.orchestration.releases import open_release
 from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.frozen.inputs import imputed_variables
 from sepsimart.python_assets.frozen.model import FrozenModel
@@ -14,7 +14,7 @@ from sepsimart.python_assets.frozen.rows import Tables
 
 
 def published_model(file: Path) -> FrozenModel:
-    with open_warehouse(file) as warehouse:
+    with open_release(file) as warehouse:
         _require_fit(warehouse, file)
         [origin] = _rows(
             warehouse,

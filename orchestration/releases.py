@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -37,18 +37,28 @@ class Release:
 @contextmanager
 def readable_copy(file: Path) -> Iterator[Path]:
     """The file itself, or a copy where a program holds it for writing, as most SQL clients do by default."""
-    try:
-        with open_warehouse(file):
-            pass
-    except FolderBusyError:
-        with TemporaryDirectory(dir=file.parent, prefix=COPY_PREFIX) as folder:
-            yield Path(shutil.copy(file, folder))
-    else:
+    with ExitStack() as cleanup:
+        try:
+            with open_warehouse(file):
+                pass
+        except FolderBusyError as busy:
+            try:
+                folder = cleanup.enter_context(TemporaryDirectory(dir=file.parent, prefix=COPY_PREFIX))
+                file = Path(shutil.copy(file, folder))
+            except OSError:  # the folder is full, or this user may only read it
+                raise busy from None
         yield file
 
 
-def read_release(file: Path) -> Release:
+@contextmanager
+def open_release(file: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    """Like `open_warehouse`, but no client locks it out. That can cost a copy, which is too much for a single query."""
     with readable_copy(file) as readable, open_warehouse(readable) as warehouse:
+        yield warehouse
+
+
+def read_release(file: Path) -> Release:
+    with open_release(file) as warehouse:
         try:
             [row] = warehouse.execute(
                 """
@@ -120,7 +130,7 @@ def _release_before(published: Release | None, newest_first: list[str]) -> str |
     """One that was rolled back is not in the published release's history, and comes last."""
     if not published:
         return next(iter(newest_first), None)
-    with readable_copy(published.file) as readable, open_warehouse(readable) as warehouse:
+    with open_release(published.file) as warehouse:
         history = {name for (name,) in warehouse.execute("select release_id from release_history").fetchall()}
     earlier = [name for name in newest_first if name < published.release_id]
     return min(earlier, key=lambda name: name not in history, default=None)

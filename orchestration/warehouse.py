@@ -22,7 +22,7 @@ def open_warehouse(file: Path) -> Iterator[duckdb.DuckDBPyConnection]:
             f"{file}: there is no warehouse yet. Run `sepsimart run STUDY`, or give its folder with --out."
         )
     with duckdb.connect() as connection:
-        connection.execute(OFFLINE)
+        connection.execute(f"{OFFLINE}; set enable_progress_bar = false")
         try:
             connection.execute(f"attach {quoted(file)} as warehouse (read_only); use warehouse")
         except duckdb.Error as error:

@@ -12,7 +12,7 @@ from sepsimart.dashboard.blocks import Callout, masthead_html, stylesheet
 from sepsimart.dashboard.release import whole_release
 from sepsimart.dashboard.sections.pages import SECTIONS, Section, slug
 from sepsimart.orchestration.warehouse import open_warehouse
-from sepsimart.python_assets.errors import SepsimartError, without_data
+from sepsimart.python_assets.errors import FolderBusyError, SepsimartError, without_data
 
 _POLL_SECONDS = 3
 
@@ -37,6 +37,8 @@ def _page(warehouse: Path, section: Section) -> None:
             release = whole_release(connection)
             st.html(masthead_html(release.about))
             show(section(release, Widgets()))
+    except FolderBusyError as error:
+        show([Callout("The warehouse is in use.", [str(error), "Then reload this page."], "warning")])
     except SepsimartError as error:
         show([Callout("There is nothing to show yet.", [str(error), "This page will refresh by itself."])])
     except Exception as error:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sepsimart.dashboard.report.document import report_html
 from sepsimart.orchestration.exporting.contents import read_contents
-from sepsimart.orchestration.warehouse import open_warehouse
+from sepsimart.orchestration.releases import open_release
 from sepsimart.orchestration.workspace import WAREHOUSE
 from sepsimart.python_assets.disk import write_whole
 from sepsimart.python_assets.errors import InputError
@@ -15,7 +15,7 @@ def write_report(out: Path, path: Path) -> None:
     if path.suffix.lower() not in (".html", ".htm"):
         # A slip such as `sepsimart report study.yml` must not cost the user that file.
         raise InputError(f"{path}: the report is an HTML file. Give a name that ends in .html.")
-    with open_warehouse(out / WAREHOUSE) as connection:
+    with open_release(out / WAREHOUSE) as connection:
         exports = read_contents(connection, shareable=True).tables
         shareable = {export.table.name: export.rows.df() for export in exports}
     document = report_html(shareable)

@@ -4,8 +4,7 @@ from pathlib import Path
 from typing import Protocol
 
 from sepsimart.orchestration.exporting.contents import Contents, Stamp, read_contents, read_stamp
-from sepsimart.orchestration.releases import readable_copy
-from sepsimart.orchestration.warehouse import open_warehouse
+from sepsimart.orchestration.releases import open_release
 from sepsimart.orchestration.workspace import WAREHOUSE
 from sepsimart.python_assets.arrays import Progress, silent
 from sepsimart.python_assets.errors import ExportError, without_data
@@ -36,8 +35,7 @@ def destination(request: Export, relative_to: Path) -> Destination:
 
 def export(out: Path, target: Destination, *, shareable: bool, if_behind: bool = False) -> Stamp:
     """One connection serves it all, so a release that is published meanwhile does not get mixed in."""
-    with readable_copy(out / WAREHOUSE) as file, open_warehouse(file) as warehouse:
-        warehouse.execute("set enable_progress_bar = false")
+    with open_release(out / WAREHOUSE) as warehouse:
         stamp = read_stamp(warehouse, shareable=shareable)
         if not (if_behind and target.holds(stamp)):
             target.write(read_contents(warehouse, shareable=shareable))
