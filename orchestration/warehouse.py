@@ -14,13 +14,17 @@ FORMAT_VERSION = 1
 OFFLINE = "set autoinstall_known_extensions = false; set autoload_known_extensions = false"
 
 
-@contextmanager
-def open_warehouse(file: Path) -> Iterator[duckdb.DuckDBPyConnection]:
-    """A read-only connection. It attaches the file afresh, so a long-lived process sees the latest release."""
+def require_warehouse(file: Path) -> None:
     if not file.is_file():
         raise InputError(
             f"{file}: there is no warehouse yet. Run `sepsimart run STUDY`, or give its folder with --out."
         )
+
+
+@contextmanager
+def open_warehouse(file: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    """A read-only connection. It attaches the file afresh, so a long-lived process sees the latest release."""
+    require_warehouse(file)
     with duckdb.connect() as connection:
         connection.execute(f"{OFFLINE}; set enable_progress_bar = false")
         try:

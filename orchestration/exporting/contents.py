@@ -1,6 +1,6 @@
 """What an export holds: every published table, or the shareable form of those that have one."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
@@ -73,6 +73,9 @@ class Contents:
     stamp: Stamp
     published_at: datetime
     tables: list[Exported]
+
+
+Write = Callable[[Contents], None]
 
 
 def read_stamp(warehouse: duckdb.DuckDBPyConnection, *, shareable: bool) -> Stamp:

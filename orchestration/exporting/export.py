@@ -1,10 +1,12 @@
 """Exports the published release: once on request, or to wherever the study file asks after each run."""
 
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Protocol
 
-from sepsimart.orchestration.exporting.contents import Contents, Stamp, read_contents, read_stamp
+from sepsimart.orchestration.exporting.contents import Stamp, Write, read_contents, read_stamp
 from sepsimart.orchestration.releases import open_release
+from sepsimart.orchestration.warehouse import require_warehouse
 from sepsimart.orchestration.workspace import WAREHOUSE
 from sepsimart.python_assets.arrays import Progress, silent
 from sepsimart.python_assets.errors import ExportError, without_data
@@ -15,7 +17,8 @@ from sepsimart.python_assets.study.schema import Study
 class Destination(Protocol):
     def holds(self, stamp: Stamp) -> bool: ...
 
-    def write(self, contents: Contents) -> None: ...
+    def turn(self) -> AbstractContextManager[Write]:
+        """Waits for any other export to this place, and keeps the next one waiting."""
 
 
 def destination(request: Export, relative_to: Path) -> Destination:
@@ -35,10 +38,12 @@ def destination(request: Export, relative_to: Path) -> Destination:
 
 def export(out: Path, target: Destination, *, shareable: bool, if_behind: bool = False) -> Stamp:
     """One connection serves it all, so a release that is published meanwhile does not get mixed in."""
-    with open_release(out / WAREHOUSE) as warehouse:
+    require_warehouse(out / WAREHOUSE)
+    # The turn comes first. An export that waited with its release open could overwrite a newer one.
+    with target.turn() as write, open_release(out / WAREHOUSE) as warehouse:
         stamp = read_stamp(warehouse, shareable=shareable)
         if not (if_behind and target.holds(stamp)):
-            target.write(read_contents(warehouse, shareable=shareable))
+            write(read_contents(warehouse, shareable=shareable))
     return stamp
 
 

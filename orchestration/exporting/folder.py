@@ -2,7 +2,10 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -10,7 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 import pyarrow.parquet as pq
 
-from sepsimart.orchestration.exporting.contents import FORMAT_VERSION, Contents, Exported, Stamp
+from sepsimart.orchestration.exporting.contents import FORMAT_VERSION, Contents, Exported, Stamp, Write
 from sepsimart.orchestration.exporting.staging import staging
 from sepsimart.orchestration.formulas import AS_TEXT, FORMULA_START
 from sepsimart.orchestration.tables import published_tables
@@ -39,25 +42,29 @@ class Folder:
             for name, digests in files.items()
         )
 
-    def write(self, contents: Contents) -> None:
+    @contextmanager
+    def turn(self) -> Iterator[Write]:
         if self.path.exists() and not self.path.is_dir():
             raise InputError(f"{self}: this is a file, and a {self.format} export needs a folder.")
         with staging(self.path) as scratch:
-            held, old = self._manifest()
-            contents.stamp.require_replaceable(held, str(self))
-            tables = {f"{exported.table.name}.{self.format}": exported for exported in contents.tables}
-            self._require_ours({*tables, *old, *(_telling_names() if contents.stamp.shareable else ())}, old)
-            for name, exported in tables.items():
-                (_write_csv if self.format == "csv" else _write_parquet)(exported, scratch / name)
-            new = {name: [_digest(scratch / name)] for name in tables}
-            # If this is killed from here on, the next export knows both the old files and the new as its own.
-            both = {name: old.get(name, []) + new.get(name, []) for name in old | new}
-            self._record(held or contents.stamp, both, scratch)
-            for name in old.keys() - new.keys():
-                (self.path / name).unlink(missing_ok=True)
-            for name in new:
-                move_in(scratch / name, self.path / name)
-            self._record(contents.stamp, new, scratch)
+            yield partial(self._write, scratch)
+
+    def _write(self, scratch: Path, contents: Contents) -> None:
+        held, old = self._manifest()
+        contents.stamp.require_replaceable(held, str(self))
+        tables = {f"{exported.table.name}.{self.format}": exported for exported in contents.tables}
+        self._require_ours({*tables, *old, *(_telling_names() if contents.stamp.shareable else ())}, old)
+        for name, exported in tables.items():
+            (_write_csv if self.format == "csv" else _write_parquet)(exported, scratch / name)
+        new = {name: [_digest(scratch / name)] for name in tables}
+        # If this is killed from here on, the next export knows both the old files and the new as its own.
+        both = {name: old.get(name, []) + new.get(name, []) for name in old | new}
+        self._record(held or contents.stamp, both, scratch)
+        for name in old.keys() - new.keys():
+            (self.path / name).unlink(missing_ok=True)
+        for name in new:
+            move_in(scratch / name, self.path / name)
+        self._record(contents.stamp, new, scratch)
 
     def _require_ours(self, names: set[str], ours: Digests) -> None:
         for file in sorted(self.path.iterdir()):

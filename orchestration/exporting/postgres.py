@@ -8,6 +8,7 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import astuple, dataclass
+from functools import partial
 from typing import Any
 
 import psycopg
@@ -17,7 +18,7 @@ import pyarrow.csv as arrow_csv
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.sql import SQL, Composed, Identifier, Literal
 
-from sepsimart.orchestration.exporting.contents import Contents, Exported, Stamp
+from sepsimart.orchestration.exporting.contents import Contents, Exported, Stamp, Write
 from sepsimart.orchestration.tables import Table
 from sepsimart.python_assets.errors import InputError
 
@@ -46,23 +47,27 @@ class Schema:
             held, ours = self._manifest(cursor)
         return held == stamp and all(ours.values())
 
-    def write(self, contents: Contents) -> None:
+    @contextmanager
+    def turn(self) -> Iterator[Write]:
         with self._transaction() as cursor:
             cursor.execute("select pg_advisory_xact_lock(hashtext('sepsimart'), hashtext(%s))", [self.name])
-            held, listed = self._manifest(cursor)
-            contents.stamp.require_replaceable(held, str(self))
-            ours = {name for name, is_there in listed.items() if is_there}
-            names = {exported.table.name for exported in contents.tables}
-            if taken := sorted((names - ours) & self._relations(cursor).keys()):
-                raise InputError(f"{self} has {', '.join(taken)}, which sepsimart did not make. Use another schema.")
-            if not cursor.execute("select from pg_namespace where nspname = %s", [self.name]).rowcount:
-                cursor.execute(SQL("create schema {}").format(Identifier(self.name)))
-            for exported in contents.tables:
-                self._prepare(cursor, exported.table, exists=exported.table.name in ours)
-                self._load(cursor, exported)
-            for name in sorted(ours - names):
-                cursor.execute(SQL("drop table {}").format(Identifier(self.name, name)))
-            self._record(cursor, contents.stamp, names)
+            yield partial(self._write, cursor)
+
+    def _write(self, cursor: Cursor, contents: Contents) -> None:
+        held, listed = self._manifest(cursor)
+        contents.stamp.require_replaceable(held, str(self))
+        ours = {name for name, is_there in listed.items() if is_there}
+        names = {exported.table.name for exported in contents.tables}
+        if taken := sorted((names - ours) & self._relations(cursor).keys()):
+            raise InputError(f"{self} has {', '.join(taken)}, which sepsimart did not make. Use another schema.")
+        if not cursor.execute("select from pg_namespace where nspname = %s", [self.name]).rowcount:
+            cursor.execute(SQL("create schema {}").format(Identifier(self.name)))
+        for exported in contents.tables:
+            self._prepare(cursor, exported.table, exists=exported.table.name in ours)
+            self._load(cursor, exported)
+        for name in sorted(ours - names):
+            cursor.execute(SQL("drop table {}").format(Identifier(self.name, name)))
+        self._record(cursor, contents.stamp, names)
 
     def _address(self) -> dict[str, Any]:
         try:

@@ -1,8 +1,11 @@
 """One Excel workbook, with a sheet for each table."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
@@ -12,7 +15,7 @@ from zipfile import BadZipFile, ZipFile
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
-from sepsimart.orchestration.exporting.contents import Contents, Exported, Stamp
+from sepsimart.orchestration.exporting.contents import Contents, Exported, Stamp, Write
 from sepsimart.orchestration.exporting.staging import staging
 from sepsimart.python_assets.disk import move_in
 from sepsimart.python_assets.errors import InputError
@@ -36,21 +39,25 @@ class Workbook:
     def holds(self, stamp: Stamp) -> bool:
         return self._stamp() == stamp
 
-    def write(self, contents: Contents) -> None:
+    @contextmanager
+    def turn(self) -> Iterator[Write]:
         with staging(self.path.parent) as scratch:
-            stamp, file = contents.stamp, scratch / "export.xlsx"
-            stamp.require_replaceable(self._stamp(), str(self))
-            try:
-                with xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}) as book:
-                    book.set_properties({"title": stamp.study, "author": AUTHOR, "created": contents.published_at})
-                    book.set_custom_property("release_id", stamp.release_id)
-                    book.set_custom_property("shareable", stamp.shareable)
-                    book.set_custom_property("format_version", stamp.format_version)
-                    for exported in contents.tables:
-                        _write_table(book, exported)
-            except FileCreateError as error:
-                raise error.args[0] from None
-            move_in(file, self.path)
+            yield partial(self._write, scratch)
+
+    def _write(self, scratch: Path, contents: Contents) -> None:
+        stamp, file = contents.stamp, scratch / "export.xlsx"
+        stamp.require_replaceable(self._stamp(), str(self))
+        try:
+            with xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}) as book:
+                book.set_properties({"title": stamp.study, "author": AUTHOR, "created": contents.published_at})
+                book.set_custom_property("release_id", stamp.release_id)
+                book.set_custom_property("shareable", stamp.shareable)
+                book.set_custom_property("format_version", stamp.format_version)
+                for exported in contents.tables:
+                    _write_table(book, exported)
+        except FileCreateError as error:
+            raise error.args[0] from None
+        move_in(file, self.path)
 
     def _stamp(self) -> Stamp | None:
         """A spreadsheet that saves the workbook moves its `modified` time, and it is then somebody's own work."""

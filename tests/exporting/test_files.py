@@ -2,6 +2,7 @@
 
 import csv
 import errno
+import fcntl
 import stat
 from datetime import datetime
 
@@ -152,6 +153,26 @@ def test_an_export_that_is_interrupted_among_its_renames_is_finished_by_the_next
         assert sepsimart("export", tmp_path / "x", "--out", write_warehouse(out, "r2", n_stays=50)).status == 130
     export(out, tmp_path / "x")
     assert len(pd.read_parquet(tmp_path / "x" / "stays.parquet")) == 50
+
+
+@pytest.mark.parametrize(
+    ("name", "read"),
+    [("x", lambda x: pd.read_parquet(x / "release.parquet")), ("x.xlsx", lambda x: pd.read_excel(x, "release"))],
+)
+def test_an_export_that_waited_for_a_runs_export_writes_no_older_release(out, tmp_path, monkeypatch, name, read):
+    def let_a_run_go_first(*arguments):
+        monkeypatch.undo()
+        export(write_warehouse(out, "r2"), tmp_path / name)
+        fcntl.flock(*arguments)
+
+    monkeypatch.setattr(fcntl, "flock", let_a_run_go_first)
+    export(out, tmp_path / name)
+    assert read(tmp_path / name)["release_id"][0] == "r2"
+
+
+def test_without_a_warehouse_no_folder_is_made(tmp_path):
+    assert "no warehouse yet" in refusal(tmp_path, tmp_path / "x")
+    assert list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.parametrize("name", ["new/x", "new/x.xlsx"])
