@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from sepsimart.python_assets.arrays import Floats
+from sepsimart.python_assets.evaluation.estimate import Z_95
 from sepsimart.python_assets.evaluation.proportions import wilson_interval
 from sepsimart.python_assets.sharing.cells import (
     Ladder,
@@ -43,19 +44,14 @@ class Curves:
             path = np.column_stack([events.cumsum(), (stays - events).cumsum()])[::-1]
             ladder = self._ladders[key] = self._ladder(sharing, key, path)
             starts = np.array([True, *(ladder.admit(tuple(cut)) for cut in path[1:])])
-            sums = part.assign(mean_probability=part["mean_probability"] * part["n_stays"], bin=starts.cumsum())
-            bins = sums.groupby(["scorer", "validation", "bin"])[["n_stays", "n_events", "mean_probability"]]
-            pooled.append(bins.sum().reset_index())
+            pooled.append(_pooled_bins(part.assign(bin=starts.cumsum())))
         if not _replace(sheet, pooled):
             return
         rows, is_counted = sheet.rows, self._is_counted(sheet, sharing)
-        low, high = wilson_interval(rows["n_events"], rows["n_stays"])
         sizes = rows.groupby(["scorer", "validation"])["n_stays"].transform("sum")
         is_sized = sharing.ledger.shows_sizes(sizes)
-        rows["mean_probability"] /= rows["n_stays"]
-        observed = (rows["n_events"] / rows["n_stays"]).to_numpy()
-        for name, rate in (("event_rate", observed), ("ci_low", low), ("ci_high", high)):
-            rows[name] = np.where(is_counted, rate, without_counts(rate, rows["n_stays"], is_sized))
+        for name in ("event_rate", "ci_low", "ci_high"):
+            rows[name] = np.where(is_counted, rows[name], without_counts(rows[name], rows["n_stays"], is_sized))
         sheet.show("scorer validation bin event_rate ci_low ci_high")
         sheet.show_rounded("mean_probability")
         sheet.show("n_stays n_events", is_counted)
@@ -133,6 +129,23 @@ class Curves:
     def _is_counted(self, sheet: Sheet, sharing: Sharing) -> list[bool]:
         totals = (self._totals[key] for key in zip(sheet.rows["scorer"], sheet.rows["validation"], strict=True))
         return [sharing.ledger.shows(Group(events + others, events))[1] for events, others in totals]
+
+
+def _pooled_bins(bins: pd.DataFrame) -> pd.DataFrame:
+    """Joins the bins that have the same number. The pool's interval takes their mean design effect."""
+    means = bins.assign(design_effect=bins["n_stays"] / _effective_sizes(bins))[["mean_probability", "design_effect"]]
+    sums = bins[["scorer", "validation", "bin", "n_stays", "n_events"]].join(means.mul(bins["n_stays"], axis=0))
+    pools = sums.groupby(["scorer", "validation", "bin"], as_index=False).sum()
+    pools[means.columns] = pools[means.columns].div(pools["n_stays"], axis=0)
+    low, high = wilson_interval(*(pools[count] / pools["design_effect"] for count in ("n_events", "n_stays")))
+    return pools.assign(event_rate=pools["n_events"] / pools["n_stays"], ci_low=low, ci_high=high)
+
+
+def _effective_sizes(bins: pd.DataFrame) -> "pd.Series[float]":
+    """The size behind each Wilson interval, which is below the stays where patients repeat."""
+    rate, low, high = bins["event_rate"], bins["ci_low"], bins["ci_high"]
+    # The ends' product is rate² / (1 + z² / size), and likewise for their complements.
+    return Z_95**2 / ((rate**2 + (1 - rate) ** 2) / (low * high + (1 - low) * (1 - high)) - 1)
 
 
 def _replace(sheet: Sheet, parts: list[pd.DataFrame]) -> bool:

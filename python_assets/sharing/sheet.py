@@ -94,11 +94,15 @@ class Sharing:
     shared: dict[str, pd.DataFrame] = field(default_factory=dict)
     """The tables that earlier rules have made."""
 
-    def is_common_level(self, variables: "pd.Series[str]", levels: "pd.Series[str]") -> Flags:
-        """The name of a rare level, such as a diagnosis, can point to a patient. A number has no level, and passes."""
+    def common_levels(self) -> set[tuple[str, str]]:
+        """Each with its variable."""
         table = self.read("baseline_table")
         common = table[(table["stay_group"] == "all") & (table["n_level"] >= MIN_COUNT)]
-        known = set(zip(common["variable"], common["level"], strict=True))
+        return set(zip(common["variable"], common["level"], strict=True))
+
+    def is_common_level(self, variables: "pd.Series[str]", levels: "pd.Series[str]") -> Flags:
+        """The name of a rare level, such as a diagnosis, can point to a patient. A number has no level, and passes."""
+        known = self.common_levels()
         return np.array([pd.isna(pair[1]) or pair in known for pair in zip(variables, levels, strict=True)], dtype=bool)
 
 

@@ -36,10 +36,7 @@ def survival_strata(sheet: Sheet, sharing: Sharing) -> None:
         ranking = "bei" if variable == "energy_tier" else variable
         topics = [(variable, stratum) for stratum in part["stratum"]]
         stays[part.index], events[part.index] = ledger.partition(part, topics, ranking, total)
-    is_enough = ~is_small(rows["n_events"]) & ~is_small(rows["n_stays"] - rows["n_events"])
-    # Without its counts an estimate is rounded, and then a variable's strata go together.
-    is_drawn = events | pd.Series(is_enough).groupby(rows["variable"]).transform("all").to_numpy(dtype=bool)
-    has_horizon = bool(sharing.read("release")["horizon_days"].notna().all())
+    is_drawn, has_horizon = _is_drawn(rows.set_index(CURVE), events), _has_horizon(sharing)
     _round_estimates(rows, rows["n_stays"].to_numpy(), events, stays)
     sheet.show("variable stratum sort_order")
     sheet.show_rounded("value_above value_up_to", rows.groupby("variable")["n_stays"].transform("min") >= MIN_COUNT)
@@ -53,35 +50,43 @@ def survival_strata(sheet: Sheet, sharing: Sharing) -> None:
 
 def survival_curves(sheet: Sheet, sharing: Sharing) -> None:
     """Round days only, and of those the ones with no or many events since the day before."""
-    strata, shared = (
-        sharing.read("survival_strata").set_index(CURVE),
-        sharing.shared["survival_strata"].set_index(CURVE),
-    )
-    is_enough = ~is_small(strata["n_events"]) & ~is_small(strata["n_stays"] - strata["n_events"])
-    is_counted = shared["n_events"].notna().reindex(strata.index)
-    is_drawn = is_counted | pd.Series(is_enough, strata.index).groupby("variable").transform("all")
-    rows = sheet.rows[sheet.rows["is_landmark"].astype(bool)]
-    if sharing.read("release")["horizon_days"].isna().any():
+    strata = sharing.read("survival_strata").set_index(CURVE)
+    is_shown = sharing.shared["survival_strata"].set_index(CURVE).reindex(strata.index).notna()
+    drawn = strata.index[_is_drawn(strata, is_shown["n_events"].to_numpy())]
+    rows = sheet.rows[sheet.rows["is_landmark"].astype(bool) & _curves(sheet.rows).isin(drawn)]
+    if not _has_horizon(sharing):
         rows = rows[rows["day"] < strata["day"].max()]
-    rows = rows.join(is_drawn.rename("is_drawn"), on=CURVE).query("is_drawn")
-    totals = strata.assign(n_censored=strata["n_stays"] - strata["n_events"])
-    days = {count: _shown_days(rows, totals[count], count) for count in ("n_events", "n_censored")}
-    keys = pd.MultiIndex.from_frame(rows[["variable", "day"]])
-    is_kept = keys.isin(days["n_events"]) if days["n_events"] else np.zeros(len(rows), dtype=bool)
-    sheet.replace(rows[is_kept].sort_values([*CURVE, "day"]))
-    rows = sheet.rows
-    curves = pd.MultiIndex.from_frame(rows[CURVE])
-    n_stays, counted = strata["n_stays"].reindex(curves).to_numpy(), is_counted.reindex(curves).to_numpy(dtype=bool)
-    censored = np.array(
-        [key in days["n_censored"] for key in zip(rows["variable"], rows["day"], strict=True)], dtype=bool
-    )
+    event_days = _shown_days(rows, strata["n_events"], "n_events")
+    censoring_days = _shown_days(rows, strata["n_stays"] - strata["n_events"], "n_censored")
+    sheet.replace(rows[_is_on(rows, event_days)].sort_values([*CURVE, "day"]))
+    rows, curves = sheet.rows, _curves(sheet.rows)
+    n_stays = strata["n_stays"].reindex(curves).to_numpy()
+    is_sized, is_counted = (is_shown[name].reindex(curves).to_numpy(dtype=bool) for name in ("n_stays", "n_events"))
+    is_exact = is_counted & _is_on(rows, censoring_days)
     # Those at risk just before a day, less those left after it, would be that one day's events.
     rows["n_at_risk"] = n_stays - rows["n_events"] - rows["n_censored"]
-    is_sized = shared["n_stays"].notna().reindex(curves).to_numpy(dtype=bool)
-    _round_estimates(rows, n_stays, counted & censored, is_sized & ~counted)
+    _round_estimates(rows, n_stays, is_exact, is_sized & ~is_counted)
     sheet.show(f"variable stratum day is_landmark note {ESTIMATE}")
-    sheet.show("n_events", counted)
-    sheet.show("n_at_risk n_censored", counted & censored)
+    sheet.show("n_events", is_counted)
+    sheet.show("n_at_risk n_censored", is_exact)
+
+
+def _has_horizon(sharing: Sharing) -> bool:
+    return bool(sharing.read("release")["horizon_days"].notna().all())
+
+
+def _is_drawn(strata: pd.DataFrame, is_counted: Flags) -> Flags:
+    """Without its counts an estimate is rounded, and then a variable's strata go together."""
+    is_enough = ~is_small(strata["n_events"]) & ~is_small(strata["n_stays"] - strata["n_events"])
+    return is_counted | pd.Series(is_enough, strata.index).groupby("variable").transform("all").to_numpy(dtype=bool)
+
+
+def _curves(rows: pd.DataFrame) -> pd.MultiIndex:
+    return pd.MultiIndex.from_frame(rows[CURVE])
+
+
+def _is_on(rows: pd.DataFrame, days: set[tuple[str, float]]) -> Flags:
+    return np.array([day in days for day in zip(rows["variable"], rows["day"], strict=True)], dtype=bool)
 
 
 def _shown_days(rows: pd.DataFrame, totals: "pd.Series[float]", count: str) -> set[tuple[str, float]]:
@@ -123,8 +128,18 @@ def cox_terms(sheet: Sheet, sharing: Sharing) -> None:
     is_lumpy = rows["variable"].isin(
         table.loc[(table["stay_group"] == "all") & (table["q1"] == table["q3"]), "variable"]
     )
+    common = sorted(sharing.common_levels())
+    for (variable, unit), part in rows.dropna(subset="level").groupby(["variable", "unit"]):
+        rows.loc[part.index, "unit"] = _naming_only([level for of, level in common if of == variable], str(unit))
     sheet.show("model term variable level unit")
     sheet.show("n_observed", sharing.ledger.shows_sizes(rows["n_observed"]))
     sheet.show("coefficient std_error hazard_ratio ci_low ci_high p_value proportional_hazards_p", is_enough)
     sheet.show_rounded("sd hazard_ratio_per_sd ci_low_per_sd ci_high_per_sd missing_information", is_enough & ~is_lumpy)
     sheet.show_note(is_enough)
+
+
+def _naming_only(levels: list[str], unit: str) -> str:
+    """A level's unit is "against A or B": the reference and the dropped levels, which are often rare."""
+    reference = unit.removeprefix("against ")
+    named = [level for level in levels if f" or {level} or " in f" or {reference} or "]
+    return unit if " or ".join(named) == reference else "against " + " or ".join([*named, "rare levels"])

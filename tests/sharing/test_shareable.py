@@ -9,6 +9,7 @@ import pytest
 from sepsimart import Warehouse
 from sepsimart.orchestration.tables import published_tables
 from sepsimart.orchestration.warehouse import open_warehouse
+from sepsimart.python_assets.evaluation.proportions import wilson_interval
 from sepsimart.python_assets.sharing.shareable import WITHHELD, rules, shareable_tables
 from tests.frozen.test_runs import write_second_hospital
 from tests.learners.test_models_study import write_small_demo
@@ -160,17 +161,20 @@ def test_the_demo_still_says_something(shared_demo, published):
 
 @pytest.fixture(scope="module")
 def awkward(published):
-    """The demo, with a rare diagnosis, a column that no rule knows, and a release before it with one stay less."""
+    """The demo, with a rare diagnosis, a column that no rule knows, three stays a patient, and an earlier release."""
     tables = {name: rows.copy() for name, rows in published.items()}
     baseline = tables["baseline_table"]
     rare = baseline.query("variable == 'sex' and level == 'female'").assign(level="kuru")
     rare["n_level"] = rare["stay_group"].map({"all": 2, "event": 1, "no_event": 1})
     tables["baseline_table"] = pd.concat([baseline, rare])
     terms = tables["cox_terms"]
+    terms.loc[terms["variable"] == "sex", "unit"] = "against kuru or male"  # a dropped level joins the reference
     tables["cox_terms"] = pd.concat([terms, terms.query("variable == 'sex'").assign(level="kuru", term="sex=kuru")])
     subgroups = tables["subgroup_metrics"]
     rare = subgroups.query("covariate == 'sex' and level_order == 1")
     tables["subgroup_metrics"] = pd.concat([subgroups, rare.assign(level="kuru", level_order=3, n_stays=2, n_events=1)])
+    bins = tables["calibration_bins"]
+    bins["ci_low"], bins["ci_high"] = wilson_interval(bins["n_events"] / 3, bins["n_stays"] / 3)
     tables["markers"]["worst_case"] = "kuru"
     now = tables["release_history"].assign(n_added=1, n_removed=0, n_rescored=134)
     before = tables["release_history"].assign(release_id="0", n_stays=134, n_outcome_known=104, n_events=37)
@@ -180,6 +184,15 @@ def awkward(published):
 
 def test_a_rare_level_and_an_unknown_column_are_left_out(awkward):
     assert [name for name, rows in awkward.items() if "kuru" in rows.to_csv()] == []
+    assert set(awkward["cox_terms"].query("variable == 'sex'")["unit"]) == {"against male or rare levels"}
+
+
+def test_pooled_calibration_bins_allow_for_repeated_patients(shared_demo, awkward):
+    for tables, design_effect in ((shared_demo, 1), (awkward, 3)):
+        bins = tables["calibration_bins"].query("scorer == 'bei'")
+        assert 1 < len(bins) < 10
+        expected = wilson_interval(bins["n_events"] / design_effect, bins["n_stays"] / design_effect)
+        np.testing.assert_allclose(bins[["ci_low", "ci_high"]].T, expected, atol=1e-9)
 
 
 def test_one_release_is_held_against_the_next(awkward):
