@@ -11,12 +11,12 @@ import pandas as pd
 from sepsimart.dashboard.charts.curves import series_colours
 from sepsimart.dashboard.charts.style import INK
 from sepsimart.dashboard.stays import Stays
-from sepsimart.dashboard.wording import VALIDATIONS
+from sepsimart.dashboard.wording import VALIDATIONS, note_sentences
 from sepsimart.orchestration.tables import declared_tables
 from sepsimart.python_assets.verdicts import best_reference, headline_validation
 
 _KINDS = ("index", "learner", "comparator", "baseline", "marker", "twin")
-_UNITS = {"10^9/L": "×10⁹/L", "C": "°C", "ratio": "", "pH": "", "fraction": ""}
+_UNITS = {"10^9/L": "×10⁹/L", "C": "°C", "umol/L": "µmol/L", "ratio": "", "pH": "", "fraction": ""}
 
 
 class Release:
@@ -113,6 +113,20 @@ class Release:
         """Each scorer's AUROC with its label and kind, in the order to show them."""
         metrics = self.table("metrics", metric="auroc", validation=validation)
         return self.scorers[["label", "kind"]].reset_index().merge(metrics, on="scorer")
+
+    def variant_notes(self) -> list[str]:
+        """What sets any robustness variant apart, such as a sample of the patients, or why it did not run."""
+        rows = self.table("robustness_variants").set_index("label")
+        # Leaving one out is a validation of the index itself.
+        is_refitted = rows["scorer"].isin(self.of_kind("twin"))
+        return [
+            *note_sentences(rows.loc[is_refitted, "note"], "Every refitted variant"),
+            *note_sentences(rows.loc[~is_refitted, "note"]),
+        ]
+
+    def baseline_notes(self) -> list[str]:
+        rows = self.table("baseline_models")
+        return note_sentences(rows.set_index(rows["scorer"].map(self.label))["note"], "Every baseline")
 
     def reference(self, validation: str | None) -> str | None:
         """The score to beat."""

@@ -33,7 +33,11 @@ OUTCOME_COLOURS = {"Event": VERMILION, "No event": BLUE, "Not known": GREY}
 
 
 def number(value: Any, form: str = ".3f") -> str:
-    return ABSENT if pd.isna(value) else format(value, form).replace("-", "−")
+    """What rounds to zero has no sign."""
+    if pd.isna(value):
+        return ABSENT
+    text = format(value, form)
+    return text.replace("-", "−") if text.strip("+-0.%") else text.lstrip("+-")
 
 
 def count(value: Any) -> str:
@@ -42,6 +46,11 @@ def count(value: Any) -> str:
 
 def percent(value: Any) -> str:
     return number(value, ".1%" if pd.notna(value) and (0 < value < 0.1 or 0.99 < value < 1) else ".0%")
+
+
+def rounded_percent(value: Any) -> str:
+    """For a share that the shareable form has rounded to hide its count."""
+    return ABSENT if pd.isna(value) else f"about {percent(value)}"
 
 
 def measure(value: Any) -> str:
@@ -80,3 +89,12 @@ def interval_texts(rows: pd.DataFrame, form: str = ".3f") -> "pd.Series[str]":
 def listed(names: Iterable[str]) -> str:
     *others, last = [*names] or ["none"]
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def note_sentences(notes: "pd.Series[str]", everyone: str = "") -> list[str]:
+    """Each remark in `notes` once, after the labels that it holds for. `everyone` stands for all of them."""
+    remarks = notes.dropna().astype(object).str.split("; ").explode()
+    return [
+        f"{everyone if everyone and 1 < len(rows) == len(notes) else listed(rows.index)}: {remark}."
+        for remark, rows in remarks.groupby(remarks.to_numpy(), sort=False)
+    ]

@@ -41,7 +41,9 @@ def precision_recall(points: pd.DataFrame, colours: Colours, event_rate: float) 
         return None
     x, y = _share(alt.X, "sensitivity", "Sensitivity (recall)"), _share(alt.Y, "ppv", "PPV (precision)")
     chance = [guide(y=alt.datum(event_rate))] if pd.notna(event_rate) else []
-    return _layers(*chance, _lines(points, colours, x, y))
+    # Precision is not linear between two points. These steps are what the average precision adds up.
+    steps = pd.concat([points.drop_duplicates("series").assign(sensitivity=0.0), points])
+    return _layers(*chance, _lines(steps, colours, x, y, interpolate="step-before"))
 
 
 def calibration(bins: pd.DataFrame, colours: Colours) -> Chart | None:

@@ -12,6 +12,7 @@ _LOG_ODDS = "Log-odds"
 def effects(points: pd.DataFrame, *, is_stepped: bool = False, stays: pd.DataFrame | None = None) -> Chart | None:
     """What a value `x` adds (`y`), with a band from `low` to `high`. `stays` adds a dot and a rug mark for each."""
     points = points.dropna(subset=["x", "y"])
+    points = points[points.duplicated("panel", keep=False)]  # a single point would leave its panel blank
     if points.empty:
         return None
     data = points.reindex(columns=["panel", "x", "y", "low", "high"]).assign(is_stay=False)

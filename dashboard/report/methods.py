@@ -15,7 +15,7 @@ _INTERVALS = {
     "wilson": "Wilson's method for proportions",
     "wald": "Wald's method for calibration",
 }
-_DIRECTIONS = {"high_is_bad": "high", "low_is_bad": "low", "two_sided": "outside its normal range"}
+_DIRECTIONS = {"high_is_bad": "high", "low_is_bad": "low"}
 
 
 def blocks(release: Release, choices: Choices) -> Iterator[Block]:
@@ -67,7 +67,10 @@ def _predictors(release: Release) -> Iterator[str | Block]:
     rows = {
         "Marker": markers["label"],
         "Unit": markers.index.map(release.unit),
-        "Bad when": markers["direction"].map(_DIRECTIONS),
+        "Bad when": [
+            _DIRECTIONS.get(direction) or f"outside {measure(low)} to {measure(high)}"
+            for direction, low, high in markers[["direction", "normal_low", "normal_high"]].to_numpy()
+        ],
         "Plausible": [
             "any" if pd.isna(low) else f"{measure(low)} to {measure(high)}"
             for low, high in zip(markers["plausible_low"], markers["plausible_high"], strict=True)
@@ -89,8 +92,8 @@ def _scores(release: Release) -> Iterator[str]:
         yield from _index(release)
     if release.ran("models"):
         yield from _learners(release)
-    if comparators := release.of_kind("comparator"):
-        yield f"The comparators were {listed(map(release.label, comparators))}, and each single marker."
+    comparators = [*map(release.label, release.of_kind("comparator")), "each single marker"]
+    yield f"The scores were compared with {listed(comparators)}."
     yield (
         "Each score gives a probability of the event, and an alert above Youden's threshold. Both were learned from "
         "training stays alone. No main score used class weights or resampling."
@@ -119,16 +122,21 @@ def _learners(release: Release) -> Iterator[str]:
     settings, predictors = release.settings["models"], release.table("model_predictors")
     criterion = "log loss" if settings["tune_on"] == "log_loss" else "AUROC"
     selected = predictors.loc[predictors["is_selected"].fillna(False).astype(bool), "predictor"]
+    selection = f"After a cross-validated LASSO, the predictors were {listed(map(release.name, selected))}."
+    if (release.table("lasso_path", is_chosen=True)["predictors_kept"] == 0).any():
+        selection = "A cross-validated LASSO kept no predictor, so every candidate was used."
     yield (
-        f"For the models, missing values were imputed by chained equations with predictive mean matching "
+        "For the models, missing values were imputed by chained equations with predictive mean matching "
         f"({settings['imputations']} imputations of {settings['iterations']} iterations), from training stays and "
         "without the outcome. The imputation whose logistic coefficients were nearest the pooled ones was carried "
-        f"forward. After a cross-validated LASSO, the predictors were {listed(map(release.name, selected))}. "
-        f"{listed(map(release.label, release.of_kind('learner')))} were tuned by grid search on cross-validated "
-        f"{criterion}, and refitted on the training stays."
+        f"forward. {selection} Each model ({', '.join(map(release.label, release.of_kind('learner')))}) was tuned by "
+        f"grid search on cross-validated {criterion}, and refitted on the training stays."
     )
-    if release.cohort("training")["n_stays"] > settings["max_training_stays"]:
-        yield f"They were fitted on a seeded sample of about {count(settings['max_training_stays'])} training stays."
+    most, n_training = settings["max_training_stays"], release.cohort("training")["n_stays"]
+    if n_training > most:
+        yield f"They were fitted on a seeded sample of about {count(most)} training stays."
+    elif pd.isna(n_training) and release.table("sample_accounting")["n_stays"].max() > most:
+        yield f"They were fitted on at most about {count(most)} training stays, a seeded sample if there were more."
 
 
 def _validation(release: Release) -> Iterator[str]:
@@ -146,7 +154,7 @@ def _validation(release: Release) -> Iterator[str]:
             which = f"The stays that began after {rule['after']}"
         else:
             which = f"The stays with chosen values of “{rule['column']}”"
-        yield f"{which} formed a holdout, which no fit or tuning saw."
+        yield f"{which} formed a holdout, on which no score was fitted or tuned."
     if "cv" in release.validations:
         repeated = f", repeated {settings['repetitions']} times" if settings["repetitions"] > 1 else ""
         yield (
@@ -154,6 +162,8 @@ def _validation(release: Release) -> Iterator[str]:
             "together. Everything was learned again within each fold, and metrics were computed on the pooled "
             "out-of-fold predictions."
         )
+        if release.of_kind("learner"):
+            yield "The models used those folds for selection and tuning, so they were judged on the holdout alone."
 
 
 def _statistics(release: Release) -> Iterator[str]:
@@ -178,7 +188,9 @@ def _statistics(release: Release) -> Iterator[str]:
 
 def _further(release: Release) -> Iterator[str]:
     if release.ran("survival"):
-        text = "Survival was estimated by Kaplan and Meier's method, and curves were compared by the log-rank test."
+        is_by_patient = "robust_score" in set(release.table("survival_tests")["method"])
+        test = "a score test that allows for repeated patients" if is_by_patient else "the log-rank test"
+        text = f"Survival was estimated by Kaplan and Meier's method, and curves were compared by {test}."
         for _, model in release.table("cox_models", model="all_stays").dropna(subset="concordance").iterrows():
             text += " A Cox regression held the markers and covariates"
             text += f", pooled over {count(model['imputations'])} imputations" * bool(model["imputations"] > 0)
@@ -192,12 +204,13 @@ def _further(release: Release) -> Iterator[str]:
             *variants.loc[~is_omission, "label"],
             *["the index without each marker in turn"] * bool(is_omission.any()),
         ]
-        yield f"These variants tested the index's robustness: {'; '.join(names)}."
+        yield " ".join([f"These variants tested the index's robustness: {'; '.join(names)}.", *release.variant_notes()])
     if baselines := release.of_kind("baseline"):
-        yield (
-            "These baselines were fitted on the same folds, with missing values filled by the training median: "
+        text = (
+            "These baselines were cross-validated, with missing values filled by the training median: "
             f"{'; '.join(map(release.label, baselines))}. Random forests balanced the classes."
         )
+        yield " ".join([text, *release.baseline_notes()])
     if not release.table("kinetics").empty:
         day = measure(release.table("kinetics_missing")["day"].max())
         yield f"Markers on day {day} were compared with their baseline values by Wilcoxon's signed-rank test."

@@ -1,4 +1,6 @@
-"""Figures that several sections draw."""
+"""Blocks and charts that several sections show."""
+
+from collections.abc import Iterator
 
 import pandas as pd
 
@@ -45,6 +47,11 @@ def not_judged(release: Release) -> Callout:
         "There are too few known outcomes to judge the scores.",
         [f"That takes at least {fewest} stays with the event and {fewest} without it."],
     )
+
+
+def notes(lines: list[str]) -> Iterator[Callout]:
+    if lines:
+        yield Callout("Notes", lines)
 
 
 def auroc_chart(release: Release, aurocs: pd.DataFrame, width: int = 400) -> Chart | None:

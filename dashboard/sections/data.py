@@ -8,7 +8,7 @@ from sepsimart.dashboard.blocks import Block, Callout, Choices, Figure, Heading,
 from sepsimart.dashboard.charts.rows import bars
 from sepsimart.dashboard.release import Release
 from sepsimart.dashboard.sections import monitoring
-from sepsimart.dashboard.wording import count, measure, percent
+from sepsimart.dashboard.wording import count, measure, percent, rounded_percent
 
 
 def blocks(release: Release, choices: Choices) -> Iterator[Block]:
@@ -24,8 +24,10 @@ def _input(release: Release) -> Iterator[Block]:
     rows = quality[quality["role"].isin(["marker", "covariate", "comparator"])]
     rows = rows.sort_values(["coverage", "field"], ascending=[False, True])
     rows = rows.assign(label=rows["field"].map(release.name), value=rows["coverage"])
+    is_counted = rows["n_stays"].notna() & pd.notna(release.cohort("all")["n_stays"])
+    rows["share"] = rows["coverage"].map(percent).where(is_counted, rows["coverage"].map(rounded_percent))
     rows["text"] = [
-        ("share withheld" if pd.isna(row.coverage) else percent(row.coverage))
+        ("share withheld" if pd.isna(row.coverage) else str(row.share))
         + ("" if pd.isna(row.median) else f", median {measure(row.median)} {release.unit(str(row.field))}")
         for row in rows.itertuples()
     ]

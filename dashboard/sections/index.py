@@ -14,6 +14,7 @@ from sepsimart.dashboard.sections import index_checks
 from sepsimart.dashboard.sections.common import event_rate, not_judged, rate_chart, turn_on
 from sepsimart.dashboard.stays import Stays
 from sepsimart.dashboard.wording import ENERGY_TIERS, TAXONOMY_TIERS
+from sepsimart.python_assets.verdicts import SIGNIFICANCE
 
 _AGREES, _DISAGREES, _UNSTABLE = "As declared", "Runs against its declared direction", "Under 20 stays: unreliable"
 _NO_TIER = "No tier"
@@ -82,11 +83,12 @@ def _taxonomy(release: Release, rate: float) -> Figure:
     rows = rows[rows["marker"].notna() | (rows["n_stays"] != 0)]
     rows["label"] = rows["marker"].map(release.name, na_action="ignore").fillna("No tipping marker")
     left_out, rows = rows[rows["event_rate"].isna()], rows.dropna(subset="event_rate")
-    rows["group"] = rows["tier"].map(TAXONOMY_TIERS).where(rows["is_stable"].fillna(True).astype(bool), _UNSTABLE)
-    rows["group"] = rows["group"].fillna(_NO_TIER)
+    is_stable = rows["is_stable"].fillna(True).astype(bool)
+    tiers = rows["tier"].map(TAXONOMY_TIERS).astype(object).where(is_stable)
+    rows["group"] = tiers.fillna(_NO_TIER).where(is_stable, _UNSTABLE)
     rows["remark"] = [
         f": {wording.number(ratio, '.1f')} × the cohort's" + (f", {tier.lower()}" if tier else "")
-        for ratio, tier in zip(rows["ratio_to_cohort"], rows["tier"].map(TAXONOMY_TIERS).fillna(""), strict=True)
+        for ratio, tier in zip(rows["ratio_to_cohort"], tiers.fillna(""), strict=True)
     ]
     caption = (
         "A stay's tipping marker pulls its index down most. A rate is high from 40% (the paper's KILL), "
@@ -94,7 +96,7 @@ def _taxonomy(release: Release, rate: float) -> Figure:
         f"cohort's own rate, so read the ratio first. None of it shows a cause. {_RATE_CAPTION}"
     )
     for p_value in release.table("tipping_test")["p_value"].dropna():
-        finding = "differ by more than chance" if p_value < 0.05 else "are not shown to differ by more than chance"
+        finding = "differ by more than chance" if p_value < SIGNIFICANCE else "are not shown to differ"
         caption += f" The rates {finding} ({wording.p_clause(p_value)})."
     for title, is_listed in (("Tipping no stay", left_out["n_stays"] == 0), ("Withheld", left_out["n_stays"] != 0)):
         if is_listed.any():
@@ -121,9 +123,10 @@ def _shaped_curves(release: Release) -> Figure:
     knots = release.table("shaped_curves").merge(release.table("shaped_markers")[["marker", "importance"]])
     knots = knots.sort_values(["importance", "marker", "knot"], ascending=[False, True, True])
     points = knots.assign(panel=knots["marker"].map(release.name_and_unit), x=knots["value"], y=knots["contribution"])
+    ends = "The rarest values are left off" if release.is_shareable else "A curve is level beyond its ends"
     return Figure(
         "The shaped index's curves",
         "What each value adds to the log-odds of the event, most important marker first. Above the dashed line it "
-        "raises the risk. A curve stays level beyond its ends, and a missing value adds nothing.",
+        f"raises the risk. {ends}, and a missing value adds nothing.",
         panels.effects(points),
     )

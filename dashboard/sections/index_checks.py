@@ -10,8 +10,8 @@ from sepsimart.dashboard.charts import distributions, panels
 from sepsimart.dashboard.charts.rows import bars
 from sepsimart.dashboard.charts.style import BLUE, VERMILION
 from sepsimart.dashboard.release import Release
-from sepsimart.dashboard.sections.common import auroc_chart, difference_chart, event_rate, rate_chart, turn_on
-from sepsimart.dashboard.wording import OUTCOME_COLOURS, OUTCOMES, count, measure, number, percent
+from sepsimart.dashboard.sections.common import auroc_chart, difference_chart, event_rate, notes, rate_chart, turn_on
+from sepsimart.dashboard.wording import OUTCOME_COLOURS, OUTCOMES, TAXONOMY_TIERS, count, measure, number, percent
 from sepsimart.python_assets.verdicts import differences_from
 
 
@@ -60,20 +60,18 @@ def _kinetics(release: Release) -> Iterator[Block]:
 
 
 def _robustness(release: Release) -> Iterator[Block]:
-    variants = release.table("robustness_variants")
+    yield from notes(release.variant_notes())
     rows = differences_from("bei", release.table("comparisons", validation="cv", family="sensitivity"))
     rows = rows.assign(label=rows.index.map(release.label), is_omission=rows.index.str.startswith("bei_without:"))
     caption = (
-        "Each variant is refitted on the same folds and compared on the stays that both scored. Left of the line, the "
-        "variant is worse than the index. The p-values are corrected by Holm's method."
+        "Each variant is cross-validated, and compared with the index on the stays that both scored. Left of the line, "
+        "the variant is worse than the index. The p-values are corrected by Holm's method."
     )
     for estimate in release.table("metrics", scorer="bei", validation="loo", metric="auroc")["estimate"].dropna():
         caption += f" Leaving out one patient at a time gives the index an AUROC of {number(estimate)}."
-    for _, variant in variants[variants["scorer"].isna() & variants["note"].notna()].iterrows():
-        caption += f" {variant['label']} ({variant['note']})."
     chart = difference_chart(rows.sort_values(["is_omission", "auroc_difference"]), "AUROC less the index's")
     yield Figure("How much the AUROC depends on each choice", caption, chart)
-    yield _stability(release, variants)
+    yield _stability(release)
     if not release.is_shareable:
         yield _taxonomy_by_variant(release)
     groups = release.table("missingness_groups", scope="all")
@@ -84,12 +82,12 @@ def _robustness(release: Release) -> Iterator[Block]:
         groups["label"] = groups["marker"].map(release.name) + ": " + groups["group"].str.lower()
         yield Figure(
             "Outcome with and without each marker",
-            "Where the two rates differ, the marker is not missing at random. Lines are 95% intervals.",
+            "Where the two rates differ, the very measuring of the marker tells of the risk. Lines are 95% intervals.",
             rate_chart(groups, event_rate(release, "index"), {"Measured": BLUE, "Missing": VERMILION}),
         )
 
 
-def _stability(release: Release, variants: pd.DataFrame) -> Table:
+def _stability(release: Release) -> Table:
     shares = {
         "share_tipping_marker_changed": "Another tipping marker",
         "share_energy_tier_changed": "Another energy tier",
@@ -97,7 +95,8 @@ def _stability(release: Release, variants: pd.DataFrame) -> Table:
     }
     by_variant = release.table("robustness_stability").groupby("variant")[list(shares)]
     means = by_variant.mean().where(by_variant.count().eq(by_variant.size(), axis=0))
-    rows = variants[["variant", "label"]].merge(means.map(percent).reset_index()).drop(columns="variant")
+    variants = release.table("robustness_variants")[["variant", "label"]]
+    rows = variants.merge(means.map(percent).reset_index()).drop(columns="variant")
     caption = "The share of stays that a variant reads differently from the index. Imputations are averaged."
     return Table(
         "How often a stay's reading changes", caption, rows.rename(columns={"label": "Variant", **shares}), True
@@ -111,13 +110,13 @@ def _taxonomy_by_variant(release: Release) -> Table:
     imputed = variants[variants["variant"] == "imputed"]
     lines = []
     for marker, row in taxonomy.iterrows():
-        tiers = imputed.loc[imputed["marker"] == marker, "tier"].value_counts()
+        tiers = imputed.loc[imputed["marker"] == marker, "tier"].map(TAXONOMY_TIERS).value_counts()
         lines.append(
             {
                 "Tipping marker": release.name(str(marker)),
                 "The index": _tier_text(row),
                 "Complete cases": _tier_text(complete.loc[[marker]].iloc[0]),
-                "Imputations in each tier": ", ".join(f"{tier} {n}" for tier, n in tiers.items()) or wording.ABSENT,
+                "Imputations in each tier": "; ".join(f"{tier}: {n}" for tier, n in tiers.items()) or wording.ABSENT,
             }
         )
     caption = "Each marker's tier and event rate, as missing values are handled in other ways."
@@ -127,17 +126,19 @@ def _taxonomy_by_variant(release: Release) -> Table:
 def _tier_text(row: "pd.Series[float]") -> str:
     if pd.isna(row["event_rate"]):
         return wording.ABSENT
-    return f"{row['tier']}, {percent(row['event_rate'])} of {count(row['n_stays'])}"
+    return f"{TAXONOMY_TIERS[str(row['tier'])]}, {percent(row['event_rate'])} of {count(row['n_stays'])}"
 
 
 def _baselines(release: Release) -> Iterator[Block]:
+    yield from notes(release.baseline_notes())
     aurocs = release.aurocs("cv")
     shown = aurocs[(aurocs["kind"] == "baseline") | (aurocs["scorer"] == "bei")]
     yield Figure(
         "The index beside classifiers, signatures and ablation sets",
-        "All are cross-validated on the same folds. Lines are 95% intervals.",
+        "In cross-validation on the training stays. Lines are 95% intervals.",
         auroc_chart(release, shown.sort_values("estimate", ascending=False)),
     )
+    yield _baseline_inputs(release, shown)
     rows = release.table("baseline_importance").sort_values(["importance_rank", "marker"])
     rows = rows.assign(label=rows["marker"].map(release.name), value=rows["mean_abs_shap"])
     yield Figure(
@@ -150,6 +151,20 @@ def _baselines(release: Release) -> Iterator[Block]:
         title = f"Outcome by band of {release.name_and_unit(str(marker))}"
         yield Figure(title, "Lines are 95% intervals, and the dashed line is the cohort's rate.", chart, is_half=True)
     yield from _pairs(release)
+
+
+def _baseline_inputs(release: Release, aurocs: pd.DataFrame) -> Table:
+    inputs = release.table("baseline_inputs").groupby("scorer")["variable"].agg(list)
+    rows = aurocs[aurocs["scorer"].isin(inputs.index)]
+    table = {
+        "Baseline": rows["label"],
+        "Inputs": [
+            "The panel" if set(names) == set(release.markers.index) else wording.listed(map(release.name, names))
+            for names in inputs[rows["scorer"]]
+        ],
+        "Stays judged": rows["n_stays"].map(count),
+    }
+    return Table("What each baseline was given", "A missing value takes the training median.", pd.DataFrame(table))
 
 
 def _pairs(release: Release) -> Iterator[Block]:
@@ -170,4 +185,6 @@ def _pairs(release: Release) -> Iterator[Block]:
             "Of the second": pairs["auroc_b"].map(number),
             "Of both": pairs["auroc_together"].map(number),
         }
-        yield Table("Marker pairs", "Both together are a cross-validated logistic regression.", pd.DataFrame(rows))
+        remarks = wording.note_sentences(pairs["note"].set_axis(rows["Pair"]), "Every pair")
+        caption = " ".join(["Both together are a cross-validated logistic regression.", *remarks])
+        yield Table("Marker pairs", caption, pd.DataFrame(rows))

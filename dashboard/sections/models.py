@@ -75,7 +75,9 @@ def _explanations(release: Release, learner: str) -> Iterator[Block]:
     bands = ranked.merge(release.table("model_dependence", scorer=learner).sort_values("band"))
     bands = bands.assign(y=bands["mean_contribution"], low=bands["contribution_p10"], high=bands["contribution_p90"])
     numbers = bands.assign(panel=bands["predictor"].map(release.name_and_unit), x=bands["mean_value"])
-    caption = "The line is the mean contribution, and the band runs from its 10th to its 90th percentile."
+    caption = "The line is the mean contribution."
+    if numbers["low"].notna().any():
+        caption += " The band runs from its 10th to its 90th percentile."
     if dots is not None:
         ends = numbers.groupby("panel")["x"].agg(["min", "max"]).reindex(dots["panel"]).set_axis(dots.index)
         dots = dots[dots["x"].between(ends["min"], ends["max"])]
@@ -153,7 +155,8 @@ def _selection(release: Release) -> Iterator[Block]:
         "p": pooled["p_value"].map(wording.p_value),
     }
     caption = (
-        "A plain logistic regression on every candidate, pooled over the imputations. Per unit, with 95% intervals."
+        "A plain logistic regression on every candidate, pooled over the imputations, with 95% intervals. A number's "
+        "ratio is per unit, and a category's is against its reference level."
     )
     yield Table("Pooled odds ratios", caption, pd.DataFrame(rows), is_folded=True)
     imputed = release.table("model_imputed_values")

@@ -58,7 +58,8 @@ def _drift(release: Release, choices: Choices) -> Iterator[Block]:
     )
     gaps["text"] = [f"{percent(row.training_level)} → {percent(row.current_level)}" for row in gaps.itertuples()]
     chart = bars(gaps, "Change in the share missing", colours=_DRIFT_COLOURS, axis_format="+.0%")
-    yield Figure("How often each is missing", "In the training cohort, and now.", chart)
+    caption = "In the training cohort, and now." + " The shares are rounded." * release.is_shareable
+    yield Figure("How often each is missing", caption, chart)
     shifts = shifts.dropna(subset="value")
     if len(shifts):
         options = dict(zip(shifts["kind"] + ":" + shifts["name"], shifts["label"], strict=True))

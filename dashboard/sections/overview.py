@@ -9,15 +9,15 @@ from sepsimart.dashboard.blocks import Block, Callout, Choices, Facts, Figure, H
 from sepsimart.dashboard.charts.rows import bars
 from sepsimart.dashboard.release import Release
 from sepsimart.dashboard.sections.common import auroc_chart, event_rate, not_judged
-from sepsimart.dashboard.wording import count, listed, percent
+from sepsimart.dashboard.wording import count, listed, percent, rounded_percent
 from sepsimart.python_assets.verdicts import SOFA, differences_from, reference_name, standings
 
 _FLOW = {
     "all": "In the cohort",
     "outcome_known": "With a known outcome",
-    "index": "… and enough markers for the index",
-    "training": "Used for fitting",
-    "holdout": "Held out to judge the scores",
+    "index": "Known outcome, enough markers for the index",
+    "training": "Known outcome, used for fitting",
+    "holdout": "Known outcome, held out to judge the scores",
 }
 
 
@@ -60,7 +60,10 @@ def _verdict(release: Release) -> Callout:
     lines = [_sentence(release.label(str(scorer)), short, row) for scorer, row in differences.iterrows()]
     if not lines:
         return Callout(f"There are too few stays to compare a score with {against}.")
-    small_print = "Each pair is compared on the stays that both scored. Brackets hold 95% intervals."
+    small_print = (
+        f"Each pair is compared {wording.VALIDATIONS[str(release.validation)]}, on the stays that both scored"
+        f"{_extent(differences)}. Brackets hold 95% intervals."
+    )
     if reference.lower() not in SOFA:
         small_print += f" There is no AUROC of SOFA here, so {short} is the score to beat."
     if len(winners) > 1:
@@ -68,6 +71,16 @@ def _verdict(release: Release) -> Callout:
     else:
         finding = f"{winners[0]} beats" if winners else "No score is shown to beat"
     return Callout(f"{finding} {against} in this cohort.", lines, "good" if winners else "plain", small_print)
+
+
+def _extent(differences: pd.DataFrame) -> str:
+    """How much the verdict rests on, which with a holdout is far less than the cohort."""
+    largest = differences.sort_values("n_stays", ascending=False).iloc[0]
+    if pd.isna(largest["n_stays"]):
+        return ""
+    bound = "" if (differences["n_stays"] == largest["n_stays"]).all() else "up to "
+    events = f", with {count(largest['n_events'])} events" if pd.notna(largest["n_events"]) else ""
+    return f": {bound}{count(largest['n_stays'])}{events}"
 
 
 def _sentence(label: str, against: str, row: "pd.Series[float]") -> str:
@@ -102,14 +115,7 @@ def _cautions(release: Release) -> Iterator[str]:
         yield "A frozen model cannot recognise its own training stays. If any are here, these figures are optimistic."
     for note, inputs in release.table("frozen_inputs").groupby("note"):
         yield f"{listed(inputs['name'].map(release.name))}: {note}."
-    sizes = release.table("sample_sizes", is_sufficient=False)
-    sizes = sizes[sizes["scorer"].isin(release.of_kind("index", "learner"))]
-    if len(sizes):
-        needs = [
-            release.label(scorer) + (f" (it needs {count(required)} stays)" if pd.notna(required) else "")
-            for scorer, required in zip(sizes["scorer"], sizes["required_stays"], strict=True)
-        ]
-        yield f"By Riley's criteria, there are too few training stays for a stable fit of {listed(needs)}."
+    yield from _too_few_stays(release)
     if against := list(release.table("marker_weights", direction_agrees=False)["marker"]):
         yield f"In training, these markers ran against their declared direction: {listed(map(release.name, against))}."
     drifted = release.table("drift", drifted=True).drop_duplicates(["kind", "name"])
@@ -120,6 +126,20 @@ def _cautions(release: Release) -> Iterator[str]:
         yield f"Drifted from the cohort that the model was fitted on: {listed(names)}."
     if n_failed := len(release.table("quality_checks", passed=False)):
         yield f"Checks that failed without blocking the release: {n_failed}. See “Data and drift”."
+
+
+def _too_few_stays(release: Release) -> Iterator[str]:
+    fitted = release.of_kind("index", "learner")
+    sizes = release.table("sample_sizes").set_index("scorer").reindex(fitted)
+    needs = [
+        release.label(str(scorer)) + (f" (it needs {count(required)} stays)" if pd.notna(required) else "")
+        for scorer, required in sizes.loc[~sizes["is_sufficient"].fillna(True), "required_stays"].items()
+    ]
+    if needs:
+        text = f"By Riley's criteria, there are too few training stays for a stable fit of {listed(needs)}."
+        if uncounted := list(map(release.label, sizes.index[sizes["is_sufficient"].isna()])):
+            text += f" They cannot be applied to {listed(uncounted)}; such models usually need more."
+        yield text
 
 
 def _flow(release: Release) -> Figure:
@@ -140,15 +160,17 @@ def _flow(release: Release) -> Figure:
 
 def _characteristics(release: Release, grouped_by: str, groups: tuple[str, str]) -> Table:
     tests = release.table("baseline_tests", grouped_by=grouped_by).set_index(["role", "variable"])
-    lines = []
     table = release.table("baseline_table", grouped_by=grouped_by).fillna({"level": ""})
+    headers = {group: group.replace("_", " ").capitalize() for group in ("all", *groups)}
+    sizes = (table["n_observed"] + table["n_missing"]).groupby(table["stay_group"]).max()
+    lines = [{"Variable": "Stays", **{header: count(sizes.get(group)) for group, header in headers.items()}}]
     for (role, variable, level), rows in table.groupby(["role", "variable", "level"]):
-        by_group = rows.drop_duplicates("stay_group").set_index("stay_group").reindex(["all", *groups])
+        by_group = rows.drop_duplicates("stay_group").set_index("stay_group").reindex(list(headers))
         test = tests.reindex([(role, variable)]).iloc[0]
         lines.append(
             {
                 "Variable": release.name_and_unit(str(variable)) + (f": {level}" if level else ""),
-                **{str(group).replace("_", " ").capitalize(): _summary(row) for group, row in by_group.iterrows()},
+                **{headers[str(group)]: _summary(row) for group, row in by_group.iterrows()},
                 "Missing": count(by_group["n_missing"].iloc[0]),
                 "Std. difference": wording.number(test["standardised_difference"], ".2f"),
                 "p": wording.p_value(test["p_value"]),
@@ -157,7 +179,7 @@ def _characteristics(release: Release, grouped_by: str, groups: tuple[str, str])
     caption = (
         "Stays with a known outcome. Mean ± SD, median (quartiles), or count (share). The p-values are uncorrected."
     )
-    return Table(f"Characteristics by {grouped_by}", caption, pd.DataFrame(lines), is_folded=True)
+    return Table(f"Characteristics by {grouped_by}", caption, pd.DataFrame(lines).fillna(""), is_folded=True)
 
 
 def _summary(row: "pd.Series[float]") -> str:
@@ -165,7 +187,7 @@ def _summary(row: "pd.Series[float]") -> str:
     if summary == "count" and pd.notna(row["n_level"]):
         return f"{count(row['n_level'])} ({percent(row['share'])})"
     if summary == "count":
-        return percent(row["share"])
+        return rounded_percent(row["share"])
     if summary == "mean_sd" and pd.notna(row["mean"]):
         return f"{measure(row['mean'])} ± {measure(row['sd'])}"
     if summary == "median_iqr" and pd.notna(row["median"]):

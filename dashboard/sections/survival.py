@@ -12,9 +12,16 @@ from sepsimart.dashboard.charts.style import BLUE, ORANGE, VERMILION
 from sepsimart.dashboard.release import Release
 from sepsimart.dashboard.sections.common import not_judged, turn_on
 from sepsimart.dashboard.wording import count, measure, number, p_clause
+from sepsimart.python_assets.verdicts import SIGNIFICANCE
 
 _COX_MODELS = {"all_stays": "All stays, missing values imputed", "complete_cases": "Complete cases only"}
 _STRATA = {"all": "All stays", **wording.ENERGY_TIERS}
+_COLOURS = {"all": BLUE, "very_low": VERMILION, "at_risk": ORANGE, "sufficient": BLUE}
+_THIRDS_COLOURS = {
+    "high_is_bad": {"low": BLUE, "middle": ORANGE, "high": VERMILION},
+    "low_is_bad": {"low": VERMILION, "middle": ORANGE, "high": BLUE},
+    "two_sided": {"low": ORANGE, "middle": BLUE, "high": VERMILION},
+}
 
 
 def blocks(release: Release, choices: Choices) -> Iterator[Block]:
@@ -31,6 +38,9 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
         yield Text(f"Stays analysed: {count(n_stays)}." + (f" Left out: {wording.listed(reasons)}." if reasons else ""))
     yield Heading("Kaplan-Meier curves")
     variables = _complete_variables(release)
+    has_tiers = not release.table("survival_strata", variable="energy_tier").empty
+    if release.is_shareable and has_tiers and "energy_tier" not in variables:
+        yield Text("The curves of the energy tiers are withheld, since they would give a small count away.")
     yield _curves(release, "energy_tier" if "energy_tier" in variables else "overall")
     markers = {name: release.name(name.removeprefix("marker:")) for name in variables if name.startswith("marker:")}
     if markers:
@@ -68,16 +78,16 @@ def _curves(release: Release, variable: str) -> Figure:
     points = strata[["stratum", "series", "sort_order"]].merge(release.table("survival_curves", variable=variable))
     points = points.assign(at_risk=points["n_at_risk"].map(count)).sort_values(["sort_order", "day"])
     marker = variable.removeprefix("marker:")
-    is_high_bad = variable != marker and release.markers["direction"].get(marker) == "high_is_bad"
-    palette = {"all": BLUE, "very_low": VERMILION, "at_risk": ORANGE, "sufficient": BLUE, "middle": ORANGE}
-    palette |= {"low": BLUE, "high": VERMILION} if is_high_bad else {"low": VERMILION, "high": BLUE}
+    palette = _COLOURS | _THIRDS_COLOURS.get(release.markers["direction"].get(marker, ""), {})
     colours = dict(zip(strata["series"], strata["stratum"].map(palette), strict=True))
     title = {"overall": "The whole cohort", "energy_tier": "By energy tier"}.get(variable)
     caption = "Bands are 95% intervals."
     if release.is_shareable:
-        caption = "Dots are the days that may be shown, with 95% intervals. Numbers at risk are for each day's end."
+        caption = "Dots are the days that may be shown, with 95% intervals. The lines only join them."
         # At the horizon everyone is censored.
         points.loc[points["day"] == release.about["horizon_days"], "at_risk"] = ""
+        if points["at_risk"].str.contains(r"\d").any():
+            caption += " Numbers at risk are for each day's end."
     for p_value in release.table("survival_tests", variable=variable)["p_value"].dropna():
         caption += f" Log-rank test: {p_clause(p_value)}."
     chart = kaplan_meier(points, colours, is_stepped=not release.is_shareable)
@@ -104,18 +114,7 @@ def _cox(release: Release, model: str, about: "pd.Series[float]") -> Iterator[Bl
         ci_high=terms["ci_high"].mask(has_sd, terms["ci_high_per_sd"]),
     ).sort_values("estimate", ascending=False)
     rows["text"] = wording.interval_texts(rows, ".2f") + [f", {p_clause(p)}" for p in rows["p_value"]]
-    caption = "Each term is adjusted for the others. Right of the line, the event comes sooner. SD: standard deviation."
-    if pd.notna(about["n_events"]):
-        caption += f" There are {count(about['n_stays'])} stays and {count(about['n_events'])} events."
-    if pd.notna(about["concordance"]):
-        caption += (
-            f" Concordance {number(about['concordance'])}, on the fitted stays and so optimistic."
-            f" Proportional hazards: {p_clause(about['proportional_hazards_p'])}."
-        )
-    if about["penalizer"] > 0:
-        caption += " With under ten events per term, a penalty pulls the ratios towards 1."
-    if pd.notna(about["note"]):
-        caption += f" Note: {about['note']}."
+    caption = " ".join(_cox_caption(about))
     if len(dropped):
         caption += f" Not shown: {wording.listed(dropped['label'])}."
     yield Figure("Hazard ratios", caption, intervals(rows, "Hazard ratio (log scale)", reference=1, is_ratio=True))
@@ -130,3 +129,21 @@ def _cox(release: Release, model: str, about: "pd.Series[float]") -> Iterator[Bl
             "Proportional hazards p": terms["proportional_hazards_p"].map(wording.p_value),
         }
         yield Table("Hazard ratios in each term's unit", "With 95% intervals.", pd.DataFrame(table), is_folded=True)
+
+
+def _cox_caption(about: "pd.Series[float]") -> Iterator[str]:
+    yield "Each term is adjusted for the others. Right of the line, the event comes sooner. SD: standard deviation."
+    if pd.notna(about["is_sampled"]) and about["is_sampled"]:
+        yield "It is fitted on a seeded sample of the patients."
+    if pd.notna(about["n_events"]):
+        yield f"There are {count(about['n_stays'])} stays and {count(about['n_events'])} events."
+    if pd.notna(about["concordance"]):
+        yield f"Concordance {number(about['concordance'])}, on the fitted stays and so optimistic."
+    if (p_value := about["proportional_hazards_p"]) < SIGNIFICANCE:
+        yield f"The hazards are not proportional ({p_clause(p_value)}), so read the ratios as averages over time."
+    elif pd.notna(p_value):
+        yield f"The hazards are not shown to be out of proportion ({p_clause(p_value)})."
+    if about["penalizer"] > 0:
+        yield "With under ten events per term, a penalty pulls the ratios towards 1."
+    if pd.notna(about["note"]):
+        yield f"Note: {about['note']}."

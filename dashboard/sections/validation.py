@@ -9,7 +9,7 @@ from sepsimart.dashboard.blocks import Block, Callout, Choices, Figure, Heading,
 from sepsimart.dashboard.charts import curves
 from sepsimart.dashboard.charts.rows import intervals
 from sepsimart.dashboard.release import Release
-from sepsimart.dashboard.sections.common import auroc_chart, difference_chart, not_judged
+from sepsimart.dashboard.sections.common import auroc_chart, difference_chart, not_judged, notes
 from sepsimart.dashboard.wording import VALIDATIONS, count, interval_texts
 from sepsimart.python_assets.verdicts import differences_from
 
@@ -32,8 +32,9 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
     if release.is_shareable:
         yield Text(
             "These curves keep only the points that may be shared, so in a small cohort they are coarse, and a score "
-            "can be absent. The tables rest on every stay."
+            "can be absent. That does not affect the tables."
         )
+    yield from notes(_notes_on(release, chosen))
     yield from _curves(release, validation, chosen)
     comparators = aurocs.loc[aurocs["kind"] == "comparator", "scorer"]
     tabled = list(dict.fromkeys([*fitted, *comparators, *chosen]))
@@ -43,6 +44,7 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
     if reference:
         others = aurocs.loc[aurocs["kind"] != "twin", "scorer"]
         against = choices.one("Compare with", release.labels([reference, *others]))
+        yield from notes(_notes_on(release, [against]))
         rows = differences_from(against, release.table("comparisons", validation=validation))
         rows = rows[rows.index.isin(fitted)].sort_values("auroc_difference", ascending=False)
         yield Figure(
@@ -65,11 +67,22 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
     yield from _subgroups(release, validation, chosen, choices)
 
 
+def _notes_on(release: Release, scorers: list[str]) -> list[str]:
+    """A baseline or a variant may have been judged on a sample."""
+    rows = pd.concat(release.table(name)[["scorer", "note"]] for name in ("baseline_models", "robustness_variants"))
+    rows = rows[rows["scorer"].isin(scorers)]
+    return wording.note_sentences(rows.set_index(rows["scorer"].map(release.label))["note"])
+
+
 def _curves(release: Release, validation: str, chosen: list[str]) -> Iterator[Figure]:
     def lines(table: str, order: str) -> pd.DataFrame:
         return _series(release, release.table(table, validation=validation), chosen, order)
 
     colours, points = release.colours(chosen), lines("curve_points", "point")
+    if release.is_shareable:
+        # With no point between no event and all of them, a good score would be drawn as chance.
+        is_inside = points["sensitivity"].between(0, 1, inclusive="neither")
+        points = points[points["scorer"].isin(points.loc[is_inside, "scorer"])]
     first = _series(release, release.table("metrics", validation=validation, metric="auroc"), chosen[:1], "metric")
     rate = float((first["n_events"] / first["n_stays"]).max())
     yield Figure(
@@ -107,9 +120,11 @@ def _metrics(release: Release, validation: str, scorers: list[str], headers: dic
     metrics["text"] = [text.replace(" to ", "\u00a0to\u00a0") for text in metrics["text"]]
     cells = metrics.pivot(index="scorer", columns="metric", values="text").reindex(index=scorers, columns=list(headers))
     rows = cells.fillna(wording.ABSENT).rename(columns=headers)
+    is_blank = (rows == wording.ABSENT).all(axis=None)
     rows.insert(0, "Score", [release.label(scorer) for scorer in scorers])
     if "auroc" not in headers:
-        return Table("At the alert threshold", "Youden's threshold, from training stays. With 95% intervals.", rows)
+        caption = "Youden's threshold, from training stays. With 95% intervals."
+        return Table("At the alert threshold", caption, rows[:0] if is_blank else rows)
     sizes = metrics[metrics["metric"] == "auroc"].set_index("scorer")
     rows.insert(1, "Stays", sizes["n_stays"].reindex(scorers).map(count))
     caption = (
@@ -147,9 +162,11 @@ def _subgroups(release: Release, validation: str, chosen: list[str], choices: Ch
         "Nothing is refitted within a subgroup. Lines are 95% intervals.",
         intervals(rows.assign(group=rows["series"]), "AUROC", reference=0.5, colours=release.colours(chosen)),
     )
-    if not chosen:
+    calibrated = set(levels("subgroup_calibration_bins")["scorer"])
+    options = release.labels(scorer for scorer in chosen if scorer in calibrated)
+    if not options:
         return
-    scorer = choices.one("Score to draw by subgroup", release.labels(chosen))
+    scorer = choices.one("Score to draw by subgroup", options)
     for covariate, bins in levels("subgroup_calibration_bins", scorer=scorer).groupby("covariate"):
         bins = bins.assign(series=bins["subgroup"]).sort_values(["level_order", "bin"])
         colours = curves.series_colours(list(bins["series"].unique()))

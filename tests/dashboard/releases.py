@@ -8,11 +8,12 @@ import yaml
 
 from sepsimart.dashboard.blocks import Choices, Figure, block_html
 from sepsimart.dashboard.charts.style import specification
-from sepsimart.dashboard.release import whole_release
+from sepsimart.dashboard.release import Release, whole_release
 from sepsimart.dashboard.sections import stay
 from sepsimart.dashboard.sections.pages import SECTIONS
 from sepsimart.dashboard.stays import Filters
 from sepsimart.orchestration.warehouse import open_warehouse
+from sepsimart.python_assets.sharing.shareable import shareable_tables
 from sepsimart.python_assets.synthetic.demos import write_demo
 from tests.learners.admission import TINY
 
@@ -69,6 +70,16 @@ def renamed(out, folder, names):
 def opened(out):
     with open_warehouse(out / "warehouse.duckdb") as connection:
         yield whole_release(connection)
+
+
+def shareable_form(out):
+    with open_warehouse(out / "warehouse.duckdb") as connection:
+        return shareable_tables(lambda name: connection.table(name).df())
+
+
+def as_reported(shareable, **changed):
+    """The release that a report sees, with some of its tables replaced."""
+    return Release((shareable | changed).get)
 
 
 def page(release, title, choices=None):

@@ -7,7 +7,19 @@ import pytest
 
 from sepsimart.dashboard.report import methods, tripod
 from sepsimart.orchestration.tables import published_tables
-from tests.dashboard.releases import FORMULA, MARKDOWN, SCRIPT, altered, opened, titled, words
+from tests.dashboard.releases import (
+    FORMULA,
+    MARKDOWN,
+    SCRIPT,
+    altered,
+    as_reported,
+    drawn,
+    opened,
+    page,
+    shareable_form,
+    titled,
+    words,
+)
 from tests.support.commands import sepsimart
 
 
@@ -35,8 +47,8 @@ def test_it_stands_alone_and_runs_nothing(report):
 
 def test_users_text_stays_text(report):
     assert f"<h1>{html.escape(SCRIPT)}</h1>" in report
-    drawn = {html.unescape(text) for text in re.findall(r"<text[^>]*>([^<]*)</text>", report)}
-    assert {SCRIPT, MARKDOWN, f"sex: {FORMULA}"} <= drawn
+    texts = {html.unescape(text) for text in re.findall(r"<text[^>]*>([^<]*)</text>", report)}
+    assert {SCRIPT, MARKDOWN, f"sex: {FORMULA}"} <= texts
 
 
 def test_it_names_no_stay_and_withholds_small_counts(report, demo):
@@ -63,6 +75,68 @@ def test_the_methods_follow_the_settings(demo_out, tmp_path):
     assert "7 stratified folds, repeated 3 times" in text
     assert "5th and 95th percentiles" in text
     assert "holdout" not in text
+
+
+@pytest.fixture(scope="module")
+def shareable(demo_out):
+    return shareable_form(demo_out)
+
+
+def test_a_curve_with_only_its_ends_is_not_drawn_as_chance(shareable):
+    points = shareable["curve_points"]
+    ends = points[(points["scorer"] != "bei") | points["sensitivity"].isin([0, 1])]
+    for rows, is_drawn in ((points, True), (ends, False)):
+        chart = titled(page(as_reported(shareable, curve_points=rows), "Validation"), "ROC curves").chart
+        assert ("Biological Energy Index" in {row["series"] for row in drawn(chart, "order")}) == is_drawn
+
+
+def test_a_table_of_dashes_gives_way_to_the_reason(shareable):
+    aurocs = shareable["metrics"].query("metric == 'auroc'")
+    table = titled(page(as_reported(shareable, metrics=aurocs), "Validation"), "At the alert threshold")
+    assert "too few stays" in words([table])
+
+
+def test_a_rounded_share_is_not_passed_off_as_exact(shareable):
+    quality = shareable["input_quality"].query("field in ['sofa', 'urea']").sort_values("field")
+    quality = quality.assign(coverage=1.0, n_stays=[135, None], median=None)
+    chart = titled(page(as_reported(shareable, input_quality=quality), "Data and drift"), "Coverage").chart
+    assert [row["text"] for row in drawn(chart, "text")] == ["100%", "about 100%"]
+
+
+def test_it_says_that_the_tiers_curves_are_withheld(shareable):
+    curves = shareable["survival_curves"].query("variable != 'energy_tier'")
+    assert "energy tiers are withheld" in words(page(as_reported(shareable, survival_curves=curves), "Survival"))
+
+
+def test_the_notes_of_variants_and_baselines_are_shown(demo_out, tmp_path):
+    out = altered(
+        demo_out,
+        tmp_path,
+        "update robustness_variants set note = 'judged on a sample' where scorer like 'bei_%'",
+        "update robustness_variants set scorer = null, note = 'not run: too many' where variant = 'leave_one_out'",
+        "update baseline_models set note = 'judged on a sample' || if(name = 'xgboost', '; a fold is left out', '')",
+    )
+    release = as_reported(shareable_form(out))
+    for text in (words(page(release, "Index")), words(methods.blocks(release, None))):
+        assert "Every refitted variant: judged on a sample." in text
+        assert "leaving one patient out: not run: too many." in text
+        assert "Every baseline: judged on a sample." in text
+        assert "Baseline XGBoost: a fold is left out." in text
+
+
+def test_the_methods_claim_no_more_than_was_done(admission_out, demo_out, tmp_path):
+    out = altered(
+        admission_out,
+        tmp_path,
+        "update lasso_path set predictors_kept = 0",
+        "update sample_accounting set n_stays = if(analysis_set = 'training', null, 500000)",
+    )
+    with opened(out) as release:
+        text = words(methods.blocks(release, None))
+    for said in ("LASSO kept no predictor", "at most about 100,000", "on the holdout alone", "outside 36 to 38"):
+        assert said in text
+    with opened(altered(demo_out, tmp_path, "update survival_tests set method = 'robust_score'")) as release:
+        assert "log-rank" not in words(methods.blocks(release, None))
 
 
 def test_the_checklist_claims_only_what_the_release_has(demo_out, tmp_path):

@@ -6,11 +6,12 @@ import pandas as pd
 import pytest
 
 from sepsimart.dashboard.blocks import Choices, Figure
-from sepsimart.dashboard.charts.curves import decision
+from sepsimart.dashboard.charts.curves import decision, precision_recall
+from sepsimart.dashboard.charts.panels import effects
 from sepsimart.dashboard.charts.style import specification
 from sepsimart.dashboard.sections.pages import SECTIONS
 from sepsimart.dashboard.stays import LIST_LENGTH, SAMPLE_SIZE, Filters
-from sepsimart.dashboard.wording import measure, percent
+from sepsimart.dashboard.wording import measure, number, percent
 from tests.dashboard.releases import altered, charts, drawn, opened, page, stay_page, titled, words
 
 AGAINST_SOFA = "scorer_a = 'bei' and scorer_b = 'marker:sofa'"
@@ -18,9 +19,10 @@ AGAINST_SOFA = "scorer_a = 'bei' and scorer_b = 'marker:sofa'"
 
 class Choosing(Choices):
     def __init__(self, answers):
-        self.answers = answers
+        self.answers, self.asked = answers, []
 
     def one(self, question, options):
+        self.asked.append(question)
         return self.answers.get(question) or super().one(question, options)
 
     def several(self, question, options, default):
@@ -34,6 +36,20 @@ def test_the_overview_gives_the_published_difference_from_sofa(demo, demo_out):
     assert verdict.title == "No score is shown to beat SOFA in this cohort."
     [sentence] = [line.replace("−", "-") for line in verdict.lines if line.startswith("Biological Energy Index")]
     assert f"{row.auroc_difference:+.3f} ({row.ci_low:+.3f} to {row.ci_high:+.3f})" in sentence
+    assert "in cross-validation, on the stays that both scored: 105, with 38 events." in verdict.small_print
+
+
+def test_the_characteristics_begin_with_the_groups_sizes(demo_out):
+    with opened(demo_out) as release:
+        rows = titled(page(release, "Overview"), "Characteristics by outcome").rows
+        n_stays, n_events, _ = release.cohort("outcome_known").astype(int)
+    assert list(rows.iloc[0, :4]) == ["Stays", str(n_stays), str(n_stays - n_events), str(n_events)]
+
+
+def test_a_warning_of_too_few_stays_does_not_clear_the_boosters(admission_out, tmp_path):
+    out = altered(admission_out, tmp_path, "update sample_sizes set is_sufficient = false where scorer = 'logistic'")
+    with opened(out) as release:
+        assert re.search("cannot be applied to [^.]*LightGBM", words(page(release, "Overview")))
 
 
 @pytest.mark.parametrize(
@@ -112,6 +128,36 @@ def test_the_forest_plot_holds_the_chosen_cox_model_alone(demo, demo_out):
         assert [row["estimate"] for row in drawn(chart, "estimate")] == list(expected["ratio"]) != []
 
 
+@pytest.mark.parametrize(("p_value", "said"), [(0.01, "are not proportional"), (0.5, "not shown to be out of")])
+def test_the_cox_caption_reads_the_test_of_proportional_hazards(demo_out, tmp_path, p_value, said):
+    change = f"update cox_models set proportional_hazards_p = {p_value}, is_sampled = true"
+    with opened(altered(demo_out, tmp_path, change)) as release:
+        caption = titled(page(release, "Survival"), "Hazard ratios").caption
+    assert said in caption
+    assert "a seeded sample" in caption
+
+
+def test_a_chosen_baseline_brings_its_note_and_no_idle_question(demo_out, tmp_path):
+    sampled = "update baseline_models set note = 'judged on a sample'"
+    choices = Choosing({"Scores to draw": ["bei", "baseline:xgboost"]})
+    with opened(altered(demo_out, tmp_path, sampled, "delete from subgroup_calibration_bins")) as release:
+        assert titled(page(release, "Validation", choices), "Notes").lines == ["Baseline XGBoost: judged on a sample."]
+    assert choices.asked == ["Judged", "Compare with"]
+
+
+def test_the_index_page_lists_each_baselines_inputs_and_gives_no_tier_to_a_few_stays(demo_out):
+    with opened(demo_out) as release:
+        blocks = page(release, "Index")
+    inputs = titled(blocks, "What each baseline was given").rows.set_index("Baseline")["Inputs"]
+    assert inputs["Baseline XGBoost"] == "The panel"
+    assert "Glasgow Coma Scale" in inputs["Ablation set: clinical"]
+    rows = drawn(titled(blocks, "Outcome by tipping marker").chart, "text")
+    assert {(row["group"].startswith("Under 20"), row["text"].endswith(" rate")) for row in rows} == {
+        (True, False),
+        (False, True),
+    }
+
+
 def test_no_score_need_be_chosen(demo_out):
     with opened(demo_out) as release:
         blocks = page(release, "Validation", Choosing({"Scores to draw": []}))
@@ -154,9 +200,22 @@ def test_no_decision_curve_crosses_withheld_thresholds():
     assert decision(points.iloc[[0, 3]], {"a": "blue"}) is None
 
 
+def test_the_precision_curve_is_steps_from_no_recall():
+    points = pd.DataFrame({"series": "a", "sensitivity": [0, 0.5, 1], "ppv": [None, 0.8, 0.4]})
+    chart = precision_recall(points, {"a": "blue"}, 0.4)
+    assert [(row["sensitivity"], row["ppv"]) for row in drawn(chart, "order")] == [(0, 0.8), (0.5, 0.8), (1, 0.4)]
+    assert chart.layer[-1].mark.interpolate == "step-before"
+
+
+def test_a_single_point_gets_no_panel():
+    chart = effects(pd.DataFrame({"panel": ["a", "a", "b"], "x": [1, 2, 1], "y": 0.1}))
+    assert {row["panel"] for row in drawn(chart, "panel")} == {"a"}
+
+
 def test_numbers_are_written_for_people():
     assert [measure(value) for value in (23880.4, 0.00004, -1.23456, None)] == ["23,880", "0.00004", "−1.235", "–"]
     assert [percent(value) for value in (0, 0.004, 0.362, 0.998)] == ["0%", "0.4%", "36%", "99.8%"]
+    assert [number(value, "+.2f") for value in (-0.004, 0.004, -0.01, 10)] == ["0.00", "0.00", "−0.01", "+10.00"]
 
 
 def test_a_large_cohort_sends_no_more_to_the_browser(admission_out, tmp_path):
