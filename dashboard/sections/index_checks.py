@@ -178,13 +178,14 @@ def _pairs(release: Release) -> Iterator[Block]:
             title = f"{release.name(first)} and {release.name(second)}"
             yield Figure(title, f"{len(points):,} stays that have both.", chart, is_half=True)
     if len(pairs):
+        names = pairs["marker_a"].map(release.name) + " and " + pairs["marker_b"].map(release.name)
         rows = {
-            "Pair": pairs["marker_a"].map(release.name) + " and " + pairs["marker_b"].map(release.name),
+            "Pair": names,
             "Spearman's ρ": [number(rho, "+.2f") for rho in pairs["spearman_rho"]],
             "AUROC of the first": pairs["auroc_a"].map(number),
             "Of the second": pairs["auroc_b"].map(number),
             "Of both": pairs["auroc_together"].map(number),
         }
-        remarks = wording.note_sentences(pairs["note"].set_axis(rows["Pair"]), "Every pair")
+        remarks = wording.note_sentences(pairs["note"].set_axis(names), "Every pair")
         caption = " ".join(["Both together are a cross-validated logistic regression.", *remarks])
         yield Table("Marker pairs", caption, pd.DataFrame(rows))

@@ -22,6 +22,8 @@ from sepsimart.python_assets.errors import InputError
 
 MAX_ROWS = 1_048_575
 """Below the header."""
+MAX_CELLS = 200_000_000
+"""About a gigabyte of file, and twenty minutes of writing."""
 MAX_NAME = 31
 MAX_CHARACTERS = 32_767
 FIRST_YEAR = 1901
@@ -47,6 +49,11 @@ class Workbook:
     def _write(self, scratch: Path, contents: Contents) -> None:
         stamp, file = contents.stamp, scratch / "export.xlsx"
         stamp.require_replaceable(self._stamp(), str(self))
+        if (n_cells := sum(math.prod(exported.rows.shape) for exported in contents.tables)) > MAX_CELLS:
+            raise InputError(
+                f"{self}: this release has {n_cells:,} cells, and a workbook may have {MAX_CELLS:,}. "
+                "Export Parquet or CSV to a folder, or only the shareable tables to a workbook."
+            )
         try:
             with xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}) as book:
                 book.set_properties({"title": stamp.study, "author": AUTHOR, "created": contents.published_at})

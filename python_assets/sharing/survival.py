@@ -78,7 +78,7 @@ def _has_horizon(sharing: Sharing) -> bool:
 def _is_drawn(strata: pd.DataFrame, is_counted: Flags) -> Flags:
     """Without its counts an estimate is rounded, and then a variable's strata go together."""
     is_enough = ~is_small(strata["n_events"]) & ~is_small(strata["n_stays"] - strata["n_events"])
-    return is_counted | pd.Series(is_enough, strata.index).groupby("variable").transform("all").to_numpy(dtype=bool)
+    return np.asarray(is_counted | pd.Series(is_enough, strata.index).groupby("variable").transform("all"), dtype=bool)
 
 
 def _curves(rows: pd.DataFrame) -> pd.MultiIndex:

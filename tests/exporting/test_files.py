@@ -92,6 +92,14 @@ def test_the_workbook_keeps_text_and_types_and_long_tables(out, tmp_path, monkey
     assert "40,000 characters" in book["model_imputers"]["B2"].value
 
 
+def test_a_workbook_too_large_to_open_is_refused_before_it_is_written(out, tmp_path, monkeypatch):
+    monkeypatch.setattr(workbook, "MAX_CELLS", 50_000)
+    export(out, tmp_path / "new" / "x.xlsx")
+    before = snapshot(tmp_path / "new")
+    assert "Export Parquet" in refusal(write_warehouse(out, "r2", n_stays=10_000), tmp_path / "new" / "x.xlsx")
+    assert snapshot(tmp_path / "new") == before
+
+
 def test_sheet_names_fit_and_differ():
     names = [workbook.sheet_name(table.name, part) for table in published_tables() for part in (1, 2, 100)]
     assert len(set(names)) == len(names)
