@@ -41,6 +41,8 @@ def export(out: Path, target: Destination, *, shareable: bool, if_behind: bool =
     require_warehouse(out / WAREHOUSE)
     # The turn comes first. An export that waited with its release open could overwrite a newer one.
     with target.turn() as write, open_release(out / WAREHOUSE) as warehouse:
+        # Each row is read once, and DuckDB would keep them all in its cache.
+        warehouse.execute("set threads = 2; set memory_limit = '512MB'")
         stamp = read_stamp(warehouse, shareable=shareable)
         if not (if_behind and target.holds(stamp)):
             write(read_contents(warehouse, shareable=shareable))
