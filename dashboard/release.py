@@ -53,6 +53,11 @@ class Release:
         """A count that is withheld is not 0."""
         return bool(self.cohort("outcome_known")["n_stays"] != 0)
 
+    @property
+    def has_survival(self) -> bool:
+        """It followed some stay."""
+        return bool((self.table("survival_accounting", disposition="analysed")["n_stays"] != 0).any())
+
     @cached_property
     def scorers(self) -> pd.DataFrame:
         """By name, in the order to show them. No two have the same label."""
@@ -117,11 +122,10 @@ class Release:
     def variant_notes(self) -> list[str]:
         """What sets any robustness variant apart, such as a sample of the patients, or why it did not run."""
         rows = self.table("robustness_variants").set_index("label")
-        # Leaving one out is a validation of the index itself.
-        is_refitted = rows["scorer"].isin(self.of_kind("twin"))
+        is_on_folds = rows["variant"] != "leave_one_out"
         return [
-            *note_sentences(rows.loc[is_refitted, "note"], "Every refitted variant"),
-            *note_sentences(rows.loc[~is_refitted, "note"]),
+            *note_sentences(rows.loc[is_on_folds, "note"], "Every cross-validated variant"),
+            *note_sentences(rows.loc[~is_on_folds, "note"]),
         ]
 
     def baseline_notes(self) -> list[str]:

@@ -187,7 +187,7 @@ def _statistics(release: Release) -> Iterator[str]:
 
 
 def _further(release: Release) -> Iterator[str]:
-    if release.ran("survival"):
+    if release.has_survival:
         is_by_patient = "robust_score" in set(release.table("survival_tests")["method"])
         test = "a score test that allows for repeated patients" if is_by_patient else "the log-rank test"
         text = f"Survival was estimated by Kaplan and Meier's method, and curves were compared by {test}."

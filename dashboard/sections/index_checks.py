@@ -14,6 +14,8 @@ from sepsimart.dashboard.sections.common import auroc_chart, difference_chart, e
 from sepsimart.dashboard.wording import OUTCOME_COLOURS, OUTCOMES, TAXONOMY_TIERS, count, measure, number, percent
 from sepsimart.python_assets.verdicts import differences_from
 
+_ON_SAMPLE = "bei_sample"
+
 
 def blocks(release: Release) -> Iterator[Block]:
     for analysis, heading, what, part in (
@@ -60,16 +62,25 @@ def _kinetics(release: Release) -> Iterator[Block]:
 
 
 def _robustness(release: Release) -> Iterator[Block]:
-    yield from notes(release.variant_notes())
-    rows = differences_from("bei", release.table("comparisons", validation="cv", family="sensitivity"))
-    rows = rows.assign(label=rows.index.map(release.label), is_omission=rows.index.str.startswith("bei_without:"))
+    lines = release.variant_notes()
+    comparisons = release.table("comparisons", validation="cv", family="sensitivity")
+    rows = differences_from("bei", comparisons)
+    if _ON_SAMPLE in release.scorers.index:
+        lines.append(
+            f"“{release.label(_ON_SAMPLE)}” is set against the index on all stays, which shows what sampling alone "
+            "changes. Every other variant is set against the index on the sample."
+        )
+        rows = pd.concat([rows, differences_from(_ON_SAMPLE, comparisons).drop(index="bei", errors="ignore")])
+    yield from notes(lines)
+    rows["label"] = rows.index.map(release.label)
+    rows["place"] = [(scorer != _ON_SAMPLE) + scorer.startswith("bei_without:") for scorer in rows.index]
     caption = (
         "Each variant is cross-validated, and compared with the index on the stays that both scored. Left of the line, "
         "the variant is worse than the index. The p-values are corrected by Holm's method."
     )
     for estimate in release.table("metrics", scorer="bei", validation="loo", metric="auroc")["estimate"].dropna():
         caption += f" Leaving out one patient at a time gives the index an AUROC of {number(estimate)}."
-    chart = difference_chart(rows.sort_values(["is_omission", "auroc_difference"]), "AUROC less the index's")
+    chart = difference_chart(rows.sort_values(["place", "auroc_difference"]), "AUROC less the index's")
     yield Figure("How much the AUROC depends on each choice", caption, chart)
     yield _stability(release)
     if not release.is_shareable:
@@ -104,7 +115,11 @@ def _stability(release: Release) -> Table:
 
 
 def _taxonomy_by_variant(release: Release) -> Table:
-    taxonomy = release.table("tipping_taxonomy").dropna(subset=["marker", "event_rate"]).set_index("marker")
+    if _ON_SAMPLE in release.scorers.index:
+        header, taxonomy = release.label(_ON_SAMPLE), release.table("robustness_taxonomy", variant="sample")
+    else:
+        header, taxonomy = "The index", release.table("tipping_taxonomy")
+    taxonomy = taxonomy.dropna(subset=["marker", "event_rate"]).set_index("marker")
     variants = release.table("robustness_taxonomy").dropna(subset="marker")
     complete = variants[variants["variant"] == "complete_case"].set_index("marker").reindex(taxonomy.index)
     imputed = variants[variants["variant"] == "imputed"]
@@ -114,7 +129,7 @@ def _taxonomy_by_variant(release: Release) -> Table:
         lines.append(
             {
                 "Tipping marker": release.name(str(marker)),
-                "The index": _tier_text(row),
+                header: _tier_text(row),
                 "Complete cases": _tier_text(complete.loc[[marker]].iloc[0]),
                 "Imputations in each tier": "; ".join(f"{tier}: {n}" for tier, n in tiers.items()) or wording.ABSENT,
             }

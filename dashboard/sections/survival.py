@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from sepsimart.dashboard import wording
-from sepsimart.dashboard.blocks import Block, Choices, Figure, Heading, Table, Text
+from sepsimart.dashboard.blocks import Block, Callout, Choices, Figure, Heading, Table, Text
 from sepsimart.dashboard.charts.curves import kaplan_meier
 from sepsimart.dashboard.charts.rows import intervals
 from sepsimart.dashboard.charts.style import BLUE, ORANGE, VERMILION
@@ -30,6 +30,10 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
         return
     if not release.has_outcomes:
         yield not_judged(release)
+        return
+    if not release.has_survival:
+        need = "It needs the days of follow-up of the stays without the event, as well as of those with it."
+        yield Callout("Survival is not estimated.", [need], "warning")
         return
     fates = release.table("survival_accounting")
     left_out = fates[(fates["disposition"] != "analysed") & (fates["n_stays"] > 0)]

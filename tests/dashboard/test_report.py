@@ -112,13 +112,13 @@ def test_the_notes_of_variants_and_baselines_are_shown(demo_out, tmp_path):
     out = altered(
         demo_out,
         tmp_path,
-        "update robustness_variants set note = 'judged on a sample' where scorer like 'bei_%'",
+        "update robustness_variants set note = 'judged on a sample'",
         "update robustness_variants set scorer = null, note = 'not run: too many' where variant = 'leave_one_out'",
         "update baseline_models set note = 'judged on a sample' || if(name = 'xgboost', '; a fold is left out', '')",
     )
     release = as_reported(shareable_form(out))
     for text in (words(page(release, "Index")), words(methods.blocks(release, None))):
-        assert "Every refitted variant: judged on a sample." in text
+        assert "Every cross-validated variant: judged on a sample." in text
         assert "leaving one patient out: not run: too many." in text
         assert "Every baseline: judged on a sample." in text
         assert "Baseline XGBoost: a fold is left out." in text
@@ -137,6 +137,13 @@ def test_the_methods_claim_no_more_than_was_done(admission_out, demo_out, tmp_pa
         assert said in text
     with opened(altered(demo_out, tmp_path, "update survival_tests set method = 'robust_score'")) as release:
         assert "log-rank" not in words(methods.blocks(release, None))
+
+
+def test_survival_that_followed_nobody_says_why_and_is_no_method(shareable):
+    release = as_reported(shareable, survival_accounting=shareable["survival_accounting"].assign(n_stays=0))
+    assert [block.title for block in page(release, "Survival")] == ["Survival is not estimated."]
+    assert "Kaplan" not in words(methods.blocks(release, None))
+    assert "Kaplan" in words(methods.blocks(as_reported(shareable), None))
 
 
 def test_the_checklist_claims_only_what_the_release_has(demo_out, tmp_path):

@@ -145,8 +145,8 @@ def test_a_chosen_baseline_brings_its_note_and_no_idle_question(demo_out, tmp_pa
     assert choices.asked == ["Judged", "Compare with"]
 
 
-def test_the_index_page_lists_each_baselines_inputs_and_gives_no_tier_to_a_few_stays(demo_out):
-    with opened(demo_out) as release:
+def test_the_index_page_lists_each_baselines_inputs_and_gives_no_tier_to_a_few_stays(demo_out, tmp_path):
+    with opened(altered(demo_out, tmp_path, "update tipping_taxonomy set is_stable = marker = 'sofa'")) as release:
         blocks = page(release, "Index")
     inputs = titled(blocks, "What each baseline was given").rows.set_index("Baseline")["Inputs"]
     assert inputs["Baseline XGBoost"] == "The panel"
@@ -156,6 +156,25 @@ def test_the_index_page_lists_each_baselines_inputs_and_gives_no_tier_to_a_few_s
         (True, False),
         (False, True),
     }
+
+
+def test_variants_on_a_sample_are_set_against_the_index_on_that_sample(demo, demo_out, tmp_path):
+    out = altered(
+        demo_out,
+        tmp_path,
+        "insert into scorers by name select 'bei_sample' as scorer, 'Index on the sample' as label, 'twin' as kind",
+        "update comparisons set scorer_a = 'bei_sample' where family = 'sensitivity'",
+        "insert into comparisons select * replace ('bei' as scorer_a, 'bei_sample' as scorer_b) from comparisons"
+        " where scorer_b = 'bei_imputed'",
+        "update robustness_taxonomy set variant = 'sample' where variant = 'percentile'",
+    )
+    expected = demo.sql("select -auroc_difference as gain from comparisons where family = 'sensitivity'")["gain"]
+    with opened(out) as release:
+        blocks = page(release, "Index")
+    first, *others = drawn(titled(blocks, "How much the AUROC depends on each choice").chart, "estimate")
+    assert first["label"] == "Index on the sample"
+    assert sorted(row["estimate"] for row in others) == sorted(expected)
+    assert "Index on the sample" in titled(blocks, "The taxonomy under missing values").rows
 
 
 def test_no_score_need_be_chosen(demo_out):
@@ -240,7 +259,8 @@ def test_every_page_of_every_kind_of_release(name, request):
         blocks = [block for title in SECTIONS for block in page(release, title)]
         blocks += [block for scorer in release.stays.scorers() for block in stay_page(release, scorer)[1]]
     assert re.findall(r"\b(?:nan|None\b(?! of it)|NaT)\b.{0,20}", words(blocks).replace("<dd>None", "")) == []
-    assert [block.title for block in blocks if isinstance(block, Figure) and block.chart is None] == []
+    undrawn = [block.title for block in blocks if isinstance(block, Figure) and block.chart is None]
+    assert undrawn == (["Contribution by value (dependence)"] if name == "no_outcome" else [])  # a handful of stays
     said = {
         "demo": ["Markers at baseline and on day 5", "The index beside classifiers"],
         "admission": ["SHAP beeswarm", "Each model against its sensitivity analyses"],
