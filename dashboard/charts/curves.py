@@ -131,7 +131,7 @@ def kaplan_meier(points: pd.DataFrame, colours: Colours, *, is_stepped: bool) ->
             alt.Y(
                 "series:N",
                 scale=alt.Scale(domain=series),
-                axis=alt.Axis(title=None, ticks=False, domain=False, labelPadding=26, labelLimit=220),
+                axis=alt.Axis(title=None, ticks=False, domain=False, labelPadding=34, labelLimit=220),
             ),
             text="at_risk:N",
         )

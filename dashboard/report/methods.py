@@ -53,7 +53,8 @@ def _outcome(release: Release) -> Iterator[str]:
     if not release.has_outcomes:
         yield "No outcome was known, so the stays were scored and the scores were not judged."
         return
-    text = f"The outcome was {release.about['outcome_name']}."
+    name = release.about["outcome_name"]
+    text = "The study file gave the outcome no name." if name == "the outcome" else f"The outcome was {name}."
     if pd.notna(horizon := release.about["horizon_days"]):
         text += (
             f" The horizon was {measure(horizon)} days. Stays that were followed for less without the event were left "

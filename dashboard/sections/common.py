@@ -65,7 +65,8 @@ def auroc_chart(release: Release, aurocs: pd.DataFrame, width: int = 400) -> Cha
 def difference_chart(differences: pd.DataFrame, title: str, width: int = 400) -> Chart | None:
     """Rows of `comparisons`, with a `label`."""
     rows = differences.assign(estimate=differences["auroc_difference"], group=standings(differences).map(_STANDINGS))
-    rows["text"] = wording.interval_texts(rows, "+.3f") + ", " + rows["p_holm"].map(wording.p_clause).astype(object)
+    form = "+.4f" if (rows["ci_high"] - rows["ci_low"]).between(0, 0.002, inclusive="neither").any() else "+.3f"
+    rows["text"] = wording.interval_texts(rows, form) + ", " + rows["p_holm"].map(wording.p_clause).astype(object)
     return intervals(rows, title, reference=0, colours=_STANDING_COLOURS, width=width)
 
 

@@ -128,6 +128,7 @@ def test_the_methods_claim_no_more_than_was_done(admission_out, demo_out, tmp_pa
     out = altered(
         admission_out,
         tmp_path,
+        "update release set outcome_name = 'the outcome'",
         "update lasso_path set predictors_kept = 0",
         "update sample_accounting set n_stays = if(analysis_set = 'training', null, 500000)",
     )
@@ -135,6 +136,7 @@ def test_the_methods_claim_no_more_than_was_done(admission_out, demo_out, tmp_pa
         text = words(methods.blocks(release, None))
     for said in ("LASSO kept no predictor", "at most about 100,000", "on the holdout alone", "outside 36 to 38"):
         assert said in text
+    assert "was the outcome" not in text
     with opened(altered(demo_out, tmp_path, "update survival_tests set method = 'robust_score'")) as release:
         assert "log-rank" not in words(methods.blocks(release, None))
 

@@ -9,6 +9,7 @@ from sepsimart.dashboard.blocks import Choices, Figure
 from sepsimart.dashboard.charts.curves import decision, precision_recall
 from sepsimart.dashboard.charts.panels import effects
 from sepsimart.dashboard.charts.style import specification
+from sepsimart.dashboard.sections.common import difference_chart
 from sepsimart.dashboard.sections.pages import SECTIONS
 from sepsimart.dashboard.stays import LIST_LENGTH, SAMPLE_SIZE, Filters
 from sepsimart.dashboard.wording import measure, number, percent
@@ -224,6 +225,12 @@ def test_the_precision_curve_is_steps_from_no_recall():
     chart = precision_recall(points, {"a": "blue"}, 0.4)
     assert [(row["sensitivity"], row["ppv"]) for row in drawn(chart, "order")] == [(0, 0.8), (0.5, 0.8), (1, 0.4)]
     assert chart.layer[-1].mark.interpolate == "step-before"
+
+
+def test_a_large_cohorts_narrow_difference_gets_another_decimal():
+    row = {"label": "a", "auroc_difference": 0.0003, "ci_low": 0.0002, "ci_high": 0.0004, "p_holm": 0.01}
+    [shown] = drawn(difference_chart(pd.DataFrame([row]), ""), "text")
+    assert shown["text"] == "+0.0003 (+0.0002 to +0.0004), p = 0.010"
 
 
 def test_a_single_point_gets_no_panel():
