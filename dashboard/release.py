@@ -11,12 +11,12 @@ import pandas as pd
 from sepsimart.dashboard.charts.curves import series_colours
 from sepsimart.dashboard.charts.style import INK
 from sepsimart.dashboard.stays import Stays
-from sepsimart.dashboard.wording import VALIDATIONS
+from sepsimart.dashboard.wording import VALIDATIONS, note_sentences
 from sepsimart.orchestration.tables import declared_tables
 from sepsimart.python_assets.verdicts import best_reference, headline_validation
 
 _KINDS = ("index", "learner", "comparator", "baseline", "marker", "twin")
-_UNITS = {"10^9/L": "×10⁹/L", "C": "°C", "ratio": "", "pH": "", "fraction": ""}
+_UNITS = {"10^9/L": "×10⁹/L", "C": "°C", "umol/L": "µmol/L", "ratio": "", "pH": "", "fraction": ""}
 
 
 class Release:
@@ -52,6 +52,11 @@ class Release:
     def has_outcomes(self) -> bool:
         """A count that is withheld is not 0."""
         return bool(self.cohort("outcome_known")["n_stays"] != 0)
+
+    @property
+    def has_survival(self) -> bool:
+        """It followed some stay."""
+        return bool((self.table("survival_accounting", disposition="analysed")["n_stays"] != 0).any())
 
     @cached_property
     def scorers(self) -> pd.DataFrame:
@@ -113,6 +118,19 @@ class Release:
         """Each scorer's AUROC with its label and kind, in the order to show them."""
         metrics = self.table("metrics", metric="auroc", validation=validation)
         return self.scorers[["label", "kind"]].reset_index().merge(metrics, on="scorer")
+
+    def variant_notes(self) -> list[str]:
+        """What sets any robustness variant apart, such as a sample of the patients, or why it did not run."""
+        rows = self.table("robustness_variants").set_index("label")
+        is_on_folds = rows["variant"] != "leave_one_out"
+        return [
+            *note_sentences(rows.loc[is_on_folds, "note"], "Every cross-validated variant"),
+            *note_sentences(rows.loc[~is_on_folds, "note"]),
+        ]
+
+    def baseline_notes(self) -> list[str]:
+        rows = self.table("baseline_models")
+        return note_sentences(rows.set_index(rows["scorer"].map(self.label))["note"], "Every baseline")
 
     def reference(self, validation: str | None) -> str | None:
         """The score to beat."""
