@@ -25,7 +25,8 @@ def require_warehouse(file: Path) -> None:
 def open_warehouse(file: Path) -> Iterator[duckdb.DuckDBPyConnection]:
     """A read-only connection. It attaches the file afresh, so a long-lived process sees the latest release."""
     require_warehouse(file)
-    with duckdb.connect() as connection:
+    # By default a large query would spill patient data into the working folder.
+    with duckdb.connect(config={"temp_directory": ""}) as connection:
         connection.execute(f"{OFFLINE}; set enable_progress_bar = false")
         try:
             connection.execute(f"attach {quoted(file)} as warehouse (read_only); use warehouse")

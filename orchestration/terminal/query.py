@@ -23,9 +23,7 @@ _SAFE_ERRORS = (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogEx
 
 def print_query(warehouse: Path, query: str, output_format: str) -> None:
     with open_warehouse(warehouse) as connection:
-        connection.execute(
-            "set enable_progress_bar = false; set enable_external_access = false; set lock_configuration = true"
-        )
+        connection.execute("set enable_external_access = false; set lock_configuration = true")
         try:
             _require_reading({statement.type.name for statement in connection.extract_statements(query)})
             result = connection.execute(query)
@@ -34,6 +32,8 @@ def print_query(warehouse: Path, query: str, output_format: str) -> None:
             raise InputError(f'{error}\n`sepsimart sql "show tables"` lists the tables.') from None
         except duckdb.PermissionException:
             raise InputError("`sepsimart sql` reads the warehouse alone, and no other file or address.") from None
+        except duckdb.OutOfMemoryException:
+            raise InputError("The query needs more memory than this machine has. Select fewer rows.") from None
         except duckdb.Error as error:
             kind = type(error).__name__
             raise InputError(

@@ -2,6 +2,7 @@
 
 import json
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -167,3 +168,11 @@ def test_check_shows_what_was_read_and_publishes_nothing(tmp_path):
     ):
         assert part in finished.out
     assert not (tmp_path / "out" / "warehouse.duckdb").exists()
+
+
+def test_a_large_query_spills_no_patient_data(demo_out, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with open_warehouse(demo_out / "warehouse.duckdb") as warehouse:
+        warehouse.execute("set memory_limit = '30MB'; set threads = 1")
+        with pytest.raises(duckdb.OutOfMemoryException):
+            warehouse.execute("create temp table large as select md5(stay_id || range) from stays, range(20000)")
