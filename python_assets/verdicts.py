@@ -38,9 +38,8 @@ def standings(differences: pd.DataFrame) -> "pd.Series[str]":
 def differences_from(reference: str, comparisons: pd.DataFrame) -> pd.DataFrame:
     """By scorer, its AUROC minus the reference's, with the interval and Holm's p."""
     pairs = comparisons.dropna(subset=["auroc_difference", "ci_low", "ci_high", "p_holm"])
-    reversed_pairs = pairs.assign(
-        scorer_a=pairs["scorer_b"],
-        scorer_b=pairs["scorer_a"],
+    swapped = {"scorer_a": "scorer_b", "scorer_b": "scorer_a", "auroc_a": "auroc_b", "auroc_b": "auroc_a"}
+    reversed_pairs = pairs.rename(columns=swapped).assign(
         auroc_difference=-pairs["auroc_difference"],
         ci_low=-pairs["ci_high"],
         ci_high=-pairs["ci_low"],

@@ -58,7 +58,7 @@ sources:
           - {name: auroc_together, data_type: double, description: "Logistic regression on both, out of fold, averaged over repetitions."}
           - {name: n_stays, data_type: bigint, description: Stays that have both.}
           - {name: n_events, data_type: bigint, description: Events among them.}
-          - {name: note, data_type: varchar, description: Why a value is NULL.}
+          - {name: note, data_type: varchar, description: "Why a value is NULL, or that the regression used a sample."}
       - name: cut_point_bands
         description: One row per marker and band between its named cut points, on the stays of the index set that have it.
         config: {meta: {published: true}}

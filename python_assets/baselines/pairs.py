@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import spearmanr
 
-from sepsimart.python_assets.baselines.classifiers import LogisticBaseline
+from sepsimart.python_assets.baselines.classifiers import MAX_FITTED_STAYS, LogisticBaseline
 from sepsimart.python_assets.evaluation.delong import auroc
 from sepsimart.python_assets.evaluation.repeats import first_stays
 from sepsimart.python_assets.index.energy import severity
@@ -36,6 +36,7 @@ def _pair(cohort: Cohort, design: Design, pair: tuple[str, str], seed: int) -> d
     notes = {
         "too few stays, or a constant marker, for a correlation or its test": np.isnan(rho + p_value),
         "too few events, non-events or different values for an AUROC": np.isnan(together),
+        "auroc_together is fitted on a seeded sample of the patients": len(stays) > MAX_FITTED_STAYS,
     }
     return {
         "marker_a": pair[0],

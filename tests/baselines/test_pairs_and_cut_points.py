@@ -78,3 +78,10 @@ def test_copies_of_a_patients_stay_do_not_narrow_a_bands_interval():
     thrice = GCS.take(np.repeat(np.arange(len(GCS)), 3))
     once, repeated = (cut_point_bands(cohort, {"gcs": [12, 14]})[["ci_low", "ci_high"]] for cohort in (GCS, thrice))
     np.testing.assert_allclose(repeated, once)
+
+
+def test_a_pair_says_when_it_is_fitted_on_a_sample():
+    values = np.random.default_rng(0).lognormal(size=(2, 20_001))
+    cohort = cohort_of({"urea": values[0], "crp": values[1]}, np.arange(20_001) % 2)
+    [note] = marker_pairs(cohort, design_of(cohort, folds=2), [("urea", "crp")], seed=1)["note"]
+    assert "seeded sample" in note
