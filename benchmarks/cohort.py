@@ -14,17 +14,19 @@ from sepsimart.python_assets.synthetic.index_cohort import index_cohort
 
 PANEL = load_study(demo_template("index")).panel
 READINGS_PER_STAY = 50
+OUTCOME = {"column": "status", "positive": ["dead"], "negative": ["alive"]}
+_STAY_COLUMNS = ["stay", "status", "days", "age", "sex"]
 _BATCH = 20_000
 
 
-def write_cohort(folder: Path, n_stays: int) -> Path:
-    """Returns the study file."""
+def write_cohort(folder: Path, n_stays: int, **settings: object) -> Path:
+    """Returns the study file, which runs the index unless `settings` replace its keys."""
     folder.mkdir(parents=True)
     batches = range(0, n_stays, _BATCH)
     for seed, first_id in enumerate(batches):
         stays = index_cohort(min(_BATCH, n_stays - first_id), seed)
         stays["stay"] = first_id + stays.index
-        stays[["stay", "status"]].to_parquet(folder / f"stays-{seed:03d}.parquet", index=False)
+        stays[_STAY_COLUMNS].to_parquet(folder / f"stays-{seed:03d}.parquet", index=False)
         pq.write_table(_readings(stays, np.random.default_rng(seed)), folder / f"readings-{seed:03d}.parquet")
     study = {
         "name": "synthetic benchmark",
@@ -36,10 +38,10 @@ def write_cohort(folder: Path, n_stays: int) -> Path:
             "value": "value",
             "hours": "hours",
         },
-        "outcome": {"column": "status", "positive": ["dead"], "negative": ["alive"]},
+        "outcome": OUTCOME,
         "markers": {marker.name: {"codes": [marker.name], "unit": marker.unit} for marker in PANEL},
     }
-    (folder / "study.yml").write_text(yaml.safe_dump(study))
+    (folder / "study.yml").write_text(yaml.safe_dump(study | settings))
     return folder / "study.yml"
 
 
