@@ -6,11 +6,12 @@ import pandas as pd
 
 from sepsimart.orchestration.build import Build
 from sepsimart.orchestration.step import DESIGN, Tables, step
-from sepsimart.python_assets.baselines.classifiers import fitted_sample
+from sepsimart.python_assets.baselines.classifiers import MAX_FITTED_STAYS
 from sepsimart.python_assets.evaluation.baseline_table import baseline_tables
 from sepsimart.python_assets.evaluation.evaluate import TABLES, Evaluation
 from sepsimart.python_assets.evaluation.sample_size import sample_sizes
 from sepsimart.python_assets.learners.fitting import fitted_on
+from sepsimart.python_assets.scoring.sampling import sample_among
 
 MAX_THREADS = 4
 """Each holds one scorer's predictions in memory."""
@@ -61,8 +62,7 @@ def check_sample_sizes(build: Build) -> Tables:
     cohort, study, seed = build.cohort, build.study, build.study.validation.seed
     stays = {"index": cohort.members("index") & build.design.training}
     if study.runs("baselines"):
-        stays["baseline"] = stays["index"].copy()
-        stays["baseline"][stays["index"]] = fitted_sample(cohort.take(stays["index"]), seed)
+        stays["baseline"] = sample_among(cohort, stays["index"], MAX_FITTED_STAYS, seed)
     if study.runs("models"):
         # The only comparator with parameters of its own is biomarker_only.
         stays["learner"] = stays["comparator"] = fitted_on(cohort, build.design, study.models, seed)

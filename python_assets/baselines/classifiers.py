@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal, Protocol
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from sepsimart.python_assets.arrays import Flags, Floats, Ints
+from sepsimart.python_assets.arrays import Floats, Ints
 from sepsimart.python_assets.baselines.forest import Forest, grow_forest
 from sepsimart.python_assets.baselines.inputs import Inputs
 from sepsimart.python_assets.scoring.cohort import Cohort
@@ -20,10 +20,6 @@ MAX_FITTED_STAYS = 20_000
 INNER_FOLDS = 5
 BOOSTING_ROUNDS = 100
 BOOSTING = {"objective": "binary:logistic", "max_depth": 3, "eta": 0.1, "tree_method": "hist", "nthread": 1}
-
-
-def fitted_sample(training: Cohort, seed: int) -> Flags:
-    return sample_by_outcome(training.outcome, training.patients, MAX_FITTED_STAYS, seed)
 
 
 class Model(Protocol):
@@ -54,7 +50,7 @@ class Baseline(Scorer[BaselineFit]):
         """The model, and the training stays' scores to set its threshold and probabilities by."""
 
     def fit(self, training: Cohort) -> BaselineFit:
-        rows = np.flatnonzero(fitted_sample(training, self.seed))
+        rows = np.flatnonzero(sample_by_outcome(training.outcome, training.patients, MAX_FITTED_STAYS, self.seed))
         sample = training if len(rows) == len(training) else training.take(rows)
         inputs = Inputs.learn(sample, self.variables, transformed=self.takes_index_transform)
         values, outcome, risk = inputs.matrix(sample), sample.outcome, np.full(len(training), np.nan)

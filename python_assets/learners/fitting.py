@@ -19,7 +19,7 @@ from sepsimart.python_assets.learners.regression import UNPENALISED, pool_regres
 from sepsimart.python_assets.learners.tuning import tune
 from sepsimart.python_assets.scoring.cohort import Cohort
 from sepsimart.python_assets.scoring.design import Design
-from sepsimart.python_assets.scoring.sampling import sample_by_outcome
+from sepsimart.python_assets.scoring.sampling import sample_among
 from sepsimart.python_assets.scoring.scorer import Kind, stack
 from sepsimart.python_assets.study.models import LearnerName, Models, Setting
 from sepsimart.python_assets.threads import quiet_and_repeatable
@@ -46,8 +46,7 @@ class Recipe:
 def fitted_on(cohort: Cohort, design: Design, settings: Models, seed: int) -> Flags:
     """The training stays that have a marker, or a seeded sample of their patients where there are too many."""
     rows = design.training & cohort.members(ANALYSIS_SET) & has_a_marker(cohort)
-    rows[rows] = sample_by_outcome(cohort.outcome[rows], cohort.patients[rows], settings.max_training_stays, seed)
-    return rows
+    return sample_among(cohort, rows, settings.max_training_stays, seed)
 
 
 @quiet_and_repeatable()

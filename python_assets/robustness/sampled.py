@@ -8,7 +8,7 @@ from sepsimart.python_assets.robustness.twins import IndexTwin
 from sepsimart.python_assets.robustness.variants import Tables, Variants, stack_tables
 from sepsimart.python_assets.scoring.cohort import Cohort
 from sepsimart.python_assets.scoring.design import Design
-from sepsimart.python_assets.scoring.sampling import sample_by_outcome
+from sepsimart.python_assets.scoring.sampling import sample_among
 from sepsimart.python_assets.scoring.scorer import stack, validate
 from sepsimart.python_assets.study.schema import Study
 
@@ -18,10 +18,7 @@ def robustness_tables(
 ) -> Tables:
     """`primary` is `index_validation`."""
     whole, members = Variants(cohort, design, primary, study.gates.min_events), cohort.members("index")
-    rows = members.copy()
-    rows[members] = sample_by_outcome(
-        cohort.outcome[members], cohort.patients[members], study.robustness.max_stays, study.validation.seed
-    )
+    rows = sample_among(cohort, members, study.robustness.max_stays, study.validation.seed)
     if rows.sum() == members.sum():
         varied = whole.on_folds(study.index, study.validation.seed, progress)
     else:

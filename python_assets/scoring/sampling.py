@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from sepsimart.python_assets.arrays import Flags, Floats, Ints
+from sepsimart.python_assets.scoring.cohort import Cohort
 from sepsimart.python_assets.scoring.design import assign_holdout
 
 
@@ -20,3 +21,10 @@ def sample_by_outcome(outcome: Floats, patients: Ints, max_stays: int, seed: int
     if len(outcome) <= max_stays:
         return np.ones(len(outcome), dtype=bool)
     return assign_holdout(outcome, patients, max_stays / len(outcome), np.random.default_rng(seed))
+
+
+def sample_among(cohort: Cohort, rows: Flags, max_stays: int, seed: int) -> Flags:
+    """`sample_by_outcome` of these stays, as flags over the whole cohort."""
+    sampled = rows.copy()
+    sampled[rows] = sample_by_outcome(cohort.outcome[rows], cohort.patients[rows], max_stays, seed)
+    return sampled
