@@ -7,6 +7,7 @@ import pandas as pd
 
 from sepsimart.expectations import input_messages as messages
 from sepsimart.expectations.check import MIN_STAYS_TO_COMPARE, Check, Evidence, is_fitting, none_of, runs_index
+from sepsimart.expectations.follow_up_check import EARLY_ENDS_ARE_EXPLAINED
 from sepsimart.expectations.gate import Gate
 from sepsimart.expectations.unit_check import UNITS_MATCH_TRAINING
 from sepsimart.python_assets.errors import InputError
@@ -139,7 +140,7 @@ INPUT_GATE = Gate(
         ),
         Check(
             "outcome_codes_are_known",
-            "Stays whose outcome code is in neither list, or in both",
+            "Stays whose outcome code is in none of the lists, or in two",
             none_of(f"select count(*) as observed from ({messages.UNKNOWN_OUTCOMES})"),
             messages.unknown_outcome_codes,
         ),
@@ -172,6 +173,7 @@ INPUT_GATE = Gate(
             # A list may well name a ward or a spelling that this export happens to lack.
             blocks=lambda study: False,
         ),
+        EARLY_ENDS_ARE_EXPLAINED,
         Check(
             "enough_events",
             "Events, and non-events, to fit or judge on",

@@ -76,7 +76,8 @@ def unknown_outcome_codes(evidence: Evidence, failed: pd.DataFrame) -> str:
     )
     return (
         f"{place}: unknown outcome code {listed}. "
-        "Put each in exactly one of `outcome.positive` and `outcome.negative`, or in `stays.missing`."
+        "Put each in exactly one of `outcome.positive`, `outcome.negative` and `outcome.competing`, "
+        "or in `stays.missing`."
     )
 
 

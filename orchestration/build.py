@@ -118,7 +118,7 @@ class Build:
         stays = self.query(
             """
             select stay_id, min(position) over (partition by patient_id) as patient, outcome::double as outcome,
-                outcome_status, follow_up_days, survival_event::double as survival_event
+                outcome_status, follow_up_days, survival_event::double as survival_event, weight
             from stays join (select stay_id, position from int_stays) using (stay_id)
             order by position
             """
@@ -165,7 +165,8 @@ class Build:
                 [scorer, validation],
             )
             at = rows.pop("position").to_numpy(dtype=np.int64)
-            yield scorer, validation, Sample(at, self.cohort.patients[at], self.cohort.outcome[at], *rows.to_numpy().T)
+            facts = self.cohort.patients[at], self.cohort.outcome[at], self.cohort.weights[at]
+            yield scorer, validation, Sample(at, *facts, *rows.to_numpy().T)
 
     def wide(self, table: str, name_column: str, names: list[str], value_column: str = "value") -> pd.DataFrame:
         """A long table of values as a frame with a row per stay of the cohort and a column per name."""

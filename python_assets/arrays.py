@@ -12,5 +12,10 @@ Flags = NDArray[np.bool_]
 Progress = Callable[[str], None]
 
 
+def or_ones(weights: Floats | None, like: Floats | Flags) -> Floats:
+    """The weights, or a weight of 1 for each entry where there are none."""
+    return np.ones(len(like)) if weights is None else np.asarray(weights, dtype=float)
+
+
 def silent(message: str) -> None:
     """The progress callback of a caller who does not want any."""

@@ -13,7 +13,7 @@ facts as (
         outcomes.outcome is not null as is_known,
         coalesce(observed.n_markers, 0) = settings.panel_size as is_complete,
         cast(coalesce(observed.n_markers, 0) as double) / settings.panel_size >= settings.min_coverage as is_covered,
-        coalesce(outcomes.outcome = 1 and outcomes.follow_up_days * 24 < settings.window_to, false) as is_early_event
+        outcomes.outcome_status = 'ended_in_window' and stays.had_event = 1 as is_early_event
     from {{ ref('int_stays') }} as stays
     inner join {{ ref('int_outcomes') }} as outcomes on stays.position = outcomes.position
     left join observed on stays.position = observed.position
@@ -28,6 +28,5 @@ select
     is_covered as in_scored,
     is_known and is_covered as in_index,
     is_known and is_complete as in_complete_case,
-    is_early_event as in_event_in_window,
-    is_known and is_covered and not is_early_event as in_index_after_window
+    is_early_event as in_event_in_window
 from facts

@@ -1,6 +1,6 @@
 {{ config(materialized='view') }}
 
-{% for name in ['all', 'outcome_known', 'scored', 'index', 'complete_case', 'event_in_window', 'index_after_window'] %}
+{% for name in ['all', 'outcome_known', 'scored', 'index', 'complete_case', 'event_in_window'] %}
     select '{{ name }}' as analysis_set, stay_id
     from {{ ref('int_analysis_sets') }}
     where in_{{ name }}

@@ -13,7 +13,11 @@ facts as (
         max(role = 'days' and qualifier = '>') as days_are_exceeded,
         max(case when role = 'event_date' then status end) as event_date_status,
         max(case when role = 'event_date' then day_number end) as event_day,
+        max(case when role = 'event_date' then clock_seconds end) as event_clock,
+        max(case when role = 'event_date' then zone_seconds end) as event_zone,
         max(case when role = 'last_contact' then day_number end) as last_contact_day,
+        max(case when role = 'last_contact' then clock_seconds end) as last_contact_clock,
+        max(case when role = 'last_contact' then zone_seconds end) as last_contact_zone,
         max(case when role = 'holdout' then meaning = 'listed' end) as is_holdout_site
     from {{ ref('stg_stay_cells') }}
     where role not in ('marker', 'covariate', 'comparator')
@@ -35,12 +39,17 @@ flagged as (
         facts.event_day,
         facts.event_date_status,
         facts.last_contact_day,
+        facts.event_clock - facts.zero_clock - coalesce(facts.event_zone - facts.zero_zone, 0) as event_clock_gap,
+        facts.last_contact_clock
+        - facts.zero_clock
+        - coalesce(facts.last_contact_zone - facts.zero_zone, 0) as last_contact_clock_gap,
+        coalesce(facts.outcome_code = 'competing', false) as had_competing_event,
         coalesce(facts.is_holdout_site, facts.zero_day > settings.holdout_after_day, false) as is_named_holdout,
         case
             -- An event after ">90" days says only that there was none by day 90.
             when facts.outcome_code = 'event' and facts.days_are_exceeded and settings.horizon_days is not null then 0
             when facts.outcome_code = 'event' then 1
-            when facts.outcome_code = 'no_event' then 0
+            when facts.outcome_code in ('no_event', 'competing') then 0
             when facts.outcome_code is not null then null
             when facts.event_date_status = 'used' then 1
             when facts.event_date_status = 'missing' then 0
@@ -49,28 +58,44 @@ flagged as (
     left join facts on stay_rows.stay_row = facts.stay_row
     cross join settings
     where stay_rows.status = 'used'
+),
+
+followed as (
+    select
+        flagged.*,
+        -- Calendar days, so that a death on the date of a 14:00 admission falls on day 0.
+        coalesce(
+            flagged.stated_days,
+            case
+                when flagged.had_event = 1 and flagged.event_date_status is not null then flagged.event_day
+                -- A competing event may be dated in the same column as the event.
+                when flagged.had_competing_event and flagged.event_day is not null then flagged.event_day
+                when settings.has_last_contact then flagged.last_contact_day
+                -- A stay that began after `as_of` has no follow-up yet, which is not a negative one.
+                when flagged.event_date_status is not null then greatest(settings.as_of_day, flagged.zero_day)
+            end - flagged.zero_day
+        ) as days,
+        case
+            when (flagged.had_event = 1 or flagged.had_competing_event) and flagged.event_day is not null
+                then flagged.event_clock_gap
+            else flagged.last_contact_clock_gap
+        end as clock_gap
+    from flagged
+    cross join settings
 )
 
 select
-    flagged.stay_row,
-    flagged.stay_id,
-    flagged.stay_key,
-    flagged.patient_id,
-    flagged.zero_day,
-    flagged.zero_clock,
-    flagged.zero_zone,
-    flagged.is_named_holdout,
-    flagged.had_event,
-    cast(row_number() over (order by flagged.sort_key, flagged.stay_row) - 1 as integer) as position,
-    -- Calendar days, so that a death on the date of a 14:00 admission falls on day 0.
-    coalesce(
-        flagged.stated_days,
-        case
-            when flagged.had_event = 1 and flagged.event_date_status is not null then flagged.event_day
-            when settings.has_last_contact then flagged.last_contact_day
-            -- A stay that began after `as_of` has no follow-up yet, which is not a negative one.
-            when flagged.event_date_status is not null then greatest(settings.as_of_day, flagged.zero_day)
-        end - flagged.zero_day
-    ) as days
-from flagged
-cross join settings
+    stay_row,
+    stay_id,
+    stay_key,
+    patient_id,
+    zero_day,
+    zero_clock,
+    zero_zone,
+    is_named_holdout,
+    had_event,
+    had_competing_event,
+    days,
+    cast(row_number() over (order by sort_key, stay_row) - 1 as integer) as position,
+    days * 24 + coalesce(clock_gap, 0) / 3600 as hours
+from followed

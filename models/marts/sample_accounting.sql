@@ -3,7 +3,7 @@ with counted as (
         members.analysis_set,
         count(*) as n_stays,
         count(distinct stays.patient_id) as n_patients,
-        count(case when stays.outcome = 1 then 1 end) as n_events
+        count(case when stays.outcome = 1 or members.analysis_set = 'event_in_window' then 1 end) as n_events
     from {{ ref('int_set_members') }} as members
     inner join {{ ref('stays') }} as stays on members.stay_id = stays.stay_id
     group by members.analysis_set

@@ -6,7 +6,7 @@ sources:
         description: One row per variant of the index, run or not. Its performance is in metrics, under its scorer.
         config: {meta: {published: true}}
         columns:
-          - &variant {name: variant, data_type: varchar, description: "imputed, complete_case, after_window, percentile or min_max, without:MARKER, leave_one_out, or sample."}
+          - &variant {name: variant, data_type: varchar, description: "imputed, complete_case, percentile or min_max, without:MARKER, leave_one_out, or sample."}
           - {name: label, data_type: varchar, description: Its name for people.}
           - {name: scorer, data_type: varchar, description: "Its scorer; NULL where it was not run. For leave_one_out it is bei, with the validation loo."}
           - {name: n_stays, data_type: bigint, description: Stays in its analysis set.}

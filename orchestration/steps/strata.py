@@ -16,11 +16,12 @@ def stratify_outcomes(build: Build) -> Tables:
     index = build.read_by_stay("index_validation")
     if index.empty:
         return {}
-    outcome, patients = build.cohort.outcome[index.index], build.cohort.patients[index.index]
+    stays = build.cohort.take(index.index.to_numpy())
+    outcomes = stays.outcome, stays.patients, stays.weights
     bei, tipping = index["bei"].to_numpy(dtype=float), index["tipping_marker"].tolist()
     return {
-        "outcome_by_quintile": outcome_by_quintile(bei, outcome, patients),
-        "outcome_by_tier": outcome_by_tier(index["energy_tier"].tolist(), bei, outcome, patients),
-        "tipping_taxonomy": tipping_taxonomy(tipping, outcome, patients, list(build.cohort.markers.columns)),
-        "tipping_test": tipping_test(tipping, outcome, patients, build.study.validation.seed),
+        "outcome_by_quintile": outcome_by_quintile(bei, *outcomes),
+        "outcome_by_tier": outcome_by_tier(index["energy_tier"].tolist(), bei, *outcomes),
+        "tipping_taxonomy": tipping_taxonomy(tipping, *outcomes, list(build.cohort.markers.columns)),
+        "tipping_test": tipping_test(tipping, *outcomes, build.study.validation.seed),
     }

@@ -19,27 +19,20 @@ CutPoints = Mapping[str, Sequence[float]]
 
 def cut_point_bands(cohort: Cohort, cut_points: CutPoints) -> pd.DataFrame:
     """The table `cut_point_bands`."""
-    return stack(
-        _bands(marker.name, cut_points[marker.name], values, outcome, patients)
-        for marker, values, outcome, patients in _observed(cohort, cut_points)
-    )
+    return stack(_bands(marker.name, cut_points[marker.name], stays) for marker, stays in _observed(cohort, cut_points))
 
 
 def cut_point_aurocs(cohort: Cohort, cut_points: CutPoints) -> pd.DataFrame:
     """The table `cut_point_aurocs`."""
     return pd.DataFrame(
-        _cut(marker, cut, values, outcome, patients)
-        for marker, values, outcome, patients in _observed(cohort, cut_points)
-        for cut in cut_points[marker.name]
+        _cut(marker, cut, stays) for marker, stays in _observed(cohort, cut_points) for cut in cut_points[marker.name]
     )
 
 
-def _observed(cohort: Cohort, cut_points: CutPoints) -> Iterator[tuple[Marker, Floats, Floats, Ints]]:
+def _observed(cohort: Cohort, cut_points: CutPoints) -> Iterator[tuple[Marker, Cohort]]:
     for marker in cohort.panel:
         if marker.name in cut_points:
-            values = cohort.markers[marker.name].to_numpy()
-            rows = cohort.members("index") & ~np.isnan(values)
-            yield marker, values[rows], cohort.outcome[rows], pd.factorize(cohort.patients[rows])[0]
+            yield marker, cohort.take(cohort.members("index") & cohort.markers[marker.name].notna().to_numpy())
 
 
 def _band(values: Floats, cuts: Sequence[float]) -> Ints:
@@ -47,10 +40,11 @@ def _band(values: Floats, cuts: Sequence[float]) -> Ints:
     return np.searchsorted(np.array(cuts) + 1e-12 * np.abs(cuts), values)
 
 
-def _bands(marker: str, cuts: Sequence[float], values: Floats, outcome: Floats, patients: Ints) -> pd.DataFrame:
-    rates = event_rates(_band(values, cuts), len(cuts) + 1, outcome, patients).drop(columns="ratio_to_cohort")
+def _bands(marker: str, cuts: Sequence[float], stays: Cohort) -> pd.DataFrame:
+    band = _band(stays.markers[marker].to_numpy(), cuts)
+    rates = event_rates(band, len(cuts) + 1, stays.outcome, stays.patients, stays.weights)
     between = (f"> {above:.12g} to {up_to:.12g}" for above, up_to in pairwise(cuts))
-    return rates.assign(
+    return rates.drop(columns="ratio_to_cohort").assign(
         marker=marker,
         band=rates.index + 1,
         label=[f"≤ {cuts[0]:.12g}", *between, f"> {cuts[-1]:.12g}"],
@@ -60,12 +54,13 @@ def _bands(marker: str, cuts: Sequence[float], values: Floats, outcome: Floats, 
     )
 
 
-def _cut(marker: Marker, cut: float, values: Floats, outcome: Floats, patients: Ints) -> dict[str, object]:
+def _cut(marker: Marker, cut: float, stays: Cohort) -> dict[str, object]:
+    values, outcome = stays.markers[marker.name].to_numpy(), stays.outcome
     low_is_bad = cut < np.mean(marker.normal) if marker.normal else marker.direction == "low_is_bad"
     is_above = _band(values, [cut]).astype(float)
     flagged, whole = 1 - is_above if low_is_bad else is_above, severity(values, marker)
-    area = delong_interval(flagged, outcome, patients)
-    test = delong_test(flagged, whole, outcome, patients)
+    area = delong_interval(flagged, outcome, stays.patients, stays.weights)
+    test = delong_test(flagged, whole, outcome, stays.patients, stays.weights)
     return {
         "marker": marker.name,
         "cut_point": cut,
@@ -73,7 +68,7 @@ def _cut(marker: Marker, cut: float, values: Floats, outcome: Floats, patients: 
         "auroc": area.estimate,
         "ci_low": area.ci_low,
         "ci_high": area.ci_high,
-        "marker_auroc": auroc(whole, outcome),
+        "marker_auroc": auroc(whole, outcome, stays.weights),
         "p_value": test.p_value,
         "n_stays": len(values),
         "n_events": int(outcome.sum()),

@@ -25,7 +25,9 @@ def _pair(cohort: Cohort, design: Design, pair: tuple[str, str], seed: int) -> d
     rows = cohort.members("index") & design.training & cohort.markers[list(pair)].notna().all(axis=1).to_numpy()
     stays = cohort.take(rows)
     panel = {marker.name: marker for marker in cohort.panel}
-    alone = [auroc(severity(stays.markers[name].to_numpy(), panel[name]), stays.outcome) for name in pair]
+    alone = [
+        auroc(severity(stays.markers[name].to_numpy(), panel[name]), stays.outcome, stays.weights) for name in pair
+    ]
     values = stays.markers[list(pair)]
     rho, _ = _spearman(values)
     # The test takes its rows to be independent, so it gets one stay of each patient.
@@ -65,7 +67,7 @@ def _auroc_together(cohort: Cohort, design: Design, pair: tuple[str, str], seed:
     if predictions["risk_score"].isna().any():
         return np.nan
     areas = [
-        auroc(rows["risk_score"].to_numpy(), cohort.stays["outcome"][rows.index].to_numpy())
+        auroc(rows["risk_score"].to_numpy(), *cohort.stays.loc[rows.index, ["outcome", "weight"]].to_numpy().T)
         for _, rows in predictions.groupby("repetition")
     ]
     return float(np.mean(areas))

@@ -13,10 +13,10 @@ def alert_metrics(sample: Sample) -> dict[str, Estimate]:
     among = {"accuracy": everyone, "sensitivity": event, "specificity": ~event, "ppv": alert, "npv": ~alert}
     undefined = Estimate(note="every stay has an alert" if alert.all() else "no stay has an alert")
     estimates = {
-        name: proportion(is_right[rows], sample.patients[rows]) if rows.any() else undefined
+        name: proportion(is_right[rows], sample.patients[rows], sample.weight[rows]) if rows.any() else undefined
         for name, rows in among.items()
     }
-    rate = proportion(alert, sample.patients)
+    rate = proportion(alert, sample.patients, sample.weight)
     per_100 = Estimate(100 * rate.estimate, 100 * rate.ci_low, 100 * rate.ci_high, rate.ci_method)
     return estimates | {"alerts_per_100": per_100}
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from sepsimart.python_assets.arrays import Flags, Floats, Ints
+from sepsimart.python_assets.arrays import Flags, Floats, Ints, or_ones
 from sepsimart.python_assets.evaluation.estimate import Estimate, with_interval
 
 MAX_BOOTSTRAP_STAYS = 50_000
@@ -45,16 +45,17 @@ class Draws:
 
 
 class Ranking:
-    """One set of scores, arranged so that its areas follow from any weights of the stays."""
+    """One set of scores, arranged so that its areas follow from how often each stay is drawn."""
 
-    def __init__(self, risk: Floats, is_event: Flags) -> None:
+    def __init__(self, risk: Floats, is_event: Flags, censoring_weights: Floats | None = None) -> None:
+        counts = or_ones(censoring_weights, risk)
         # Both curves gain area only at an event's score, so the non-events between two of those are one group.
         levels = np.unique(-risk[is_event])
         level = np.searchsorted(levels, -risk)
         is_tied = ~is_event & np.isin(-risk, levels)
 
         def tally(rows: Flags, n_levels: int) -> csr_array:
-            return csr_array((np.ones(rows.sum()), (level[rows], np.flatnonzero(rows))), shape=(n_levels, len(risk)))
+            return csr_array((counts[rows], (level[rows], np.flatnonzero(rows))), shape=(n_levels, len(risk)))
 
         self._events = tally(is_event, len(levels))
         self._non_events = tally(~is_event, len(levels) + 1)

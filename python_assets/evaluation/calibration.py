@@ -37,12 +37,14 @@ def calibration_metrics(sample: Sample) -> dict[str, Estimate]:
 
 
 def _regress(sample: Sample, design: Floats, unscale: Floats, offset: Floats | float = 0) -> list[Estimate]:
-    beta = fit_logistic(design, sample.outcome, offset=offset)
+    weight = sample.weight
+    beta = fit_logistic(design, weight * sample.outcome, weight, offset)
     fitted = expit(np.einsum("i,in->n", beta, design) + offset)
-    inverse = unscale @ np.linalg.pinv(information(design, fitted * (1 - fitted)))
-    if has_repeats(sample.patients):
-        influences = np.einsum("ij,jn->in", inverse, design * (sample.outcome - fitted))
-        variances, method = np.array([clustered_variance(row, sample.patients) for row in influences]), "wald_clustered"
+    inverse = unscale @ np.linalg.pinv(information(design, weight * fitted * (1 - fitted)))
+    if has_repeats(sample.patients) or sample.is_weighted:
+        influences = np.einsum("ij,jn->in", inverse, design * weight * (sample.outcome - fitted))
+        variances = np.array([clustered_variance(row, sample.patients) for row in influences])
+        method = "wald_clustered" if has_repeats(sample.patients) else "wald_sandwich"
     else:
         variances, method = np.diag(inverse @ unscale.T), "wald"
     return [wald(value, variance, method) for value, variance in zip(unscale @ beta, variances, strict=True)]
@@ -51,26 +53,33 @@ def _regress(sample: Sample, design: Floats, unscale: Floats, offset: Floats | f
 def hosmer_lemeshow(sample: Sample, *, is_new_data: bool) -> dict[str, Estimate]:
     """On up to ten groups. Probabilities that were mapped on these same stays, if by folds, cost two degrees."""
     rows = first_stays(sample.patients)
-    probability, outcome = sample.probability[rows], sample.outcome[rows]
+    probability, outcome, weight = sample.probability[rows], sample.outcome[rows], sample.weight[rows]
     _, group = np.unique(_groups(probability), return_inverse=True)
-    size, observed, expected = (np.bincount(group, weights) for weights in (None, outcome, probability))
+    size, observed, expected = (np.bincount(group, weight * values) for values in (1, outcome, probability))
     variance, degrees = expected * (1 - expected / size), len(size) - (0 if is_new_data else 2)
     if degrees < 1 or np.ptp(sample.risk) == 0:
         return dict.fromkeys(HOSMER_LEMESHOW, Estimate(note="too few distinct scores to form groups"))
     if variance.min() < EDGE:
         return dict.fromkeys(HOSMER_LEMESHOW, Estimate(note="a group's probabilities are all 0 or all 1"))
+    # Weights widen the spread of a count, and events end earlier than non-events, so theirs are smaller.
+    of_events, of_others = (_inflation(weight[outcome == side]) for side in (1, 0))
+    variance *= of_events + (of_others - of_events) * expected / size
     statistic = np.sum((observed - expected) ** 2 / variance)
     values, note = (statistic, degrees, chi2.sf(statistic, degrees)), None if rows.all() else ONE_STAY_EACH
     return {name: Estimate(float(value), note=note) for name, value in zip(HOSMER_LEMESHOW, values, strict=True)}
+
+
+def _inflation(weights: Floats) -> float:
+    return float(np.average(weights, weights=weights)) if len(weights) else 1.0
 
 
 def calibration_bins(sample: Sample) -> pd.DataFrame:
     group = _groups(sample.probability)
     rows = []
     for number, members in enumerate((sample.take(group == at) for at in np.unique(group)), start=1):
-        rate = proportion(members.is_event, members.patients)
+        rate = proportion(members.is_event, members.patients, members.weight)
         rows.append(
-            {"bin": number, **members.counts, "mean_probability": members.probability.mean()}
+            {"bin": number, **members.counts, "mean_probability": members.mean(members.probability)}
             | {"event_rate": rate.estimate, "ci_low": rate.ci_low, "ci_high": rate.ci_high}
         )
     return pd.DataFrame(rows)

@@ -45,7 +45,7 @@ def compare(a: Sample, b: Sample, min_events: int) -> Difference:
     outcome = a.outcome[in_b]
     if note := shortfall(len(outcome), int(outcome.sum()), min_events):
         return Difference(len(outcome), int(outcome.sum()), note=note)
-    return delong_test(a.risk[in_b], b.risk[in_a], outcome, a.patients[in_b])
+    return delong_test(a.risk[in_b], b.risk[in_a], outcome, a.patients[in_b], a.weight[in_b])
 
 
 def holm(p_values: Floats) -> Floats:

@@ -108,7 +108,8 @@ class Evaluation:
         rows = self.read(scorer, validation)
         position, repetition = (rows[name].to_numpy(dtype=np.int64) for name in ("position", "repetition"))
         values = [rows[name].to_numpy(dtype=float, na_value=np.nan) for name in ("risk_score", "probability", "alert")]
-        sample = Sample(position, self._patients[position], self.cohort.outcome[position], *values)
+        facts = self._patients[position], self.cohort.outcome[position], self.cohort.weights[position]
+        sample = Sample(position, *facts, *values)
         judged = np.flatnonzero(~(np.isnan(sample.outcome) | np.isnan(sample.risk)))
         judged = judged[np.argsort(position[judged], kind="stable")]
         return [sample.take(judged[repetition[judged] == number]) for number in np.unique(np.r_[1, repetition])]

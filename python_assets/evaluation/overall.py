@@ -32,8 +32,8 @@ def overall_metrics(repetitions: Sequence[Sample], draws: Draws | None) -> dict[
 def _ratios(sample: Sample) -> dict[str, tuple[Floats, Floats]]:
     """Each stay's part in the numerator and in the denominator."""
     return {
-        "f1": (2 * sample.alert * sample.outcome, sample.alert + sample.outcome),
-        "brier": ((sample.probability - sample.outcome) ** 2, np.ones(len(sample))),
+        "f1": (sample.weight * 2 * sample.alert * sample.outcome, sample.weight * (sample.alert + sample.outcome)),
+        "brier": (sample.weight * (sample.probability - sample.outcome) ** 2, sample.weight),
     }
 
 
@@ -41,7 +41,7 @@ def _resampled(sample: Sample, draws: Draws) -> dict[str, Floats]:
     """Each metric on the sample itself, and then on every draw."""
     # In the order of the scores, the tallies read the weights straight through.
     sample = sample.take(np.argsort(-sample.risk, kind="stable"))
-    ranking, ratios = Ranking(sample.risk, sample.is_event), _ratios(sample)
+    ranking, ratios = Ranking(sample.risk, sample.is_event, sample.weight), _ratios(sample)
     parts = csr_array(np.concatenate(list(ratios.values())))
     values = defaultdict(list)
     for weights in chain([np.ones((len(sample), 1))], draws.weights(sample.patients)):
@@ -54,7 +54,7 @@ def _resampled(sample: Sample, draws: Draws) -> dict[str, Floats]:
 
 def _analytic(sample: Sample) -> dict[str, Estimate]:
     estimates = {
-        "auroc": delong_interval(sample.risk, sample.outcome, sample.patients),
+        "auroc": delong_interval(sample.risk, sample.outcome, sample.patients, sample.weight),
         "auprc": _delta_interval(*_average_precision(sample), sample.patients),
     }
     for name, (numerator, denominator) in _ratios(sample).items():
@@ -64,13 +64,14 @@ def _analytic(sample: Sample) -> dict[str, Estimate]:
 
 
 def _average_precision(sample: Sample) -> tuple[float, Floats]:
-    """The average precision, and its derivative by each stay's weight."""
+    """The average precision, and each stay's influence on it."""
     _, level = np.unique(-sample.risk, return_inverse=True)
-    events, alerts = np.bincount(level, sample.outcome), np.cumsum(np.bincount(level))
+    events, alerts = np.bincount(level, sample.weight * sample.outcome), np.cumsum(np.bincount(level, sample.weight))
     precision = np.cumsum(events) / alerts
     area = float(np.sum(events * precision) / events.sum())
     gain, cost = (np.cumsum((events * share / alerts)[::-1])[::-1] for share in (1 - precision, precision))
-    return area, np.where(sample.is_event, (precision - area + gain)[level], -cost[level]) / events.sum()
+    derivative = np.where(sample.is_event, (precision - area + gain)[level], -cost[level]) / events.sum()
+    return area, sample.weight * derivative
 
 
 def _delta_interval(share: float, influence: Floats, patients: Ints) -> Estimate:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sepsimart.python_assets.arrays import Flags, Floats, Ints
+from sepsimart.python_assets.arrays import Flags, Floats, Ints, or_ones
 from sepsimart.python_assets.evaluation.estimate import Z_95, Estimate
 from sepsimart.python_assets.evaluation.repeats import effective_size, has_repeats
 
@@ -21,9 +21,10 @@ def wilson_interval(successes: ArrayLike, trials: ArrayLike) -> tuple[Floats, Fl
     return np.clip(centre - half_width, 0, k / n), np.clip(centre + half_width, k / n, 1)
 
 
-def proportion(hits: Flags, patients: Ints) -> Estimate:
-    """The share of hits among at least one stay. Where patients repeat, Wilson's interval takes the effective size."""
-    share, size = float(hits.mean()), effective_size(hits, patients)
+def proportion(hits: Flags, patients: Ints, weights: Floats | None = None) -> Estimate:
+    """The share of hits among at least one stay. With weights or repeats, the interval takes the effective size."""
+    weights = or_ones(weights, hits)
+    share, size = float(np.average(hits, weights=weights)), effective_size(hits, patients, weights)
     low, high = wilson_interval(share * size, size)
     method = "wilson_clustered" if has_repeats(patients) else "wilson"
     return Estimate(share, min(float(low), share), max(float(high), share), method)

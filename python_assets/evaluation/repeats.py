@@ -22,14 +22,14 @@ def clustered_variance(influence: Floats, patients: Ints) -> float:
     return float(np.sum(np.bincount(patients, influence) ** 2))
 
 
-def effective_size(hits: Flags, patients: Ints) -> float:
-    """How many independent stays would give this proportion the same variance; never more than there are."""
-    n = len(hits)
-    if not has_repeats(patients):
+def effective_size(hits: Flags, patients: Ints, weights: Floats) -> float:
+    """How many independent, unweighted stays would give this proportion the same variance; at most all there are."""
+    n, total = len(hits), float(weights.sum())
+    if not has_repeats(patients) and (weights == 1).all():
         return n
-    share = float(hits.mean())
-    if share in (0, 1):
+    if hits.all() or not hits.any():
         # Nothing shows how alike a patient's stays are, so they count as copies.
-        return n / (clustered_variance(np.ones(n), patients) / n)
+        return total**2 / clustered_variance(weights, patients)
+    share = float(weights[hits].sum()) / total
     binomial = share * (1 - share) / n
-    return n * binomial / max(clustered_variance((hits - share) / n, patients), binomial)
+    return n * binomial / max(clustered_variance(weights * (hits - share) / total, patients), binomial)

@@ -19,6 +19,8 @@ class Sample:
     patients: Ints
     """Whole numbers from 0."""
     outcome: Floats
+    weight: Floats
+    """The inverse chance of being followed; 1 without censoring."""
     risk: Floats
     probability: Floats
     """NaN where the training stays gave no logistic map."""
@@ -35,6 +37,14 @@ class Sample:
     @property
     def counts(self) -> Row:
         return {"n_stays": len(self), "n_events": int(self.outcome.sum())}
+
+    @property
+    def is_weighted(self) -> bool:
+        return bool((self.weight != 1).any())
+
+    def mean(self, values: Floats | Flags) -> float:
+        """Weighted, so that it describes the censored stays too."""
+        return float(np.average(values, weights=self.weight))
 
     @property
     def has_probabilities(self) -> bool:

@@ -65,12 +65,22 @@ def _variables(study: Study) -> Iterator[Field]:
             plausible=covariate.range,
         )
     for name, comparator in study.comparators.items():
-        yield Field(name, "comparator", column=comparator.column, meanings={"missing": comparator.missing})
+        yield Field(
+            name,
+            "comparator",
+            column=comparator.column,
+            meanings={"missing": comparator.missing},
+            plausible=(0, 1) if comparator.probability else None,
+        )
 
 
 def _facts(study: Study) -> Iterator[Field]:
     outcome, holdout = study.outcome, study.validation.holdout
-    codes: dict[str, Sequence[str]] = {"event": outcome.positive, "no_event": outcome.negative}
+    codes: dict[str, Sequence[str]] = {
+        "event": outcome.positive,
+        "no_event": outcome.negative,
+        "competing": outcome.competing,
+    }
     optional = (
         Field("stays.time_zero", "time_zero", "date", study.stays.time_zero),
         Field("outcome.column", "outcome", "code", outcome.column, meanings=codes),

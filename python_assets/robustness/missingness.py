@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import stats
 
 from sepsimart.python_assets.arrays import Flags, Floats, Ints
-from sepsimart.python_assets.evaluation.repeats import ONE_STAY_EACH, first_stays, has_repeats
+from sepsimart.python_assets.evaluation.repeats import ONE_STAY_EACH, effective_size, first_stays, has_repeats
 from sepsimart.python_assets.index.strata import event_rates
 from sepsimart.python_assets.index.weights import N_BINS, rank_bins
 from sepsimart.python_assets.scoring.cohort import Cohort
@@ -34,7 +34,9 @@ def missingness(cohort: Cohort, bei: Floats, severity: "pd.Series[float] | None"
     for marker in cohort.markers.columns:
         is_missing = cohort.markers[marker].isna().to_numpy()
         for scope, rows in {"all": np.ones_like(is_top), "top_quintile": is_top}.items():
-            described = _describe(is_missing[rows], bei[rows], cohort.outcome[rows], cohort.patients[rows])
+            described = _describe(
+                is_missing[rows], bei[rows], cohort.outcome[rows], cohort.patients[rows], cohort.weights[rows]
+            )
             groups.append(described.assign(marker=marker, scope=scope))
         counts = {"n_stays": len(cohort), "n_missing": is_missing.sum(), "share_missing": is_missing.mean()}
         tests.append({"marker": marker, **counts} | _test(is_missing, bei, cohort, severity))
@@ -46,9 +48,9 @@ def missingness(cohort: Cohort, bei: Floats, severity: "pd.Series[float] | None"
     }
 
 
-def _describe(is_missing: Flags, bei: Floats, outcome: Floats, patients: Ints) -> pd.DataFrame:
+def _describe(is_missing: Flags, bei: Floats, outcome: Floats, patients: Ints, weights: Floats) -> pd.DataFrame:
     group = is_missing.astype(np.int64)
-    table = event_rates(group, 2, outcome, patients).drop(columns="ratio_to_cohort")
+    table = event_rates(group, 2, outcome, patients, weights).drop(columns="ratio_to_cohort")
     by_group = pd.Series(bei).groupby(group)
     return table.assign(
         is_missing=[False, True],
@@ -67,7 +69,7 @@ def _test(is_missing: Flags, bei: Floats, cohort: Cohort, severity: "pd.Series[f
     notes = [ONE_STAY_EACH] if has_repeats(cohort.patients) else []
     groups = rows & is_missing, rows & ~is_missing
     if all(group.any() for group in groups):
-        table = [np.bincount(cohort.outcome[group].astype(int), minlength=2) for group in groups]
+        table = [_effective_counts(cohort.outcome[g] == 1, cohort.patients[g], cohort.weights[g]) for g in groups]
         row["outcome_p_value"] = stats.fisher_exact(table).pvalue
         row["bei_p_value"] = stats.mannwhitneyu(*(bei[group] for group in groups)).pvalue if np.ptp(bei[rows]) else 1.0
     else:
@@ -79,6 +81,12 @@ def _test(is_missing: Flags, bei: Floats, cohort: Cohort, severity: "pd.Series[f
     else:
         notes.append("no odds ratio: the severity scores of stays with and without the marker overlap too little")
     return row | {"note": "; ".join(notes) or None}
+
+
+def _effective_counts(is_event: Flags, patients: Ints, weights: Floats) -> list[int]:
+    """The unweighted non-events and events that would say as much about the rate. Fisher's test needs whole counts."""
+    rate, size = float(np.average(is_event, weights=weights)), effective_size(is_event, patients, weights)
+    return [round(size * (1 - rate)), round(size * rate)]
 
 
 def _odds_of_missing(is_missing: Flags, severity: Floats) -> dict[str, float] | None:

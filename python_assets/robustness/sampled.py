@@ -45,6 +45,6 @@ def _on_sample(sample: Cohort, design: Design, primary: pd.DataFrame, study: Stu
     return tables | {
         "robustness_members": stack(
             sample.stays.loc[sample.members(name), ["stay_id"]].assign(analysis_set=f"{name}_sample")
-            for name in ("index", "complete_case", "index_after_window")
+            for name in ("index", "complete_case")
         )
     }

@@ -12,7 +12,9 @@ _READINGS = ["tipping_marker", "energy_tier", "taxonomy_tier"]
 def classify(readout: pd.DataFrame, cohort: Cohort) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Adds `taxonomy_tier` to a readout, which is indexed like the cohort. Also gives the taxonomy behind it."""
     stays, tipping = cohort.take(readout.index.to_numpy()), readout["tipping_marker"]
-    taxonomy = tipping_taxonomy(list(tipping), stays.outcome, stays.patients, list(cohort.markers.columns))
+    taxonomy = tipping_taxonomy(
+        list(tipping), stays.outcome, stays.patients, stays.weights, list(cohort.markers.columns)
+    )
     tiers = taxonomy["tier"].set_axis(pd.Index(taxonomy["marker"].fillna("")))
     return readout.assign(taxonomy_tier=tipping.fillna("").map(tiers)), taxonomy
 

@@ -45,8 +45,6 @@ class Variants:
     def refitted(self, variant: str, twin: IndexTwin) -> Tables:
         members = self.cohort.members(twin.analysis_set)
         outcomes = self.cohort.outcome[members & self.design.training]
-        if variant == "after_window" and np.array_equal(members, self.cohort.members("index")):
-            return self._row(variant, twin.label, members, note="not run: no event falls inside the window")
         if min(outcomes.sum(), (1 - outcomes).sum()) < self.min_events:
             note = f"not run: fewer than {self.min_events} events or non-events to fit on"
             return self._row(variant, twin.label, members, note=note)
@@ -116,11 +114,8 @@ class Variants:
 
 
 def _twins(cohort: Cohort, settings: IndexSettings) -> Iterator[tuple[str, IndexTwin]]:
-    for variant, analysis_set, label in (
-        ("complete_case", "complete_case", "Index on complete cases"),
-        ("after_window", "index_after_window", "Index without events inside the measurement window"),
-    ):
-        yield variant, IndexTwin(name=f"bei_{variant}", label=label, analysis_set=analysis_set, settings=settings)
+    variant, label = "complete_case", "Index on complete cases"
+    yield variant, IndexTwin(name=f"bei_{variant}", label=label, analysis_set=variant, settings=settings)
     scaling, words = ("percentile", "percentile") if settings.scaling == "min_max" else ("min_max", "min-max")
     rescaled = settings.model_copy(update={"scaling": scaling})
     yield scaling, IndexTwin(name=f"bei_{scaling}", label=f"Index with {words} scaling", settings=rescaled)

@@ -16,7 +16,7 @@ class Cohort:
 
     panel: tuple[Marker, ...]
     stays: pd.DataFrame
-    """stay_id; patient, a whole number; outcome as 1, 0 or NaN; outcome_status; follow_up_days; survival_event."""
+    """stay_id, patient (a whole number), outcome (1, 0 or NaN), and the other columns of the table `stays`."""
     markers: pd.DataFrame
     """A column per marker of the panel, in its order and canonical unit, NaN where missing."""
     covariates: pd.DataFrame
@@ -31,6 +31,11 @@ class Cohort:
     @property
     def outcome(self) -> Floats:
         return self.stays["outcome"].to_numpy(dtype=float)
+
+    @property
+    def weights(self) -> Floats:
+        """The inverse chance of being followed until the outcome was known: 1 without censoring, NaN if unknown."""
+        return self.stays["weight"].to_numpy(dtype=float)
 
     @property
     def patients(self) -> Ints:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from sepsimart.python_assets.arrays import Floats
+from sepsimart.python_assets.arrays import Floats, or_ones
 from sepsimart.python_assets.scoring.logistic import fit_logistic, separates
 
 
@@ -28,26 +28,27 @@ class Decision:
         return np.where(np.isnan(risk + self.threshold), np.nan, risk > self.threshold)
 
 
-def fit_decision(risk: Floats, outcome: Floats, *, is_log_odds: bool) -> Decision:
+def fit_decision(risk: Floats, outcome: Floats, weights: Floats | None = None, *, is_log_odds: bool) -> Decision:
     scored = ~np.isnan(risk)
-    levels, events, non_events = _tally(risk[scored], outcome[scored])
+    levels, events, non_events = _tally(risk[scored], outcome[scored], or_ones(weights, risk)[scored])
     if not (events.any() and non_events.any()):
         return Decision(np.nan, np.nan, np.nan)
     intercept, slope = (0.0, 1.0) if is_log_odds else _logistic_map(levels, events, non_events)
     return Decision(intercept, slope, _youden_threshold(levels, events, non_events))
 
 
-def _tally(risk: Floats, outcome: Floats) -> tuple[Floats, Floats, Floats]:
+def _tally(risk: Floats, outcome: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
     levels, level = np.unique(risk, return_inverse=True)
-    return levels, np.bincount(level, outcome).astype(float), np.bincount(level, 1 - outcome).astype(float)
+    events, non_events = (np.bincount(level, weights * side).astype(float) for side in (outcome, 1 - outcome))
+    return levels, events, non_events
 
 
 def _youden_threshold(levels: Floats, events: Floats, non_events: Floats) -> float:
     """Midway between two training scores, as in pROC; the lowest of equally good ones; the top if none helps."""
-    # Whole numbers, so that equally good thresholds are exactly equal.
+    # Not divided by the totals, so that without censoring equally good thresholds are exactly equal.
     youden = np.cumsum(non_events) * events.sum() - np.cumsum(events) * non_events.sum()
     best = int(np.argmax(youden))
-    return float(levels[-1] if youden[best] <= 0 else (levels[best] + levels[best + 1]) / 2)
+    return float(levels[-1] if youden[best] <= 0 or best == len(levels) - 1 else (levels[best] + levels[best + 1]) / 2)
 
 
 def _logistic_map(levels: Floats, events: Floats, non_events: Floats) -> tuple[float, float]:

@@ -50,7 +50,8 @@ class Scorer(ABC, Generic[Fit]):
 
     def fit_with_decision(self, training: Cohort) -> tuple[Fit, Decision]:
         fit = self.fit(training)
-        return fit, fit_decision(self.training_risk(fit, training), training.outcome, is_log_odds=self.is_log_odds)
+        risk = self.training_risk(fit, training)
+        return fit, fit_decision(risk, training.outcome, training.weights, is_log_odds=self.is_log_odds)
 
     def describe(self, fit: Fit, decision: Decision) -> pd.DataFrame:
         """Its row of `scorers`."""

@@ -66,7 +66,11 @@ class Outcome(Section):
     positive: Codes = []
     """The codes of an event."""
     negative: Codes = []
-    """The codes of no event. A code in neither list blocks the run."""
+    """The codes of no event. A code in none of the lists blocks the run."""
+    competing: Codes = []
+    """The codes of a competing event, after which the event cannot happen, such as discharge for death in hospital."""
+    without_event: Literal["censored", "competing"] | None = None
+    """What it means when follow-up ends early with no event: contact was lost, or the event can no longer happen."""
     days: Name | None = None
     """The column with days to the event or to last contact."""
     event_date: Name | None = None
@@ -95,8 +99,10 @@ class Outcome(Section):
     def _is_complete(self) -> Self:
         if not self.is_mapped:
             raise ValueError("give the outcome's `column`, or its `event_date`")
-        if bool(self.column) != bool(self.positive) or bool(self.column) != bool(self.negative):
-            raise ValueError("`column`, `positive` and `negative` go together")
+        if bool(self.column) != bool(self.positive) or bool(self.column) != bool(self.negative or self.competing):
+            raise ValueError("`column`, `positive` and `negative` (or `competing`) go together")
+        if self.without_event and not self.has_follow_up:
+            raise ValueError("`without_event` needs `days`, or the outcome's dates")
         if self.days and self.is_dated:
             raise ValueError("give follow-up as `days` or as dates, not both")
         if self.event_date and not (self.last_contact or self.as_of):
@@ -166,5 +172,7 @@ class ComparatorMapping(Section):
     """A column of the stays."""
     direction: Literal["high_is_bad", "low_is_bad"]
     """Which end means more risk."""
+    probability: bool | None = None
+    """Whether it is a probability, to be judged as given. By default, if it is high when bad and lies within 0 to 1."""
     missing: Codes = []
     """More spellings of "missing" for this score alone."""

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from math import inf
 from pathlib import Path
 from typing import Any, Literal, Self, get_args
 from zlib import crc32
@@ -191,6 +192,7 @@ class Study(Section):
         yield from _unknown("models", self.models.named_markers(), panel, "marker")
         variables = [*self.markers, *self.covariates, *self.comparators]
         yield from _unknown("gates.markers", self.gates.markers, variables, "variable")
+        yield from _unknown("gates.confirmed_predictors", self.gates.confirmed_predictors, variables, "variable")
         yield from _unknown("gates.confirmed_units", self.gates.confirmed_units, self.markers, "marker")
 
     def _export_problems(self) -> Iterator[str]:
@@ -209,6 +211,8 @@ class Study(Section):
             yield "analyses: `survival` needs `outcome.days`, or the outcome's dates."
         if self.runs("kinetics") and not (self.kinetics.columns or self.kinetics.window_hours):
             yield "analyses: `kinetics` needs `kinetics.columns` or `kinetics.window_hours`."
+        if self.measurements and 24 * (self.outcome.horizon_days or inf) < self.measurements.window_hours[1]:
+            yield "outcome.horizon_days: predictions are made when `measurements.window_hours` ends; set a later day."
         later = self.kinetics.window_hours
         if later and not (self.measurements and later[0] >= self.measurements.window_hours[1]):
             yield "kinetics.window_hours: needs `measurements`, and must not start before their window ends."

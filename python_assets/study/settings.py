@@ -118,5 +118,7 @@ class Gates(Section):
     """How much smaller than the last release the cohort may be. 1 turns the check off, for a rolling cohort."""
     confirmed_units: Names = []
     """Markers whose unit is right although, against a frozen model, they look as if it were not."""
+    confirmed_predictors: Names = []
+    """Variables that are known at the time of prediction, although they all but equal the outcome."""
     markers: dict[Name, MarkerGates] = {}
     """Limits by marker, covariate or comparator."""

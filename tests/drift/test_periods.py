@@ -20,7 +20,7 @@ def test_each_period_is_judged_on_its_own_stays():
     risk = rng.normal(size=210)
     outcome = (rng.random(210) < expit(risk)).astype(float)
     starts = pd.Series(pd.to_datetime(["2024-01-01"] * 201 + ["2024-04-01"] * 8 + [None] * 2))
-    rows = period_metrics(Sample(position, position, outcome, risk, expit(risk), risk), starts, 10)
+    rows = period_metrics(Sample(position, position, outcome, np.ones(len(risk)), risk, expit(risk), risk), starts, 10)
     first, second = (period.set_index("metric") for _, period in pd.DataFrame(rows).groupby("period_start"))
     assert first.loc["auroc", "estimate"] == pytest.approx(roc_auc_score(outcome[:200], risk[:200]))
     assert first.loc["calibration_slope", "ci_low"] < 1 < first.loc["calibration_slope", "ci_high"]

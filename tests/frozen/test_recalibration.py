@@ -14,7 +14,7 @@ def sample_where(intercept, slope, n_stays=3000):
     rng, position = np.random.default_rng(0), np.arange(n_stays)
     risk = rng.normal(0, 0.5, n_stays)
     outcome = (rng.random(n_stays) < expit(intercept + slope * risk)).astype(float)
-    return Sample(position, position, outcome, risk, FROZEN.probability(risk), FROZEN.alert(risk))
+    return Sample(position, position, outcome, np.ones(len(risk)), risk, FROZEN.probability(risk), FROZEN.alert(risk))
 
 
 def test_the_proposals_are_logistic_regressions_on_the_risk_score():

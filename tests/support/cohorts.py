@@ -15,7 +15,7 @@ SHARED = Path(__file__).parents[3] / "shared"
 needs_real_cohorts = pytest.mark.skipif(not SHARED.is_dir(), reason="the real cohorts are not beside the project")
 
 
-def cohort_of(markers, outcome, *, patients=None, covariates=None, comparators=None, days=None):
+def cohort_of(markers, outcome, *, patients=None, covariates=None, comparators=None, days=None, weights=1):
     """A cohort from plain columns. A marker outside the catalogue is bad when high."""
     markers = pd.DataFrame(markers, dtype=float).reset_index(drop=True).sort_index(axis=1)
     outcome = np.asarray(outcome, dtype=float)
@@ -28,6 +28,7 @@ def cohort_of(markers, outcome, *, patients=None, covariates=None, comparators=N
             "outcome_status": np.select([outcome == 1, outcome == 0], ["event", "no_event"], "unknown"),
             "follow_up_days": np.nan if days is None else np.asarray(days, dtype=float),
             "survival_event": np.nan if days is None else outcome,
+            "weight": np.where(known, weights, np.nan),
         }
     )
     sets = {
@@ -37,7 +38,6 @@ def cohort_of(markers, outcome, *, patients=None, covariates=None, comparators=N
         "index": known & covered,
         "complete_case": known & markers.notna().all(axis=1),
         "event_in_window": False,
-        "index_after_window": known & covered,
     }
     return Cohort(
         panel=tuple(catalogue().get(name, Marker(name, name, "", "high_is_bad")) for name in markers),

@@ -24,12 +24,13 @@ P = expit(-0.7 + 0.9 * A)
 PATIENT = np.sqrt(30 * _I).astype(np.int64)
 
 
-def sample_of(risk, outcome, *, probability=None, threshold=0.0, patients=None):
+def sample_of(risk, outcome, *, probability=None, threshold=0.0, patients=None, weights=None):
     risk, position = np.asarray(risk, dtype=float), np.arange(len(risk))
     return Sample(
         position,
         position if patients is None else np.asarray(patients),
         np.asarray(outcome, dtype=float),
+        np.ones(len(risk)) if weights is None else np.asarray(weights, dtype=float),
         risk,
         expit(risk) if probability is None else np.asarray(probability),
         np.where(np.isnan(threshold), np.nan, risk > threshold),
