@@ -6,10 +6,10 @@ sources:
         description: One row per fate of a stay in the survival analysis. The rows add up to the cohort.
         config: {meta: {published: true}}
         columns:
-          - {name: disposition, data_type: varchar, description: "analysed, or why not: invalid_follow_up, pending, unknown_outcome, no_follow_up, or follow_up_depends_on_outcome where one outcome has days under half as often as the other."}
+          - {name: disposition, data_type: varchar, description: "analysed, or why not: invalid_follow_up, pending, unknown_outcome, ended_in_window, no_follow_up, or follow_up_depends_on_outcome where one outcome has days under half as often as the other."}
           - {name: n_stays, data_type: bigint, description: Stays with this fate.}
       - name: survival_strata
-        description: One row per Kaplan-Meier curve, with its estimate on the last day.
+        description: One row per survival curve, with its estimate on the last day.
         config: {meta: {published: true}}
         columns:
           - &variable {name: variable, data_type: varchar, description: "What divides the stays: overall, energy_tier, or marker:NAME."}
@@ -20,12 +20,12 @@ sources:
           - {name: n_stays, data_type: bigint, description: Stays in the stratum.}
           - {name: n_events, data_type: bigint, description: Their events up to the horizon.}
           - {name: day, data_type: double, description: "The horizon. Without one, the longest follow-up, which is one patient's value."}
-          - &survival {name: survival, data_type: double, description: The Kaplan-Meier estimate of being free of the event at the end of that day. A step can be one patient's event.}
+          - &survival {name: survival, data_type: double, description: "The chance of being free of the event at the end of that day: 1 − cumulative incidence, which is Kaplan-Meier's where nothing competes. A step can be one patient's event."}
           - &survival_low {name: ci_low, data_type: double, description: "Lower end of its 95% log-log interval, which allows for repeated patients."}
           - &survival_high {name: ci_high, data_type: double, description: Upper end of that interval.}
           - &note {name: note, data_type: varchar, description: Why a value is NULL.}
       - name: survival_curves
-        description: One row per Kaplan-Meier curve and day. All curves share their days, which number about 600 at most.
+        description: One row per survival curve and day. All curves share their days, which number about 600 at most.
         config: {meta: {published: true}}
         columns:
           - *variable
@@ -35,9 +35,11 @@ sources:
           - *survival
           - *survival_low
           - *survival_high
+          - {name: cumulative_incidence, data_type: double, description: "The Aalen-Johansen estimate of having had the event by then. Its interval is 1 − ci_high to 1 − ci_low."}
           - {name: n_at_risk, data_type: bigint, description: Stays still followed and free of the event just before this day.}
           - {name: n_events, data_type: bigint, description: Events up to and including this day.}
-          - {name: n_censored, data_type: bigint, description: "Stays whose follow-up ended without the event up to and including this day, the horizon too."}
+          - {name: n_competing, data_type: bigint, description: Competing events up to and including this day.}
+          - {name: n_censored, data_type: bigint, description: "Stays whose follow-up ended without either up to and including this day, the horizon too."}
           - *note
       - name: survival_tests
         description: One row per variable that divides the stays, with the test of whether its curves differ.

@@ -1,4 +1,4 @@
-"""Kaplan-Meier curves, log-rank tests and Cox regression."""
+"""Survival curves, log-rank tests and Cox regression."""
 
 from sepsimart.orchestration.build import Build
 from sepsimart.orchestration.step import COHORT, Tables, step

@@ -33,8 +33,10 @@ def missing_later(cohort: Cohort, later: pd.DataFrame, days: Mapping[str, float]
 
 def _reasons(cohort: Cohort, is_missing: Flags, day: float) -> Row:
     follow_up = cohort.stays["follow_up_days"].to_numpy(dtype=float)
-    had_event = (cohort.stays["survival_event"].to_numpy(dtype=float) == 1) & (follow_up < day)
-    was_free = np.where(np.isnan(follow_up), cohort.outcome == 0, follow_up >= day)
+    ends_in_event = (cohort.stays["survival_event"].to_numpy(dtype=float) == 1) | cohort.members("event_in_window")
+    had_event = ends_in_event & (follow_up < day)
+    is_ruled_out = (cohort.stays["outcome_status"] == "competing").to_numpy()
+    was_free = np.where(np.isnan(follow_up), cohort.outcome == 0, is_ruled_out | (follow_up >= day))
     is_timed = not np.isnan(follow_up).all()
     return {
         "day": day,

@@ -17,6 +17,8 @@ class FollowUp:
     days: Floats
     event: Flags
     patients: Ints
+    competing: Flags
+    """Whether it ended in something that rules the event out."""
 
     def __len__(self) -> int:
         return len(self.days)
@@ -40,7 +42,7 @@ class FollowUp:
         return bool(((self.days > first) | ((self.days == first) & ~self.event)).any())
 
     def take(self, rows: Flags | Ints) -> Self:
-        return type(self)(self.days[rows], self.event[rows], self.patients[rows])
+        return type(self)(self.days[rows], self.event[rows], self.patients[rows], self.competing[rows])
 
     def sum_by_patient(self, values: Floats) -> Floats:
         return pd.DataFrame(values).groupby(self.patients).sum().to_numpy()
@@ -49,13 +51,16 @@ class FollowUp:
 def dispositions(stays: pd.DataFrame) -> pd.DataFrame:
     """A boolean column per fate of a stay. Each stay has exactly one."""
     days, status = stays["follow_up_days"], stays["outcome_status"]
-    timed = [days[status == outcome].notna().mean() for outcome in ("event", "no_event") if (status == outcome).any()]
+    outcomes = (status == "event", status.isin(("no_event", "competing", "censored")))
+    timed = [days[rows].notna().mean() for rows in outcomes if rows.any()]
     is_one_sided = bool(timed) and min(timed) < max(timed) / 2
     conditions = {
         "invalid_follow_up": status == "invalid",
         # Recent deaths are known before recent survivals, so these stays would pull the curves down.
         "pending": status == "pending",
         "unknown_outcome": status == "unknown",
+        # Curves are for the stays that were still at risk when their markers were complete.
+        "ended_in_window": status == "ended_in_window",
         "no_follow_up": days.isna(),
         # As from a column of days to death that is blank for survivors: the curves would fall to 0.
         "follow_up_depends_on_outcome": days.notna() & is_one_sided,
@@ -70,7 +75,8 @@ def followed(cohort: Cohort, horizon_days: float | None) -> tuple[Cohort, Follow
     cohort = cohort.take(dispositions(cohort.stays)["analysed"].to_numpy())
     days, horizon = cohort.stays["follow_up_days"].to_numpy(dtype=float), horizon_days or np.inf
     event = (cohort.stays["survival_event"].to_numpy() == 1) & (days <= horizon)
-    return cohort, FollowUp(np.minimum(days, horizon), event, cohort.patients)
+    competing = (cohort.stays["outcome_status"] == "competing").to_numpy()
+    return cohort, FollowUp(np.minimum(days, horizon), event, cohort.patients, competing)
 
 
 def survival_accounting(stays: pd.DataFrame) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from sepsimart.python_assets.arrays import Flags, Floats
 from sepsimart.python_assets.index.model import TIERS
 from sepsimart.python_assets.index.weights import rank_bins
 from sepsimart.python_assets.scoring.scorer import stack
-from sepsimart.python_assets.survival.curves import curve_days, kaplan_meier, landmark_days, log_rank
+from sepsimart.python_assets.survival.curves import aalen_johansen, curve_days, landmark_days, log_rank
 from sepsimart.python_assets.survival.follow_up import FollowUp
 
 _THIRDS = {0: (), 1: ("all",), 2: ("low", "high"), 3: ("low", "middle", "high")}
@@ -49,7 +49,7 @@ def survival_by_stratum(
         groups = [follow_up.take(stratum.members) for stratum in strata]
         for position, (stratum, group) in enumerate(zip(strata, groups, strict=True), start=1):
             key = {"variable": variable, "stratum": stratum.name}
-            curves.append(kaplan_meier(group, days).assign(**key, is_landmark=np.isin(days, landmark_days(last_day))))
+            curves.append(aalen_johansen(group, days).assign(**key, is_landmark=np.isin(days, landmark_days(last_day))))
             summaries.append(
                 key
                 | {"sort_order": position, "value_above": stratum.value_above, "value_up_to": stratum.value_up_to}

@@ -10,7 +10,7 @@ def stays_of(groups):
     """Tipping markers, outcomes, patients and weights from {marker: (events, stays)}."""
     tipping = [marker for marker, (_, n) in groups.items() for _ in range(n)]
     outcome = np.concatenate([np.arange(n) < events for events, n in groups.values()]).astype(float)
-    return tipping, outcome, np.arange(len(outcome))
+    return tipping, outcome, np.arange(len(outcome)), np.ones(len(outcome))
 
 
 def test_quintile_one_has_the_lowest_index():
@@ -49,9 +49,15 @@ def test_taxonomy_tiers_at_their_edges():
 def test_copies_of_a_patient_narrow_no_interval_and_lower_no_p_value():
     tipping, outcome, patients, weights = stays_of({"a": (8, 20), "b": (0, 10), None: (3, 20)})
     copies = (tipping * 3, np.tile(outcome, 3), np.tile(patients, 3), np.tile(weights, 3))
-    once, thrice = tipping_taxonomy(tipping, outcome, patients, weights, ["a", "b"]), tipping_taxonomy(*copies, ["a", "b"])
+    once, thrice = (
+        tipping_taxonomy(tipping, outcome, patients, weights, ["a", "b"]),
+        tipping_taxonomy(*copies, ["a", "b"]),
+    )
     pd.testing.assert_frame_equal(once[["ci_low", "ci_high"]], thrice[["ci_low", "ci_high"]])
-    assert tipping_test(*copies, seed=1)["p_value"][0] == tipping_test(tipping, outcome, patients, weights, seed=1)["p_value"][0]
+    assert (
+        tipping_test(*copies, seed=1)["p_value"][0]
+        == tipping_test(tipping, outcome, patients, weights, seed=1)["p_value"][0]
+    )
 
 
 def test_permutation_test_agrees_with_r():

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -21,15 +19,14 @@ N = 90
 
 
 def synthetic_cohort(gaps=None):
-    """Two stays a patient. Lactate is missing in a third, unless other gaps are given; six events are early."""
+    """Two stays a patient. Lactate is missing in a third, unless other gaps are given."""
     rng = np.random.default_rng(0)
     illness = rng.normal(size=N)
     markers = pd.DataFrame({name: np.exp(1 + illness + rng.normal(size=N)) for name in ("crp", "lactate", "urea")})
     for name, rows in ({"lactate": np.arange(N) % 3 == 0} if gaps is None else gaps).items():
         markers.loc[rows, name] = np.nan
     outcome = illness + rng.normal(size=N) > 0
-    cohort = cohort_of(markers, outcome, patients=np.arange(N) // 2)
-    return replace(cohort, sets=cohort.sets.assign(index_after_window=~outcome | (outcome.cumsum() > 6)))
+    return cohort_of(markers, outcome, patients=np.arange(N) // 2)
 
 
 def variants_of(cohort, holdout=None):
@@ -51,7 +48,6 @@ def test_every_variant_fills_its_declared_tables(tables):
     assert tables["robustness_variants"].set_index("variant")["n_stays"].to_dict() == {
         "imputed": 90,
         "complete_case": 60,
-        "after_window": 84,
         "percentile": 90,
         "without:crp": 90,
         "without:lactate": 90,
@@ -68,7 +64,7 @@ def test_predictions_and_taxonomies_add_up_to_each_variants_stays(tables):
     totals = (
         tables["robustness_taxonomy"].groupby(["variant", "imputation"], dropna=False)[["n_stays", "n_events"]].sum()
     )
-    assert len(totals) == 3 + 6
+    assert len(totals) == 3 + 5
     expected = variants.set_index("variant").loc[totals.index.get_level_values("variant"), totals.columns]
     np.testing.assert_array_equal(totals, expected)
 

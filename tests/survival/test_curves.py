@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sepsimart.python_assets.survival.curves import curve_days, kaplan_meier, landmark_days, log_rank
+from sepsimart.python_assets.survival.curves import aalen_johansen, curve_days, landmark_days, log_rank
 from sepsimart.python_assets.survival.follow_up import FollowUp, followed, survival_accounting
 from sepsimart.python_assets.survival.strata import survival_by_stratum, thirds
 from tests.support.cohorts import cohort_of
@@ -12,7 +12,8 @@ from tests.support.survival import ROW, WARD, followed_cohort
 
 
 def follow_up_of(days, events, first_patient=0):
-    return FollowUp(np.array(days, dtype=float), np.array(events, dtype=bool), first_patient + np.arange(len(days)))
+    patients, competing = first_patient + np.arange(len(days)), np.zeros(len(days), dtype=bool)
+    return FollowUp(np.array(days, dtype=float), np.array(events, dtype=bool), patients, competing)
 
 
 # summary(survfit(Surv(days, died) ~ 1, d, conf.type = "log-log"), times = c(28, 60))  # and with cluster = patient
@@ -23,8 +24,8 @@ def follow_up_of(days, events, first_patient=0):
         (True, [0.6374511875, 0.2825095729], [0.8041656892, 0.4772297563]),
     ],
 )
-def test_kaplan_meier_matches_r(repeats, low, high):
-    curve = kaplan_meier(followed_cohort(repeats=repeats)[1], np.array([28.0, 60]))
+def test_aalen_johansen_matches_r(repeats, low, high):
+    curve = aalen_johansen(followed_cohort(repeats=repeats)[1], np.array([28.0, 60]))
     expected = [[0.7310526398, 0.3802228131], low, high, [80, 37]]
     np.testing.assert_allclose(curve[["survival", "ci_low", "ci_high", "n_at_risk"]].T, expected, atol=1e-9)
 
@@ -49,17 +50,17 @@ def test_one_readmission_does_not_make_a_small_group_without_events_significant(
 
 def test_copies_of_a_patient_do_not_narrow_the_interval():
     follow_up, days = followed_cohort()[1], np.arange(61.0)
-    once, thrice = kaplan_meier(follow_up, days), kaplan_meier(follow_up.take(np.tile(ROW - 1, 3)), days)
+    once, thrice = aalen_johansen(follow_up, days), aalen_johansen(follow_up.take(np.tile(ROW - 1, 3)), days)
     np.testing.assert_allclose(thrice[["ci_low", "ci_high"]], once[["ci_low", "ci_high"]])
 
 
 def test_what_a_curve_cannot_say_is_null_with_a_note():
-    curve = kaplan_meier(follow_up_of([2, 4], [1, 0]), np.array([0.0, 2, 5]))
+    curve = aalen_johansen(follow_up_of([2, 4], [1, 0]), np.array([0.0, 2, 5]))
     assert curve["survival"].tolist() == pytest.approx([1, 0.5, np.nan], nan_ok=True)
     assert curve["ci_low"].isna().tolist() == curve["note"].notna().tolist() == [True, False, True]
-    one_patient = FollowUp(np.array([2.0, 4]), np.array([True, False]), np.zeros(2, dtype=int))
-    assert kaplan_meier(one_patient, np.array([3.0]))["ci_low"].isna().all()
-    assert kaplan_meier(follow_up_of([0, 4], [1, 1]), np.array([0.0, 9]))["survival"].tolist() == [0.5, 0]
+    one_patient = FollowUp(np.array([2.0, 4]), np.array([True, False]), np.zeros(2, dtype=int), np.zeros(2, dtype=bool))
+    assert aalen_johansen(one_patient, np.array([3.0]))["ci_low"].isna().all()
+    assert aalen_johansen(follow_up_of([0, 4], [1, 1]), np.array([0.0, 9]))["survival"].tolist() == [0.5, 0]
 
 
 @pytest.mark.parametrize(
