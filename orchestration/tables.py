@@ -16,6 +16,8 @@ class Column:
     name: str
     data_type: str
     description: str
+    if_absent: str = "null"
+    """SQL for its value in an older warehouse that lacks it, from the table's other columns."""
 
 
 @dataclass(frozen=True)
@@ -65,8 +67,16 @@ def published_tables() -> list[Table]:
 
 def _table(entry: dict[str, Any], topic: str, *, is_source: bool) -> Table:
     columns = tuple(
-        Column(column["name"], column.get("data_type", ""), column["description"].strip())
+        Column(
+            column["name"],
+            column.get("data_type", ""),
+            column["description"].strip(),
+            _meta(column).get("if_absent", Column.if_absent),
+        )
         for column in entry.get("columns", ())
     )
-    meta = entry.get("config", {}).get("meta", {})
-    return Table(entry["name"], entry["description"].strip(), columns, topic, is_source, meta)
+    return Table(entry["name"], entry["description"].strip(), columns, topic, is_source, _meta(entry))
+
+
+def _meta(entry: dict[str, Any]) -> dict[str, Any]:
+    return dict(entry.get("config", {}).get("meta", {}))

@@ -9,7 +9,7 @@ from sepsimart.orchestration.build import Build
 from sepsimart.orchestration.releases import Release, readable_copy
 from sepsimart.orchestration.step import Tables, step
 from sepsimart.orchestration.tables import published_tables
-from sepsimart.python_assets.quoting import quoted
+from sepsimart.orchestration.warehouse import attach_warehouse
 
 _HISTORY = ("release_history", "metric_history", "stay_changes")
 _PARAMETERS = [table.name for table in published_tables() if table.meta.get("parameters")]
@@ -66,11 +66,11 @@ def record_history(build: Build) -> Tables:
 @contextmanager
 def _attached(build: Build, previous: Release) -> Iterator[None]:
     with readable_copy(previous.file) as file:
-        build.connection.execute(f"attach {quoted(file)} as previous (read_only)")
+        attach_warehouse(build.connection, file, "previous")
         try:
             yield
         finally:
-            build.connection.execute("detach previous")
+            build.connection.execute("detach previous; detach database if exists previous_as_stored")
 
 
 def _list_changes(build: Build) -> None:
