@@ -6,8 +6,16 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from importlib import import_module
 
+from sepsimart.orchestration.stopping import (
+    INTERRUPTED_STATUS,
+    at_forced_exit,
+    is_stopping,
+    prompt_exit,
+    signals_as_interrupts,
+)
 from sepsimart.python_assets.errors import without_data
 
 COMMANDS = (
@@ -51,15 +59,24 @@ def main(arguments: Sequence[str] | None = None) -> int:
     gc.set_threshold(200_000, 20, 20)
     atexit.register(gc.freeze)
     try:
-        parsed.run(parsed)
+        # `serve` has other processes to stop, and keeps its own deadline.
+        deadline = nullcontext() if parsed.command == "serve" else prompt_exit()
+        with signals_as_interrupts(), deadline, at_forced_exit(_interrupted):
+            parsed.run(parsed)
     except KeyboardInterrupt:
-        print("Interrupted.", file=sys.stderr)
-        return 130
+        return _interrupted()
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception as error:
+        if is_stopping():
+            return _interrupted()
         failure = without_data(error, f"sepsimart {parsed.command}")
         print(failure, file=sys.stderr)
         return failure.exit_status
     return 0
+
+
+def _interrupted() -> int:
+    print("Interrupted.", file=sys.stderr)
+    return INTERRUPTED_STATUS

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from sepsimart.orchestration.stopping import removed_at_forced_exit
 from sepsimart.python_assets.errors import FolderBusyError, InputError
 
 WAREHOUSE = "warehouse.duckdb"
@@ -63,7 +64,8 @@ def hold_folder(out: Path) -> Iterator[Path]:
             for leftover in (scratch, *out.glob(f"{COPY_PREFIX}*")):
                 shutil.rmtree(leftover, ignore_errors=True)
             scratch.mkdir()
-            yield scratch
+            with removed_at_forced_exit(scratch):
+                yield scratch
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
             lock.release()

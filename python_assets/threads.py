@@ -50,11 +50,12 @@ def run_all(
     max_threads: int = MAX_THREADS,
 ) -> list[Result]:
     results = []
-    with ThreadPoolExecutor(min(cpu_count(), max_threads) if side_by_side else 1) as pool:
-        try:
-            for result in pool.map(work, tasks):
-                results.append(result)
-                progress(f"{doing}: {len(results)} of {len(tasks)}")
-        finally:
-            pool.shutdown(cancel_futures=True)
+    pool = ThreadPoolExecutor(min(cpu_count(), max_threads) if side_by_side else 1)
+    try:
+        for result in pool.map(work, tasks):
+            results.append(result)
+            progress(f"{doing}: {len(results)} of {len(tasks)}")
+    finally:
+        # An interrupt does not wait for the fits under way, which can take minutes.
+        pool.shutdown(wait=False, cancel_futures=True)
     return results

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from sepsimart.orchestration.stopping import removed_at_forced_exit
 from sepsimart.orchestration.workspace import private_files
 from sepsimart.python_assets.errors import InputError
 
@@ -25,7 +26,7 @@ def staging(folder: Path) -> Iterator[Path]:
                 fcntl.flock(descriptor, fcntl.LOCK_EX)
                 for leftover in folder.glob(f"{PREFIX}*"):
                     shutil.rmtree(leftover, ignore_errors=True)
-                with TemporaryDirectory(dir=folder, prefix=PREFIX) as scratch:
+                with TemporaryDirectory(dir=folder, prefix=PREFIX) as scratch, removed_at_forced_exit(scratch):
                     yield Path(scratch)
             finally:
                 os.close(descriptor)
