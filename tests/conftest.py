@@ -2,10 +2,12 @@
 
 import gc
 import os
+import shutil
 
 import pytest
 from filelock import FileLock
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 from sepsimart import Warehouse
 from sepsimart.python_assets.synthetic.demos import write_demo
@@ -55,3 +57,12 @@ def demo_build(demo_out, tmp_path):
 def real_study(run_once):
     """real_study(name): the warehouse of a study of a real cohort. Mark the test `needs_real_cohorts`."""
     return lambda name: Warehouse(run_once(name, lambda folder: SHARED / "studies" / f"{name}.yml"))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)

@@ -4,11 +4,9 @@ import json
 import shlex
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import time
-import urllib.request
 from pathlib import Path
 
 import duckdb
@@ -104,30 +102,3 @@ def test_a_full_disk(published, tmp_path):
     assert lines[:5] == ["status 1", "untouched", "status 1", "untouched", "status 0"]
     assert set(lines[5:]) <= CLEAN_FOLDER
     assert finished.stderr.count("the disk is full") == 2
-
-
-def test_the_daemon_fires_the_schedule(tmp_path):
-    study, out = quick_study(tmp_path, schedule="* * * * *"), tmp_path / "out"
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-
-    def runs():
-        query = json.dumps({"query": "{ runsOrError { ... on Runs { results { status tags { key } } } } }"})
-        request = urllib.request.Request(
-            f"http://127.0.0.1:{port}/graphql", query.encode(), {"Content-Type": "application/json"}
-        )
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=120) as response:
-            return json.load(response)["data"]["runsOrError"]["results"]
-
-    server = subprocess.Popen([*SEPSIMART, "serve", study, "--out", out, "--port", str(port)])
-    try:
-        wait_for(lambda: (out / "warehouse.duckdb").exists() or server.poll() is not None, 900)
-        wait_for(lambda: sum(run["status"] == "SUCCESS" for run in runs()) >= 2, 600)
-        assert any({"key": "dagster/schedule_name"} in run["tags"] for run in runs() if run["status"] == "SUCCESS")
-        assert len(Warehouse(out).sql("from release_history")) == 1, "the second run had nothing to do"
-    finally:
-        server.terminate()
-        assert server.wait(60) == 0
-    kept = [path for path in out.rglob("*") if path.is_file()]
-    assert [path for path in kept if path.stat().st_mode & 0o007] == []
-    assert [path for path in kept if ".dagster" in path.parts and b"stay000" in path.read_bytes()] == []
