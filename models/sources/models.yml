@@ -16,13 +16,13 @@ sources:
           - {name: n_events, data_type: bigint, description: Events among them.}
           - {name: threshold, data_type: double, description: "Youden's threshold, in log-odds, on out-of-fold training scores."}
           - {name: predictors, data_type: varchar, description: "Its predictors, as a JSON list."}
-          - {name: parameters, data_type: varchar, description: "JSON: coefficients, bins and scores, or the booster's own dump. A split or a range can hold one patient's value."}
+          - {name: parameters, data_type: varchar, description: "JSON: coefficients, bins and scores, or trees in the booster's own format. Splits lie between rounded quantiles of at least 10 patients."}
       - name: model_imputers
         description: One row per imputation that a model uses.
         config: {meta: {published: true, parameters: true}}
         columns:
           - {name: imputation, data_type: integer, description: "The imputation, from 1."}
-          - {name: parameters, data_type: varchar, description: "JSON: each predictor's coding, regression and donors. Donors are single patients' values, kept by predictor and unlinked."}
+          - {name: parameters, data_type: varchar, description: "JSON: each predictor's coding, regression and donors. Donors are synthetic, made of rounded quantiles of at least 10 patients."}
       - name: model_predictors
         description: One row per marker and covariate, with whether the learners use it.
         config: {meta: {published: true}}
@@ -71,7 +71,7 @@ sources:
           - {name: predictor, data_type: varchar, description: A marker or covariate.}
           - {name: level, data_type: varchar, description: "A category's level, set against its commonest one; NULL for a number."}
           - {name: coefficient, data_type: double, description: "Log odds ratio per canonical unit, or for the level."}
-          - {name: std_error, data_type: double, description: Its standard error; a sandwich estimate by patient where patients repeat.}
+          - {name: std_error, data_type: double, description: Its standard error; a sandwich estimate by patient where patients repeat or stays are weighted.}
           - {name: df, data_type: double, description: Barnard and Rubin's degrees of freedom.}
           - {name: ci_low, data_type: double, description: Lower end of the 95% interval.}
           - {name: ci_high, data_type: double, description: Upper end of the 95% interval.}
@@ -139,7 +139,7 @@ sources:
           - {name: predictor, data_type: varchar, description: A marker or covariate.}
           - {name: bin, data_type: integer, description: "The bin, from 1."}
           - {name: level, data_type: varchar, description: A category's level; NULL for a number.}
-          - {name: value_from, data_type: double, description: "The bin's lowest value; NULL for the first. Edges lie between training values, and can lie close to one patient's."}
+          - {name: value_from, data_type: double, description: "The bin's lowest value; NULL for the first. Edges lie between rounded quantiles of at least 10 patients."}
           - {name: value_below, data_type: double, description: The bin ends below this; NULL for the last.}
           - {name: contribution, data_type: double, description: "What the bin adds to the log-odds, apart from any interaction."}
           - {name: contribution_sd, data_type: double, description: Its standard deviation over the bags; NULL for a single bag.}

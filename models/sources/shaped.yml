@@ -16,8 +16,8 @@ sources:
         columns:
           - {name: marker, data_type: varchar, description: The marker.}
           - {name: knot, data_type: integer, description: "The knot's number, from 1 at the lowest value."}
-          - {name: value, data_type: double, description: "Where the knot is, in the marker's canonical unit: a mean over at least 5 patients."}
-          - {name: contribution, data_type: double, description: The log-odds that this value adds. A curve averages 0 over its training stays.}
+          - {name: value, data_type: double, description: "Where the knot is, in the marker's canonical unit: a rounded quantile of at least 10 patients."}
+          - {name: contribution, data_type: double, description: The log-odds that this value adds. A curve averages about 0 over its training stays.}
           - {name: n_stays, data_type: bigint, description: The training stays that the knot stands for.}
       - name: shaped_markers
         description: One row per marker of the panel, with its part in bei_shaped.

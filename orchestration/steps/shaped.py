@@ -2,8 +2,7 @@
 
 from sepsimart.orchestration.build import Build
 from sepsimart.orchestration.step import DESIGN, Tables, step
-from sepsimart.python_assets.scoring.scorer import validate
-from sepsimart.python_assets.shaped.model import ShapedIndex
+from sepsimart.python_assets.shaped.validation import validate_shaped
 
 
 @step(
@@ -14,7 +13,7 @@ from sepsimart.python_assets.shaped.model import ShapedIndex
 )
 def fit_shaped_index(build: Build) -> Tables:
     cohort, design = build.cohort, build.design
-    shaped = validate(ShapedIndex(settings=build.study.index), cohort, design)
+    shaped = validate_shaped(cohort, design, build.study.index)
     return {
         "shaped_model": shaped.fit.model_table(),
         "shaped_curves": shaped.fit.curves,

@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sepsimart.python_assets.arrays import Floats, Ints
 from sepsimart.python_assets.baselines.forest import Forest, grow_forest
 from sepsimart.python_assets.baselines.inputs import Inputs
+from sepsimart.python_assets.learners.logistic import standardise
 from sepsimart.python_assets.scoring.cohort import Cohort
 from sepsimart.python_assets.scoring.design import assign_folds
 from sepsimart.python_assets.scoring.sampling import sample_by_outcome
@@ -46,7 +47,7 @@ class Baseline(Scorer[BaselineFit]):
     seed: int
 
     @abstractmethod
-    def learn(self, values: Floats, outcome: Floats, patients: Ints) -> tuple[Model, Floats]:
+    def learn(self, values: Floats, outcome: Floats, patients: Ints, weights: Floats) -> tuple[Model, Floats]:
         """The model, and the training stays' scores to set its threshold and probabilities by."""
 
     def fit(self, training: Cohort) -> BaselineFit:
@@ -57,7 +58,8 @@ class Baseline(Scorer[BaselineFit]):
         # Without a varying input, stays would be ranked by their fold's event rate, which runs against their own.
         if not (0 < outcome.sum() < len(outcome) and np.ptp(values, axis=0).any()):
             return BaselineFit(inputs, None, risk, 0)
-        model, risk[rows] = self.learn(values, outcome, sample.patients)
+        # With a mean of 1, so that a penalty sees the real number of stays.
+        model, risk[rows] = self.learn(values, outcome, sample.patients, sample.weights / sample.weights.mean())
         return BaselineFit(inputs, model, risk, len(rows))
 
     def risk_score(self, fit: BaselineFit, cohort: Cohort) -> Floats:
@@ -87,10 +89,9 @@ class LogisticBaseline(Baseline):
     takes_index_transform = True
     is_log_odds: bool = True
 
-    def learn(self, values: Floats, outcome: Floats, patients: Ints) -> tuple[Line, Floats]:
-        centre = values.mean(axis=0)
-        spread = np.where(np.ptp(values, axis=0) > 0, values.std(axis=0), np.inf)
-        fitted = LogisticRegression(C=1, solver="newton-cholesky", tol=1e-8).fit((values - centre) / spread, outcome)
+    def learn(self, values: Floats, outcome: Floats, patients: Ints, weights: Floats) -> tuple[Line, Floats]:
+        standardised, centre, spread = standardise(values, weights)
+        fitted = LogisticRegression(C=1, solver="newton-cholesky", tol=1e-8).fit(standardised, outcome, weights)
         coefficients = fitted.coef_[0] / spread
         line = Line(float(fitted.intercept_[0] - coefficients @ centre), coefficients)
         return line, line.log_odds(values)
@@ -101,8 +102,8 @@ class ForestBaseline(Baseline):
     method = "random_forest"
     n_trees: int
 
-    def learn(self, values: Floats, outcome: Floats, patients: Ints) -> tuple[Forest, Floats]:
-        forest = grow_forest(values, outcome, patients, self.n_trees, self.seed)
+    def learn(self, values: Floats, outcome: Floats, patients: Ints, weights: Floats) -> tuple[Forest, Floats]:
+        forest = grow_forest(values, outcome, patients, weights, self.n_trees, self.seed)
         return forest, forest.out_of_bag
 
 
@@ -120,17 +121,18 @@ class BoostedBaseline(Baseline):
 
     method = "xgboost"
 
-    def learn(self, values: Floats, outcome: Floats, patients: Ints) -> tuple[Boosted, Floats]:
+    def learn(self, values: Floats, outcome: Floats, patients: Ints, weights: Floats) -> tuple[Boosted, Floats]:
         folds = assign_folds(outcome, patients, INNER_FOLDS, np.random.default_rng(self.seed))
         risk = np.full(len(outcome), np.nan)
         for fold in np.unique(folds):
             seen = folds != fold
             if 0 < outcome[seen].sum() < seen.sum():
-                risk[~seen] = _boost(values[seen], outcome[seen]).log_odds(values[~seen])
-        return _boost(values, outcome), risk
+                risk[~seen] = _boost(values[seen], outcome[seen], weights[seen]).log_odds(values[~seen])
+        return _boost(values, outcome, weights), risk
 
 
-def _boost(values: Floats, outcome: Floats) -> Boosted:
+def _boost(values: Floats, outcome: Floats, weights: Floats) -> Boosted:
     import xgboost
 
-    return Boosted(xgboost.train(BOOSTING, xgboost.DMatrix(values, outcome, nthread=1), BOOSTING_ROUNDS))
+    stays = xgboost.DMatrix(values, outcome, weight=weights, nthread=1)
+    return Boosted(xgboost.train(BOOSTING, stays, BOOSTING_ROUNDS))

@@ -82,7 +82,7 @@ def _examine(baseline: Baseline, cohort: Cohort, design: Design, progress: Progr
         notes.append(f"no leave-one-out above {MAX_LEAVE_ONE_OUT_STAYS} stays")
     elif baseline.role == "signature":
         predictions.append(leave_one_out(baseline, training))
-        loo_auroc = auroc(predictions[-1]["risk_score"].to_numpy(), training.outcome)
+        loo_auroc = auroc(predictions[-1]["risk_score"].to_numpy(), training.outcome, training.weights)
     importance = pd.DataFrame()
     if baseline.role == "classifier" and isinstance(validated.fit.model, Forest):
         progress("SHAP importance")
@@ -107,10 +107,10 @@ def _examine(baseline: Baseline, cohort: Cohort, design: Design, progress: Progr
 
 
 def _fold_aurocs(predictions: pd.DataFrame, cohort: Cohort) -> pd.DataFrame:
-    rows = predictions.assign(outcome=cohort.stays["outcome"].reindex(predictions.index).to_numpy())
+    rows = predictions.join(cohort.stays[["outcome", "weight"]])
     return pd.DataFrame(
         [
-            (*key, auroc(fold["risk_score"].to_numpy(), fold["outcome"].to_numpy()), len(fold), fold["outcome"].sum())
+            (*key, auroc(*fold[["risk_score", "outcome", "weight"]].to_numpy().T), len(fold), fold["outcome"].sum())
             for key, fold in rows[rows["validation"] == "cv"].groupby(["scorer", "repetition", "fold"])
         ],
         columns=["scorer", "repetition", "fold", "auroc", "n_stays", "n_events"],

@@ -67,11 +67,13 @@ class Forest:
         return total
 
 
-def grow_forest(values: Floats, outcome: Floats, patients: Ints, n_trees: int, seed: int) -> Forest:
+def grow_forest(values: Floats, outcome: Floats, patients: Ints, weights: Floats, n_trees: int, seed: int) -> Forest:
     """Trees are seeded and summed in fixed batches, so the forest is the same on any number of threads."""
     single, patient = _single(values), np.unique(patients, return_inverse=True)[1]
+    rate = np.average(outcome, weights=weights)
+    balanced = weights * np.where(outcome == 1, 0.5 / rate, 0.5 / (1 - rate))
     batches = _threads(len(values))(
-        delayed(_grow_batch)(single, outcome, patient, min(TREES_PER_BATCH, n_trees - first), [seed, first])
+        delayed(_grow_batch)(single, outcome, patient, balanced, min(TREES_PER_BATCH, n_trees - first), [seed, first])
         for first in range(0, n_trees, TREES_PER_BATCH)
     )
     trees, totals, counts = zip(*batches, strict=True)
@@ -81,11 +83,10 @@ def grow_forest(values: Floats, outcome: Floats, patients: Ints, n_trees: int, s
 
 
 def _grow_batch(
-    values: NDArray[np.float32], outcome: Floats, patient: Ints, n_trees: int, seed: list[int]
+    values: NDArray[np.float32], outcome: Floats, patient: Ints, weights: Floats, n_trees: int, seed: list[int]
 ) -> tuple[list[Any], Floats, Floats]:
     """The trees, and each stay's sum and count of out-of-bag votes."""
     rng, n_patients = np.random.RandomState(seed), patient.max() + 1
-    balance = np.where(outcome == 1, 0.5 / outcome.mean(), 0.5 / (1 - outcome.mean()))
     # On a 0/1 outcome, squared error chooses the same splits as Gini impurity, with half the overhead.
     grower = DecisionTreeRegressor(
         max_features="sqrt", min_samples_leaf=max(len(values) // MAX_LEAVES, 1), random_state=rng
@@ -94,7 +95,7 @@ def _grow_batch(
     with config_context(skip_parameter_validation=True):
         for _ in range(n_trees):
             draws = np.bincount(rng.randint(n_patients, size=n_patients), minlength=n_patients)[patient]
-            tree = grower.fit(values, outcome, sample_weight=draws * balance, check_input=False).tree_
+            tree = grower.fit(values, outcome, sample_weight=draws * weights, check_input=False).tree_
             unseen = draws == 0
             total[unseen] += tree.predict(values[unseen])[:, 0]
             count += unseen

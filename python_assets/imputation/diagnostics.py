@@ -19,7 +19,10 @@ def chain_trace(mice: Mice) -> pd.DataFrame:
 
 def imputation_summary(mice: Mice) -> pd.DataFrame:
     """variable, n_observed, n_imputed, observed_mean, observed_sd, imputed_mean, imputed_sd, r_hat and note."""
-    rows = {name: {"n_observed": 0, "n_imputed": 0, "note": "never observed, so not imputed"} for name in mice.training}
+    rows = {
+        name: {"n_observed": n, "n_imputed": 0, "note": f"{'too rare' if n else 'never observed'}, so not imputed"}
+        for name, n in mice.training.count().items()
+    }
     for position, variable in enumerate(mice.variables):
         codes = variable.encode(mice.training)
         observed = pd.Series(summarised(variable, codes[~np.isnan(codes)]))

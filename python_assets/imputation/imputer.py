@@ -8,19 +8,15 @@ import numpy as np
 import pandas as pd
 
 from sepsimart.python_assets.arrays import Floats, Ints
+from sepsimart.python_assets.imputation.donors import MAX_DONORS, DonorPool
 from sepsimart.python_assets.imputation.draws import stay_keys, uniform
 from sepsimart.python_assets.imputation.matching import N_DONORS
 from sepsimart.python_assets.imputation.variable import Variable, encode, fill, term_slices
 
-MAX_DONORS = 1000
-
 
 @dataclass(frozen=True)
 class DonorModel:
-    """One variable's regression, and its donors in groups of five or more with neighbouring predictions.
-
-    A donor's own prediction is a function of its other values and could link them, so only group means are kept.
-    """
+    """One variable's regression, and its donors in groups with neighbouring predictions."""
 
     intercept: Floats
     coefficients: Floats
@@ -30,7 +26,8 @@ class DonorModel:
     """Group after group, and sorted within each."""
 
     @classmethod
-    def of(cls, intercept: float, coefficients: Floats, predictions: Floats, values: Floats) -> Self:
+    def measured(cls, intercept: float, coefficients: Floats, predictions: Floats, values: Floats) -> Self:
+        """Training stays themselves as donors, five or more to a group. Such a model must never be saved."""
         n_kept = min(len(values), MAX_DONORS)
         kept = np.lexsort((values, predictions))[(2 * np.arange(n_kept) + 1) * len(values) // (2 * n_kept)]
         predictions, values = predictions[kept], values[kept]
@@ -38,6 +35,10 @@ class DonorModel:
         group = np.repeat(np.arange(len(sizes)), sizes)
         means = np.bincount(group, predictions) / sizes
         return cls(np.array(intercept), coefficients, means, sizes, values[np.lexsort((values, group))])
+
+    @classmethod
+    def synthetic(cls, intercept: float, coefficients: Floats, predictions: Floats, pool: DonorPool) -> Self:
+        return cls(np.array(intercept), coefficients, *pool.grouped(predictions))
 
     def draw(self, terms: Floats, chance: Floats) -> Floats:
         """A donor from the nearest group, for terms of shape (terms, stays)."""
@@ -53,7 +54,7 @@ class DonorModel:
 @dataclass(frozen=True)
 class Imputer:
     variables: tuple[Variable, ...]
-    """The columns that training observed at least once."""
+    """The columns that it fills."""
     models: tuple[DonorModel, ...]
     n_iterations: int
     seed: int
@@ -61,8 +62,8 @@ class Imputer:
     def impute(self, frame: pd.DataFrame) -> pd.DataFrame:
         """A completed copy, in which each row depends on its own values alone.
 
-        A column that training never observed is left as it is. So is a level that training never saw, which counts
-        as unknown while the stay's other values are drawn.
+        Any other column is left as it is. So is a level that it does not know, which counts as unknown while the
+        stay's other values are drawn.
         """
         codes = encode(frame, self.variables)
         keys = stay_keys(codes, self.seed)

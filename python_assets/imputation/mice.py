@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from sepsimart.python_assets.arrays import Floats, Progress, silent
+from sepsimart.python_assets.arrays import Floats, Ints, Progress, silent
+from sepsimart.python_assets.imputation.donors import DonorPool, without_rare_values
 from sepsimart.python_assets.imputation.draws import stay_keys
 from sepsimart.python_assets.imputation.imputer import DonorModel, Imputer
 from sepsimart.python_assets.imputation.matching import draw_regression, match
@@ -46,14 +47,27 @@ def fit_mice(
     training: pd.DataFrame,
     seed: int,
     *,
+    patients: Ints | None = None,
+    keep_measured: bool = False,
     n_imputations: int = N_IMPUTATIONS,
     n_iterations: int = N_ITERATIONS,
     progress: Progress = silent,
 ) -> Mice:
-    """Every column predicts every other. Numeric columns are numbers, and the others categories."""
-    variables = tuple(Variable.learn(column) for _, column in training.items() if column.notna().any())
+    """Every column predicts every other. Numeric columns are numbers, and the others categories.
+
+    `patients` numbers each stay's patient, where some have several. With `keep_measured` the imputers keep
+    patients' own values, and rare levels and variables too: that is for an analysis that never saves them.
+    """
+    patients = np.arange(len(training)) if patients is None else patients
+    usable = training if keep_measured else without_rare_values(training, patients)
+    variables = tuple(Variable.learn(column) for _, column in usable.items() if column.notna().any())
     codes = encode(training, variables)
     order = np.argsort(stay_keys(codes, seed), kind="stable")
+    pools = (
+        None
+        if keep_measured
+        else [DonorPool.of(*pair, patients[order]) for pair in zip(variables, codes[:, order], strict=True)]
+    )
     rng = np.random.default_rng(seed)
     at_once = max(CELLS_AT_ONCE // max(len(training) * sum(variable.n_terms for variable in variables), 1), 1)
     imputers: list[Imputer] = []
@@ -62,7 +76,9 @@ def fit_mice(
         progress(f"imputation {first + 1} of {n_imputations}")
         chains = _Chains(variables, codes[:, order], min(at_once, n_imputations - first), rng)
         traces.append(np.stack([chains.iterate() for _ in range(n_iterations)], axis=1))
-        imputers += [Imputer(variables, models, n_iterations, int(rng.integers(2**53))) for models in chains.models()]
+        imputers += [
+            Imputer(variables, models, n_iterations, int(rng.integers(2**53))) for models in chains.models(pools)
+        ]
         imputed.append(chains.codes[:, :, np.argsort(order)][:, np.isnan(codes)])
     return Mice(tuple(imputers), training, np.concatenate(imputed), np.concatenate(traces))
 
@@ -100,13 +116,17 @@ class _Chains:
                 trace[:, position, 1] = summarised(variable, drawn).std(axis=1, ddof=1)
         return trace
 
-    def models(self) -> list[tuple[DonorModel, ...]]:
+    def models(self, pools: Sequence[DonorPool] | None) -> list[tuple[DonorModel, ...]]:
         """Each chain's model of every variable, complete ones too, since a new stay may lack any."""
         fits = [self._regress(position) for position in range(len(self.variables))]
         return [
             tuple(
-                DonorModel.of(intercept[chain], coefficients[chain], predictions[chain], values)
-                for (predictions, intercept, coefficients), values in zip(fits, self.donors, strict=True)
+                DonorModel.synthetic(intercept[chain], coefficients[chain], predictions[chain], pools[position])
+                if pools
+                else DonorModel.measured(
+                    intercept[chain], coefficients[chain], predictions[chain], self.donors[position]
+                )
+                for position, (predictions, intercept, coefficients) in enumerate(fits)
             )
             for chain in range(len(self.codes))
         ]

@@ -1,14 +1,16 @@
 """XGBoost and LightGBM, kept as their own text dumps and explained by their own TreeSHAP."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from sepsimart.python_assets.arrays import Floats
+from sepsimart.python_assets.learners.dumps import rewrite_lightgbm, rewrite_xgboost
 from sepsimart.python_assets.learners.learner import Learner, Parameters
 from sepsimart.python_assets.learners.predictors import Inputs, Training
+from sepsimart.python_assets.learners.trees import Pruner, Tree
 from sepsimart.python_assets.study.models import Setting
 
 SINGLE_PRECISION_ERROR = 1e-4
@@ -27,6 +29,9 @@ class Booster(Learner):
     def _load(self, dump: str) -> Any: ...
 
     @abstractmethod
+    def _rewrite(self, dump: str, change: Callable[[Tree], Tree]) -> str: ...
+
+    @abstractmethod
     def _margin(self, booster: Any, matrix: Floats, rounds: int = 0) -> Floats:
         """Log-odds from the first trees, or from all where `rounds` is 0."""
 
@@ -36,6 +41,9 @@ class Booster(Learner):
 
     def fit(self, training: Training, setting: Setting, seed: int) -> Parameters:
         return {"trees": self._dump(self._train(training, _options(setting), setting["nrounds"], seed))}
+
+    def coarsen(self, parameters: Parameters, training: Training, points: Mapping[str, Floats]) -> Parameters:
+        return {"trees": self._rewrite(parameters["trees"], Pruner(training, points).prune)}
 
     def try_settings(
         self, training: Training, held_out: Inputs, settings: Sequence[Setting], seed: int
@@ -66,7 +74,7 @@ class Xgboost(Booster):
         import xgboost
 
         fixed = {"objective": "binary:logistic", "tree_method": "hist", "nthread": 1, "seed": seed, "verbosity": 0}
-        stays = xgboost.DMatrix(_single(training.inputs.matrix()), training.outcome, nthread=1)
+        stays = xgboost.DMatrix(_single(training.inputs.matrix()), training.outcome, weight=training.weights, nthread=1)
         return xgboost.train(options | fixed, stays, rounds)
 
     def _dump(self, booster: Any) -> str:
@@ -76,6 +84,9 @@ class Xgboost(Booster):
         import xgboost
 
         return xgboost.Booster({"nthread": 1}, model_file=bytearray(dump.encode()))
+
+    def _rewrite(self, dump: str, change: Callable[[Tree], Tree]) -> str:
+        return rewrite_xgboost(dump, change)
 
     def _margin(self, booster: Any, matrix: Floats, rounds: int = 0) -> Floats:
         margin = booster.inplace_predict(_single(matrix), iteration_range=(0, rounds), predict_type="margin")
@@ -97,7 +108,8 @@ class Lightgbm(Booster):
         # Without bagging_freq, bagging_fraction is ignored; without force_col_wise, a timing test picks the method.
         fixed = {"objective": "binary", "bagging_freq": 1, "force_col_wise": True, "deterministic": True}
         fixed |= {"num_threads": 1, "seed": seed, "verbosity": -1}
-        return lightgbm.train(options | fixed, lightgbm.Dataset(training.inputs.matrix(), training.outcome), rounds)
+        stays = lightgbm.Dataset(training.inputs.matrix(), training.outcome, weight=training.weights)
+        return lightgbm.train(options | fixed, stays, rounds)
 
     def _dump(self, booster: Any) -> str:
         return str(booster.model_to_string())
@@ -106,6 +118,9 @@ class Lightgbm(Booster):
         import lightgbm
 
         return lightgbm.Booster(model_str=dump)
+
+    def _rewrite(self, dump: str, change: Callable[[Tree], Tree]) -> str:
+        return rewrite_lightgbm(dump, change)
 
     def _margin(self, booster: Any, matrix: Floats, rounds: int = 0) -> Floats:
         return np.asarray(booster.predict(matrix, num_iteration=rounds, raw_score=True, num_threads=1))

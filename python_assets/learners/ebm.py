@@ -1,5 +1,6 @@
 """The Explainable Boosting Machine: fitted by interpret, and kept as tables of bins and scores."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from sepsimart.python_assets.arrays import Floats, Ints
 from sepsimart.python_assets.learners.learner import Learner, Parameters
 from sepsimart.python_assets.learners.predictors import Inputs, Training
+from sepsimart.python_assets.quantiles import has_enough, nearest_points
 from sepsimart.python_assets.scoring.design import assign_holdout
 from sepsimart.python_assets.study.models import Setting
 
@@ -24,6 +26,9 @@ class Ebm(Learner):
         machine = fit_machine(training, setting, seed)
         terms = [_term(machine, term, training.inputs) for term in range(len(machine.term_features_))]
         return {"baseline": float(machine.intercept_[0]), "terms": terms}
+
+    def coarsen(self, parameters: Parameters, training: Training, points: Mapping[str, Floats]) -> Parameters:
+        return parameters | {"terms": [_coarsened(term, training, points) for term in parameters["terms"]]}
 
     def explain(self, parameters: Parameters, inputs: Inputs) -> tuple[float, Floats]:
         contributions = np.zeros_like(inputs.codes)
@@ -45,7 +50,7 @@ def fit_machine(training: Training, setting: Setting, seed: int) -> Any:
     types = ["nominal" if variable.levels else "continuous" for variable in training.inputs.variables]
     machine = ExplainableBoostingClassifier(feature_types=types, n_jobs=1, random_state=seed, **setting)
     bags = np.where(np.column_stack(set_aside), -1, 1).astype(np.int8)
-    return machine.fit(training.inputs.codes, training.outcome.astype(int), bags=bags)
+    return machine.fit(training.inputs.codes, training.outcome.astype(int), sample_weight=training.weights, bags=bags)
 
 
 def effect_curves(parameters: Parameters, training: Inputs) -> pd.DataFrame:
@@ -73,6 +78,30 @@ def _bins(term: Parameters, inputs: Inputs) -> tuple[Ints, ...]:
         np.searchsorted(cuts, inputs.codes[:, position], side="right")
         for position, cuts in zip(term["predictors"], term["cuts"], strict=True)
     )
+
+
+def _coarsened(term: Parameters, training: Training, points: Mapping[str, Floats]) -> Parameters:
+    """Each cut moves to the nearest point. A new bin's score is the mean of the old scores over its stays."""
+    term = term | {"cuts": list(term["cuts"])}
+    for axis, old_bins in enumerate(_bins(term, training.inputs)):
+        position, old_cuts = term["predictors"][axis], term["cuts"][axis]
+        variable, values = training.inputs.variables[position], training.inputs.codes[:, position]
+        if variable.levels:
+            continue
+        cuts: list[float] = []
+        above = np.ones(len(values), dtype=bool)
+        for cut in np.unique(nearest_points(np.array(old_cuts), points[variable.name], np.sort(values))).tolist():
+            if has_enough(training.patients[above & (values < cut)]) and has_enough(training.patients[values >= cut]):
+                cuts.append(cut)
+                above = values >= cut
+        stays = np.zeros((len(cuts) + 1, len(old_cuts) + 1))
+        np.add.at(stays, (np.searchsorted(cuts, values, side="right"), old_bins), 1)
+        shares = stays / stays.sum(axis=1, keepdims=True)
+        term["cuts"][axis] = cuts
+        for table in ("scores", "deviations"):
+            if term[table] is not None:
+                term[table] = (shares @ term[table] if axis == 0 else term[table] @ shares.T).tolist()
+    return term
 
 
 def _term(machine: Any, term: int, inputs: Inputs) -> Parameters:

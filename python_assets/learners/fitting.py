@@ -1,13 +1,13 @@
 """The whole `models` analysis, from training stays to parameter tables."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from sepsimart.python_assets.arrays import Flags, Progress, silent
+from sepsimart.python_assets.arrays import Flags, Floats, Progress, silent
 from sepsimart.python_assets.errors import GateError
 from sepsimart.python_assets.imputation.diagnostics import chain_trace, imputation_summary
 from sepsimart.python_assets.imputation.mice import fit_mice
@@ -17,6 +17,7 @@ from sepsimart.python_assets.learners.model import ANALYSIS_SET, LEARNERS, Model
 from sepsimart.python_assets.learners.predictors import Inputs, Training, has_a_marker, screen_predictors
 from sepsimart.python_assets.learners.regression import UNPENALISED, pool_regressions, variance_inflation
 from sepsimart.python_assets.learners.tuning import tune
+from sepsimart.python_assets.quantiles import MIN_PATIENTS, split_points
 from sepsimart.python_assets.scoring.cohort import Cohort
 from sepsimart.python_assets.scoring.design import Design
 from sepsimart.python_assets.scoring.sampling import sample_among
@@ -59,12 +60,17 @@ def fit_models(
     candidates, screened = screen_predictors(stays)
     _check_fittable(stays, [folds != fold for fold in np.unique(folds)], screened)
     mice = fit_mice(
-        candidates, seed, n_imputations=settings.imputations, n_iterations=settings.iterations, progress=progress
+        candidates,
+        seed,
+        patients=stays.patients,
+        n_imputations=settings.imputations,
+        n_iterations=settings.iterations,
+        progress=progress,
     )
 
     def imputed(imputation: int) -> Training:
         inputs = Inputs.of(mice.completed(imputation - 1), mice.variables)
-        return Training(inputs, stays.outcome, stays.patients, folds)
+        return Training(inputs, stays.outcome, stays.patients, folds, stays.weights)
 
     progress("pooling the imputations")
     imputations = np.arange(settings.imputations) + 1
@@ -86,7 +92,13 @@ def fit_models(
             kept = select_predictors(again, seed, progress).among(again.inputs.names)
             recipes += _learners(settings, other, again.only(kept), variant=f"imputation_{other}")
 
-    fits = [_fit(recipe, settings, seed, progress) for recipe in recipes]
+    # From measured values alone: imputation copies one patient's value to many.
+    points = {
+        variable.name: split_points(variable.encode(candidates), stays.patients)
+        for variable in mice.variables
+        if not variable.levels
+    }
+    fits = [_fit(recipe, points, settings, seed, progress) for recipe in recipes]
     used = sorted({recipe.imputation for recipe in recipes})
     imputers = [json.dumps(mice.imputers[imputation - 1].to_data(), allow_nan=False) for imputation in used]
     return {table: stack(fit[table] for fit in fits) for table in fits[0]} | {
@@ -120,7 +132,10 @@ def _check_fittable(stays: Cohort, fold_training: list[Flags], screened: pd.Data
             " Add stays, or make `validation.holdout` smaller."
         )
     if not (screened["is_candidate"] & (screened["source"] == "marker")).any():
-        raise GateError("models: every marker is constant or missing in the training stays. Map a marker that varies.")
+        raise GateError(
+            "models: every marker is constant or missing in the training stays, or has no value with"
+            f" {MIN_PATIENTS} patients on each side. Add stays, or map a marker that varies."
+        )
 
 
 def _learners(settings: Models, imputation: int, training: Training, variant: str = "") -> Iterator[Recipe]:
@@ -147,11 +162,14 @@ def _biomarker_models(
         yield Recipe("biomarker_extended", label, "twin", "logistic", [UNPENALISED], imputation, extended, first)
 
 
-def _fit(recipe: Recipe, settings: Models, seed: int, progress: Progress) -> dict[str, pd.DataFrame]:
+def _fit(
+    recipe: Recipe, points: Mapping[str, Floats], settings: Models, seed: int, progress: Progress
+) -> dict[str, pd.DataFrame]:
     learner, inputs = LEARNERS[recipe.learner], recipe.training.inputs
     tuned = tune(
         learner, recipe.grid, recipe.training, settings.tune_on, seed, lambda text: progress(f"{recipe.scorer}, {text}")
     )
+    parameters = learner.coarsen(tuned.parameters, recipe.training, points)
     model = Model(
         scorer=recipe.scorer,
         label=recipe.label,
@@ -163,15 +181,15 @@ def _fit(recipe: Recipe, settings: Models, seed: int, progress: Progress) -> dic
         n_events=int(recipe.training.outcome.sum()),
         threshold=tuned.threshold,
         predictors=inputs.names,
-        parameters=tuned.parameters,
+        parameters=parameters,
     )
     coefficients = inflation = effects = pd.DataFrame()
     if recipe.learner == "logistic":
-        coefficients = inputs.column_labels().assign(coefficient=tuned.parameters["coefficients"])
+        coefficients = inputs.column_labels().assign(coefficient=parameters["coefficients"])
     if recipe.grid == [UNPENALISED]:
-        inflation = variance_inflation(inputs, learner.log_odds(tuned.parameters, inputs))
+        inflation = variance_inflation(recipe.training, learner.log_odds(parameters, inputs))
     if recipe.scorer == "ebm":
-        effects = effect_curves(tuned.parameters, inputs)
+        effects = effect_curves(parameters, inputs)
     tables = {
         "model_parameters": pd.DataFrame([model.to_row()]),
         "model_grid": tuned.grid,

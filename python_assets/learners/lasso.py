@@ -31,10 +31,8 @@ class Selection:
 def select_predictors(training: Training, seed: int, progress: Progress) -> Selection:
     logistic, inputs, folds = Logistic(), training.inputs, training.held_out()
     import_module(logistic.library)
-    matrix, _, spreads = standardise(inputs.matrix())
-    penalties = max(emptying_penalty(matrix, training.outcome), 1e-9) * np.geomspace(
-        1, LEAST_PENALTY_SHARE, N_PENALTIES
-    )
+    matrix, _, spreads = standardise(inputs.matrix(), training.weights)
+    penalties = max(emptying_penalty(matrix, training), 1e-9) * np.geomspace(1, LEAST_PENALTY_SHARE, N_PENALTIES)
     *fold_paths, whole_path = run_all(
         lambda stays: elastic_net_path(stays, 1.0, penalties.tolist(), seed),
         [*(training.take(~held_out) for held_out in folds), training],

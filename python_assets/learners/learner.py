@@ -1,7 +1,7 @@
 """What the four learners share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from sepsimart.python_assets.arrays import Floats
@@ -29,6 +29,10 @@ class Learner(ABC):
     @abstractmethod
     def explain(self, parameters: Parameters, inputs: Inputs) -> tuple[float, Floats]:
         """The baseline, and each stay's contribution of each predictor, in log-odds."""
+
+    def coarsen(self, parameters: Parameters, training: Training, points: Mapping[str, Floats]) -> Parameters:
+        """The fit as it may be saved: it splits each number only at these points, and sets no few patients apart."""
+        return parameters
 
     def log_odds(self, parameters: Parameters, inputs: Inputs) -> Floats:
         baseline, contributions = self.explain(parameters, inputs)

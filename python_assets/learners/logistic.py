@@ -32,37 +32,40 @@ class Logistic(Learner):
         return float(np.count_nonzero(parameters["coefficients"]))
 
 
-def standardise(matrix: Floats) -> tuple[Floats, Floats, Floats]:
+def standardise(matrix: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
     """Standardised columns, their means and their spreads. A constant column becomes 0."""
     varies = np.ptp(matrix, axis=0) > 0
-    means, spreads = matrix.mean(axis=0), np.where(varies, matrix.std(axis=0), 1)
+    means = np.average(matrix, axis=0, weights=weights)
+    spreads = np.where(varies, np.sqrt(np.average((matrix - means) ** 2, axis=0, weights=weights)), 1)
     return (matrix - means) / spreads * varies, means, spreads
 
 
-def emptying_penalty(standardised: Floats, outcome: Floats) -> float:
+def emptying_penalty(standardised: Floats, training: Training) -> float:
     """The least L1 penalty that keeps nothing."""
-    return float(np.abs((outcome - outcome.mean()) @ standardised).max() / len(outcome))
+    residuals = training.weights * (training.outcome - training.event_rate)
+    return float(np.abs(residuals @ standardised).max() / len(residuals))
 
 
 def elastic_net_path(training: Training, l1_ratio: float, penalties: Sequence[float], seed: int) -> list[Parameters]:
     """A fit per penalty, each starting from the one before. Coefficients are per unit of each column."""
     from sklearn.linear_model import LogisticRegression
 
-    (matrix, means, spreads), outcome = standardise(training.inputs.matrix()), training.outcome
-    emptying = emptying_penalty(matrix, outcome)
+    outcome, weights = training.outcome, training.weights
+    matrix, means, spreads = standardise(training.inputs.matrix(), weights)
+    emptying = emptying_penalty(matrix, training)
     solver = "saga" if l1_ratio else "newton-cholesky"
     model = LogisticRegression(l1_ratio=l1_ratio, solver=solver, tol=1e-7, warm_start=True, random_state=seed)
     model.set_params(max_iter=2000 if l1_ratio else 200)
-    model.coef_, model.intercept_ = np.zeros((1, matrix.shape[1])), logit([outcome.mean()])
+    model.coef_, model.intercept_ = np.zeros((1, matrix.shape[1])), logit([training.event_rate])
     fits = []
     for penalty in penalties:
         coefficients = np.zeros(matrix.shape[1])
         if penalty * l1_ratio < emptying:
             model.set_params(C=1 / (penalty * len(outcome) or SLIGHT_RIDGE))
-            coefficients = model.fit(matrix, outcome).coef_[0]
+            coefficients = model.fit(matrix, outcome, sample_weight=weights).coef_[0]
         fits.append(
             {
-                "baseline": _intercept(matrix @ coefficients, outcome),
+                "baseline": _intercept(matrix @ coefficients, training),
                 "coefficients": (coefficients / spreads).tolist(),
                 "means": means.tolist(),
             }
@@ -70,7 +73,7 @@ def elastic_net_path(training: Training, l1_ratio: float, penalties: Sequence[fl
     return fits
 
 
-def _intercept(offset: Floats, outcome: Floats) -> float:
+def _intercept(offset: Floats, training: Training) -> float:
     """SAGA stops once the coefficients have settled, whether or not its intercept has."""
-    reach = np.abs(offset).max() + 50
-    return float(brentq(lambda intercept: expit(intercept + offset).mean() - outcome.mean(), -reach, reach))
+    reach, weights, rate = np.abs(offset).max() + 50, training.weights, training.event_rate
+    return float(brentq(lambda intercept: (weights * expit(intercept + offset)).mean() - rate, -reach, reach))

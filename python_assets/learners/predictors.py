@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from sepsimart.python_assets.arrays import Flags, Floats, Ints
+from sepsimart.python_assets.imputation.donors import without_rare_values
 from sepsimart.python_assets.imputation.variable import Variable, encode
+from sepsimart.python_assets.quantiles import MIN_PATIENTS
 from sepsimart.python_assets.scoring.cohort import Cohort
 
-MIN_STAYS_PER_LEVEL = 10
 MAX_LEVELS = 50
 
 
@@ -74,9 +75,25 @@ class Training:
     outcome: Floats
     patients: Ints
     folds: Ints
+    censoring_weights: Floats
+
+    @property
+    def weights(self) -> Floats:
+        """With a mean of 1, so that a penalty sees the real number of stays."""
+        return np.asarray(self.censoring_weights / self.censoring_weights.mean())
+
+    @property
+    def event_rate(self) -> float:
+        return float(np.average(self.outcome, weights=self.weights))
 
     def take(self, rows: Flags) -> "Training":
-        return Training(self.inputs.take(rows), self.outcome[rows], self.patients[rows], self.folds[rows])
+        return Training(
+            self.inputs.take(rows),
+            self.outcome[rows],
+            self.patients[rows],
+            self.folds[rows],
+            self.censoring_weights[rows],
+        )
 
     def only(self, names: Collection[str]) -> Self:
         return replace(self, inputs=self.inputs.only(names))
@@ -95,20 +112,23 @@ def has_a_marker(cohort: Cohort) -> Flags:
 
 def screen_predictors(training: Cohort) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The usable predictors, with rare levels blanked, and a row for every marker and covariate."""
-    frame, rows = predictor_frame(training), []
+    given, rows = predictor_frame(training), []
+    frame = without_rare_values(given, training.patients)
     for name in list(frame):
-        column, note = frame[name], None
-        is_category = not pd.api.types.is_numeric_dtype(column)
-        if column.nunique() < 2:
-            note = f"left out: {'constant' if column.notna().any() else 'never observed'} in training"
+        column, note = given[name], None
+        is_category, n_levels = not pd.api.types.is_numeric_dtype(column), column.nunique()
+        if n_levels < 2:
+            note = f"left out: {'constant' if n_levels else 'never observed'} in training"
         elif is_category:
-            counts = column.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-            common = counts[counts >= MIN_STAYS_PER_LEVEL].index[:MAX_LEVELS]
+            counts = frame[name].value_counts().sort_index().sort_values(ascending=False, kind="stable")
+            common = counts.index[:MAX_LEVELS]
             frame[name] = column.where(column.isin(common))
             if len(common) < 2:
-                note = f"left out: fewer than two levels have {MIN_STAYS_PER_LEVEL} training stays"
-            elif len(common) < len(counts):
-                note = f"{len(counts) - len(common)} of its {len(counts)} levels are too rare to learn, and are imputed"
+                note = f"left out: fewer than two levels have {MIN_PATIENTS} training patients"
+            elif len(common) < n_levels:
+                note = f"{n_levels - len(common)} of its {n_levels} levels are too rare to learn, and are imputed"
+        elif frame[name].isna().all():
+            note = f"left out: no value has {MIN_PATIENTS} training patients on each side"
         rows.append(
             {
                 "predictor": name,

@@ -11,7 +11,7 @@ from sepsimart.python_assets.arrays import Flags, Floats
 from sepsimart.python_assets.evaluation.repeats import clustered_variance, has_repeats
 from sepsimart.python_assets.imputation.pooling import distance_to_pooled, pool
 from sepsimart.python_assets.learners.logistic import SLIGHT_RIDGE, Logistic, standardise
-from sepsimart.python_assets.learners.predictors import Inputs, Training
+from sepsimart.python_assets.learners.predictors import Training
 
 UNPENALISED = {"l1_ratio": 0.0, "penalty": 0.0}
 MAX_STANDARD_ERROR = 20
@@ -27,19 +27,20 @@ class Pooled:
 
 
 def pool_regressions(imputations: Iterable[Training]) -> Pooled:
-    estimates, variances, by_patient = [], [], []
+    estimates, variances, sandwiches = [], [], []
     for training in imputations:
         inputs = training.inputs
         fit = Logistic().fit(training, UNPENALISED, 0)
         units = np.array([inputs.variables[position].spread for position, _ in inputs.columns])
         estimates.append(fit["coefficients"] * units)
         matrix, log_odds = (inputs.matrix() - fit["means"]) / units, Logistic().log_odds(fit, inputs)
-        variances.append(_variances(matrix, log_odds))
-        if has_repeats(training.patients):
-            by_patient.append(_clustered_variances(matrix, log_odds, training))
+        variances.append(_variances(matrix, log_odds, training.weights))
+        # The inverse information is right only for independent stays that count alike.
+        if has_repeats(training.patients) or np.ptp(training.weights) > 0:
+            sandwiches.append(_sandwich_variances(matrix, log_odds, training))
     is_estimable = np.max(variances, axis=0) < MAX_STANDARD_ERROR**2
     residual_df = max(len(np.unique(training.patients)) - len(units) - 1, 1)
-    pooled = pool(np.array(estimates) / units, np.array(by_patient or variances) / units**2, residual_df)
+    pooled = pool(np.array(estimates) / units, np.array(sandwiches or variances) / units**2, residual_df)
     pooled.loc[~is_estimable] = np.nan
     coefficients = pd.concat([inputs.column_labels(), pooled.rename(columns={"estimate": "coefficient"})], axis=1)
     return Pooled(
@@ -48,11 +49,12 @@ def pool_regressions(imputations: Iterable[Training]) -> Pooled:
     )
 
 
-def variance_inflation(inputs: Inputs, log_odds: Floats) -> pd.DataFrame:
+def variance_inflation(training: Training, log_odds: Floats) -> pd.DataFrame:
     """From the fitted model's covariance, as R's car and rms do, so each stay counts by p(1 − p)."""
-    matrix = standardise(inputs.matrix())[0]
-    alone = np.array([_variances(column[:, None], log_odds)[0] for column in matrix.T])
-    together = _variances(matrix, log_odds)
+    inputs, weights = training.inputs, training.weights
+    matrix = standardise(inputs.matrix(), weights)[0]
+    alone = np.array([_variances(column[:, None], log_odds, weights)[0] for column in matrix.T])
+    together = _variances(matrix, log_odds, weights)
     is_estimable = together < MAX_STANDARD_ERROR**2
     return pd.DataFrame(
         {
@@ -67,13 +69,13 @@ def _notes(is_estimable: Flags) -> "pd.Series[str]":
     return pd.Series(NOT_ESTIMABLE, range(len(is_estimable))).mask(is_estimable)
 
 
-def _variances(matrix: Floats, log_odds: Floats) -> Floats:
-    return np.diagonal(_covariance(_with_intercept(matrix), log_odds))[1:]
+def _variances(matrix: Floats, log_odds: Floats, weights: Floats) -> Floats:
+    return np.diagonal(_covariance(_with_intercept(matrix), log_odds, weights))[1:]
 
 
-def _clustered_variances(matrix: Floats, log_odds: Floats, training: Training) -> Floats:
-    design = _with_intercept(matrix)
-    influences = _covariance(design, log_odds) @ design.T * (training.outcome - expit(log_odds))
+def _sandwich_variances(matrix: Floats, log_odds: Floats, training: Training) -> Floats:
+    design, weights = _with_intercept(matrix), training.weights
+    influences = _covariance(design, log_odds, weights) @ design.T * weights * (training.outcome - expit(log_odds))
     return np.array([clustered_variance(influence, training.patients) for influence in influences[1:]])
 
 
@@ -81,6 +83,6 @@ def _with_intercept(matrix: Floats) -> Floats:
     return np.column_stack([np.ones(len(matrix)), matrix])
 
 
-def _covariance(design: Floats, log_odds: Floats) -> Floats:
-    information = (design.T * expit(log_odds) * expit(-log_odds)) @ design
+def _covariance(design: Floats, log_odds: Floats, weights: Floats) -> Floats:
+    information = (design.T * weights * expit(log_odds) * expit(-log_odds)) @ design
     return np.asarray(np.linalg.inv(information + SLIGHT_RIDGE * np.eye(len(information))))

@@ -57,7 +57,7 @@ def tune(
     grid = grid.assign(grid_point=grid.index + 1, settings=[json.dumps(setting) for setting in settings])
     return Tuned(
         learner.fit(training, settings[best], seed),
-        fit_decision(out_of_fold[best], training.outcome, is_log_odds=True).threshold,
+        fit_decision(out_of_fold[best], training.outcome, training.weights, is_log_odds=True).threshold,
         grid.assign(is_chosen=grid.index == best),
     )
 
@@ -66,9 +66,9 @@ def summarise_folds(out_of_fold: Floats, training: Training) -> pd.DataFrame:
     """For log-odds of shape (candidates, stays), the mean and SD over the folds of the log loss and the AUROC."""
     losses, aurocs = [], []
     for held_out in training.held_out():
-        log_odds, outcome = out_of_fold[:, held_out], training.outcome[held_out]
-        losses.append((np.logaddexp(0, log_odds) - outcome * log_odds).mean(axis=1))
-        aurocs.append([auroc(candidate, outcome) for candidate in log_odds])
+        log_odds, outcome, weights = out_of_fold[:, held_out], training.outcome[held_out], training.weights[held_out]
+        losses.append(np.average(np.logaddexp(0, log_odds) - outcome * log_odds, axis=1, weights=weights))
+        aurocs.append([auroc(candidate, outcome, weights) for candidate in log_odds])
     loss, area = pd.DataFrame(losses), pd.DataFrame(aurocs)
     return pd.DataFrame(
         {"mean_log_loss": loss.mean(), "sd_log_loss": loss.std(), "mean_auroc": area.mean(), "sd_auroc": area.std()}

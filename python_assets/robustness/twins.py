@@ -65,7 +65,7 @@ class ImputedIndex(Scorer[ImputedIndices]):
     def fit(self, training: Cohort) -> ImputedIndices:
         training = training.take(sample_patients(training.patients, MAX_IMPUTATION_STAYS, self.seed))
         self.progress(f"imputing {len(training):,} training stays")
-        mice = fit_mice(training.markers, self.seed, n_imputations=self.n_imputations)
+        mice = fit_mice(training.markers, self.seed, keep_measured=True, n_imputations=self.n_imputations)
         indices = tuple(
             fit_index(mice.completed(imputation).to_numpy(), training.outcome, training.panel, self.settings)
             for imputation in range(self.n_imputations)

@@ -1,14 +1,16 @@
 """The fitted shaped index, and its scores in NumPy. The result gate holds the SQL scores to these."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from sepsimart.python_assets.arrays import Floats
+from sepsimart.python_assets.arrays import Floats, Ints
 from sepsimart.python_assets.index.model import IndexModel, fit_index, is_covered
+from sepsimart.python_assets.quantiles import Quantiles
 from sepsimart.python_assets.scoring.cohort import Cohort
 from sepsimart.python_assets.scoring.scorer import Kind, Scorer
 from sepsimart.python_assets.shaped.basis import Basis, marker_shapes
@@ -38,6 +40,15 @@ class ShapedModel:
     def model_table(self) -> pd.DataFrame:
         return pd.DataFrame({"baseline": [self.baseline], "effective_parameters": [self.effective_parameters]})
 
+    def read_at(self, quantiles: Mapping[str, Quantiles]) -> Self:
+        """The same curves, with each marker's rounded quantiles as their knots."""
+        rows = []
+        for name, curve in self.curves.groupby("marker", sort=False):
+            knots = quantiles[str(name)]
+            heights = np.interp(knots.values, curve["value"], curve["contribution"])
+            rows += _curve_rows(str(name), knots.values, heights, knots.counts)
+        return replace(self, curves=pd.DataFrame(rows, columns=CURVE_COLUMNS))
+
     def contributions(self, markers: pd.DataFrame) -> pd.DataFrame:
         """Straight between knots and level beyond them; 0 for a missing value and for a marker without a curve."""
         terms = {name: np.zeros(len(markers)) for name in markers.columns}
@@ -65,15 +76,19 @@ class ShapedModel:
         return pd.DataFrame(table).reset_index(names="marker")
 
 
-def fit_shaped(training: Cohort, settings: IndexSettings) -> ShapedModel:
+def fit_shaped(training: Cohort, settings: IndexSettings, left_out: Collection[str] = ()) -> ShapedModel:
     """Fit on stays of the index set: a known outcome, and enough of the panel."""
     values, outcome, patients, panel = training.markers.to_numpy(), training.outcome, training.patients, training.panel
     no_curves = pd.DataFrame(columns=CURVE_COLUMNS)
     if not 0 < outcome.sum() < len(outcome):
         return ShapedModel(np.nan, no_curves, np.nan)
-    knots = {column: placed for column in range(len(panel)) if (placed := place_knots(values[:, column], patients))}
+    knots = {
+        column: placed
+        for column, marker in enumerate(panel)
+        if marker.name not in left_out and (placed := place_knots(values[:, column], patients))
+    }
     if not knots:
-        return ShapedModel(float(logit(outcome.mean())), no_curves, 0)
+        return ShapedModel(float(logit(np.average(outcome, weights=training.weights))), no_curves, 0)
     with one_blas_thread():
         basis = Basis(
             values[:, list(knots)],
@@ -82,14 +97,18 @@ def fit_shaped(training: Cohort, settings: IndexSettings) -> ShapedModel:
             _deficits(fit_index(values, outcome, panel, settings), knots),
         )
         # A patient's stays are not independent evidence, so together the stays count as many as the patients.
-        fit = fit_ridge(basis, outcome, weight=len(np.unique(patients)) / len(patients))
+        fit = fit_ridge(basis, outcome, training.weights * (len(np.unique(patients)) / training.weights.sum()))
     rows = [
-        (panel[column].name, number, *knot)
+        row
         for (column, placed), curve in zip(knots.items(), basis.curves(fit.coefficients), strict=True)
-        for number, knot in enumerate(zip(placed.values, curve, placed.counts.astype(int), strict=True), start=1)
+        for row in _curve_rows(panel[column].name, placed.values, curve, placed.counts.astype(int))
     ]
     curves = pd.DataFrame(rows, columns=CURVE_COLUMNS)
     return ShapedModel(float(fit.coefficients[0]), curves, float(fit.effective_parameters[1:].sum()))
+
+
+def _curve_rows(marker: str, values: Floats, heights: Floats, counts: Ints) -> list[tuple[object, ...]]:
+    return [(marker, number, *knot) for number, knot in enumerate(zip(values, heights, counts, strict=True), start=1)]
 
 
 def _deficits(index: IndexModel, knots: dict[int, Knots]) -> list[Floats]:
@@ -108,9 +127,11 @@ class ShapedIndex(Scorer[ShapedModel]):
     kind: Kind = "index"
     is_log_odds: bool = True
     settings: IndexSettings = field(default_factory=IndexSettings)
+    left_out: frozenset[str] = frozenset()
+    """Markers that get no curve."""
 
     def fit(self, training: Cohort) -> ShapedModel:
-        return fit_shaped(training, self.settings)
+        return fit_shaped(training, self.settings, self.left_out)
 
     def risk_score(self, fit: ShapedModel, cohort: Cohort) -> Floats:
         return fit.log_odds(cohort.markers)

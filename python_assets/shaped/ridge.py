@@ -32,24 +32,24 @@ class RidgeFit(NamedTuple):
     """For each coefficient, how far the stays rather than the penalty set it, from 0 to 1."""
 
 
-def fit_ridge(basis: Basis, outcome: Floats, weight: float) -> RidgeFit:
-    """`weight` is what each stay counts for in the likelihood."""
+def fit_ridge(basis: Basis, outcome: Floats, weights: Floats) -> RidgeFit:
+    """`weights` are what each stay counts for in the likelihood."""
     bends = np.full(basis.n_markers, BEND_VARIANCE)
     variances = _all_variances(TREND_VARIANCE, bends)
     coefficients = np.zeros(len(variances))
-    coefficients[0] = logit(outcome.mean())
+    coefficients[0] = logit(np.average(outcome, weights=weights))
     log_odds = basis.log_odds(coefficients)
     for _ in range(MAX_STEPS):
-        gradient, information = (weight * part for part in _derivatives(basis, outcome, log_odds))
+        gradient, information = _derivatives(basis, outcome, log_odds, weights)
         target = gradient + information @ coefficients
         for _ in range(UPDATES_PER_STEP):
             variances = _updated_variances(_solve(information, target, variances))
         proposal = _solve(information, target, variances)
         step = proposal.coefficients - coefficients
         change = basis.log_odds(step)
-        current = _loss(log_odds, outcome, coefficients, variances, weight)
+        current = _loss(log_odds, outcome, coefficients, variances, weights)
         while np.abs(step).max() > TOLERANCE and (
-            _loss(log_odds + change, outcome, coefficients + step, variances, weight) > current
+            _loss(log_odds + change, outcome, coefficients + step, variances, weights) > current
         ):
             step, change = step / 2, change / 2
         coefficients, log_odds = coefficients + step, log_odds + change
@@ -58,13 +58,13 @@ def fit_ridge(basis: Basis, outcome: Floats, weight: float) -> RidgeFit:
     return RidgeFit(coefficients, proposal.effective_parameters)
 
 
-def _derivatives(basis: Basis, outcome: Floats, log_odds: Floats) -> tuple[Floats, Floats]:
+def _derivatives(basis: Basis, outcome: Floats, log_odds: Floats, weights: Floats) -> tuple[Floats, Floats]:
     size = 2 + basis.n_markers * N_SHAPES
     gradient, information = np.zeros(size), np.zeros((size, size))
     for rows, block in basis.blocks():
         probability = expit(log_odds[rows])
-        gradient += (outcome[rows] - probability) @ block
-        block *= np.sqrt(probability * (1 - probability))[:, None]
+        gradient += (weights[rows] * (outcome[rows] - probability)) @ block
+        block *= np.sqrt(weights[rows] * probability * (1 - probability))[:, None]
         information += block.T @ block
     return gradient, information
 
@@ -90,6 +90,6 @@ def _all_variances(trend: float, bends: Floats) -> Floats:
     return np.concatenate([[BASELINE_VARIANCE, INDEX_VARIANCE], np.minimum(by_marker, MAX_VARIANCE).ravel()])
 
 
-def _loss(log_odds: Floats, outcome: Floats, coefficients: Floats, variances: Floats, weight: float) -> float:
-    misfit = np.sum(np.logaddexp(0, log_odds) - outcome * log_odds)
-    return float(weight * misfit + np.sum(coefficients**2 / variances) / 2)
+def _loss(log_odds: Floats, outcome: Floats, coefficients: Floats, variances: Floats, weights: Floats) -> float:
+    misfit = np.sum(weights * (np.logaddexp(0, log_odds) - outcome * log_odds))
+    return float(misfit + np.sum(coefficients**2 / variances) / 2)

@@ -112,7 +112,7 @@ def _impute(predictors: pd.DataFrame, follow_up: FollowUp, seed: int) -> tuple[l
     risk_sets = RiskSets(follow_up)
     hazard = risk_sets.while_at_risk(1 / risk_sets.efron_sum(np.ones((len(follow_up), 1))))[:, 0]
     inputs = predictors.add_prefix("of ").assign(event=follow_up.event.astype(float), hazard=hazard)
-    mice = fit_mice(inputs, seed, n_iterations=N_ITERATIONS)
+    mice = fit_mice(inputs, seed, keep_measured=True, n_iterations=N_ITERATIONS)
     datasets = [mice.completed(k).iloc[:, :-2].set_axis(predictors.columns, axis=1) for k in range(N_IMPUTATIONS)]
     return datasets, imputation_summary(mice)["r_hat"].max()
 

@@ -12,14 +12,17 @@ from sepsimart.python_assets.baselines.forest import grow_forest
 def sample(n, seed=0):
     rng = np.random.default_rng(seed)
     values = rng.normal(size=(n, 3))
-    return values, (rng.random(n) < expit(2 * values[:, 0] + values[:, 1] - 1)).astype(float), np.arange(n)
+    return values, (rng.random(n) < expit(2 * values[:, 0] + values[:, 1] - 1)).astype(float), np.arange(n), np.ones(n)
 
 
 def test_votes_agree_with_scikit_learns_forest():
-    values, outcome, patients = sample(200)
+    values, outcome, patients, weights = sample(200)
     new = sample(300, seed=1)[0]
     reference = RandomForestClassifier(300, class_weight="balanced", random_state=0).fit(values, outcome)
-    ours, theirs = grow_forest(values, outcome, patients, 300, seed=0).vote(new), reference.predict_proba(new)[:, 1]
+    ours, theirs = (
+        grow_forest(values, outcome, patients, weights, 300, seed=0).vote(new),
+        reference.predict_proba(new)[:, 1],
+    )
     assert np.corrcoef(ours, theirs)[0, 1] > 0.98
 
 
@@ -37,8 +40,8 @@ def test_the_forest_depends_on_its_seed_and_not_on_threads_or_blocks(monkeypatch
 
 
 def test_shap_values_are_the_shapley_values_of_the_vote():
-    values, outcome, patients = sample(60)
-    grown = grow_forest(values, outcome, patients, 5, seed=0)
+    values, outcome, patients, weights = sample(60)
+    grown = grow_forest(values, outcome, patients, weights, 5, seed=0)
 
     def expected_vote(tree, stay, known, node=0):
         left, right = tree.children_left[node], tree.children_right[node]

@@ -6,7 +6,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from sepsimart.python_assets.imputation.diagnostics import chain_trace, imputation_summary, r_hat
-from sepsimart.python_assets.imputation.imputer import MAX_DONORS, Imputer
+from sepsimart.python_assets.imputation.imputer import Imputer
 from sepsimart.python_assets.imputation.matching import match
 from sepsimart.python_assets.imputation.mice import fit_mice
 
@@ -43,12 +43,12 @@ def test_imputation_undoes_selective_missingness(mice, is_new):
     assert (mice.imputers[0].impute(gappy)["ward"] == whole["ward"])[gappy["ward"].isna()].mean() > 0.55
 
 
-def test_observed_values_stay_and_imputed_ones_come_from_training(mice):
+def test_observed_values_stay_and_imputed_ones_lie_within_trainings_range(mice):
     new = synthetic_stays(200, 3)[1]
     filled = mice.imputers[0].impute(new)
     assert filled.notna().all(axis=None)
     assert_frame_equal(filled.mask(new.isna()), new)
-    assert filled["crp"][new["crp"].isna()].isin(mice.training["crp"]).all()
+    assert filled["crp"][new["crp"].isna()].between(*mice.training["crp"].agg(["min", "max"])).all()
     assert not filled.equals(mice.imputers[1].impute(new))
 
 
@@ -75,10 +75,40 @@ def test_the_fit_follows_the_seed_and_not_the_row_order():
     assert not first.completed(1).equals(reseeded.completed(1))
 
 
-def test_saved_donors_are_bounded_and_have_no_prediction_of_their_own(mice):
-    models = mice.imputers[0].to_data()["models"]
-    assert max(len(model["donors"]) for model in models) == MAX_DONORS
-    assert all(min(model["group_sizes"]) >= 5 for model in models)
+def test_saved_donors_keep_a_bent_relation_and_the_share_of_a_rare_flag():
+    rng = np.random.default_rng(0)
+    age = rng.normal(size=3000)
+    whole = pd.DataFrame({"age": age, "crp": np.exp(age + rng.normal(0, 0.3, 3000)), "flag": rng.random(3000) < 0.02})
+    imputer = fit_mice(whole.astype(float), 1, n_imputations=1, n_iterations=3).imputers[0]
+    filled = imputer.impute(whole.assign(crp=np.nan, flag=np.nan))
+    assert np.log(filled["crp"]).corr(filled["age"]) == pytest.approx(np.log(whole["crp"]).corr(whole["age"]), abs=0.02)
+    assert set(filled["flag"]) == {0, 1}
+    assert filled["flag"].mean() == pytest.approx(whole["flag"].mean(), abs=0.007)
+
+
+def test_the_chains_are_the_same_whichever_donors_the_imputers_keep():
+    gappy = synthetic_stays(200, 8)[1]
+    saved, measured = (
+        fit_mice(gappy, 1, keep_measured=keep, n_imputations=2, n_iterations=2) for keep in (False, True)
+    )
+    assert_frame_equal(saved.completed(1), measured.completed(1), check_exact=True)
+    assert measured.imputers[0].impute(gappy)["crp"].isin(gappy["crp"]).all()
+    assert not saved.imputers[0].impute(gappy)["crp"][gappy["crp"].isna()].isin(gappy["crp"]).any()
+
+
+def test_what_under_ten_patients_have_is_not_learned():
+    gappy, rows = synthetic_stays(200, 9)[1], np.arange(200)
+    # The first thirty stays are of three patients.
+    gappy = gappy.assign(
+        ward=gappy["ward"].mask(rows < 30, "rare ward"),
+        few=np.where(rows < 30, rows, np.nan),
+        spike=np.where(rows < 30, 7.3, 0),
+    )
+    mice = fit_mice(gappy, 1, patients=np.where(rows < 30, rows % 3, rows), n_imputations=1, n_iterations=1)
+    assert [variable.name for variable in mice.variables] == ["age", "lactate", "crp", "ward"]
+    assert "rare ward" not in json.dumps(mice.imputers[0].to_data())
+    assert (mice.completed(0)["ward"][:30] == "rare ward").all()
+    assert imputation_summary(mice).set_index("variable").loc["few", "note"] == "too rare, so not imputed"
 
 
 def test_constant_collinear_and_empty_columns():
@@ -91,11 +121,14 @@ def test_constant_collinear_and_empty_columns():
         once=np.where(gappy.index == 0, 3.0, np.nan),
         empty=np.nan,
     )
-    mice = fit_mice(gappy, 1, n_imputations=2, n_iterations=4)
+    mice = fit_mice(gappy, 1, keep_measured=True, n_imputations=2, n_iterations=4)
     for filled in mice.completed(0), mice.imputers[0].impute(gappy):
         assert filled.columns[filled.isna().any()].tolist() == ["empty"]
         assert filled[["constant", "site", "once"]].drop_duplicates().to_numpy().tolist() == [[0.1, "x", 3.0]]
         assert filled["twice"].corr(filled["age"]) > 0.98
+    saved = fit_mice(gappy, 1, n_imputations=1, n_iterations=4).imputers[0].impute(gappy)
+    assert saved.columns[saved.isna().any()].tolist() == ["once", "empty"]
+    assert saved[["constant", "site"]].drop_duplicates().to_numpy().tolist() == [[0.1, "x"]]
     assert imputation_summary(mice).set_index("variable").loc["empty", "note"] == "never observed, so not imputed"
     assert fit_mice(gappy[["empty"]], 1).imputers[0].impute(gappy).equals(gappy)
 

@@ -146,8 +146,10 @@ def test_a_lasso_that_keeps_nothing_hands_on_every_candidate():
 
 
 def test_the_smallest_cohort_that_separates_perfectly_is_still_fitted():
-    stays = pd.DataFrame({"stay_id": "", "sepsis_3": [0, 1] * 8, "lactate": np.arange(16) % 2 * 20 + np.arange(16) + 1})
-    analysis = Analysis(stays, 12, biomarker_only=["lactate"])
+    stays = pd.DataFrame(
+        {"stay_id": "", "sepsis_3": [0, 1] * 12, "lactate": np.arange(24) % 2 * 30 + np.arange(24) + 1}
+    )
+    analysis = Analysis(stays, 20, biomarker_only=["lactate"])
     assert np.isfinite(analysis.score().scores["risk_score"]).all()
     assert analysis.tables["pooled_coefficients"]["note"].str.startswith("not estimable").all()
 

@@ -22,7 +22,9 @@ def training():
     stays = stays_with_wards(400).dropna()
     variables = [Variable.learn(stays[name]) for name in ("age", "ward", "spo2", "nlr")]
     rows = np.arange(len(stays))
-    return Training(Inputs.of(stays, variables), stays["sepsis_3"].to_numpy(float), rows, rows % 3 + 1)
+    return Training(
+        Inputs.of(stays, variables), stays["sepsis_3"].to_numpy(float), rows, rows % 3 + 1, np.ones(len(rows))
+    )
 
 
 @pytest.mark.parametrize("name", LEARNERS)

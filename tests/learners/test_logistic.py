@@ -15,7 +15,9 @@ from sepsimart.python_assets.learners.regression import UNPENALISED, pool_regres
 
 def training_of(x, y):
     variables = tuple(Variable(name, column.mean(), column.std()) for name, column in zip("abcd", x.T, strict=False))
-    return Training(Inputs(variables, x), y.astype(float), np.arange(len(y)), np.arange(len(y)) % 5 + 1)
+    return Training(
+        Inputs(variables, x), y.astype(float), np.arange(len(y)), np.arange(len(y)) % 5 + 1, np.ones(len(y))
+    )
 
 
 def known():
@@ -67,7 +69,7 @@ def test_variance_inflation_equals_rms():
     # rms::vif(glm(y ~ a + b + c, binomial, d))
     training = known()
     log_odds = Logistic().log_odds(Logistic().fit(training, UNPENALISED, 1), training.inputs)
-    assert variance_inflation(training.inputs, log_odds)["vif"].tolist() == pytest.approx(
+    assert variance_inflation(training, log_odds)["vif"].tolist() == pytest.approx(
         [1.23407370, 1.11126354, 1.12150093], abs=1e-6
     )
 
@@ -90,7 +92,7 @@ def test_a_repeated_predictor_is_null_with_a_note():
     x, y = known().inputs.codes, known().outcome
     training = training_of(np.column_stack([x, 2 * x[:, 2]]), y)
     pooled = pool_regressions([training, training]).coefficients
-    inflation = variance_inflation(training.inputs, np.zeros(len(y)))
+    inflation = variance_inflation(training, np.zeros(len(y)))
     assert pooled["coefficient"].isna().tolist() == inflation["vif"].isna().tolist() == [False, False, True, True]
     assert pooled["note"].notna().tolist() == inflation["note"].notna().tolist() == [False, False, True, True]
 

@@ -80,10 +80,11 @@ def test_at_its_chosen_penalties_the_fit_is_scikit_learns(monkeypatch):
     shapes = [basis.marker_shapes(*pair) for pair in zip(knots, cohort.panel, strict=True)]
     design = basis.Basis(values, knots, shapes, [marker.values for marker in knots])
     monkeypatch.setattr(ridge, "TOLERANCE", 1e-9)
-    fit = ridge.fit_ridge(design, cohort.outcome, weight=0.5)
+    weights = np.random.default_rng(0).uniform(0.2, 1, 600)
+    fit = ridge.fit_ridge(design, cohort.outcome, weights)
     scaled = np.vstack([block for _, block in design.blocks()]) * np.sqrt(ridge._updated_variances(fit))
-    reference = LogisticRegression(C=0.5, fit_intercept=False, solver="newton-cholesky", tol=1e-10)
-    expected = reference.fit(scaled, cohort.outcome).decision_function(scaled)
+    reference = LogisticRegression(C=1, fit_intercept=False, solver="newton-cholesky", tol=1e-10)
+    expected = reference.fit(scaled, cohort.outcome, weights).decision_function(scaled)
     assert design.log_odds(fit.coefficients) == pytest.approx(expected, abs=1e-6)
 
 
