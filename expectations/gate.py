@@ -1,7 +1,6 @@
 """Runs a gate's checks through Great Expectations."""
 
 import logging
-import os
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ import pandas as pd
 
 from sepsimart.expectations.check import Check, Evidence
 from sepsimart.python_assets.arrays import Flags
+from sepsimart.python_assets.environment import environment
 from sepsimart.python_assets.errors import SepsimartError
 
 
@@ -62,7 +62,6 @@ def _explain(check: Check, evidence: Evidence, failed: pd.DataFrame) -> str:
 
 
 def _import_great_expectations() -> None:
-    os.environ["GX_ANALYTICS_ENABLED"] = "false"
     logging.getLogger("great_expectations").setLevel(logging.WARNING)
     # It imports pyspark if that is installed, which takes a program without a file, as under `python -c`, for one of
     # its own doctests, and exits.
@@ -71,6 +70,7 @@ def _import_great_expectations() -> None:
         import_module("great_expectations")
 
 
+@environment({"GX_ANALYTICS_ENABLED": "false"})
 def _within_limits(rows: pd.DataFrame, gate: str) -> Flags:
     _import_great_expectations()
     import great_expectations as gx

@@ -11,13 +11,13 @@ from sepsimart.expectations.gate import Gate
 from sepsimart.expectations.input_gate import INPUT_GATE
 from sepsimart.expectations.result_gate import RESULT_GATE
 from sepsimart.orchestration.build import Build
-from sepsimart.orchestration.dbt_runner import dbt_build, manifest_json
+from sepsimart.orchestration.dbt_runner import dbt_build, manifest_json, without_dbt_settings
 from sepsimart.orchestration.exporting.export import update_exports
 from sepsimart.orchestration.graph import dbt_stages
 from sepsimart.orchestration.publishing import publish
 from sepsimart.orchestration.step import Step, steps_of
 from sepsimart.orchestration.tables import declared_tables, published_tables
-from sepsimart.python_assets.errors import ExportError, without_data
+from sepsimart.python_assets.errors import ExportError, InputError, without_data
 from sepsimart.python_assets.study.schema import Study
 
 Results = Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]
@@ -47,9 +47,12 @@ class StudyAssets(DagsterDbtTranslator):
         steps = steps_of(self.study)
         stages = dbt_stages(manifest_json(), steps)
         results = [table.name for table in published_tables() if table.name not in PUBLISHED_LAST]
+        # dagster-dbt reads them to choose the tests.
+        with without_dbt_settings():
+            models = [self._dbt_stage(number, names) for number, names in enumerate(stages)]
         return [
             *map(self._step, steps),
-            *(self._dbt_stage(number, names) for number, names in enumerate(stages)),
+            *models,
             self._gate(INPUT_GATE, [*stages[0], "raw_codes", "last_release"]),
             self._gate(RESULT_GATE, ["input_checks", *results]),
             self._publication(),
@@ -78,7 +81,10 @@ class StudyAssets(DagsterDbtTranslator):
             raise dg.Failure("Skipped, since an earlier step failed.", allow_retries=False)
         inputs, outputs = context.assets_def.dependency_keys, context.assets_def.keys
         if any(key.path[-1] not in build.made for key in inputs - outputs):
-            raise dg.Failure("A release is built from nothing, so materialise all of the study's assets together.")
+            build.failure = InputError(
+                "A release is built from nothing, so materialise all of the study's assets together."
+            )
+            self._stop_on_failure(build)
         if announce:
             build.progress(title)
         try:

@@ -4,7 +4,7 @@ import hashlib
 import os
 import shutil
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -18,6 +18,7 @@ from platformdirs import user_cache_path
 
 from sepsimart.orchestration.tables import PACKAGE
 from sepsimart.orchestration.workspace import WORK_DATABASE
+from sepsimart.python_assets.environment import environment
 from sepsimart.python_assets.landing.digest import code_digest
 
 
@@ -73,15 +74,20 @@ def dbt_build(names: Sequence[str], folder: Path, spark_schema: str | None = Non
     ]
 
 
+def without_dbt_settings() -> AbstractContextManager[None]:
+    """The user's DBT_* variables are for their own project. They could empty our models, or skip our tests."""
+    return environment({name: None for name in os.environ if name.startswith("DBT_")})
+
+
 def _invoke(arguments: list[str], folder: Path, spark_schema: str | None, parsed: Manifest | None = None) -> object:
-    os.environ |= {"DO_NOT_TRACK": "1", "SEPSIMART_WORK_DATABASE": str(folder / WORK_DATABASE)}
-    os.environ["SEPSIMART_SPARK_SCHEMA"] = spark_schema or ""
+    profile = {"SEPSIMART_WORK_DATABASE": str(folder / WORK_DATABASE), "SEPSIMART_SPARK_SCHEMA": spark_schema or ""}
     engine = "spark" if spark_schema else "duckdb"
     project, target = str(PACKAGE / "dbt_project"), str(folder / "dbt")
     places = ["--project-dir", project, "--profiles-dir", project, "--target-path", target, "--log-path", target]
     # dbt's logs would hold the database's error messages, and those quote values.
     quiet = ["--log-level", "none", "--log-level-file", "none", "--no-send-anonymous-usage-stats", "--no-write-json"]
-    result = dbtRunner(parsed).invoke([*arguments, *places, *quiet, "--target", engine])
+    with without_dbt_settings(), environment({"DO_NOT_TRACK": "1"} | profile):
+        result = dbtRunner(parsed).invoke([*arguments, *places, *quiet, "--target", engine])
     if result.exception:
         raise result.exception
     return result.result

@@ -1,11 +1,10 @@
 """The one job that builds a release, and running it in this process."""
 
-import os
-
 import dagster as dg
 
 from sepsimart.orchestration.assets import EXPORTS, StudyAssets
 from sepsimart.orchestration.build import Build
+from sepsimart.python_assets.environment import environment
 from sepsimart.python_assets.errors import SepsimartError
 from sepsimart.python_assets.study.schema import Study
 
@@ -23,9 +22,9 @@ def study_definitions(study: Study, build: dg.ResourceDefinition, *, up_to: str 
     return dg.Definitions(assets.definitions(), jobs=[job], resources={assets.resource: build})
 
 
+@environment({"DAGSTER_DISABLE_TELEMETRY": "1"})
 def execute(build: Build, *, up_to: str = "release") -> dg.ExecuteInProcessResult:
     """Run the job on an open build. Where it stops, `build.failure` says why."""
-    os.environ["DAGSTER_DISABLE_TELEMETRY"] = "1"
     definitions = study_definitions(build.study, dg.ResourceDefinition.hardcoded_resource(build), up_to=up_to)
     job = definitions.resolve_job_def(job_name(build.study))
     with dg.DagsterInstance.ephemeral(settings={"telemetry": {"enabled": False}}) as instance:

@@ -15,6 +15,22 @@ from sepsimart.python_assets.landing.raw_tables import land_files
 from sepsimart.python_assets.reading.table import input_files
 from sepsimart.python_assets.study.schema import Study
 
+# Not the rest of dbt_project, where dbt writes `target` and `logs` when a user runs it.
+_CODE = (
+    "dbt_project/*.yml",
+    *(
+        f"{folder}/**/*"
+        for folder in (
+            "dbt_project/macros",
+            "dbt_project/seeds",
+            "expectations",
+            "models",
+            "orchestration",
+            "python_assets",
+        )
+    ),
+)
+
 
 def study_files(study: Study) -> list[Path]:
     inputs = [file for key, source in study.sources.items() for file in input_files(source, study.file.parent, key)]
@@ -60,16 +76,16 @@ def landed_digest(connection: duckdb.DuckDBPyConnection, study: Study, scratch: 
 
 def study_digest(study: Study) -> str:
     """With the frozen model as it was loaded, which is what scores even if its file is replaced meanwhile."""
-    settings = study.model_dump_json(exclude={"schedule", "timezone", "releases", "export", "resources"})
+    settings = study.model_dump_json(exclude={"schedule", "timezone", "releases", "export", "notify", "resources"})
     return hashlib.sha256((settings + (study.frozen.model_dump_json() if study.frozen else "")).encode()).hexdigest()
 
 
 @cache
 def code_digest() -> str:
     """Finer than the version number, which does not move with every change."""
-    digest = hashlib.sha256()
-    for folder in ("dbt_project", "expectations", "models", "orchestration", "python_assets"):
-        for file in sorted(Path(str(files("sepsimart")), folder).rglob("*")):
-            if file.suffix in (".py", ".sql", ".yml", ".csv"):
-                digest.update(file.read_bytes())
+    package, digest = Path(str(files("sepsimart"))), hashlib.sha256()
+    for name in sorted(file.relative_to(package) for pattern in _CODE for file in package.glob(pattern)):
+        # Editors keep their locks and backups under hidden names.
+        if name.suffix in (".py", ".sql", ".yml", ".csv") and not any(part.startswith(".") for part in name.parts):
+            digest.update(bytes(name) + hashlib.sha256((package / name).read_bytes()).digest())
     return digest.hexdigest()
