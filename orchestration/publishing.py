@@ -18,6 +18,7 @@ from sepsimart.python_assets.quoting import quoted
 # Locations and cell values stay out of `release.settings`, which is shareable.
 _PRIVATE_SETTINGS: dict[str, Any] = {
     "export": True,
+    "notify": True,
     "stays": True,
     "model": True,
     "measurements": {"path"},
@@ -30,8 +31,8 @@ def publish(build: Build) -> None:
     build.write("release", _release_row(build))
     file = build.folder / WAREHOUSE
     _write_warehouse(build, file)
-    swap_in(file, build.out, build.previous)
-    prune(build.out, build.release_id, build.study.releases.keep)
+    swap_in(file, build.release_id, build.out, build.published)
+    prune(build.out, build.release_id, build.study.releases.keep, build.published.history if build.published else ())
 
 
 def _release_row(build: Build) -> pd.DataFrame:

@@ -1,22 +1,30 @@
 """The published warehouse and the earlier releases that are kept beside it."""
 
 import shutil
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
+from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from uuid import uuid4
 
 import duckdb
 
-from sepsimart.orchestration.warehouse import open_warehouse
-from sepsimart.orchestration.workspace import COPY_PREFIX, RELEASES, WAREHOUSE, hold_folder
-from sepsimart.python_assets.disk import flush
-from sepsimart.python_assets.errors import FolderBusyError, InputError, did_you_mean
+from sepsimart.orchestration.tables import published_tables
+from sepsimart.orchestration.warehouse import DamagedError, open_warehouse
+from sepsimart.orchestration.workspace import COPY_PREFIX, RELEASES, WAREHOUSE
+from sepsimart.python_assets.disk import flush, move_in
+from sepsimart.python_assets.errors import FolderBusyError
+from sepsimart.python_assets.landing.digest import code_digest
+from sepsimart.python_assets.quoting import quoted
 
 # Any other file there is the user's, such as a copy made to outlast the pruning.
 _KEPT_FILE = "########-######-###.duckdb".replace("#", "[0-9]")
+_ID_FORMAT = "%Y%m%d-%H%M%S-%f"
+_PUBLISHED_ID = "published.txt"
+"""Names the published release, which after a rollback is not the newest, in case the warehouse is lost."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +40,8 @@ class Release:
     has_stay_ids: bool
     n_stays: int
     n_events: int
+    history: list[str]
+    """The ids of the releases that led to this one, and its own, oldest first."""
 
 
 @contextmanager
@@ -58,6 +68,7 @@ def open_release(file: Path) -> Iterator[duckdb.DuckDBPyConnection]:
 
 
 def read_release(file: Path) -> Release:
+    """Raises `DamagedError` unless all of the file can be read."""
     with open_release(file) as warehouse:
         try:
             [row] = warehouse.execute(
@@ -67,86 +78,115 @@ def read_release(file: Path) -> Release:
                 from release, sample_accounting where analysis_set = 'all'
                 """
             ).fetchall()
+            history = [name for (name,) in warehouse.execute("select release_id from release_history").fetchall()]
+            release = Release(file, *row, history=history)  # type: ignore[misc]
+            _read_every_value(warehouse)
+            # Another version of sepsimart may have had other tables.
+            if release.code_digest == code_digest():
+                for table in published_tables():
+                    warehouse.table(table.name).select(*map(duckdb.ColumnExpression, table.column_names))
+        except (duckdb.OutOfMemoryException, duckdb.InterruptException):
+            raise
         except (duckdb.Error, ValueError):
-            raise InputError(f"{file}: this warehouse has been altered or damaged. Move it away.") from None
-    return Release(file, *row)
+            raise DamagedError(file) from None
+    return release
+
+
+def _read_every_value(warehouse: duckdb.DuckDBPyConnection) -> None:
+    """DuckDB tests a block's checksum only when it reads that block."""
+    # Each block is read once, and DuckDB would keep them all in its cache.
+    warehouse.execute("set threads = 2; set memory_limit = '512MB'")
+    for path in warehouse.execute("select database_name, schema_name, table_name from duckdb_tables()").fetchall():
+        table = ".".join(quoted(part, '"') for part in path)
+        warehouse.execute(f"select bit_xor(hash(columns(*))) from {table}").fetchall()
+
+
+def undamaged_release(file: Path) -> Release | None:
+    """None where the file is damaged or missing."""
+    try:
+        return read_release(file) if file.exists() else None
+    except DamagedError:
+        return None
 
 
 def published_release(out: Path) -> Release | None:
-    return read_release(out / WAREHOUSE) if (out / WAREHOUSE).exists() else None
+    """The last to be published. Where the warehouse is damaged or gone it is that release's copy, or an older one."""
+    if release := undamaged_release(out / WAREHOUSE):
+        return release
+    last_id = ""
+    with suppress(FileNotFoundError):
+        last_id = (out / RELEASES / _PUBLISHED_ID).read_text(errors="replace").strip()
+    # A release after the one named was rolled back, and comes last.
+    files = sorted(kept_files(out), key=lambda file: file.stem > last_id)
+    return next(filter(None, map(undamaged_release, files)), None)
 
 
-def earlier_files(out: Path) -> list[Path]:
-    """The kept files, newest first. A release's id is its time, and its file's name."""
-    return sorted((out / RELEASES).glob(_KEPT_FILE), reverse=True)
+def kept_files(out: Path, history: Sequence[str] = ()) -> list[Path]:
+    """Newest first. A file's name is its release's id."""
+    places = _places(history)
+    files = (out / RELEASES).glob(_KEPT_FILE)
+    return sorted(files, key=lambda file: places.get(file.stem, (file.stem, 0)), reverse=True)
 
 
-def kept_releases(out: Path) -> list[Release]:
-    """Newest first, the published one among them."""
-    published = read_release(out / WAREHOUSE)
-    others = [read_release(file) for file in earlier_files(out) if file.stem != published.release_id]
-    return sorted([published, *others], key=lambda release: release.release_id, reverse=True)
+def _places(history: Sequence[str]) -> dict[str, tuple[str, int]]:
+    """Sort keys by id. Format 1 took its ids from the clock alone, so the history overrules an id that is too late."""
+    newest_first = list(reversed(history))
+    at_latest = accumulate(newest_first, min)
+    return {name: (bound, -age) for age, (name, bound) in enumerate(zip(newest_first, at_latest, strict=True))}
 
 
-def swap_in(file: Path, out: Path, outgoing: Release | None) -> None:
+def next_release_id(out: Path, published: Release | None, now: datetime) -> str:
+    """The time, unless a release in the folder has a later id: ids sort in the order made, whatever the clock does."""
+    history = published.history if published else []
+    others = [file.stem for file in kept_files(out) if file.stem not in history]
+    times = [now]
+    for name in (*others, *history[-1:]):
+        with suppress(ValueError):  # a name that only looks like an id
+            times.append(datetime.strptime(name, _ID_FORMAT) + timedelta(milliseconds=1))
+    return max(times).strftime(_ID_FORMAT)[:-3]
+
+
+def swap_in(file: Path, release_id: str, out: Path, outgoing: Release | None) -> None:
     """Make a finished file on the same disk the published warehouse, in one rename. Open readers keep the old one."""
     if _log_of(file).exists():
         raise RuntimeError("the new warehouse still has a write-ahead log, and would lose rows if moved")
+    warehouse, kept = out / WAREHOUSE, out / RELEASES / f"{release_id}.duckdb"
+    kept.parent.mkdir(exist_ok=True)
+    # A copy, since damage to the warehouse would reach a hard link too.
+    copy = None if kept.exists() else shutil.copyfile(file, file.with_name("copy"))
     flush(file)
-    if outgoing:
-        _keep(outgoing, out, file.parent)
+    if warehouse.exists():
+        is_whole = outgoing and outgoing.file == warehouse
+        name = outgoing.release_id if outgoing and is_whole else f"damaged-{uuid4().hex[:8]}"
+        _keep(warehouse, kept.with_stem(name), file.parent)
     # DuckDB would replay a stray log onto the new warehouse.
-    _log_of(out / WAREHOUSE).unlink(missing_ok=True)
-    file.replace(out / WAREHOUSE)
+    _log_of(warehouse).unlink(missing_ok=True)
+    file.replace(warehouse)
     flush(out)
+    draft = file.with_name(_PUBLISHED_ID)
+    draft.write_text(f"{release_id}\n")
+    move_in(draft, kept.with_name(_PUBLISHED_ID))
+    # Only now, or a run that is killed would leave what looks like a release that was rolled back.
+    if copy:
+        move_in(copy, kept)
 
 
-def prune(out: Path, published_id: str, keep: int) -> None:
-    for file in [file for file in earlier_files(out) if file.stem != published_id][keep - 1 :]:
+def prune(out: Path, published_id: str, keep: int, history: Sequence[str] = ()) -> None:
+    for file in [file for file in kept_files(out, history) if file.stem != published_id][keep - 1 :]:
         file.unlink()
         _log_of(file).unlink(missing_ok=True)
 
 
-def roll_back(out: Path, release_id: str | None) -> Release:
-    """Publish a kept release again: the one named, or else the one before the published one."""
-    if not (out / WAREHOUSE).exists() and not earlier_files(out):
-        raise InputError(f"{out}: there is no release here. Give the study's folder with --out.")
-    with hold_folder(out) as scratch:
-        published = published_release(out)
-        kept = {file.stem: file for file in earlier_files(out)}
-        if published and release_id == published.release_id:
-            return published
-        release_id = release_id or _release_before(published, list(kept))
-        if release_id is None:
-            raise InputError(f"{out}: no earlier release is kept. `sepsimart releases` lists them.")
-        if release_id not in kept:
-            raise InputError(f"{out}: no release {release_id!r} is kept.{did_you_mean(release_id, kept)}")
-        release = read_release(kept[release_id])
-        swap_in(Path(shutil.copyfile(release.file, scratch / WAREHOUSE)), out, published)
-    return release
-
-
-def _release_before(published: Release | None, newest_first: list[str]) -> str | None:
-    """One that was rolled back is not in the published release's history, and comes last."""
-    if not published:
-        return next(iter(newest_first), None)
-    with open_release(published.file) as warehouse:
-        history = {name for (name,) in warehouse.execute("select release_id from release_history").fetchall()}
-    earlier = [name for name in newest_first if name < published.release_id]
-    return min(earlier, key=lambda name: name not in history, default=None)
-
-
-def _keep(release: Release, out: Path, scratch: Path) -> None:
+def _keep(warehouse: Path, kept: Path, scratch: Path) -> None:
     """Give the outgoing warehouse a second name, with the log of anything that a user wrote into it."""
-    kept, staged = out / RELEASES / f"{release.release_id}.duckdb", scratch / "outgoing"
-    kept.parent.mkdir(exist_ok=True)
+    staged = scratch / "outgoing"
     try:
-        staged.hardlink_to(release.file)
+        staged.hardlink_to(warehouse)
     except OSError:  # network shares may have no hard links
-        shutil.copyfile(release.file, staged)
+        shutil.copyfile(warehouse, staged)
     staged.replace(kept)
-    if _log_of(release.file).exists():
-        _log_of(release.file).replace(_log_of(kept))
+    if _log_of(warehouse).exists():
+        _log_of(warehouse).replace(_log_of(kept))
 
 
 def _log_of(file: Path) -> Path:

@@ -11,7 +11,7 @@ import dagster as dg
 
 from sepsimart.orchestration.build import Build
 from sepsimart.orchestration.job import job_name, study_definitions
-from sepsimart.orchestration.refresh import open_build, reason_to_skip, refuse_other_study
+from sepsimart.orchestration.refresh import open_build, open_refresh, refuse_other_study
 from sepsimart.python_assets.errors import InputError, without_data
 from sepsimart.python_assets.landing.digest import study_files
 from sepsimart.python_assets.study.loading import load_study
@@ -26,10 +26,14 @@ def scheduled_definitions(study: Study, out: Path) -> dg.Definitions:
         flags, log = context.resource_config, context.log or dg.get_dagster_logger()
         with ExitStack() as held:
             try:
-                current = _reloaded(study)
-                build = held.enter_context(open_build(current, out, log.info, allow_shrink=flags["allow_shrink"]))
-                refuse_other_study(current, out, build.published)
-                build.reason_to_skip = None if flags["force"] else reason_to_skip(build)
+                if _is_refresh(study, context.run):
+                    opened = open_refresh(
+                        study.file, out, log.info, log.warning, load=lambda _: _reloaded(study), **flags
+                    )
+                    build = held.enter_context(opened)
+                else:
+                    build = held.enter_context(open_build(_reloaded(study), out, log.info))
+                    refuse_other_study(study, out, build.published)
             except Exception as error:
                 failure = without_data(error, "Preparing the run")
             else:
@@ -51,13 +55,19 @@ def scheduled_definitions(study: Study, out: Path) -> dg.Definitions:
     return dg.Definitions.merge(definitions, triggers)
 
 
+def _is_refresh(study: Study, run: dg.DagsterRun | None) -> bool:
+    """A run of the first assets alone, or of the exports, was never meant to publish."""
+    return not (run and run.asset_selection) or dg.AssetKey([study.slug, "release"]) in run.asset_selection
+
+
 def watch_inputs(study_file: Path, cursor: str | None, now: float) -> dg.SensorResult:
     """An export may take minutes to write, so a change counts only once the files have stopped changing."""
     try:
         stats = [(file, file.stat()) for file in (study_file, *study_files(load_study(study_file)))]
-    except (InputError, OSError):
-        return dg.SensorResult(skip_reason="The study file or an input cannot be read; `sepsimart check` says why.")
-    signature = hashlib.sha256(repr([(file, s.st_size, s.st_mtime_ns) for file, s in stats]).encode()).hexdigest()
+        seen = repr([(file, status.st_size, status.st_mtime_ns) for file, status in stats])
+    except (InputError, OSError) as error:
+        seen = repr(error)  # if it lasts, a run fails on it and tells people
+    signature = hashlib.sha256(seen.encode()).hexdigest()
     state = json.loads(cursor or "{}")
     if state.get("signature") != signature:
         waiting = json.dumps({"signature": signature, "since": now})

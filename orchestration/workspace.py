@@ -15,11 +15,13 @@ from sepsimart.python_assets.errors import FolderBusyError, InputError
 WAREHOUSE = "warehouse.duckdb"
 WORK_DATABASE = "work.duckdb"
 RELEASES = "releases"
+ATTEMPTS = "refresh_attempts.jsonl"
+NOTIFIED = ".notified.json"
 COPY_PREFIX = ".sepsimart-copy-"
 DAGSTER_HOME = ".dagster"
 _LOCK = ".lock"
 _SCRATCH = ".sepsimart-build"
-_OUR_ENTRIES = {WAREHOUSE, RELEASES, DAGSTER_HOME, _LOCK, _SCRATCH, "demo"}
+_OUR_ENTRIES = {WAREHOUSE, RELEASES, ATTEMPTS, NOTIFIED, DAGSTER_HOME, _LOCK, _SCRATCH, "demo", "disclosures"}
 
 
 @contextmanager

@@ -1,17 +1,20 @@
 """What Streamlit runs for every page view. Its one argument is the warehouse's path."""
 
 import sys
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
 from sepsimart.dashboard.app import patients
+from sepsimart.dashboard.app.freshness import banner
 from sepsimart.dashboard.app.layout import Widgets, show
 from sepsimart.dashboard.blocks import Callout, masthead_html, stylesheet
 from sepsimart.dashboard.release import whole_release
 from sepsimart.dashboard.sections.pages import SECTIONS, Section, slug
-from sepsimart.orchestration.warehouse import open_warehouse
+from sepsimart.orchestration.attempts.log import read_attempts
+from sepsimart.orchestration.warehouse import DamagedError, open_warehouse
 from sepsimart.python_assets.errors import FolderBusyError, SepsimartError, without_data
 
 _POLL_SECONDS = 3
@@ -32,18 +35,33 @@ def main(warehouse: Path) -> None:
 
 def _page(warehouse: Path, section: Section) -> None:
     """One connection serves the whole page, so a release that is published meanwhile cannot mix into it."""
+    masthead, freshness, shown = st.container(), st.container(), None
     try:
         with open_warehouse(warehouse) as connection:
             release = whole_release(connection)
-            st.html(masthead_html(release.about))
+            masthead.html(masthead_html(release.about))
+            shown = release.about["release_id"], release.about["published_at"]
+            with freshness:
+                _show_freshness(warehouse.parent, shown)
             show(section(release, Widgets()))
     except FolderBusyError as error:
         show([Callout("The warehouse is in use.", [str(error), "Then reload this page."], "warning")])
+    except DamagedError as error:
+        show([Callout("The warehouse is damaged.", [str(error)], "warning")])
     except SepsimartError as error:
         show([Callout("There is nothing to show yet.", [str(error), "This page will refresh by itself."])])
     except Exception as error:
         print(without_data(error, "sepsimart dashboard"), file=sys.stderr, flush=True)
         show([Callout("This page failed.", ["The terminal says where. Please report the fault."], "warning")])
+    if not shown:
+        with freshness:
+            _show_freshness(warehouse.parent, None)
+
+
+@st.fragment(run_every=_POLL_SECONDS)
+def _show_freshness(out: Path, shown: tuple[str, datetime] | None) -> None:
+    """It redraws itself, so a page that is left open shows the night's run, and a release that grows old."""
+    show(banner(read_attempts(out), shown, datetime.now(UTC).replace(tzinfo=None)))
 
 
 @st.fragment(run_every=_POLL_SECONDS)

@@ -11,7 +11,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from sepsimart.orchestration.releases import roll_back
+    from sepsimart.orchestration.rollback import roll_back
 
     release = roll_back(arguments.out, arguments.release)
     print(f"Release {release.release_id} is published, with {release.n_stays:,} stays.")

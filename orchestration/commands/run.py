@@ -31,15 +31,13 @@ def run_and_summarise(study_file: Path, out: Path, **options: Any) -> bool:
     from sepsimart.orchestration.refresh import refresh
     from sepsimart.orchestration.terminal.progress import show_progress
     from sepsimart.orchestration.terminal.summary import print_summary
-    from sepsimart.python_assets.study.loading import load_study
 
-    study = load_study(study_file)
     with show_progress() as progress:
-        reason_to_skip = refresh(study, out, progress, **options)
-    if reason_to_skip:
-        print(reason_to_skip)
+        build = refresh(study_file, out, progress, **options)
+    if build.reason_to_skip:
+        print(build.reason_to_skip)
     else:
         print_summary(out)
-    if study.export:
+    if build.study.export:
         print("The exports are up to date.")
-    return not reason_to_skip
+    return not build.reason_to_skip

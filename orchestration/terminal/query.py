@@ -11,9 +11,10 @@ from pathlib import Path
 
 import duckdb
 
+from sepsimart.orchestration.attempts.table import open_for_query
 from sepsimart.orchestration.formulas import not_a_formula
 from sepsimart.orchestration.terminal.table import format_table
-from sepsimart.orchestration.warehouse import open_warehouse
+from sepsimart.orchestration.warehouse import is_damage
 from sepsimart.python_assets.errors import InputError
 
 MAX_TABLE_ROWS = 200
@@ -22,7 +23,7 @@ _SAFE_ERRORS = (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogEx
 
 
 def print_query(warehouse: Path, query: str, output_format: str) -> None:
-    with open_warehouse(warehouse) as connection:
+    with open_for_query(warehouse, query) as connection:
         connection.execute("set enable_external_access = false; set lock_configuration = true")
         try:
             _require_reading({statement.type.name for statement in connection.extract_statements(query)})
@@ -35,6 +36,8 @@ def print_query(warehouse: Path, query: str, output_format: str) -> None:
         except duckdb.OutOfMemoryException:
             raise InputError("The query needs more memory than this machine has. Select fewer rows.") from None
         except duckdb.Error as error:
+            if is_damage(error):
+                raise
             kind = type(error).__name__
             raise InputError(
                 f"The query failed on a value ({kind}). Check its casts; try_cast gives NULL instead."

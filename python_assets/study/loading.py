@@ -89,8 +89,8 @@ def _read_text(file: Path) -> str:
     return content.decode(encoding_of(content)).replace("\u00a0", " ")
 
 
-def load_study(path: str | Path) -> Study:
-    file = Path(path)
+def read_content(file: Path) -> dict[str, Any]:
+    """The file's keys, not yet validated."""
     try:
         text = _read_text(file)
         _refuse_oversized(yaml.parse(text, _TextLoader), file)
@@ -103,7 +103,12 @@ def load_study(path: str | Path) -> Study:
         raise InputError(f"{file}: the study file is not text. Save it as plain text in UTF-8.") from None
     if not isinstance(content, dict):
         raise InputError(f"{file}: this is no study file, which is YAML with `name`, `stays`, `outcome` and `markers`.")
-    frozen = None
+    return content
+
+
+def load_study(path: str | Path) -> Study:
+    file = Path(path)
+    content, frozen = read_content(file), None
     if isinstance(model := content.get("model"), str) and model:
         frozen = read_model(file.parent / model)
         fill_from_model(content, frozen)

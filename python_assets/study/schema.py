@@ -26,6 +26,7 @@ from sepsimart.python_assets.study.cohort import (
 from sepsimart.python_assets.study.exports import Export
 from sepsimart.python_assets.study.marker_rules import marker_problems
 from sepsimart.python_assets.study.models import Models
+from sepsimart.python_assets.study.notify import Addresses
 from sepsimart.python_assets.study.paper_analyses import Baselines, Kinetics, Robustness
 from sepsimart.python_assets.study.section import Name, Names, Section
 from sepsimart.python_assets.study.settings import (
@@ -76,6 +77,8 @@ class Study(Section):
     releases: Releases = Releases()
     export: list[Export] = []
     """Where each release is exported to."""
+    notify: Addresses = Field([], repr=False)
+    """Apprise addresses to tell of a blocked or failed refresh, of recovery and of new drift."""
     schedule: Cron | None = None
     """When `sepsimart serve` refreshes the study, as a cron expression."""
     timezone: TimeZone = "UTC"

@@ -35,9 +35,9 @@ class Warehouse:
         self.path = Path(out).absolute() / WAREHOUSE
 
     def sql(self, query: str, parameters: "Sequence[object]" = ()) -> "pd.DataFrame":
-        from sepsimart.orchestration.warehouse import open_warehouse
+        from sepsimart.orchestration.attempts.table import open_for_query
 
-        with open_warehouse(self.path) as connection:
+        with open_for_query(self.path, query) as connection:
             return connection.execute(query, parameters).df()
 
     def __repr__(self) -> str:
@@ -49,18 +49,17 @@ def run(
 ) -> Warehouse:
     """Refresh and publish a study, as `sepsimart run` does. What stops it raises a `SepsimartError`."""
     from sepsimart.orchestration.refresh import refresh
-    from sepsimart.python_assets.study.loading import load_study
 
-    refresh(load_study(study), Path(out), force=force, allow_shrink=allow_shrink)
+    refresh(Path(study), Path(out), force=force, allow_shrink=allow_shrink)
     return Warehouse(out)
 
 
 def dagster_definitions(study: str | Path, out: str | Path = "sepsimart-out") -> "dagster.Definitions":
     """A study's assets, checks, job, schedule and sensor, to merge into a Dagster deployment of your own."""
+    from sepsimart.orchestration.refresh import load_or_report
     from sepsimart.orchestration.schedules import scheduled_definitions
-    from sepsimart.python_assets.study.loading import load_study
 
-    return scheduled_definitions(load_study(study), Path(out).absolute())
+    return scheduled_definitions(load_or_report(Path(study), Path(out)), Path(out).absolute())
 
 
 def __getattr__(name: str) -> object:

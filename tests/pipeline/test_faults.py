@@ -17,7 +17,7 @@ from tests.support.commands import SEPSIMART, sepsimart
 from tests.support.studies import plain_stays, write_study
 
 pytestmark = pytest.mark.slow
-CLEAN_FOLDER = {".lock", "releases", "warehouse.duckdb"}
+CLEAN_FOLDER = {".lock", "releases", "warehouse.duckdb", "refresh_attempts.jsonl"}
 
 
 def quick_study(folder, **keys):

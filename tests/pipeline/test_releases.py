@@ -89,7 +89,12 @@ def test_history(nights):
 
 def test_nothing_is_readable_by_others_and_nothing_is_left_over(nights):
     assert [path for path in (nights.out, *nights.out.rglob("*")) if path.stat().st_mode & stat.S_IRWXO] == []
-    assert {path.name for path in nights.out.iterdir()} <= {"warehouse.duckdb", "releases", ".lock"}
+    assert {path.name for path in nights.out.iterdir()} <= {
+        "warehouse.duckdb",
+        "releases",
+        ".lock",
+        "refresh_attempts.jsonl",
+    }
 
 
 def test_rollback_is_not_undone_by_the_next_night(nights, out):

@@ -78,7 +78,7 @@ def test_a_patients_stays_share_a_fold(hostile):
 
 def test_every_table_is_real_and_commented_even_if_its_analysis_is_off(hostile):
     warehouse = hostile()
-    tables = warehouse.sql("select table_name, comment from duckdb_tables() where schema_name = 'main'")
+    tables = warehouse.sql("select table_name, comment from duckdb_tables() where database_name = 'warehouse'")
     assert set(tables["table_name"]) == {table.name for table in published_tables()}
     assert not any(name.startswith(("raw_", "stg_", "int_")) for name in tables["table_name"])
     comments = warehouse.sql("select comment from duckdb_columns() where database_name = 'warehouse'")
