@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-BENCHMARKS = ("bootstrap", "mice", "fixed_cost", "against_pandas", "growth", "every_analysis")
+BENCHMARKS = ("bootstrap", "mice", "fixed_cost", "against_pandas", "growth", "every_analysis", "null_cohorts")
 
 for name in sys.argv[1:] or BENCHMARKS:
     if name not in BENCHMARKS:

@@ -24,7 +24,9 @@ TAXONOMY_TIERS = {
 OUTCOMES = {
     "event": "Event",
     "no_event": "No event",
+    "competing": "Competing event",
     "censored": "Follow-up too short",
+    "ended_in_window": "Ended within the measurement window",
     "pending": "Too recent to know",
     "unknown": "Unknown",
     "invalid": "Invalid follow-up",

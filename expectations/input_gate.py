@@ -9,6 +9,7 @@ from sepsimart.expectations import input_messages as messages
 from sepsimart.expectations.check import MIN_STAYS_TO_COMPARE, Check, Evidence, is_fitting, none_of, runs_index
 from sepsimart.expectations.follow_up_check import EARLY_ENDS_ARE_EXPLAINED
 from sepsimart.expectations.gate import Gate
+from sepsimart.expectations.leakage_check import PREDICTORS_DIFFER_FROM_OUTCOME
 from sepsimart.expectations.unit_check import UNITS_MATCH_TRAINING
 from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.study.schema import Study
@@ -203,6 +204,7 @@ INPUT_GATE = Gate(
             messages.low_coverage,
             applies=runs_index,
         ),
+        PREDICTORS_DIFFER_FROM_OUTCOME,
         UNITS_MATCH_TRAINING,
         Check(
             "cohort_has_not_shrunk", "The share of the last release's size that is gone", _shrinkage, messages.shrunk

@@ -134,7 +134,9 @@ class Build:
             stays=stays,
             markers=self.wide("marker_values", "marker", [marker.name for marker in study.panel]),
             covariates=covariates,
-            comparators=self.wide("comparator_values", "comparator", sorted(study.comparators)),
+            comparators=self.wide(
+                "comparator_values", "comparator", sorted(study.comparators) + ["n_readings"] * study.counts_readings
+            ),
             sets=self.query("select * exclude (stay_id, position) from int_analysis_sets order by position").rename(
                 columns=lambda flag: flag.removeprefix("in_")
             ),

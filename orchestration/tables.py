@@ -18,6 +18,8 @@ class Column:
     description: str
     if_absent: str = "null"
     """SQL for its value in an older warehouse that lacks it, from the table's other columns."""
+    added_by_mart: bool = False
+    """True where SQL derives it, so that the parts which Python writes lack it."""
 
 
 @dataclass(frozen=True)
@@ -55,10 +57,10 @@ def declared_tables() -> dict[str, Table]:
         for source in document.get("sources", ()):
             for entry in source["tables"]:
                 tables[entry["name"]] = _table(entry, file.stem, is_source=True)
-    return {
-        name: replace(table, columns=tables[table.meta["part_of"]].columns) if "part_of" in table.meta else table
-        for name, table in tables.items()
-    }
+    for name, table in tables.items():
+        if whole := tables.get(table.meta.get("part_of")):
+            tables[name] = replace(table, columns=tuple(column for column in whole.columns if not column.added_by_mart))
+    return tables
 
 
 def published_tables() -> list[Table]:
@@ -72,6 +74,7 @@ def _table(entry: dict[str, Any], topic: str, *, is_source: bool) -> Table:
             column.get("data_type", ""),
             column["description"].strip(),
             _meta(column).get("if_absent", Column.if_absent),
+            _meta(column).get("added_by_mart", False),
         )
         for column in entry.get("columns", ())
     )

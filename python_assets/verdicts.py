@@ -1,9 +1,12 @@
-"""Says in plain words how the fitted scorers compare with what a hospital has already."""
+"""Says in plain words whether the fitted scorers beat chance, and what a hospital has already."""
+
+from collections.abc import Collection, Iterator
 
 import pandas as pd
 
 SIGNIFICANCE = 0.05
 SOFA = ("marker:sofa", "comparator:sofa")
+N_READINGS = "comparator:n_readings"
 
 
 def headline_validation(aurocs: pd.DataFrame) -> str | None:
@@ -12,27 +15,44 @@ def headline_validation(aurocs: pd.DataFrame) -> str | None:
     return next((validation for validation in ("external", "holdout", "cv") if validation in estimated), None)
 
 
-def best_reference(aurocs: pd.DataFrame) -> str | None:
-    """SOFA, or else the best comparator, or else the best single marker. `aurocs` joins `metrics` to `scorers`."""
+def references(aurocs: pd.DataFrame) -> list[str]:
+    """The scores to beat, the strongest first. `aurocs` joins `metrics` to `scorers`.
+
+    They are SOFA and the study's own comparators; or else the best other comparator; or else the best single marker.
+    The number of readings comes last, since it is no clinical score.
+    """
     ranked = aurocs.dropna(subset="estimate").sort_values(["estimate", "scorer"], ascending=[False, True])
-    is_sofa = ranked["scorer"].str.lower().isin(SOFA)
-    for candidates in (is_sofa, ranked["kind"] == "comparator", ranked["kind"] == "marker"):
-        if candidates.any():
-            return str(ranked.loc[candidates, "scorer"].iloc[0])
-    return None
+    clinical = ranked[ranked["scorer"] != N_READINGS]
+    names = clinical["scorer"].astype(object)
+    sofa = names[names.str.lower().isin(SOFA)][:1]
+    own = names[names.isin(sofa) | (names.str.startswith("comparator:") & ~names.str.lower().isin(SOFA))]
+    candidates = (own, names[clinical["kind"] == "comparator"][:1], names[clinical["kind"] == "marker"][:1])
+    return next((list(found) for found in candidates if len(found)), []) + [N_READINGS] * (len(clinical) < len(ranked))
+
+
+def best_reference(aurocs: pd.DataFrame) -> str | None:
+    return next(iter(references(aurocs)), None)
 
 
 def reference_name(reference: str, aurocs: pd.DataFrame) -> str:
+    if reference == N_READINGS:
+        return "the number of readings alone"
     scorer = aurocs.set_index("scorer").loc[reference]
     is_stand_in = (scorer["kind"] == "marker") & (reference.lower() not in SOFA)
     return f"the best single marker, {scorer['label']}" if is_stand_in else str(scorer["label"])
 
 
-def standings(differences: pd.DataFrame) -> "pd.Series[str]":
-    """better, worse, or not_shown: a difference counts only where it survives Holm's correction."""
+def at_chance(chance_tests: pd.DataFrame) -> list[str]:
+    """The scorers that are not shown to be better than chance, given one validation's rows."""
+    return list(chance_tests.loc[~chance_tests["beats_chance"].astype(bool), "scorer"])
+
+
+def standings(differences: pd.DataFrame, unproven: Collection[str] = ()) -> "pd.Series[str]":
+    """better, worse, or not_shown. A difference must survive Holm's correction, and a winner must beat chance."""
     is_shown, difference = differences["p_holm"] < SIGNIFICANCE, differences["auroc_difference"]
     standing = pd.Series("not_shown", differences.index, dtype=object)
-    return standing.mask(is_shown & (difference > 0), "better").mask(is_shown & (difference < 0), "worse")
+    is_better = is_shown & (difference > 0) & ~differences.index.isin(list(unproven))
+    return standing.mask(is_better, "better").mask(is_shown & (difference < 0), "worse")
 
 
 def differences_from(reference: str, comparisons: pd.DataFrame) -> pd.DataFrame:
@@ -48,27 +68,27 @@ def differences_from(reference: str, comparisons: pd.DataFrame) -> pd.DataFrame:
     return both[both["scorer_b"] == reference].drop_duplicates("scorer_a").set_index("scorer_a")
 
 
-def verdict_sentences(aurocs: pd.DataFrame, comparisons: pd.DataFrame) -> list[str]:
-    """A sentence for the indices and one for the learners. Both frames hold one validation."""
-    reference = best_reference(aurocs)
-    if reference is None:
-        return []
-    scorers = aurocs.set_index("scorer")
-    differences = differences_from(reference, comparisons)
-    against = reference_name(reference, aurocs)
-    sentences = []
-    for kind in ("index", "learner"):
-        rows = differences[differences.index.isin(scorers.index[scorers["kind"] == kind])]
-        rows = rows.sort_values("auroc_difference", ascending=False)
-        winners = rows[standings(rows) == "better"]
-        if len(winners):
-            sentences.append(f"Better than {against}, after Holm's correction: {_gains(winners)}.")
-        elif len(rows):
-            sentences.append(
-                f"No {kind} is shown to beat {against}, after Holm's correction. "
-                f"The highest AUROC difference is {_gains(rows[:1])}."
-            )
-    return sentences
+def verdict_sentences(aurocs: pd.DataFrame, comparisons: pd.DataFrame, chance_tests: pd.DataFrame) -> Iterator[str]:
+    """Against chance, and then against each reference for the indices and the learners. All are of one validation."""
+    unproven = at_chance(chance_tests)
+    if proven := [scorer for scorer in chance_tests["scorer"] if scorer not in unproven]:
+        yield f"Better than chance: {', '.join(proven)}." + f" Not shown for {', '.join(unproven)}." * bool(unproven)
+    elif unproven:
+        yield "No score is shown to do better than guessing."
+    kinds = aurocs.set_index("scorer")["kind"]
+    for reference in references(aurocs):
+        differences, against = differences_from(reference, comparisons), reference_name(reference, aurocs)
+        for kind in ("index", "learner"):
+            rows = differences[differences.index.isin(kinds.index[kinds == kind])]
+            rows = rows.sort_values("auroc_difference", ascending=False)
+            winners = rows[standings(rows, unproven) == "better"]
+            if len(winners):
+                yield f"Better than {against}, after Holm's correction: {_gains(winners)}."
+            elif len(rows):
+                yield (
+                    f"No {kind} is shown to beat {against}, after Holm's correction. "
+                    f"The highest AUROC difference is {_gains(rows[:1])}."
+                )
 
 
 def _gains(rows: pd.DataFrame) -> str:

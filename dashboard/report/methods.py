@@ -6,6 +6,7 @@ import pandas as pd
 
 from sepsimart.dashboard.blocks import Block, Choices, Heading, Table, Text
 from sepsimart.dashboard.release import Release
+from sepsimart.dashboard.sections.common import has_competing_events
 from sepsimart.dashboard.wording import count, listed, measure, number, percent
 
 _INTERVALS = {
@@ -14,6 +15,11 @@ _INTERVALS = {
     "delta": "the delta method",
     "wilson": "Wilson's method for proportions",
     "wald": "Wald's method for calibration",
+}
+_CHANCE_TESTS = {
+    "delong": "DeLong's variance",
+    "permutation": "a permutation test",
+    "permutation_with_refit": "a permutation test that repeated the cross-validated fit",
 }
 _DIRECTIONS = {"high_is_bad": "high", "low_is_bad": "low"}
 
@@ -56,10 +62,19 @@ def _outcome(release: Release) -> Iterator[str]:
     name = release.about["outcome_name"]
     text = "The study file gave the outcome no name." if name == "the outcome" else f"The outcome was {name}."
     if pd.notna(horizon := release.about["horizon_days"]):
-        text += (
-            f" The horizon was {measure(horizon)} days. Stays that were followed for less without the event were left "
-            "out of the binary analyses, as were any that began too recently for their outcome to be known."
-        )
+        text += f" The horizon was {measure(horizon)} days. Any stays too recent to reach it were left out."
+    if has_competing_events(release):
+        text += " A competing event, after which the event could not happen, counted as no event."
+    outcome = release.settings["outcome"]
+    # A release from before these rules has no such key, and must not claim them.
+    if "without_event" in outcome and any(outcome[key] for key in ("days", "event_date", "last_contact")):
+        if outcome["without_event"] != "competing":
+            text += (
+                " Any stays that were lost to follow-up were left out of the binary analyses, and the others were "
+                "weighted by the inverse of the Kaplan-Meier chance of still being followed."
+            )
+        if release.settings.get("measurements"):
+            text += " Predictions were made at the end of the measurement window, for the stays still at risk."
     yield text
 
 
@@ -95,9 +110,16 @@ def _scores(release: Release) -> Iterator[str]:
         yield from _learners(release)
     comparators = [*map(release.label, release.of_kind("comparator")), "each single marker"]
     yield f"The scores were compared with {listed(comparators)}."
+    if "sirs" in release.scorers.index:
+        yield "SIRS was scored without PaCO2 and band forms, and an unmeasured criterion counted as not met."
+    if release.label("qsofa").startswith("Partial"):
+        yield "Some stays lacked an input of qSOFA, whose criterion then counted as not met."
+    given = list(release.scorers.loc[release.scorers["probability_source"] == "as_given", "label"])
     yield (
         "Each score gives a probability of the event, and an alert above Youden's threshold. Both were learned from "
-        "training stays alone. No main score used class weights or resampling."
+        "training stays alone"
+        + (f", but for the probabilities of {listed(given)}, which were judged as given" if given else "")
+        + ". No main score used class weights or resampling."
     )
 
 
@@ -174,7 +196,7 @@ def _statistics(release: Release) -> Iterator[str]:
     methods = [
         words + (f" ({count(release.settings['validation']['bootstrap'])} draws)" if method == "bootstrap" else "")
         for method, words in _INTERVALS.items()
-        if {method, f"{method}_clustered"} & used
+        if {method, f"{method}_clustered", f"{method}_sandwich"} & used
     ]
     repeats = ", allowing for repeated patients" * any(method.endswith("_clustered") for method in used)
     yield (
@@ -183,6 +205,9 @@ def _statistics(release: Release) -> Iterator[str]:
         f"{repeats}. They hold the fitted scores fixed. AUROCs were compared by DeLong's paired test, with Holm's "
         "correction within each family of comparisons and a level of 0.05."
     )
+    if methods := sorted(set(release.table("chance_tests")["method"])):
+        tests = " or ".join(_CHANCE_TESTS[method] for method in methods)
+        yield f"Each score was set against chance by {tests}, one-sided at 0.025 and corrected for the other scores."
     if subgroups := release.settings["subgroups"]:
         yield f"Performance was also measured within the levels of {listed(subgroups)}, without refitting."
 
@@ -192,6 +217,11 @@ def _further(release: Release) -> Iterator[str]:
         is_by_patient = "robust_score" in set(release.table("survival_tests")["method"])
         test = "a score test that allows for repeated patients" if is_by_patient else "the log-rank test"
         text = f"Survival was estimated by Kaplan and Meier's method, and curves were compared by {test}."
+        if has_competing_events(release):
+            text = (
+                f"Cumulative incidence was estimated by Aalen and Johansen's method. Groups were compared by {test}; "
+                "this and any hazard ratios are cause-specific."
+            )
         for _, model in release.table("cox_models", model="all_stays").dropna(subset="concordance").iterrows():
             text += " A Cox regression held the markers and covariates"
             text += f", pooled over {count(model['imputations'])} imputations" * bool(model["imputations"] > 0)

@@ -49,6 +49,11 @@ def not_judged(release: Release) -> Callout:
     )
 
 
+def has_competing_events(release: Release) -> bool:
+    outcome = release.settings["outcome"]
+    return bool(outcome.get("competing")) or outcome.get("without_event") == "competing"
+
+
 def notes(lines: list[str]) -> Iterator[Callout]:
     if lines:
         yield Callout("Notes", lines)
@@ -81,8 +86,7 @@ def rate_chart(
 
 
 def event_rate(release: Release, analysis_set: str) -> float:
-    counts = release.cohort(analysis_set)
-    return float(counts["n_events"] / counts["n_stays"]) if counts["n_stays"] > 0 else float("nan")
+    return float(release.table("sample_accounting", analysis_set=analysis_set)["event_rate"].max())
 
 
 def _rate_text(row: "pd.Series[float]") -> str:

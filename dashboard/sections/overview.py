@@ -9,8 +9,9 @@ from sepsimart.dashboard.blocks import Block, Callout, Choices, Facts, Figure, H
 from sepsimart.dashboard.charts.rows import bars
 from sepsimart.dashboard.release import Release
 from sepsimart.dashboard.sections.common import auroc_chart, event_rate, not_judged
+from sepsimart.dashboard.sections.verdict import verdict
 from sepsimart.dashboard.wording import count, listed, percent, rounded_percent
-from sepsimart.python_assets.verdicts import SOFA, differences_from, reference_name, standings
+from sepsimart.python_assets.verdicts import references
 
 _FLOW = {
     "all": "In the cohort",
@@ -22,7 +23,7 @@ _FLOW = {
 
 
 def blocks(release: Release, choices: Choices) -> Iterator[Block]:
-    yield _verdict(release) if release.validation else not_judged(release)
+    yield verdict(release) if release.validation else not_judged(release)
     yield _facts(release)
     for _, model in release.table("frozen_model").iterrows():
         size = f"{count(model['n_stays'])} stays of " if pd.notna(model["n_stays"]) else ""
@@ -32,7 +33,7 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
     if release.validation:
         aurocs = release.aurocs(release.validation)
         shown = aurocs["kind"].isin(["index", "learner", "comparator"])
-        shown |= aurocs["scorer"] == release.reference(release.validation)
+        shown |= aurocs["scorer"].isin(references(aurocs))
         yield Figure(
             f"How well each score ranks, {wording.VALIDATIONS[release.validation]}",
             "The AUROC is the chance that a stay with the event scores worse than one without it. "
@@ -46,52 +47,6 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
     for grouped_by, groups in (("outcome", ("no_event", "event")), ("split", ("training", "holdout"))):
         if not release.table("baseline_table", grouped_by=grouped_by).empty:
             yield _characteristics(release, grouped_by, groups)
-
-
-def _verdict(release: Release) -> Callout:
-    aurocs, reference = release.aurocs(release.validation), release.reference(release.validation)
-    if reference is None:
-        return Callout("There is nothing to compare the scores with.", ["Map SOFA under “comparators”."])
-    differences = differences_from(reference, release.table("comparisons", validation=release.validation))
-    differences = differences[differences.index.isin(release.of_kind("index", "learner"))]
-    differences = differences.assign(standing=standings(differences)).sort_values("auroc_difference", ascending=False)
-    against, short = reference_name(reference, aurocs), release.label(reference)
-    winners = [release.label(scorer) for scorer in differences.index[differences["standing"] == "better"]]
-    lines = [_sentence(release.label(str(scorer)), short, row) for scorer, row in differences.iterrows()]
-    if not lines:
-        return Callout(f"There are too few stays to compare a score with {against}.")
-    small_print = (
-        f"Each pair is compared {wording.VALIDATIONS[str(release.validation)]}, on the stays that both scored"
-        f"{_extent(differences)}. Brackets hold 95% intervals."
-    )
-    if reference.lower() not in SOFA:
-        small_print += f" There is no AUROC of SOFA here, so {short} is the score to beat."
-    if len(winners) > 1:
-        finding = ("All" if len(winners) == len(lines) else f"{len(winners)} of") + f" {len(lines)} scores beat"
-    else:
-        finding = f"{winners[0]} beats" if winners else "No score is shown to beat"
-    return Callout(f"{finding} {against} in this cohort.", lines, "good" if winners else "plain", small_print)
-
-
-def _extent(differences: pd.DataFrame) -> str:
-    """How much the verdict rests on, which with a holdout is far less than the cohort."""
-    largest = differences.sort_values("n_stays", ascending=False).iloc[0]
-    if pd.isna(largest["n_stays"]):
-        return ""
-    bound = "" if (differences["n_stays"] == largest["n_stays"]).all() else "up to "
-    events = f", with {count(largest['n_events'])} events" if pd.notna(largest["n_events"]) else ""
-    return f": {bound}{count(largest['n_stays'])}{events}"
-
-
-def _sentence(label: str, against: str, row: "pd.Series[float]") -> str:
-    difference = wording.with_interval(row["auroc_difference"], row["ci_low"], row["ci_high"], "+.3f")
-    finding = {"better": "is better than", "worse": "is worse than", "not_shown": "is not shown to differ from"}
-    is_lost_to_correction = str(row["standing"]) == "not_shown" and row["ci_low"] * row["ci_high"] > 0
-    return (
-        f"{label} {finding[str(row['standing'])]} {against}: AUROC {wording.number(row['auroc_a'])} against "
-        f"{wording.number(row['auroc_b'])}, a difference of {difference}."
-        + (" Among so many tests, that could be chance." if is_lost_to_correction else "")
-    )
 
 
 def _facts(release: Release) -> Facts:

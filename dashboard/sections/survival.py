@@ -1,4 +1,4 @@
-"""Time to the event: Kaplan-Meier curves and the Cox regression."""
+"""Time to the event: survival curves and the Cox regression."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,7 @@ from sepsimart.dashboard.charts.curves import kaplan_meier
 from sepsimart.dashboard.charts.rows import intervals
 from sepsimart.dashboard.charts.style import BLUE, ORANGE, VERMILION
 from sepsimart.dashboard.release import Release
-from sepsimart.dashboard.sections.common import not_judged, turn_on
+from sepsimart.dashboard.sections.common import has_competing_events, not_judged, turn_on
 from sepsimart.dashboard.wording import count, measure, number, p_clause
 from sepsimart.python_assets.verdicts import SIGNIFICANCE
 
@@ -40,7 +40,14 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
     reasons = [f"{count(row.n_stays)} ({str(row.disposition).replace('_', ' ')})" for row in left_out.itertuples()]
     for n_stays in fates.loc[fates["disposition"] == "analysed", "n_stays"].dropna():
         yield Text(f"Stays analysed: {count(n_stays)}." + (f" Left out: {wording.listed(reasons)}." if reasons else ""))
-    yield Heading("Kaplan-Meier curves")
+    if has_competing_events(release):
+        yield Heading("Aalen-Johansen curves")
+        yield Text(
+            "A stay that ends in a competing event, such as discharge, stays free of the event: each curve is 1 minus "
+            "the cumulative incidence. The log-rank tests and hazard ratios are cause-specific."
+        )
+    else:
+        yield Heading("Kaplan-Meier curves")
     variables = _complete_variables(release)
     has_tiers = not release.table("survival_strata", variable="energy_tier").empty
     if release.is_shareable and has_tiers and "energy_tier" not in variables:

@@ -83,8 +83,9 @@ def _curves(release: Release, validation: str, chosen: list[str]) -> Iterator[Fi
         # With no point between no event and all of them, a good score would be drawn as chance.
         is_inside = points["sensitivity"].between(0, 1, inclusive="neither")
         points = points[points["scorer"].isin(points.loc[is_inside, "scorer"])]
-    first = _series(release, release.table("metrics", validation=validation, metric="auroc"), chosen[:1], "metric")
-    rate = float((first["n_events"] / first["n_stays"]).max())
+    # With an alert for every stay, precision is the event rate.
+    rate = float(points.loc[(points["false_positive_rate"] == 1) & (points["sensitivity"] == 1), "ppv"][:1].max())
+    recalibrated = _recalibrated(release, chosen)
     yield Figure(
         "ROC curves", "Nearer the top left is better. The diagonal is chance.", curves.roc(points, colours), True
     )
@@ -96,16 +97,26 @@ def _curves(release: Release, validation: str, chosen: list[str]) -> Iterator[Fi
     )
     yield Figure(
         "Calibration",
-        "On the diagonal, predicted risks come true. Each dot is a group of stays, with its 95% interval.",
+        "On the diagonal, predicted risks come true. Each dot is a group of stays, with its 95% interval."
+        + recalibrated,
         curves.calibration(lines("calibration_bins", "bin"), colours),
         is_half=True,
     )
     yield Figure(
         "Decision curves",
-        "A score helps where its line is above both grey ones. Risks from 20% to 40% are shaded.",
+        "A score helps where its line is above both grey ones. Risks from 20% to 40% are shaded." + recalibrated,
         curves.decision(lines("decision_curves", "threshold"), colours),
         is_half=True,
     )
+
+
+def _recalibrated(release: Release, scorers: list[str]) -> str:
+    """A sentence, with a leading space, for any place that shows the calibration of a score without probabilities."""
+    rows = release.scorers.loc[scorers]
+    names = rows.loc[
+        rows["kind"].isin(["comparator", "marker"]) & (rows["probability_source"] == "logistic_map"), "label"
+    ]
+    return f" Probabilities for {wording.listed(names)} were fitted to the training stays." if len(names) else ""
 
 
 def _series(release: Release, rows: pd.DataFrame, chosen: list[str], order: str) -> pd.DataFrame:
@@ -130,7 +141,7 @@ def _metrics(release: Release, validation: str, scorers: list[str], headers: dic
     caption = (
         "With 95% intervals. A lower Brier score is better. Ideally the slope is 1, and calibration in the large 0."
     )
-    return Table("Performance", caption, rows)
+    return Table("Performance", caption + _recalibrated(release, scorers), rows)
 
 
 def _sensitivity(release: Release, validation: str, twins: list[str]) -> Figure:
@@ -172,9 +183,9 @@ def _subgroups(release: Release, validation: str, chosen: list[str], choices: Ch
         colours = curves.series_colours(list(bins["series"].unique()))
         points = levels("subgroup_decision_curves", scorer=scorer, covariate=str(covariate))
         points = points.assign(series=points["subgroup"]).sort_values(["level_order", "threshold"])
-        label = release.label(scorer)
-        yield Figure(f"Calibration by {covariate}", f"{label}.", curves.calibration(bins, colours), is_half=True)
+        caption = f"{release.label(scorer)}.{_recalibrated(release, [scorer])}"
+        yield Figure(f"Calibration by {covariate}", caption, curves.calibration(bins, colours), is_half=True)
         chart = curves.decision(
             points, curves.series_colours(list(points["series"].unique())) | colours, treat_all=False
         )
-        yield Figure(f"Decision curves by {covariate}", f"{label}.", chart, is_half=True)
+        yield Figure(f"Decision curves by {covariate}", caption, chart, is_half=True)

@@ -1,5 +1,23 @@
+with fields as (
+    select * from {{ source('landed', 'study_fields') }}
+),
+
+reading_counts as (
+    select readings.position, count(*) as n_readings
+    from {{ ref('int_readings') }} as readings
+    inner join fields on readings.field_id = fields.field_id
+    where
+        readings.source = 'measurements' and readings.status = 'used' and fields.role = 'marker' and not readings.is_later
+    group by readings.position
+)
+
 select stays.stay_id, fields.name as comparator, taken.value
 from {{ ref('int_values') }} as taken
-inner join {{ source('landed', 'study_fields') }} as fields on taken.field_id = fields.field_id
+inner join fields on taken.field_id = fields.field_id
 inner join {{ ref('int_stays') }} as stays on taken.position = stays.position
 where fields.role = 'comparator'
+union all
+select stays.stay_id, 'n_readings' as comparator, cast(coalesce(reading_counts.n_readings, 0) as double) as value
+from {{ ref('int_stays') }} as stays
+inner join {{ source('landed', 'study_settings') }} as settings on settings.counts_readings
+left join reading_counts on stays.position = reading_counts.position

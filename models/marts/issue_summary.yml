@@ -9,3 +9,4 @@ models:
       - {name: n_values, data_type: bigint, description: Cells or rows set aside.}
       - {name: n_stays, data_type: bigint, description: Stays with a known outcome that they belong to.}
       - {name: n_events, data_type: bigint, description: Events among those stays.}
+      - {name: event_rate, data_type: double, description: "Their event rate, weighted for censoring.", config: {meta: {if_absent: "n_events / nullif(n_stays, 0)"}}}

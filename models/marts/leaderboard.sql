@@ -7,16 +7,11 @@ with pivoted as (
         scorers.label,
         scorers.kind,
         scorers.twin_of,
+        scorers.probability_source,
         {{ metric_columns(shown) }}
     from {{ source('evaluation', 'metrics') }} as metrics
     inner join {{ ref('scorers') }} as scorers on metrics.scorer = scorers.scorer
-    group by metrics.validation, scorers.scorer, scorers.label, scorers.kind, scorers.twin_of
-),
-
-ranked as (
-    select scorer, validation, rank() over (partition by validation order by auroc desc) as auroc_rank
-    from pivoted
-    where auroc is not null and kind != 'twin'
+    group by metrics.validation, scorers.scorer, scorers.label, scorers.kind, scorers.twin_of, scorers.probability_source
 )
 
 select
@@ -32,6 +27,10 @@ select
         pivoted.{{ name }}_ci_high,
     {% endfor %}
     pivoted.n_stays,
-    pivoted.n_events
+    pivoted.n_events,
+    ranked.common_auroc,
+    ranked.n_common_stays,
+    pivoted.probability_source
 from pivoted
-left join ranked on pivoted.scorer = ranked.scorer and pivoted.validation = ranked.validation
+left join {{ source('evaluation', 'rankings') }} as ranked
+    on pivoted.scorer = ranked.scorer and pivoted.validation = ranked.validation

@@ -1,12 +1,12 @@
 models:
   - name: leaderboard
     description: >
-      One row per scorer and validation, with its main metrics side by side. Scorers may cover different stays, so a
-      rank is no test: comparisons has those, and metrics the reason for each NULL.
+      One row per scorer and validation, with its main metrics side by side, each on its own stays. Ranks come from the
+      stays that the ranked scorers share. comparisons has the tests, and metrics the reason for each NULL.
     config: {meta: {published: true}}
     columns:
       - {name: validation, data_type: varchar, description: "cv, loo, holdout or external."}
-      - {name: auroc_rank, data_type: integer, description: "1 for the validation's highest AUROC; NULL for a twin, and without an AUROC."}
+      - {name: auroc_rank, data_type: integer, description: "1 for the validation's highest common_auroc. NULL for a twin, and for a scorer that would leave under half of the stays in common."}
       - {name: scorer, data_type: varchar, description: See scorers.}
       - {name: label, data_type: varchar, description: Its name for people.}
       - {name: kind, data_type: varchar, description: See scorers.}
@@ -31,3 +31,6 @@ models:
       - {name: specificity_ci_high, data_type: double, description: Upper end of the 95% interval of specificity.}
       - {name: n_stays, data_type: bigint, description: Scored stays with a known outcome.}
       - {name: n_events, data_type: bigint, description: Those with the event.}
+      - {name: common_auroc, data_type: double, description: "The AUROC on the stays that every ranked scorer scored, which decides auroc_rank."}
+      - {name: n_common_stays, data_type: bigint, description: Those stays.}
+      - {name: probability_source, data_type: varchar, description: "What brier and calibration_slope judge; see scorers."}

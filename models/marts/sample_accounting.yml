@@ -10,3 +10,4 @@ models:
       - {name: n_events, data_type: bigint, description: Its events.}
       - {name: n_patients, data_type: bigint, description: Its patients.}
       - {name: description, data_type: varchar, description: Who is in it.}
+      - {name: event_rate, data_type: double, description: "The event rate among its stays with a known outcome, weighted for censoring.", config: {meta: {if_absent: "case when analysis_set not in ('all', 'scored') then n_events / nullif(n_stays, 0) end"}}}

@@ -12,3 +12,9 @@ models:
       - {name: intercept, data_type: double, description: "Probability = logistic(intercept + slope × risk_score)."}
       - {name: slope, data_type: double, description: See intercept. It is 1 where the risk score is already log-odds.}
       - {name: threshold, data_type: double, description: "Youden's threshold on the training stays; a risk score above it is an alert."}
+      - name: probability_source
+        data_type: varchar
+        description: >
+          as_given for a comparator that is a probability, fitted for a model of the probability, or logistic_map where
+          the training stays turned a ranking into probabilities.
+        config: {meta: {added_by_mart: true, if_absent: "case when intercept = 0 and slope = 1 then 'fitted' when slope is not null then 'logistic_map' end"}}

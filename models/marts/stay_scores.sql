@@ -25,7 +25,8 @@ select
     index_scores.coverage,
     index_scores.energy_tier,
     index_scores.tipping_marker,
-    index_scores.unscored_reason
+    index_scores.unscored_reason,
+    stays.weight
 from {{ ref('stays') }} as stays
 left join {{ source('design', 'splits') }} as splits on stays.stay_id = splits.stay_id
 left join {{ ref('index_scores') }} as index_scores on stays.stay_id = index_scores.stay_id

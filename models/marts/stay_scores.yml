@@ -24,3 +24,4 @@ models:
       - {name: xgboost_probability, data_type: double, description: The probability of the event by XGBoost.}
       - {name: lightgbm_probability, data_type: double, description: The probability of the event by LightGBM.}
       - {name: biomarker_only_probability, data_type: double, description: The probability of the event by the biomarker-only model.}
+      - {name: weight, data_type: double, description: "See stays.", config: {meta: {if_absent: "case when outcome is not null then 1 end"}}}

@@ -13,4 +13,4 @@ models:
       - {name: follow_up_days, data_type: double, description: "Days to the event or to last contact, also beyond the horizon."}
       - {name: survival_event, data_type: integer, description: "1 if follow-up ended with the event, else 0; NULL for a stay that survival analyses leave out."}
       - {name: time_zero, data_type: timestamp, description: "When the stay began, as written in the file."}
-      - {name: weight, data_type: double, description: "The inverse of the chance of being followed until the outcome was known; 1 without censoring, NULL without an outcome. Weight any rate by it."}
+      - {name: weight, data_type: double, description: "The inverse of the chance of being followed until the outcome was known; 1 without censoring, NULL without an outcome. Weight any rate by it.", config: {meta: {if_absent: "case when outcome is not null then 1 end"}}}

@@ -23,10 +23,28 @@ sources:
           - &ci_method
             name: ci_method
             data_type: varchar
-            description: "bootstrap, delong, delta, wilson or wald; with _clustered where repeated patients change the formula."
+            description: "bootstrap, delong, delta, wilson, wald, or wald_sandwich under censoring; with _clustered where repeated patients change the formula."
           - &n_stays {name: n_stays, data_type: bigint, description: Scored stays with a known outcome.}
           - &n_events {name: n_events, data_type: bigint, description: Those with the event.}
           - &note {name: note, data_type: varchar, description: "Why a value is NULL, or what qualifies it."}
+      - name: chance_tests
+        description: One row per index or learner and validation, with the test of whether it ranks better than chance.
+        config: {meta: {published: true}}
+        columns:
+          - *scorer
+          - *validation
+          - {name: method, data_type: varchar, description: "delong; or under 50 events or non-events, permutation_with_refit out of fold, and else permutation."}
+          - {name: n_permutations, data_type: integer, description: How often the outcomes were shuffled before the answer was settled.}
+          - {name: p_value, data_type: double, description: "One-sided, and corrected for the validation's other scorers."}
+          - {name: beats_chance, data_type: boolean, description: Whether p_value is at most 0.025.}
+      - name: rankings
+        description: One row per ranked scorer and validation; see leaderboard.
+        columns:
+          - *scorer
+          - *validation
+          - {name: auroc_rank, data_type: integer, description: 1 for the highest common_auroc.}
+          - {name: common_auroc, data_type: double, description: The AUROC on the stays that every ranked scorer scored.}
+          - {name: n_common_stays, data_type: bigint, description: Those stays.}
       - name: comparisons
         description: One row per pair of scorers and validation, with DeLong's paired test on the stays that both scored.
         config: {meta: {published: true}}

@@ -7,6 +7,7 @@ sources:
         columns:
           - {name: has_ids, data_type: boolean, description: Whether the stays have an id column.}
           - {name: has_last_contact, data_type: boolean, description: Whether a date of last contact is mapped.}
+          - {name: counts_readings, data_type: boolean, description: Whether the number of readings is a comparator.}
           - {name: time_field_id, data_type: integer, description: The field that times the readings.}
           - {name: follow_up_field_id, data_type: integer, description: The field under which negative follow-up is listed.}
           - {name: window_from, data_type: double, description: The first hour of the window.}

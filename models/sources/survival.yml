@@ -35,10 +35,10 @@ sources:
           - *survival
           - *survival_low
           - *survival_high
-          - {name: cumulative_incidence, data_type: double, description: "The Aalen-Johansen estimate of having had the event by then. Its interval is 1 − ci_high to 1 − ci_low."}
+          - {name: cumulative_incidence, data_type: double, description: "The Aalen-Johansen estimate of having had the event by then. Its interval is 1 − ci_high to 1 − ci_low.", config: {meta: {if_absent: "1 - survival"}}}
           - {name: n_at_risk, data_type: bigint, description: Stays still followed and free of the event just before this day.}
           - {name: n_events, data_type: bigint, description: Events up to and including this day.}
-          - {name: n_competing, data_type: bigint, description: Competing events up to and including this day.}
+          - {name: n_competing, data_type: bigint, description: Competing events up to and including this day., config: {meta: {if_absent: "0"}}}
           - {name: n_censored, data_type: bigint, description: "Stays whose follow-up ended without either up to and including this day, the horizon too."}
           - *note
       - name: survival_tests

@@ -13,7 +13,7 @@ from sepsimart.python_assets.scoring.scorer import final_scores, validate
 )
 def validate_comparators(build: Build) -> Parts:
     cohort, design = build.cohort, build.design
-    for scorer in fixed_scorers(build.study):
+    for scorer in fixed_scorers(build.study, cohort):
         validated = validate(scorer, cohort, design)
         yield "comparator_scorers", validated.description
         yield "comparator_predictions", validated.predictions

@@ -5,13 +5,16 @@ from threading import Lock
 import pandas as pd
 
 from sepsimart.orchestration.build import Build
-from sepsimart.orchestration.step import DESIGN, Tables, step
+from sepsimart.orchestration.step import DESIGN, Parts, Tables, step
 from sepsimart.python_assets.baselines.classifiers import MAX_FITTED_STAYS
 from sepsimart.python_assets.evaluation.baseline_table import baseline_tables
+from sepsimart.python_assets.evaluation.chance import beats_chance
 from sepsimart.python_assets.evaluation.evaluate import TABLES, Evaluation
 from sepsimart.python_assets.evaluation.sample_size import sample_sizes
+from sepsimart.python_assets.index.scorers import EntropyIndex, EqualIndex
 from sepsimart.python_assets.learners.fitting import fitted_on
 from sepsimart.python_assets.scoring.sampling import sample_among
+from sepsimart.python_assets.shaped.model import ShapedIndex
 
 MAX_THREADS = 4
 """Each holds one scorer's predictions in memory."""
@@ -50,6 +53,33 @@ def evaluate_scorers(build: Build) -> Tables:
     )
     threads = int(build.query("select current_setting('threads') as threads")["threads"][0])
     return evaluation.tables(min(threads, MAX_THREADS), build.progress)
+
+
+@step(
+    "Testing the scorers against chance", reads=(*DESIGN, "predictions", "scorers", "metrics"), writes=("chance_tests",)
+)
+def compare_with_chance(build: Build) -> Parts:
+    study = build.study
+    indices = [recipe(settings=study.index) for recipe in (EntropyIndex, EqualIndex, ShapedIndex)]
+    judged = build.query(
+        """
+        select validation, list(scorer) as names from metrics join scorers using (scorer)
+        where metric = 'auroc' and estimate is not null and kind in ('index', 'learner') and validation <> 'loo'
+        group by validation order by validation
+        """
+    )
+    for validation, names in judged.itertuples(index=False):
+        risks = build.query(
+            """
+            select position, scorer, risk_score from predictions join int_stays using (stay_id)
+            where validation = ? and repetition = 1 and list_contains(?, scorer)
+            """,
+            [validation, list(names)],
+        ).pivot(index="position", columns="scorer", values="risk_score")
+        rows = risks.index.to_numpy()
+        folds = build.design.folds[0][rows] if validation == "cv" else None
+        tests = beats_chance(build.cohort.take(rows), risks, study.validation.seed, folds, indices)
+        yield "chance_tests", tests.assign(validation=validation)
 
 
 @step(

@@ -45,7 +45,7 @@ def load_shaped_index(build: Build, model: FrozenModel) -> Tables:
 @stand_in(comparators.validate_comparators, "Scoring the markers and comparators")
 def score_comparators(build: Build, model: FrozenModel) -> Parts:
     cohort, nobody = build.cohort, np.zeros(len(build.cohort), dtype=bool)
-    for scorer in fixed_scorers(build.study):
+    for scorer in fixed_scorers(build.study, cohort):
         decision = decision_of(model, scorer.name)
         yield "comparator_scorers", scorer.describe(None, decision)
         yield "comparator_predictions", external_predictions(scorer, None, model, cohort)

@@ -44,7 +44,7 @@ def print_input_report(build: Build) -> None:
         "Set aside. An event rate far from the cohort's suggests real values: consider widening `range`.",
         """
         select field as variable, description as reason, n_values as cells, first_row as "first row",
-            if(n_stays = 0, '', format('{} of {} ({:.0f}%)', n_events, n_stays, 100 * n_events / n_stays))
+            if(n_stays = 0, '', format('{} of {} ({:.0f}%)', n_events, n_stays, 100 * event_rate))
                 as "events in these stays"
         from issue_summary join reasons using (reason)
         join (select source, field, reason, min(row_number) as first_row from input_issues group by all)
@@ -68,8 +68,15 @@ def cohort_sentence(connection: duckdb.DuckDBPyConnection) -> str:
     counts = dict(
         connection.execute("select outcome_status, count(*) from stays group by 1 order by 2 desc, 1").fetchall()
     )
-    n_stays, n_events = sum(counts.values()), counts.pop("event", 0)
-    n_known = n_events + counts.pop("no_event", 0)
-    rate = f" ({n_events / n_known:.0%})" if n_known else ""
-    others = "".join(f"; {count:,} {status}" for status, count in counts.items())
-    return f"{n_stays:,} stays; {n_known:,} with a known outcome, {n_events:,} of them events{rate}{others}."
+    [(n_patients, event_rate)] = connection.execute(
+        "select count(distinct patient_id), weighted_avg(outcome, weight) from stays"
+    ).fetchall()
+    n_stays, n_events, n_competing = sum(counts.values()), counts.pop("event", 0), counts.pop("competing", 0)
+    n_known = n_events + n_competing + counts.pop("no_event", 0)
+    known = f"{n_known:,} with a known outcome, {n_events:,} of them events"
+    if n_known:
+        known += f" ({event_rate:.0%}{', allowing for censoring' * ('censored' in counts)})"
+    if n_competing:
+        known += f" and {n_competing:,} competing events"
+    others = "".join(f"; {count:,} {status.replace('_', ' ')}" for status, count in counts.items())
+    return f"{n_stays:,} stays of {n_patients:,} patients; {known}{others}."

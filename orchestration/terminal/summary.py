@@ -105,9 +105,11 @@ def _discrimination(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
         for row in ordered.to_dict("records")
     ]
     yield format_table(("scorer", "", f"AUROC {_VALIDATIONS[validation]} (95% CI)", "stays"), rows, "  ")
-    if sentences := verdict_sentences(
-        aurocs, warehouse.execute("from comparisons where validation = ?", [validation]).df()
-    ):
+    comparisons, chance_tests = (
+        warehouse.execute(f"from {table} where validation = ? order by all", [validation]).df()
+        for table in ("comparisons", "chance_tests")
+    )
+    if sentences := list(verdict_sentences(aurocs, comparisons, chance_tests)):
         yield "\n".join(map(_wrapped, sentences))
 
 

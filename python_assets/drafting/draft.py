@@ -120,6 +120,7 @@ def _outcome(sample: Sample) -> Iterator[str]:
     times = [column for column in roles.named(roles.FOLLOW_UP, sample.columns) if column.is_numeric]
     yield f"  # days: {_text(times[0].name) if times else 'COLUMN'}  # days to the event or to last contact"
     yield "  # horizon_days: 90  # with `days`: only an event by this day counts"
+    yield "  # without_event: competing  # with `days`: if discharge ends the risk; censored if contact was lost"
 
 
 def _markers(sample: Sample, readings: Readings | None) -> Iterator[str]:

@@ -38,7 +38,7 @@ def baseline_tables(cohort: Cohort, design: Design, seed: int) -> dict[str, pd.D
     groupings = {"outcome": ({"event": outcome == 1, "no_event": outcome == 0}, variables)}
     if design.holdout.any():
         sides = {"holdout": design.holdout & ~np.isnan(outcome), "training": design.training}
-        status = ("outcome", "outcome", None, cohort.stays["outcome_status"])
+        status = ("outcome", "outcome", None, cohort.stays["outcome"].map({1: "event", 0: "no_event"}).astype(object))
         groupings["split"] = (sides, [status, *variables])
     summaries, contrasts = [], []
     for grouping, (groups, described) in groupings.items():
@@ -50,7 +50,9 @@ def baseline_tables(cohort: Cohort, design: Design, seed: int) -> dict[str, pd.D
             keys: Row = {"grouped_by": grouping, "role": role, "variable": name}
             if column.dtype == object:
                 level, names = pd.factorize(column[rows], sort=True)
-                summary, contrast = _category(level, list(names), members, is_tested)
+                # The outcome's shares are event rates, so they allow for the censored stays.
+                weights = cohort.weights[rows] if role == "outcome" else np.ones(len(level))
+                summary, contrast = _category(level, list(names), members, is_tested, weights)
             else:
                 summary, contrast = _number(column.to_numpy(dtype=float)[rows], members, is_tested, seed)
             if contrast.test and not is_tested.all():
@@ -99,23 +101,31 @@ def _is_normal(values: Floats, seed: int) -> bool:
     return bool(len(values) >= 3 and np.ptp(values) > 0 and stats.shapiro(values).pvalue >= ALPHA)
 
 
-def _category(level: Ints, names: list[str], members: dict[str, Flags], is_tested: Flags) -> tuple[list[Row], Contrast]:
+def _category(
+    level: Ints, names: list[str], members: dict[str, Flags], is_tested: Flags, weights: Floats
+) -> tuple[list[Row], Contrast]:
     def tally(rows: Flags) -> Ints:
         return np.bincount(level[rows & (level >= 0)], minlength=len(names))
+
+    def shares(rows: Flags) -> Floats:
+        totals = np.bincount(level[rows & (level >= 0)], weights[rows & (level >= 0)], minlength=len(names))
+        return np.asarray(totals / (totals.sum() or np.nan))
 
     summary: list[Row] = []
     for group, rows in members.items():
         counts = tally(rows)
         n = int(counts.sum())
         row: Row = {"stay_group": group, "summary": "count", "n_observed": n, "n_missing": int(rows.sum()) - n}
-        by_level = zip(names, counts, counts / (n or np.nan), strict=True)
+        by_level = zip(names, counts, shares(rows), strict=True)
         summary += [row | {"level": name, "n_level": k, "share": share} for name, k, share in by_level] or [row]
     _, *sides = members.values()
-    table = np.array([tally(side & is_tested) for side in sides])
+    table = np.array(
+        [np.round(np.nan_to_num(shares(side & is_tested)) * tally(side & is_tested).sum()) for side in sides]
+    )
     table = table[:, table.any(axis=0)]
     if table.shape[1] < 2 or not table.any(axis=1).all():
         return summary, Contrast(note="needs two levels, and values in both groups")
-    difference = _category_difference(*(tally(side) / tally(side).sum() for side in sides))
+    difference = _category_difference(*map(shares, sides))
     notes = ["no standardised difference: the groups share no level"] if np.isnan(difference) else []
     is_sparse = stats.contingency.expected_freq(table).min() < MIN_EXPECTED
     if is_sparse and table.shape == (2, 2):

@@ -13,13 +13,22 @@ from sepsimart.python_assets.arrays import Flags, Ints, Progress, silent
 from sepsimart.python_assets.evaluation.bootstrap import MAX_BOOTSTRAP_STAYS, Draws
 from sepsimart.python_assets.evaluation.comparisons import Pair, compare, holm, planned_pairs
 from sepsimart.python_assets.evaluation.metrics import judge
+from sepsimart.python_assets.evaluation.rankings import rank_scorers
 from sepsimart.python_assets.evaluation.sample import Row, Sample
 from sepsimart.python_assets.evaluation.subgroups import Subgroups
 from sepsimart.python_assets.scoring.cohort import Cohort
+from sepsimart.python_assets.scoring.scorer import stack
 
 BY_SUBGROUP = ("metrics", "comparisons", "calibration_bins", "decision_curves")
-TABLES = (*BY_SUBGROUP, "curve_points", "confusion_matrices", *(f"subgroup_{table}" for table in BY_SUBGROUP))
+TABLES = (
+    *BY_SUBGROUP,
+    "curve_points",
+    "confusion_matrices",
+    "rankings",
+    *(f"subgroup_{table}" for table in BY_SUBGROUP),
+)
 ON_NEW_DATA = ("holdout", "external")
+RANKING_ORDER = {"index": 0, "learner": 0, "comparator": 1, "baseline": 2, "marker": 3}
 
 Part = tuple[str, pd.DataFrame]
 """A table's name, and some of its rows."""
@@ -29,7 +38,7 @@ Part = tuple[str, pd.DataFrame]
 class Evaluation:
     cohort: Cohort
     scorers: pd.DataFrame
-    """scorer, kind and twin_of."""
+    """scorer, kind, twin_of and probability_source."""
     validations: dict[str, list[str]]
     """By scorer, the validations in which it has predictions."""
     read: Callable[[str, str], pd.DataFrame]
@@ -64,20 +73,35 @@ class Evaluation:
                     parts[table].append(rows)
         tables = {table: pd.concat(parts[table] or [pd.DataFrame()], ignore_index=True) for table in TABLES}
         return tables | {
+            "rankings": stack(self._rankings(tables["metrics"])),
             "comparisons": _with_holm(tables["comparisons"]),
             "subgroup_comparisons": _with_holm(tables["subgroup_comparisons"], "covariate"),
         }
 
+    def _rankings(self, metrics: pd.DataFrame) -> Iterator[pd.DataFrame]:
+        """The fitted scorers have the first claim on the common stays, and single markers the last."""
+        judged = metrics.query("metric == 'auroc'").dropna(subset="estimate") if len(metrics) else metrics
+        for validation, rows in judged.groupby("validation") if len(judged) else ():
+            rows = rows.assign(claim=rows["scorer"].map(self._kinds).map(RANKING_ORDER)).dropna(subset="claim")
+            names = rows.sort_values(["claim", "n_stays", "scorer"], ascending=[True, False, True])["scorer"]
+            candidates = ((scorer, self._samples(scorer, str(validation))) for scorer in names)
+            yield rank_scorers(candidates, self.min_events).assign(validation=validation)
+
     def _evaluate(
         self, scorer: str, pairs: list[Pair], held: dict[tuple[str, str], Sample], draws: Draws | None
     ) -> Iterator[Part]:
+        source = self.scorers.set_index("scorer")["probability_source"][scorer]
+        is_recalibrated = source == "logistic_map" and self._kinds[scorer] in ("comparator", "marker")
         for validation in self._validations_of(scorer):
+            is_new_data = validation in ON_NEW_DATA or source == "as_given"
             rivals = [pair for pair in pairs if (pair.scorer_a, validation) in held]
             samples = [*(held[pair.scorer_a, validation] for pair in rivals), *self._samples(scorer, validation)]
             for prefix, keys, group in self._groups(samples):
                 own, keys = group[len(rivals) :], keys | {"validation": validation}
                 min_events = self.min_events if prefix or validation in ON_NEW_DATA else self._min_training_events
-                tables = judge(own, draws, min_events=min_events, is_new_data=validation in ON_NEW_DATA)
+                tables = judge(
+                    own, draws, min_events=min_events, is_new_data=is_new_data, is_recalibrated=is_recalibrated
+                )
                 for table, rows in tables.items():
                     if prefix + table in TABLES:
                         yield prefix + table, _labelled(rows, keys | {"scorer": scorer})

@@ -20,10 +20,16 @@ from sepsimart.python_assets.evaluation.sample import Sample, shortfall
 OF_ALERTS = ("accuracy", "sensitivity", "specificity", "ppv", "npv", "f1", "alerts_per_100")
 OF_PROBABILITIES = ("brier", "calibration_slope", "calibration_intercept", "calibration_in_the_large", *HOSMER_LEMESHOW)
 METRICS = ("auroc", "auprc", *OF_ALERTS, *OF_PROBABILITIES)
+RECALIBRATED = "the score gives no probability, so this judges a logistic map fitted on the training stays"
 
 
 def judge(
-    repetitions: Sequence[Sample], draws: Draws | None, *, min_events: int, is_new_data: bool
+    repetitions: Sequence[Sample],
+    draws: Draws | None,
+    *,
+    min_events: int,
+    is_new_data: bool,
+    is_recalibrated: bool = False,
 ) -> dict[str, pd.DataFrame]:
     """Rows by table. Metrics are means over the repetitions; counts, curves and tests use the first."""
     first, tables = repetitions[0], {}
@@ -41,6 +47,9 @@ def judge(
     if all(sample.has_probabilities for sample in repetitions):
         estimates |= _averaged(calibration_metrics, repetitions) | hosmer_lemeshow(first, is_new_data=is_new_data)
         tables |= {"calibration_bins": calibration_bins(first), "decision_curves": decision_curve(first)}
+        for name in OF_PROBABILITIES if is_recalibrated else ():
+            notes = filter(None, (estimates[name].note, RECALIBRATED))
+            estimates[name] = estimates[name]._replace(note="; ".join(notes))
     else:
         estimates |= dict.fromkeys(OF_PROBABILITIES, Estimate(note="the training stays gave no probabilities"))
     return tables | {"metrics": _table(estimates, first)}

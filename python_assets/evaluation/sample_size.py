@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from sepsimart.python_assets.arrays import Flags
+from sepsimart.python_assets.arrays import Flags, Floats
 from sepsimart.python_assets.evaluation.repeats import has_repeats
 from sepsimart.python_assets.evaluation.sample import Row
 from sepsimart.python_assets.scoring.cohort import Cohort
@@ -54,22 +54,24 @@ def sample_sizes(
     fitted, rows = scorers[is_fitted & (scorers["kind"] != "twin")].sort_values("scorer"), []
     for scorer, kind, n_parameters in fitted[["scorer", "kind", "n_parameters"]].to_numpy():
         training = fitted_on[kind]
-        row = _sample_size(n_parameters, int(training.sum()), int(cohort.outcome[training].sum()))
+        row = _sample_size(n_parameters, cohort.outcome[training], cohort.weights[training])
         if not row["note"] and has_repeats(cohort.patients[training]):
             row["note"] = "patients repeat, and the criteria assume independent stays, so more are needed"
         rows.append({"scorer": scorer} | row)
     return pd.DataFrame(rows)
 
 
-def _sample_size(n_parameters: float, n_stays: int, n_events: int) -> Row:
+def _sample_size(n_parameters: float, outcome: Floats, weights: Floats) -> Row:
+    n_stays, n_events = len(outcome), int(outcome.sum())
     row: Row = {"n_parameters": n_parameters, "n_stays": n_stays, "n_events": n_events}
     if not (0 < n_events < n_stays and n_parameters > 0):
         note = "it learns no parameter" if n_parameters == 0 else "needs training stays with and without the event"
         empty = dict.fromkeys(("events_per_parameter", "assumed_cox_snell_r2", "required_stays"), nan)
         note = "its parameters cannot be counted" if isnan(n_parameters) else note
         return row | empty | RileySize()._asdict() | {"is_sufficient": None, "note": note}
-    r2 = ASSUMED_NAGELKERKE_R2 * max_cox_snell_r2(n_events / n_stays)
-    size = riley_size(r2, n_parameters, n_events / n_stays)
+    event_rate = float(weights @ outcome / weights.sum())
+    r2 = ASSUMED_NAGELKERKE_R2 * max_cox_snell_r2(event_rate)
+    size = riley_size(r2, n_parameters, event_rate)
     return row | {
         "events_per_parameter": n_events / n_parameters,
         "assumed_cox_snell_r2": r2,

@@ -65,7 +65,8 @@ class IndexModel:
 
     def with_tiers(self, training: Floats) -> Self:
         """With its tiers cut at the thirds of these stays' index."""
-        first, second = pd.Series(self.bei(training)).quantile([1 / 3, 2 / 3])
+        bei = self.bei(training)
+        first, second = (np.nan, np.nan) if np.isnan(bei).all() else np.nanquantile(bei, [1 / 3, 2 / 3])
         return replace(self, tier_cuts=(first, second))
 
     def with_equal_weights(self) -> Self:
@@ -102,18 +103,22 @@ def fit_index(values: Floats, outcome: Floats, panel: Sequence[Marker], settings
     energies = scales.energies(values)
     signals = [marker_signals(energy, outcome, settings.binning) for energy in energies.T]
     strength = np.array([signal.strength for signal in signals])
-    parameters = scales.parameters.join(pd.DataFrame(signals, columns=list(Signals._fields))).assign(
-        weight=_shares(strength), mean_energy=pd.DataFrame(energies).mean().to_numpy()
-    )
-    rho = parameters["spearman_rho"]
-    parameters["direction_agrees"] = (rho <= 0).astype("boolean").mask(rho.isna())
-    parameters["note"] = np.select(
-        [parameters["n_observed"] == 0, strength == 0, rho.isna()],
-        ["never observed in training", "constant in training", "observed with one outcome only"],
-        "",
-    )
-    parameters["note"] = parameters["note"].mask(parameters["note"] == "")
-    return IndexModel(tuple(panel), parameters).with_tiers(values)
+    rho, n_observed = np.array([signal.spearman_rho for signal in signals]), scales.column("n_observed")
+    notes = {
+        "never observed in training": n_observed == 0,
+        "constant in training": strength == 0,
+        "observed with one outcome only": np.isnan(rho),
+    }
+    # Built in one go, since a permutation test fits hundreds of times and pandas is slow to add a column.
+    parameters = {
+        **{name: column.to_numpy() for name, column in scales.parameters.items()},
+        **dict(zip(Signals._fields, np.transpose(signals), strict=True)),
+        "weight": _shares(strength),
+        "mean_energy": np.nansum(energies, axis=0) / np.where(strength > 0, n_observed, np.nan),
+        "direction_agrees": pd.arrays.BooleanArray(rho <= 0, mask=np.isnan(rho)),
+        "note": np.select(list(notes.values()), list(notes), np.array(None)),
+    }
+    return IndexModel(tuple(panel), pd.DataFrame(parameters)).with_tiers(values)
 
 
 def _shares(amounts: Floats) -> Floats:

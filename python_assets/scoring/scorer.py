@@ -44,6 +44,9 @@ class Scorer(ABC, Generic[Fit]):
         """The scores that set the threshold. A scorer that memorises its training stays gives out-of-sample ones."""
         return self.risk_score(fit, training)
 
+    def probability(self, decision: Decision, risk: Floats) -> Floats:
+        return decision.probability(risk)
+
     def n_parameters(self, fit: Fit) -> float | None:
         """How many parameters were learned from the outcome, where they can be counted."""
         return None
@@ -125,7 +128,7 @@ def predict(
             "fold": np.nan if fold is None else fold,
             "stay_id": cohort.stays["stay_id"],
             "risk_score": risk,
-            "probability": decision.probability(risk),
+            "probability": scorer.probability(decision, risk),
             "alert": decision.alert(risk),
         }
     )
@@ -135,7 +138,11 @@ def final_scores(scorer: Scorer[Fit], fit: Fit, decision: Decision, cohort: Coho
     """Rows of `scores` for every stay that a scorer without imputation can score."""
     risk = scorer.risk_score(fit, cohort)
     rows = cohort.stays[["stay_id"]].assign(
-        scorer=scorer.name, risk_score=risk, probability=decision.probability(risk), in_sample=in_sample, n_imputed=0
+        scorer=scorer.name,
+        risk_score=risk,
+        probability=scorer.probability(decision, risk),
+        in_sample=in_sample,
+        n_imputed=0,
     )
     return rows[~np.isnan(risk)]
 

@@ -114,6 +114,11 @@ class Study(Section):
     def reads_catalogue(self) -> bool:
         return any(source.is_in_catalogue for source in self.sources.values())
 
+    @property
+    def counts_readings(self) -> bool:
+        """Whether the number of readings is a comparator. A study can map a count of its own under that name."""
+        return any(marker.codes for marker in self.markers.values()) and "n_readings" not in self.comparators
+
     def runs(self, analysis: Analysis) -> bool:
         if self.frozen and analysis not in ("survival", "kinetics"):
             return analysis in (self.frozen.analyses.intersection(self.analyses or ()) or self.frozen.analyses)

@@ -57,6 +57,7 @@ def tables_of(predictions=PREDICTIONS, scorers=SCORERS, outcome=Y, threads=1, su
     def read(scorer, validation):
         return predictions.get((scorer, validation), rows_of(A, []))
 
+    scorers = scorers.assign(probability_source="logistic_map")
     return Evaluation(cohort, scorers, validations, read, subgroups=subgroups, n_draws=60, **options).tables(threads)
 
 

@@ -1,6 +1,8 @@
 import numpy as np
+import pytest
 
 from sepsimart.python_assets.scoring.comparators import fixed_scorers
+from sepsimart.python_assets.scoring.scorer import predict
 from sepsimart.python_assets.study.schema import Study
 from tests.support.cohorts import cohort_of
 from tests.support.studies import OUTCOME
@@ -16,17 +18,55 @@ VITALS = {
 }
 
 
-def risks(markers):
+def scorers_of(markers, comparator=(1, 2, 3, 4, NAN), rows=slice(None), **mapping):
     units = {"temperature": "C", "leukocytes": "10^9/L"}
     study = Study(
         name="test",
         stays={"path": "stays.csv"},
         outcome=OUTCOME,
         markers={name: {"column": name, "unit": units.get(name)} for name in markers},
-        comparators={"frailty": {"column": "frailty", "direction": "low_is_bad"}},
+        comparators={"frailty": {"column": "frailty", "direction": "low_is_bad"} | mapping},
     )
-    cohort = cohort_of({name: VITALS[name] for name in markers}, [0] * 5, comparators={"frailty": [1, 2, 3, 4, NAN]})
-    return {scorer.name: scorer.risk_score(None, cohort) for scorer in fixed_scorers(study)}
+    values = {name: markers[name] if isinstance(markers, dict) else VITALS[name] for name in markers}
+    cohort = cohort_of(values, [0, 1, 0, 1, 0], comparators={"frailty": comparator}).take(rows)
+    return {scorer.name: scorer for scorer in fixed_scorers(study, cohort)}, cohort
+
+
+def risks(markers):
+    scorers, cohort = scorers_of(markers)
+    return {name: scorer.risk_score(None, cohort) for name, scorer in scorers.items()}
+
+
+@pytest.mark.parametrize(
+    ("mapping", "last", "expected"),
+    [
+        ({"direction": "high_is_bad"}, 1.0, [0.9, 0.6, 0.7, 1.0]),
+        ({"direction": "low_is_bad", "probability": True}, 1.0, [0.1, 0.4, 0.3, 0.0]),
+        ({"direction": "high_is_bad", "probability": False}, 1.0, None),
+        ({"direction": "high_is_bad"}, 1.5, None),
+        ({"direction": "low_is_bad"}, 1.0, None),
+    ],
+)
+def test_a_probability_is_judged_as_given_and_any_other_score_is_mapped(mapping, last, expected):
+    scorers, cohort = scorers_of(["gcs"], [0.9, 0.6, 0.7, last, NAN], **mapping)
+    scorer = scorers["comparator:frailty"]
+    fit, decision = scorer.fit_with_decision(cohort)
+    found = predict(scorer, fit, decision, cohort, "cv")["probability"][:4]
+    if expected:
+        assert list(found) == pytest.approx(expected)
+    else:
+        assert found.mean() == pytest.approx(0.5)
+    assert scorer.describe(fit, decision)["slope"].isna()[0] == bool(expected)
+
+
+def test_a_bedside_rule_has_its_full_name_only_with_all_its_inputs():
+    def labels(markers, rows):
+        scorers, _ = scorers_of(markers, rows=rows)
+        return scorers["sirs"].label, scorers["qsofa"].label
+
+    assert labels(VITALS, [0, 1, 2, 4]) == ("Partial SIRS", "qSOFA")
+    assert labels(VITALS, [0, 3])[1] == "Partial qSOFA"
+    assert labels(VITALS | {"gcs": [NAN] * 5}, [0])[1] == "Partial qSOFA"
 
 
 def test_bedside_rules_at_their_edges():

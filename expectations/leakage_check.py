@@ -1,0 +1,41 @@
+"""The input gate's check that no predictor all but equals the outcome."""
+
+import pandas as pd
+
+from sepsimart.expectations.check import Check, Evidence
+from sepsimart.python_assets.evaluation.leakage import giveaway_auroc
+
+MAX_AUROC = 0.97
+"""After rounding to two decimals. Real predictors of death or sepsis stay well below it."""
+
+
+def _aurocs(evidence: Evidence) -> pd.DataFrame:
+    study, known = evidence.study, evidence.cohort.members("outcome_known")
+    if not known.any():
+        return pd.DataFrame()
+    cohort, confirmed = evidence.cohort, study.gates.confirmed_predictors
+    comparators = cohort.comparators[sorted(study.comparators)]
+    return pd.DataFrame(
+        {"subject": name, "observed": round(giveaway_auroc(values[known], cohort.outcome[known]), 2)}
+        | {"at_most": 1 if name in confirmed else MAX_AUROC, "limit_changed": name in confirmed}
+        for variables in (cohort.markers, cohort.covariates, comparators)
+        for name, values in variables.items()
+    )
+
+
+def _explain(evidence: Evidence, failed: pd.DataFrame) -> str:
+    return "\n".join(
+        f"{evidence.study.file.name}: {name} all but equals the outcome (AUROC {area:.2f}, by its value or by whether "
+        "it is recorded), as if it had been entered after the event. Remove it; or, if it really is known at the time "
+        "of prediction, list it under `gates.confirmed_predictors`."
+        for name, area in failed[["subject", "observed"]].to_numpy()
+    )
+
+
+PREDICTORS_DIFFER_FROM_OUTCOME = Check(
+    "predictors_differ_from_outcome",
+    "The AUROC of one variable alone: by its value, its levels, or whether it is recorded",
+    _aurocs,
+    _explain,
+    applies=lambda study: study.outcome.is_mapped,
+)
