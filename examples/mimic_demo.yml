@@ -22,6 +22,9 @@ outcome:
   column: hospital_expire_flag
   positive: [1]
   negative: [0]
+  event_date: deathtime
+  last_contact: dischtime
+  without_event: competing  # a patient who has left cannot die in hospital
 
 markers:
   bicarbonate: {codes: [50882]}
