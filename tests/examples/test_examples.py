@@ -65,7 +65,7 @@ def unpacked(name, folder):
         ("support2", 1, 3515, 1389),
         ("physionet2012", 4001, 4000, 554),
         ("physionet2019", 501, 500, 45),
-        ("mimic_demo", 2, 275, 15),
+        ("mimic_demo", 2, 275, 14),  # and a fifteenth death inside the window
     ],
 )
 def test_the_published_counts(tmp_path, name, n_files, n_stays, n_events):
