@@ -12,7 +12,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 
-from sepsimart.orchestration.releases import Release
+from sepsimart.orchestration.releases import Release, next_release_id
 from sepsimart.orchestration.tables import declared_tables, published_tables
 from sepsimart.python_assets.arrays import Progress
 from sepsimart.python_assets.errors import SepsimartError
@@ -85,9 +85,9 @@ class Build:
     def previous(self) -> Release | None:
         return self.published if self.published and self.published.study == self.study.name else None
 
-    @property
+    @cached_property
     def release_id(self) -> str:
-        return f"{self.started_at:%Y%m%d-%H%M%S}-{self.started_at.microsecond // 1000:03d}"
+        return next_release_id(self.out, self.published, self.started_at)
 
     @cached_property
     def files_digest(self) -> str:
