@@ -46,7 +46,7 @@ def read_attempts(out: Path) -> list[Attempt]:
         with (out / ATTEMPTS).open("rb") as file:
             is_live = not _try_lock(file, fcntl.LOCK_SH)
             lines = file.readlines()
-    except (FileNotFoundError, NotADirectoryError, PermissionError):
+    except OSError:
         return []
     attempts: dict[str, Attempt] = {}
     known = {each.name for each in fields(Attempt)}

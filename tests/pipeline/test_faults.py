@@ -14,21 +14,9 @@ import pytest
 
 from sepsimart import Warehouse
 from tests.support.commands import SEPSIMART, sepsimart
-from tests.support.studies import plain_stays, write_study
 
 pytestmark = pytest.mark.slow
 CLEAN_FOLDER = {".lock", "releases", "warehouse.duckdb", "refresh_attempts.jsonl"}
-
-
-def quick_study(folder, **keys):
-    return write_study(folder, plain_stays(), validation={"bootstrap": 20}, **keys)
-
-
-@pytest.fixture
-def published(run_once, tmp_path):
-    """A study and a folder of one's own that holds its first release."""
-    out = run_once("quick", quick_study)
-    return quick_study(tmp_path), shutil.copytree(out, tmp_path / "out")
 
 
 def release_id(out):
@@ -42,9 +30,9 @@ def wait_for(condition, seconds):
         time.sleep(0.2)
 
 
-def test_sigkill_at_twenty_points(tmp_path):
+def test_sigkill_at_twenty_points(quick_study, tmp_path):
     script = Path(__file__).with_name("killed_runs.py")
-    subprocess.run([sys.executable, script, quick_study(tmp_path), tmp_path / "out"], check=True, timeout=3000)
+    subprocess.run([sys.executable, script, quick_study(), tmp_path / "out"], check=True, timeout=3000)
     report = json.loads((tmp_path / "report.json").read_text())
     assert len(report) == 20
     for point in report:

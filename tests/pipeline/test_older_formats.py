@@ -72,6 +72,8 @@ def test_every_stored_value_is_there_and_every_declared_column(old):
             assert current.table(name).select(*(f'"{column}"' for column in rows.columns)).fetchall() == rows.fetchall()
         for table in published_tables():
             assert current.table(table.name).columns[: len(table.columns)] == table.column_names
+        assert current.sql("select distinct weight from stays where outcome is not null").fetchall() == [(1,)]
+        assert current.sql("select bool_and(survival + cumulative_incidence = 1) from survival_curves").fetchone()[0]
 
 
 @pytest.mark.slow
