@@ -6,7 +6,7 @@ sources:
         description: "One row, which describes this warehouse."
         config: {meta: {published: true}}
         columns:
-          - {name: release_id, data_type: varchar, description: The release's id. Ids sort by time.}
+          - {name: release_id, data_type: varchar, description: The release's id. Ids sort in the order in which the releases were made.}
           - {name: study, data_type: varchar, description: The study's name.}
           - {name: published_at, data_type: timestamp, description: "When the run that published it began, in UTC."}
           - {name: model_id, data_type: varchar, description: A digest of the fitted parameters.}
