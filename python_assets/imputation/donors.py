@@ -2,7 +2,7 @@
 
 Real donors, even rounded, would show who was in training: a training stay finds its own value among those whose
 predictions are near its own. Synthetic ones are made of the rounded quantiles of the values, those of the predictions,
-and one number for how closely the two go together. Iman and Conover's method pairs them.
+and the rank correlation of the two. Iman and Conover's method pairs them.
 """
 
 from dataclasses import dataclass
@@ -63,21 +63,21 @@ class DonorPool:
     def grouped(self, predictions: Floats) -> tuple[Floats, Ints, Floats]:
         """Given each stay's prediction: the groups' predictions, their sizes, and their donors."""
         groups = rounded_quantiles(predictions, self.patients, _GROUP_STEPS)
-        group_scores, counts = _normal_scores(groups.counts), self.quantiles.counts
-        predicted = group_scores[_bands(predictions, groups)]
+        group_ranks, counts = _mid_ranks(groups.counts), self.quantiles.counts
+        predicted = group_ranks[_bands(predictions, groups)]
         order = np.arange(len(counts))
         if self.is_category:
             # Levels have no order of their own, so they take that of their mean predictions.
             order = np.argsort(np.bincount(self.bands, predicted) / counts, kind="stable")
-        band_scores = _normal_scores(counts[order])
-        observed = _covariance(predicted, band_scores[np.argsort(order)][self.bands])
+        band_ranks = _mid_ranks(counts[order])
+        observed = _covariance(predicted, band_ranks[np.argsort(order)][self.bands])
         group, band = _spread(groups.counts), _spread(counts[order])
 
         def paired(correlation: float) -> Ints:
             return band[np.argsort(np.argsort(correlation * _SCORES + np.sqrt(1 - correlation**2) * _NOISE))]
 
         def excess(correlation: float) -> float:
-            return _covariance(group_scores[group], band_scores[paired(correlation)]) - observed
+            return _covariance(group_ranks[group], band_ranks[paired(correlation)]) - observed
 
         if excess(0) >= 0:
             correlation = 0.0
@@ -99,8 +99,8 @@ def _spread(counts: Ints) -> Ints:
     return np.searchsorted(np.cumsum(counts) / counts.sum(), _RANKS)
 
 
-def _normal_scores(counts: Ints) -> Floats:
-    return np.asarray(ndtri((np.cumsum(counts) - counts / 2) / counts.sum()))
+def _mid_ranks(counts: Ints) -> Floats:
+    return np.asarray((np.cumsum(counts) - counts / 2) / counts.sum())
 
 
 def _covariance(first: Floats, second: Floats) -> float:

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.interpolate import make_lsq_spline
 from scipy.special import logit
 
 from sepsimart.python_assets.arrays import Floats, Ints
@@ -40,12 +41,15 @@ class ShapedModel:
     def model_table(self) -> pd.DataFrame:
         return pd.DataFrame({"baseline": [self.baseline], "effective_parameters": [self.effective_parameters]})
 
-    def read_at(self, quantiles: Mapping[str, Quantiles]) -> Self:
-        """The same curves, with each marker's rounded quantiles as their knots."""
+    def redrawn(self, quantiles: Mapping[str, Quantiles], training: pd.DataFrame) -> Self:
+        """The nearest curves, by least squares over the training stays, whose knots are the rounded quantiles."""
         rows = []
         for name, curve in self.curves.groupby("marker", sort=False):
             knots = quantiles[str(name)]
-            heights = np.interp(knots.values, curve["value"], curve["contribution"])
+            values = np.sort(training[name].dropna())
+            fitted = np.interp(values, curve["value"], curve["contribution"])
+            ends = knots.values[[0, -1]]
+            heights = make_lsq_spline(values.clip(*ends), fitted, np.r_[ends[0], knots.values, ends[1]], k=1).c
             rows += _curve_rows(str(name), knots.values, heights, knots.counts)
         return replace(self, curves=pd.DataFrame(rows, columns=CURVE_COLUMNS))
 

@@ -14,7 +14,7 @@ from sepsimart.python_assets.study.settings import IndexSettings
 
 
 def validate_shaped(cohort: Cohort, design: Design, settings: IndexSettings) -> Validated[ShapedModel]:
-    """The final fit is read at rounded quantiles, and it is this form that sets the threshold and meets the holdout."""
+    """The final fit is redrawn on rounded quantiles, and it is this form that sets the threshold and meets the holdout."""
     members = cohort.members(ShapedIndex.analysis_set)
     training, holdout = cohort.take(members & design.training), cohort.take(members & design.holdout)
     quantiles = {
@@ -25,7 +25,7 @@ def validate_shaped(cohort: Cohort, design: Design, settings: IndexSettings) -> 
     too_rare = frozenset(name for name, knots in quantiles.items() if len(knots.values) < 2)
     scorer = ShapedIndex(settings=settings, left_out=too_rare)
     validated = validate(scorer, cohort, replace(design, holdout=np.zeros_like(design.holdout)))
-    fit = validated.fit.read_at(quantiles)
+    fit = validated.fit.redrawn(quantiles, training.markers)
     decision = fit_decision(fit.log_odds(training.markers), training.outcome, training.weights, is_log_odds=True)
     predictions = stack([validated.predictions, predict(scorer, fit, decision, holdout, "holdout")])
     return replace(
