@@ -14,7 +14,7 @@ from sepsimart.python_assets.study.settings import IndexSettings
 
 
 def validate_shaped(cohort: Cohort, design: Design, settings: IndexSettings) -> Validated[ShapedModel]:
-    """The final fit is redrawn on rounded quantiles, and it is this form that sets the threshold and meets the holdout."""
+    """The final fit is redrawn on rounded quantiles, and in that form sets the threshold and scores the holdout."""
     members = cohort.members(ShapedIndex.analysis_set)
     training, holdout = cohort.take(members & design.training), cohort.take(members & design.holdout)
     quantiles = {

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from pandas.testing import assert_frame_equal
 
 from sepsimart.python_assets.arrays import silent
 from sepsimart.python_assets.imputation.variable import Variable
@@ -11,6 +12,7 @@ from sepsimart.python_assets.learners.lasso import select_predictors
 from sepsimart.python_assets.learners.logistic import Logistic
 from sepsimart.python_assets.learners.predictors import Inputs, Training
 from sepsimart.python_assets.learners.regression import UNPENALISED, pool_regressions, variance_inflation
+from sepsimart.python_assets.learners.tuning import tune
 
 
 def training_of(x, y):
@@ -103,3 +105,31 @@ def test_copies_of_a_patients_stay_do_not_shrink_the_pooled_standard_errors():
     assert pool_regressions([thrice, thrice]).coefficients["std_error"].tolist() == pytest.approx(
         [0.18662384, 0.01480648, 0.05845487], abs=1e-6
     )
+
+
+def weighted():
+    """d$w in R."""
+    training = known()
+    return replace(training, censoring_weights=np.where(training.outcome == 1, 1 + np.arange(300) % 3 / 4, 2.5))
+
+
+def test_a_weighted_fit_equals_glm_with_sandwich_errors():
+    # g <- glm(y ~ a + b + c, quasibinomial, d, weights = w)
+    # coef(g); sqrt(diag(sandwich::sandwich(g))); diag(solve(cov2cor(vcov(g)[-1, -1])))
+    training = weighted()
+    pooled = pool_regressions([training, training]).coefficients
+    assert pooled["coefficient"].tolist() == pytest.approx([0.9567639594, 0.0338031972, 0.0767977939], abs=1e-6)
+    assert pooled["std_error"].tolist() == pytest.approx([0.1956702495, 0.0147889200, 0.0622170280], abs=1e-6)
+    log_odds = Logistic().log_odds(Logistic().fit(training, UNPENALISED, 1), training.inputs)
+    inflation = variance_inflation(training, log_odds)["vif"]
+    assert inflation.tolist() == pytest.approx([1.2692605638, 1.1437707591, 1.1235470193], abs=1e-6)
+
+
+def test_whole_weights_choose_the_lasso_and_the_threshold_that_copies_of_the_stays_do():
+    copies = np.where(known().outcome == 1, 1, 1 + np.arange(300) % 3)
+    both = replace(known(), censoring_weights=copies.astype(float)), known().take(np.repeat(np.arange(300), copies))
+    by_weight, by_copy = (select_predictors(training, 1, silent) for training in both)
+    assert_frame_equal(by_weight.path, by_copy.path, atol=1e-5)
+    assert_frame_equal(by_weight.coefficients, by_copy.coefficients, atol=1e-5)
+    thresholds = [tune(Logistic(), [UNPENALISED], training, "log_loss", 1, silent).threshold for training in both]
+    assert thresholds[0] == pytest.approx(thresholds[1], abs=1e-5)
