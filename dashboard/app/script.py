@@ -35,7 +35,7 @@ def main(warehouse: Path) -> None:
 
 def _page(warehouse: Path, section: Section) -> None:
     """One connection serves the whole page, so a release that is published meanwhile cannot mix into it."""
-    masthead, freshness, shown = st.container(), st.container(), None
+    masthead, freshness, shown = st.container(), st.container(key="freshness"), None
     try:
         with open_warehouse(warehouse) as connection:
             release = whole_release(connection)
