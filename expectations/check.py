@@ -6,6 +6,7 @@ from typing import Protocol
 
 import pandas as pd
 
+from sepsimart.python_assets.arrays import Flags
 from sepsimart.python_assets.errors import GateError, SepsimartError
 from sepsimart.python_assets.scoring.cohort import Cohort
 from sepsimart.python_assets.study.schema import Study
@@ -52,6 +53,16 @@ def none_of(sql: str) -> Measure:
 def negligible(sql: str) -> Measure:
     """A query whose `observed` is a difference that only rounding may explain."""
     return lambda evidence: evidence.query(sql).assign(at_most=TOLERANCE)
+
+
+def is_new(evidence: Evidence) -> Flags:
+    """For each stay of the cohort, whether it came after the release that the frozen model was made from."""
+    return evidence.query(
+        """
+        select coalesce(role = 'readmission', true) as is_new
+        from int_stays left join recognised_stays using (stay_id) order by position
+        """
+    )["is_new"].to_numpy()
 
 
 def is_fitting(study: Study) -> bool:

@@ -10,6 +10,8 @@ from sepsimart.expectations.check import MIN_STAYS_TO_COMPARE, Check, Evidence, 
 from sepsimart.expectations.follow_up_check import EARLY_ENDS_ARE_EXPLAINED
 from sepsimart.expectations.gate import Gate
 from sepsimart.expectations.leakage_check import PREDICTORS_DIFFER_FROM_OUTCOME
+from sepsimart.expectations.level_check import LEVELS_MATCH_TRAINING
+from sepsimart.expectations.shrinkage_checks import SHRINKAGE_CHECKS
 from sepsimart.expectations.unit_check import UNITS_MATCH_TRAINING
 from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.study.schema import Study
@@ -56,7 +58,7 @@ def _fitted_stays(study: Study) -> str:
         where {"in_index" if study.runs("index") else "in_outcome_known"} and patient_id not in (
             select patient_id from int_stays join int_analysis_sets using (stay_id)
             where is_named_holdout and in_outcome_known
-        )
+        ) and stay_id not in (select stay_id from recognised_stays where not is_external)
     """
 
 
@@ -97,15 +99,6 @@ def _covered_share(evidence: Evidence) -> pd.DataFrame:
         [MIN_STAYS_TO_COMPARE if evidence.study.frozen else 1],
     )
     return rows.assign(**_limit(evidence.study, "min_covered_share", "at_least"))
-
-
-def _shrinkage(evidence: Evidence) -> pd.DataFrame:
-    rows = evidence.query(
-        "select greatest(n_stays - (select count(*) from stays), 0) / n_stays as observed, may_shrink from last_release"
-    )
-    is_allowed = rows.pop("may_shrink").any()
-    limit = {"at_most": 1, "limit_changed": True} if is_allowed else _limit(evidence.study, "max_shrinkage", "at_most")
-    return rows.assign(**limit)
 
 
 def _has_measurements(study: Study) -> bool:
@@ -206,8 +199,7 @@ INPUT_GATE = Gate(
         ),
         PREDICTORS_DIFFER_FROM_OUTCOME,
         UNITS_MATCH_TRAINING,
-        Check(
-            "cohort_has_not_shrunk", "The share of the last release's size that is gone", _shrinkage, messages.shrunk
-        ),
+        LEVELS_MATCH_TRAINING,
+        *SHRINKAGE_CHECKS,
     ),
 )

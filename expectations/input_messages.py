@@ -102,6 +102,8 @@ def _unusable_variable(evidence: Evidence, name: str, share: float) -> str:
         fix = f"They would fit the unit {' or '.join(units)}: set `markers.{name}.unit` if that is right."
     elif issues["reason"][0] == "unknown_unit" and name not in evidence.study.markers:
         fix = "Its readings come in several units. Export them in one."
+    elif issues["reason"][0] == "unknown_level":
+        fix = f"List each spelling under `covariates.{name}.levels`, or under `covariates.{name}.missing`."
     elif issues["reason"][0] == "no_time":
         fix = "Check the readings' times, and that every stay has its `time_zero`."
     elif name.startswith(("stays.", "outcome.")):
@@ -180,13 +182,6 @@ def low_coverage(evidence: Evidence, failed: pd.DataFrame) -> str:
     return (
         f"{evidence.study.file.name}: only {failed['observed'].sum():.0%} of the stays have 60% of the panel, which "
         f"the index needs. {fix} ({', '.join(rarest['marker'])}), or widen the window."
-    )
-
-
-def shrunk(evidence: Evidence, failed: pd.DataFrame) -> str:
-    return (
-        f"{_file(evidence, 'stays')}: the cohort is {failed['observed'].sum():.0%} smaller than in the last release, "
-        "as when an export is cut short. If that is intended, run with --allow-shrink, or set `gates.max_shrinkage: 1`."
     )
 
 

@@ -19,6 +19,10 @@ def _strata_add_up(table: str, name: str) -> Check:
                     select n_stays, n_events from {table}
                     union all
                     select -n_stays, -n_events from sample_accounting where analysis_set = 'index'
+                    union all
+                    select count(*), coalesce(sum(outcome), 0)
+                    from recognised_stays join stays using (stay_id) join int_analysis_sets using (stay_id)
+                    where in_index and not is_external
                 )
             ) on stays, events into name subject value observed
             """

@@ -4,20 +4,27 @@ from math import isclose
 
 import pandas as pd
 
-from sepsimart.expectations.check import MIN_STAYS_TO_COMPARE, Check, Evidence
-from sepsimart.python_assets.drift.distribution import restore_distributions
+from sepsimart.expectations.check import MIN_STAYS_TO_COMPARE, Check, Evidence, is_new
+from sepsimart.python_assets.drift.distribution import Distribution, restore_distributions
 from sepsimart.python_assets.drift.unit_shift import unit_factor, unit_mistakes
 from sepsimart.python_assets.study.catalogue import find_unit, units_of
 from sepsimart.python_assets.study.schema import Study
 
 
 def _factors(evidence: Evidence) -> pd.DataFrame:
-    study = evidence.study
-    if not study.frozen or len(evidence.query("from stays limit ?", [MIN_STAYS_TO_COMPARE])) < MIN_STAYS_TO_COMPARE:
+    study, cohort, new = evidence.study, evidence.cohort, is_new(evidence)
+    # The model's own stays would outnumber new ones in another unit, so the two are looked at apart.
+    groups = [cohort.take(stays) for stays in (new, ~new) if stays.sum() >= MIN_STAYS_TO_COMPARE]
+    if not (study.frozen and groups):
         return pd.DataFrame()
-    cohort, tables = evidence.cohort, map(study.frozen.table, ("training_distributions", "training_bins"))
+
+    def factor(one: Distribution) -> float:
+        found = (unit_factor(one, group.markers[one.name].to_numpy(), group.patients) for group in groups)
+        return next((factor for factor in found if factor != 1), 1)
+
+    tables = map(study.frozen.table, ("training_distributions", "training_bins"))
     return pd.DataFrame(
-        {"subject": one.name, "observed": unit_factor(one, cohort.markers[one.name].to_numpy(), cohort.patients)}
+        {"subject": one.name, "observed": factor(one)}
         | {"limit_changed": one.name in study.gates.confirmed_units}
         | dict.fromkeys(("at_least", "at_most"), None if one.name in study.gates.confirmed_units else 1)
         for one in restore_distributions(*tables)

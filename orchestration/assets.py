@@ -46,6 +46,8 @@ class StudyAssets(DagsterDbtTranslator):
     def definitions(self) -> list[dg.AssetsDefinition]:
         steps = steps_of(self.study)
         stages = dbt_stages(manifest_json(), steps)
+        # Under a frozen model `stays` waits for a Python step, and is in the second stage.
+        staged = dict.fromkeys([*stages[0], *next(names for names in stages if "stays" in names)])
         results = [table.name for table in published_tables() if table.name not in PUBLISHED_LAST]
         # dagster-dbt reads them to choose the tests.
         with without_dbt_settings():
@@ -53,7 +55,7 @@ class StudyAssets(DagsterDbtTranslator):
         return [
             *map(self._step, steps),
             *models,
-            self._gate(INPUT_GATE, [*stages[0], "raw_codes", "last_release"]),
+            self._gate(INPUT_GATE, [*staged, "raw_codes", "last_release", "last_coverage"]),
             self._gate(RESULT_GATE, ["input_checks", *results]),
             self._publication(),
             *([self._exports()] if self.study.export else []),

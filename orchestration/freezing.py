@@ -6,65 +6,87 @@ from typing import Any
 
 import duckdb
 
+from sepsimart.orchestration.model_disclosure import protect, rare_share
 from sepsimart.orchestration.releases import open_release
+from sepsimart.orchestration.training_records import training_record
 from sepsimart.python_assets.errors import InputError
-from sepsimart.python_assets.frozen.inputs import imputed_variables
-from sepsimart.python_assets.frozen.model import FrozenModel
-from sepsimart.python_assets.frozen.rows import Tables
+from sepsimart.python_assets.frozen.file import private_file, require_replaceable, write_model
+from sepsimart.python_assets.frozen.model import FrozenModel, known_levels
+from sepsimart.python_assets.frozen.states import COLUMNS, scorer_entries
 
 
-def published_model(file: Path) -> FrozenModel:
-    with open_release(file) as warehouse:
-        _require_fit(warehouse, file)
-        [origin] = _rows(
-            warehouse,
-            """
-            select model_id, study, release_id, sepsimart_version, outcome_name, horizon_days, n_stays, n_events,
-                settings
-            from release, sample_accounting where analysis_set = 'training'
-            """,
-        )
-        markers = _rows(warehouse, "from markers order by marker")
-        tables = {
-            name: _rows(warehouse, f"select {', '.join(Tables.columns(name))} from {name} order by all")
-            for name in Tables.model_fields
-        }
+def freeze(release: Path, file: Path) -> FrozenModel:
+    """Write the release's model to the file, and the record of its training stays beside that."""
+    with open_release(release) as warehouse:
+        _require_fit(warehouse, release)
+        model = _published_model(warehouse)
+        record = training_record(warehouse, model.origin.model_id)
+    require_replaceable(file)
+    # The record goes first. If the model then fails, the two differ, which a run refuses; a model alone would flatter.
+    record.write(private_file(file))
+    write_model(model, file)
+    return model
+
+
+def _published_model(warehouse: duckdb.DuckDBPyConnection) -> FrozenModel:
+    [origin] = _rows(
+        warehouse,
+        """
+        select model_id, study, release_id, sepsimart_version, outcome_name, horizon_days, n_stays, n_events, settings
+        from release, sample_accounting where analysis_set = 'training'
+        """,
+    )
     settings = json.loads(origin.pop("settings"))
     measurements = settings["measurements"]
-    # The baselines and the index's variants keep no parameters, and the learners' twins have their own rows.
-    tables["scorers"] = [row for row in tables["scorers"] if row["kind"] not in ("baseline", "twin")]
-    read = imputed_variables([row["parameters"] for row in tables["model_imputers"]])
+    tables = {
+        name: _rows(warehouse, f"select {', '.join(columns)} from {name} order by all")
+        for name, columns in COLUMNS.items()
+    }
+    # The baselines and the index's variants keep no parameters.
+    learners = {row["scorer"] for row in tables["model_parameters"]}
+    tables["scorers"] = [
+        row for row in tables["scorers"] if row["kind"] not in ("baseline", "twin") or row["scorer"] in learners
+    ]
+    protect(warehouse, origin, tables)
+    levels = known_levels(json.loads(tables["model_imputers"][0]["parameters"])) if learners else {}
+    as_given = {row["scorer"] for row in tables["scorers"] if row["n_parameters"] == 0}
     content = {
         "origin": origin,
         "window_hours": measurements and measurements["window_hours"],
+        "had_follow_up": any(settings["outcome"][key] for key in ("days", "event_date", "last_contact")),
         "markers": {
             row["marker"]: _marker(row, has_readings=measurements and not settings["markers"][row["marker"]]["column"])
-            for row in markers
+            for row in _rows(warehouse, "from markers order by marker")
         },
         "covariates": {
             name: {key: mapping[key] for key in ("type", "range")}
+            | {"rare_share": rare_share(warehouse, name, levels[name])}
             for name, mapping in sorted(settings["covariates"].items())
-            if name in read
+            if name in levels
         },
-        "comparators": {name: mapping["direction"] for name, mapping in sorted(settings["comparators"].items())},
-        "tables": tables,
+        "comparators": {
+            name: {"direction": mapping["direction"], "probability": f"comparator:{name}" in as_given}
+            for name, mapping in sorted(settings["comparators"].items())
+        },
+        "scorers": scorer_entries(tables),
+        "training_distributions": tables["training_distributions"],
+        "training_bins": tables["training_bins"],
     }
     return FrozenModel.model_validate_json(json.dumps(content))
 
 
 def _require_fit(warehouse: duckdb.DuckDBPyConnection, file: Path) -> None:
-    try:
-        sources = warehouse.execute("select study from frozen_model").fetchall()
-        has_distributions = bool(warehouse.execute("from training_distributions limit 1").fetchall())
-    except duckdb.CatalogException:
-        sources, has_distributions = [], False
-    if sources:
+    if sources := warehouse.execute("select study from frozen_model").fetchall():
         raise InputError(
             f"{file}: this release fitted nothing; it was scored with a model of the study {sources[0][0]!r}. "
             "Copy that model file, or give that study's folder with --out."
         )
-    if not has_distributions:
-        raise InputError(f"{file}: this release has no training distributions. Run the study again, then freeze it.")
+    [(format_version, version)] = warehouse.execute("select format_version, sepsimart_version from release").fetchall()
+    if format_version == 1:
+        raise InputError(
+            f"{file}: sepsimart {version} made this release, and its fits hold patients' values, which a model file "
+            "must not. Run the study again, then freeze it."
+        )
 
 
 def _rows(warehouse: duckdb.DuckDBPyConnection, sql: str) -> list[dict[str, Any]]:

@@ -54,6 +54,7 @@ class StandIn:
     replaces: Step
     title: str
     compute: Callable[[Build, FrozenModel], Tables]
+    reads: Sequence[str]
 
 
 def step(
@@ -68,8 +69,11 @@ def step(
     return lambda compute: Step(compute.__name__, compute, title, reads, writes, analysis, only)
 
 
-def stand_in(replaces: Step, title: str) -> Callable[[Callable[[Build, FrozenModel], Tables]], StandIn]:
-    return lambda compute: StandIn(replaces, title, compute)
+def stand_in(
+    replaces: Step, title: str, *, reads: Sequence[str] = ()
+) -> Callable[[Callable[[Build, FrozenModel], Tables]], StandIn]:
+    """It reads what the step reads, and `reads` too."""
+    return lambda compute: StandIn(replaces, title, compute, (*replaces.reads, *reads))
 
 
 def all_steps() -> list[Step]:
@@ -81,7 +85,9 @@ def steps_of(study: Study) -> list[Step]:
     if not study.frozen:
         return all_steps()
     replaced = {
-        found.replaces.name: replace(found.replaces, title=found.title, compute=_with_model(found.compute))
+        found.replaces.name: replace(
+            found.replaces, title=found.title, reads=found.reads, compute=_with_model(found.compute)
+        )
         for found in _declared(StandIn)
     }
     return [replaced.get(step.name, step) for step in all_steps()]

@@ -166,8 +166,12 @@ def _validation(release: Release) -> Iterator[str]:
     settings = release.settings["validation"]
     if "external" in release.validations:
         yield (
-            "The frozen model was judged on the stays with a known outcome. That is an external validation only if "
-            "none of them was in its training cohort."
+            "The frozen model was judged on the stays with a known outcome"
+            + (
+                ", leaving out those of the patients that it was fitted on."
+                if release.table("frozen_model")["training_record"].notna().any()
+                else ". No record of its training stays was at hand, so all of them counted as new."
+            )
         )
     if "holdout" in release.validations:
         rule = settings["holdout"]

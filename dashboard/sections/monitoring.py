@@ -14,6 +14,7 @@ from sepsimart.dashboard.release import Release
 from sepsimart.dashboard.wording import count, measure, number, percent
 
 _DRIFT_COLOURS = {"Drifted": VERMILION, "No drift shown": BLUE, "Not judged": GREY}
+_SCOPES = {"latest": "The latest stays", "all": "All new stays"}
 _MOST_RELEASES = 30
 
 
@@ -31,70 +32,86 @@ def _drift(release: Release, choices: Choices) -> Iterator[Block]:
     drift = release.table("drift")
     if not release.is_frozen:
         yield Callout(
-            "This release fitted its own scores, so there is no earlier cohort to drift from.",
-            ["To watch for drift, run “sepsimart freeze”, and name its file under “model” in a study file."],
+            "This release fitted its own scores, so it can only set its latest stays against its earlier ones.",
+            [
+                "The latest are known by their time zero, or else by the release that brought them.",
+                "To watch the scores too, run “sepsimart freeze”, and name its file under “model” in a study file.",
+            ],
             "off",
         )
-        return
     if drift.loc[drift["statistic"] == "psi", "value"].isna().all():
-        yield Text("There are too few stays to judge drift.")
+        yield Text(f"There are too few {'' if release.is_frozen else 'latest '}stays to judge drift.")
         return
-    drift["label"] = drift["name"].map(release.name).where(drift["kind"] == "marker", drift["name"].map(release.label))
+    drift["label"] = drift["name"].map(release.label).where(drift["kind"] == "score", drift["name"].map(release.name))
     drift["group"] = (
         drift["drifted"].astype(object).map({True: "Drifted", False: "No drift shown"}).fillna("Not judged")
     )
-    drift = drift.sort_values("value", key=abs, ascending=False)
+    drift = drift.sort_values("value", key=abs, ascending=False, kind="stable")
+    reference = "Training cohort" if release.is_frozen else "Earlier stays"
+    for scope, stays in _SCOPES.items():
+        if len(rows := drift[drift["scope"] == scope]):
+            yield from _shifts(rows, stays, reference.lower(), is_rounded=release.is_shareable)
+    judged = drift[drift["statistic"] == "psi"].dropna(subset="value")
+    options = dict(zip(judged["kind"] + ":" + judged["name"], judged["label"], strict=True))
+    chosen = choices.one("Distribution to draw", options)
+    yield _then_and_now(release, *chosen.split(":", 1), label=options[chosen], reference=reference)
+
+
+def _shifts(drift: pd.DataFrame, stays: str, reference: str, *, is_rounded: bool) -> Iterator[Figure]:
     shifts, gaps = (drift[drift["statistic"] == name].copy() for name in ("psi", "missing_rate_change"))
+    size = f"{count(gaps['n_stays'].max())} stays. " if gaps["n_stays"].notna().any() else ""
     shifts["text"] = [
         ("not judged" if pd.isna(row.value) else number(row.value, ".2f"))
         + f", median {measure(row.training_level)} → {measure(row.current_level)}"
-        * bool(row.kind == "marker" and pd.notna(row.current_level))
+        * bool(row.kind != "score" and pd.notna(row.current_level) and pd.notna(row.training_level))
         for row in shifts.itertuples()
     ]
     yield Figure(
-        "How far each distribution has moved from the training cohort",
-        "A shift counts as drift where it is 0.1 or more, and also beyond chance.",
+        f"{stays}: how far each distribution has moved from the {reference}",
+        f"{size}A shift counts as drift where it is 0.1 or more, and also beyond chance.",
         bars(shifts, "Population stability index", colours=_DRIFT_COLOURS),
     )
     gaps["text"] = [f"{percent(row.training_level)} → {percent(row.current_level)}" for row in gaps.itertuples()]
     chart = bars(gaps, "Change in the share missing", colours=_DRIFT_COLOURS, axis_format="+.0%")
-    caption = "In the training cohort, and now." + " The shares are rounded." * release.is_shareable
-    yield Figure("How often each is missing", caption, chart)
-    shifts = shifts.dropna(subset="value")
-    if len(shifts):
-        options = dict(zip(shifts["kind"] + ":" + shifts["name"], shifts["label"], strict=True))
-        chosen = choices.one("Distribution to draw", options)
-        yield _then_and_now(release, *chosen.split(":", 1), label=options[chosen])
+    caption = f"In the {reference}, and in these." + " The shares are rounded." * is_rounded
+    yield Figure(f"{stays}: how often each is missing", caption, chart)
 
 
 def _recalibration(release: Release) -> Iterator[Table]:
-    proposals = release.table("recalibration").dropna(subset="is_recommended")
+    proposals = release.table("recalibration")
     proposals = proposals[proposals["scorer"].isin(release.of_kind("index", "learner"))]
+    proposals = proposals.dropna(subset=["is_recommended", "note"], how="all")
     best = proposals.sort_values(["scorer", "is_recommended"]).drop_duplicates("scorer", keep="last")
     if len(best):
+        proposal = "a new " + best["method"].str.replace("_", " ")
         rows = {
             "Score": best["scorer"].map(release.label),
             "Predicted rate": best["mean_probability"].map(percent),
             "Observed rate": best["event_rate"].map(percent),
-            "Proposal": ("a new " + best["method"].str.replace("_", " ")).where(best["is_recommended"], "none needed"),
+            "Proposal": proposal.where(best["is_recommended"].fillna(False), best["note"].fillna("none needed")),
         }
         caption = "The table recalibration has each proposal's coefficients. No published probability was changed."
         yield Table("Whether the probabilities hold here", caption, pd.DataFrame(rows))
 
 
-def _then_and_now(release: Release, kind: str, name: str, *, label: str) -> Figure:
-    bins = release.table("drift_bins", kind=kind, name=name).sort_values("bin")
-    ranges = [wording.band(row.value_above, row.value_up_to) for row in bins.itertuples()]
+def _then_and_now(release: Release, kind: str, name: str, *, label: str, reference: str) -> Figure:
+    bins = release.table("drift_bins", kind=kind, name=name).sort_values(["bin", "scope"])
+    first = bins.drop_duplicates("bin")
+    is_category = first["level"].notna().any()
+    ranges = [wording.band(row.value_above, row.value_up_to) for row in first.itertuples() if not is_category]
     rows = pd.concat(
         [
-            bins.assign(label=ranges, group="Training cohort", value=bins["training_share"]),
-            bins.assign(label="", group="This cohort", value=bins["share"]),
+            first.assign(
+                label=ranges or first["level"].fillna("any other"), group=reference, value=first["training_share"]
+            ),
+            bins.assign(label="", group=bins["scope"].map(_SCOPES), value=bins["share"]),
         ]
     ).sort_values("bin", kind="stable")
-    colours = {"Training cohort": GREY, "This cohort": BLUE}
+    colours = {reference: GREY, _SCOPES["all"]: BLUE, _SCOPES["latest"]: VERMILION}
     chart = bars(rows.assign(text=rows["value"].map(percent)), "Stays with a value", colours=colours, axis_format=".0%")
-    unit = release.unit(name) if kind == "marker" else "risk score; higher is worse"
-    return Figure(f"{label}, then and now", f"In bands of the training cohort{f' ({unit})' if unit else ''}.", chart)
+    unit = "risk score; higher is worse" if kind == "score" else release.unit(name)
+    caption = "By level." if is_category else f"In bands of the {reference.lower()}{f' ({unit})' if unit else ''}."
+    return Figure(f"{label}, then and now", caption, chart)
 
 
 def _periods(release: Release) -> Iterator[Figure]:

@@ -24,8 +24,9 @@ select
     risks.stay_id,
     risks.risk_score,
     {{ logistic('maps.intercept + maps.slope * risks.risk_score') }} as probability,
-    coalesce(splits.side = 'training', false) as in_sample,
+    coalesce(splits.side = 'training', recognised.in_sample, false) as in_sample,
     0 as n_imputed
 from risks
 inner join maps on risks.scorer = maps.scorer
 left join {{ source('design', 'splits') }} as splits on risks.stay_id = splits.stay_id
+left join {{ source('frozen', 'recognised_stays') }} as recognised on risks.stay_id = recognised.stay_id

@@ -1,6 +1,7 @@
 models:
   - name: int_outcomes
     description: "One row per stay, with its outcome at the horizon."
+    config: {meta: {read_by_python: true}}
     columns:
       - {name: position, data_type: integer, description: "The stay's place in the cohort, from 0, whatever the order of the file."}
       - {name: outcome, data_type: integer, description: "1 for an event by the horizon, 0 for none, NULL where that is not known."}

@@ -2,12 +2,19 @@ with followed as (
     select
         outcomes.position,
         outcomes.outcome_status = 'censored' as is_censored,
-        -- Another site or period loses its patients at its own rate.
-        stays.is_named_holdout as weight_group,
+        recognised.holdout_weight,
+        -- Another site or period loses its patients at its own rate. So do the stays that are new to a frozen model.
+        case
+            when recognised.role = 'readmission' then 'readmission'
+            when recognised.role <> 'pending' then 'before_freezing'
+            when stays.is_named_holdout then 'holdout'
+            else 'other'
+        end as weight_group,
         -- A stay that reached the horizon outlasted every censoring.
         case when outcomes.outcome_status = 'no_event' then 1e9 else coalesce(outcomes.follow_up_days, 0) end as days
     from {{ ref('int_outcomes') }} as outcomes
     inner join {{ ref('int_stays') }} as stays on outcomes.position = stays.position
+    left join {{ source('frozen', 'recognised_stays') }} as recognised on stays.stay_id = recognised.stay_id
     where outcomes.outcome_status in ('event', 'no_event', 'competing', 'censored')
 ),
 
@@ -33,7 +40,9 @@ still_followed as (
     from remaining
 )
 
-select followed.position, exp(cast(coalesce(still_followed.log_weight, 0) as double)) as weight
+select
+    followed.position,
+    coalesce(followed.holdout_weight, exp(cast(coalesce(still_followed.log_weight, 0) as double))) as weight
 from followed
 inner join still_followed on followed.weight_group = still_followed.weight_group and followed.days = still_followed.days
 where not followed.is_censored

@@ -13,6 +13,8 @@ expected as (
     select members.analysis_set, coalesce(splits.side, 'external') as side, count(*) as n_stays
     from {{ ref('int_set_members') }} as members
     left join {{ source('design', 'splits') }} as splits on members.stay_id = splits.stay_id
+    left join {{ source('frozen', 'recognised_stays') }} as recognised on members.stay_id = recognised.stay_id
+    where coalesce(recognised.is_external, true)
     group by members.analysis_set, coalesce(splits.side, 'external')
 )
 

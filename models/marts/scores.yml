@@ -9,5 +9,5 @@ models:
       - {name: stay_id, data_type: varchar, description: The stay.}
       - {name: risk_score, data_type: double, description: "Higher means more risk: 1 − BEI for the index, log-odds for a fitted model."}
       - {name: probability, data_type: double, description: The probability of the event.}
-      - {name: in_sample, data_type: boolean, description: "Whether the fit saw this stay. Always false with a frozen model, which keeps no ids."}
+      - {name: in_sample, data_type: boolean, description: "Whether the fit saw this stay. With a frozen model, see recognised_stays."}
       - {name: n_imputed, data_type: integer, description: How many of the score's inputs were imputed.}

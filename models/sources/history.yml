@@ -6,7 +6,15 @@ sources:
         description: One row where the study has a published release.
         columns:
           - {name: n_stays, data_type: bigint, description: Its stays.}
-          - {name: may_shrink, data_type: boolean, description: Whether the user allows this run a much smaller cohort.}
+          - {name: n_scored, data_type: bigint, description: Those with 60% of the panel.}
+          - {name: n_readings, data_type: bigint, description: The rows of its measurements that were used.}
+          - {name: may_shrink, data_type: boolean, description: Whether the user allows this run much less data.}
+      - name: last_coverage
+        description: "One row per marker, covariate or comparator of which the last release had a value."
+        columns:
+          - {name: field, data_type: varchar, description: The variable.}
+          - {name: role, data_type: varchar, description: "marker, covariate or comparator."}
+          - {name: coverage, data_type: double, description: The share of its stays that had one.}
       - name: release_history
         description: "One row per release that led to this one, and for this one."
         config: {meta: {published: true}}

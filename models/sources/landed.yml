@@ -43,7 +43,7 @@ sources:
           - {name: source, data_type: varchar, description: stays or measurements.}
           - {name: field_id, data_type: integer, description: See study_fields.}
           - {name: spelling, data_type: varchar, description: The text.}
-          - {name: meaning, data_type: varchar, description: "missing, event, no_event, competing, or listed for the values of keep and holdout."}
+          - {name: meaning, data_type: varchar, description: "missing, event, no_event, competing, level:NAME for a category's, or listed for the values of keep and holdout."}
       - name: study_units
         description: One row per accepted spelling of a field's units.
         columns:

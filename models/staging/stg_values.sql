@@ -1,7 +1,13 @@
 {% set not_assessable = 'ha?emoly|clott|insufficient|lipa?emi|icter|unable|cancel|pending|intubat|sedat'
     ~ '|not? (done|assess|test|measur|sample|result)|^(qns|tnp|nd|nt|uta)$' %}
 
-with cells as (
+with with_levels as (
+    select distinct field_id
+    from {{ source('landed', 'study_spellings') }}
+    where meaning like 'level:%'
+),
+
+cells as (
     select
         spellings.source,
         spellings.field_id,
@@ -18,7 +24,11 @@ with cells as (
         numbers.is_ambiguous,
         numbers.qualifier,
         numbers.suffix,
-        case when fields.kind = 'code' then spellings.code end as level,
+        with_levels.field_id is not null as has_levels,
+        case
+            when spellings.meaning like 'level:%' then {{ code_key(plain_text('substr(spellings.meaning, 7)')) }}
+            when fields.kind = 'code' and with_levels.field_id is null then spellings.code
+        end as level,
         -- A unit in the cell beats the unit column, which beats the study file's unit, whose key is ''.
         case
             when numbers.suffix <> '' then numbers.suffix
@@ -32,6 +42,7 @@ with cells as (
         end as undeclared_unit
     from {{ ref('stg_spellings') }} as spellings
     inner join {{ source('landed', 'study_fields') }} as fields on spellings.field_id = fields.field_id
+    left join with_levels on spellings.field_id = with_levels.field_id
     left join {{ ref('stg_numbers') }} as numbers
         on
             spellings.source = numbers.source
@@ -75,6 +86,7 @@ judged as (
         case
             when meaning = 'missing' then 'missing'
             when level is not null then 'used'
+            when has_levels then 'unknown_level'
             when name = 'gcs' and {{ matches('plain', '^[0-9]{1,2}[ (-]*[nv]?t[)]?$') }} then 'verbal_not_assessable'
             when value is null and {{ matches('plain', not_assessable) }} then 'not_assessable'
             when is_ambiguous then 'ambiguous_decimal'

@@ -12,15 +12,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from sepsimart.orchestration.freezing import published_model
+    from sepsimart.orchestration.freezing import freeze
     from sepsimart.orchestration.workspace import WAREHOUSE
-    from sepsimart.python_assets.frozen.file import write_model
+    from sepsimart.python_assets.frozen.file import private_file
 
-    model, file = published_model(arguments.out / WAREHOUSE), arguments.path
+    file = arguments.path
     replaced = ", in place of the one that was there" if file.exists() else ""
-    write_model(model, file)
+    model = freeze(arguments.out / WAREHOUSE, file)
     origin = model.origin
+    size = f", and was fitted on {origin.n_stays:,} stays" if origin.n_stays else ""
     print(f"Model {origin.model_id} is in {file}{replaced}.")
-    print(f"It is from release {origin.release_id}, and was fitted on {origin.n_stays:,} stays.")
-    print("Scorers:", ", ".join(row.scorer for row in model.tables.scorers if row.kind != "marker"))
+    print(f"It is from release {origin.release_id}{size}.")
+    print("Scorers:", ", ".join(entry.scorer for entry in model.scorers if entry.description.kind != "marker"))
     print(f"To score with it, put it beside a study file and add:  model: {file.name}")
+    print(f"{private_file(file).name} recognises its training stays. Keep it beside the model in your own hospital.")
+    print("It is patient data: give other hospitals the model file alone.")

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import pandas as pd
-
 from sepsimart.orchestration.build import Build
 from sepsimart.orchestration.releases import Release, readable_copy
 from sepsimart.orchestration.step import Tables, step
@@ -13,13 +11,6 @@ from sepsimart.orchestration.warehouse import attach_warehouse
 
 _HISTORY = ("release_history", "metric_history", "stay_changes")
 _PARAMETERS = [table.name for table in published_tables() if table.meta.get("parameters")]
-
-
-@step("Looking at the last release", reads=("raw_sources",), writes=("last_release",))
-def describe_last_release(build: Build) -> Tables:
-    if not build.previous:
-        return {}
-    return {"last_release": pd.DataFrame([{"n_stays": build.previous.n_stays, "may_shrink": build.allow_shrink}])}
 
 
 @step("Recording the history", reads=("stays", "scores", "metrics", "scorers", *_PARAMETERS), writes=_HISTORY)

@@ -17,12 +17,20 @@ def estimate_survival(build: Build) -> Tables:
     horizon = build.study.outcome.horizon_days
     cohort, follow_up = followed(build.cohort, horizon)
     # A stay outside index_validation, such as a censored one, was never fitted on: its final tier is out of sample.
+    # Of a frozen model's own release, the holdout counts only if nobody was censored: it has none of those who were.
     tiers = build.query(
         """
         select s.position, if(v.stay_id is null, f.energy_tier, v.energy_tier) as energy_tier
         from int_stays as s
         left join index_validation as v using (stay_id)
         left join index_scores as f using (stay_id)
+        left join recognised_stays as r using (stay_id)
+        where coalesce(r.is_external, true) and not (
+            r.role is not distinct from 'holdout'
+            and exists (
+                from recognised_stays join stays using (stay_id) where role = 'unused' and outcome_status = 'censored'
+            )
+        )
         """
     ).set_index("position")["energy_tier"]
     return {

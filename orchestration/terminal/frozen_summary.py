@@ -4,17 +4,36 @@ from collections.abc import Iterator
 
 import duckdb
 
+_RECOGNISED = {
+    "training": "training stays, marked in_sample",
+    "possibly_training": "stays that may have been in training, marked in_sample (the fit's own record is lost)",
+    "readmission": "new stays of training patients",
+    "unused": "other stays of that release",
+}
+
 
 def frozen_paragraphs(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
-    """Nothing for a release that was fitted."""
-    models = warehouse.execute("select model_id, study, outcome_name, horizon_days, n_stays from frozen_model")
-    for model_id, study, outcome, horizon, n_stays in models.fetchall():
+    """For a release that was fitted, only its drift."""
+    models = warehouse.execute(
+        "select model_id, study, outcome_name, horizon_days, n_stays, training_record from frozen_model"
+    ).fetchall()
+    if not models:
+        yield from _drifted(warehouse, "latest", "The latest stays differ from the earlier ones")
+    for model_id, study, outcome, horizon, n_stays, record in models:
         by_day = f" (horizon: {horizon:g} days)" if horizon else ""
-        yield f"Frozen model {model_id} predicts {outcome}{by_day}. It was fitted on {n_stays:,} stays of {study!r}."
+        size = f"{n_stays:,} stays of " if n_stays else ""
+        yield f"Frozen model {model_id} predicts {outcome}{by_day}. It was fitted on {size}{study!r}."
+        yield _recognised(warehouse) if record else "Its private file is not beside it, so every stay counts as new."
         yield from _skipped(warehouse)
         yield from _inputs(warehouse)
         yield from _drift(warehouse)
         yield from _recalibration(warehouse)
+
+
+def _recognised(warehouse: duckdb.DuckDBPyConnection) -> str:
+    counts = dict(warehouse.execute("select role, count(*) from recognised_stays group by role").fetchall())
+    left_out = [f"{counts[role]:,} {words}" for role, words in _RECOGNISED.items() if role in counts]
+    return f"Left out of its validation: {'; '.join(left_out)}." if left_out else "None of its training stays is here."
 
 
 def _skipped(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
@@ -38,43 +57,52 @@ def _inputs(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
 
 
 def _drift(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
-    [(n_judged, n_same)] = warehouse.execute(
-        "select count(value), count(*) filter (value < 1e-12) from drift where statistic = 'psi' and kind = 'marker'"
+    judged = warehouse.execute(
+        "select distinct scope from drift where statistic = 'psi' and value is not null"
     ).fetchall()
+    flagged = [
+        *_drifted(warehouse, "all", "Drifted from training"),
+        *_drifted(warehouse, "latest", "Drifted in the latest stays"),
+    ]
+    if flagged:
+        yield from flagged
+    elif not judged:
+        yield "There are too few stays to judge drift."
+    else:
+        yield "Nothing has drifted from training" + (", in the latest stays either." if ("latest",) in judged else ".")
+
+
+def _drifted(warehouse: duckdb.DuckDBPyConnection, scope: str, opening: str) -> Iterator[str]:
     flagged = warehouse.execute(
         """
         select if(
             statistic = 'psi', format('{} (PSI {:.2f})', name, value),
             format('{} (missing {:.0f}%, from {:.0f}%)', name, 100 * current_level, 100 * training_level)
         )
-        from drift where drifted order by kind, abs(value) desc, name
-        """
+        from drift where drifted and scope = ? order by kind = 'score', statistic, abs(value) desc, name
+        """,
+        [scope],
     ).fetchall()
     if flagged:
-        yield f"Drifted from training: {_listed([text for (text,) in flagged])}. The table drift has them all."
-    elif not n_judged:
-        yield "There are too few stays to judge drift."
-    elif n_same == n_judged:
-        yield "These look like the training stays themselves. If so, the figures above are in sample, and optimistic."
-    else:
-        yield "No marker or score has drifted from training."
+        yield f"{opening}: {_listed([text for (text,) in flagged])}. The table drift has them all."
 
 
 def _recalibration(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
-    proposals = warehouse.execute(
+    findings = warehouse.execute(
         """
-        select is_recommended, format(
+        select scorer, any_value(note), any_value(format(
             '{} (predicts {:.1f}%, observed {:.1f}%; new {})',
             scorer, 100 * mean_probability, 100 * event_rate, replace(method, '_', ' ')
-        )
-        from recalibration join scorers using (scorer)
-        where is_recommended is not null and kind in ('index', 'learner') order by scorer
+        )) filter (is_recommended)
+        from recalibration join scorers using (scorer) where kind in ('index', 'learner')
+        group by scorer order by scorer
         """
     ).fetchall()
-    if needed := [text for is_recommended, text in proposals if is_recommended]:
+    if needed := [proposal for _, _, proposal in findings if proposal]:
         yield f"Recalibration is proposed for {_listed(needed, 3)}. See the table recalibration; no score was changed."
-    elif proposals:
-        yield "No recalibration is proposed."
+    for note in dict.fromkeys(note for _, note, proposal in findings if not proposal):
+        names = _listed([scorer for scorer, own, proposal in findings if own == note and not proposal])
+        yield f"Calibration of {names}: {note or 'the probabilities hold'}."
 
 
 def _listed(items: list[str], most: int = 8) -> str:

@@ -39,9 +39,10 @@ def _estimates(stays: Sample, min_events: int) -> dict[str, Estimate]:
     too_few = shortfall(len(stays), int(stays.outcome.sum()), min_events)
     absent = Estimate(note=too_few if stays.has_probabilities else "the scorer gives no probabilities")
     calibration = {} if absent.note else calibration_metrics(stays)
+    ranked = stays.risk, stays.outcome, stays.patients, stays.weight
     return {
-        "auroc": Estimate(note=too_few) if too_few else delong_interval(stays.risk, stays.outcome, stays.patients),
+        "auroc": Estimate(note=too_few) if too_few else delong_interval(*ranked),
         **{name: calibration.get(name, absent) for name in _CALIBRATION},
-        "event_rate": proportion(stays.is_event, stays.patients),
-        "mean_probability": Estimate(float(stays.probability.mean())) if stays.has_probabilities else absent,
+        "event_rate": proportion(stays.is_event, stays.patients, stays.weight),
+        "mean_probability": Estimate(stays.mean(stays.probability)) if stays.has_probabilities else absent,
     }

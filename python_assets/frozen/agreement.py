@@ -20,7 +20,11 @@ def fill_from_model(content: dict[str, Any], model: FrozenModel) -> None:
         take = {} if "take" in measurements else {"take": marker.take}
         defaults.append((_part(content, "markers", name), marker.model_dump(include={"direction", "normal"}) | take))
     for name, covariate in model.covariates.items():
-        defaults.append((_part(content, "covariates", name), covariate.model_dump()))
+        defaults.append((_part(content, "covariates", name), covariate.model_dump(include={"type", "range"})))
+        # Under `levels`, only those that the file spells another way need listing.
+        if listed := _part(content, "covariates", name, "levels"):
+            unlisted = set(model.levels[name]) - {str(level).strip().lower() for level in listed}
+            defaults.append((listed, {level: [] for level in sorted(unlisted)}))
     for part, values in defaults:
         part.update({key: value for key, value in values.items() if value is not None and key not in part})
     # So that the study which fitted a model runs with it once `model` is added.
@@ -32,21 +36,35 @@ def contradictions(study: "Study", model: FrozenModel) -> Iterator[str]:
         yield f"markers: none is in the model's panel ({', '.join(model.markers)}). Is this the right model?"
     for analysis in sorted({"index", "models"}.intersection(study.analyses or ()) - model.analyses):
         yield f"analyses: the model was frozen without `{analysis}`; remove it, or use another model."
+    yield from _outcome_contradictions(study, model)
+    yield from _marker_contradictions(study, model)
+    for name, covariate in study.covariates.items():
+        if name in model.markers:
+            yield f"covariates.{name}: the model has this as a marker; move it to `markers`."
+        elif known := model.covariates.get(name):
+            yield from _differences(
+                f"covariates.{name}", covariate.model_dump(), known.model_dump(include={"type", "range"})
+            )
+    for name, comparator in study.comparators.items():
+        if (trained := model.comparators.get(name)) and comparator.direction != trained.direction:
+            yield f"comparators.{name}.direction: the model has {trained.direction}; use that, or another name."
+
+
+def _outcome_contradictions(study: "Study", model: FrozenModel) -> Iterator[str]:
+    """The window and the horizon say what is predicted, and for whom: those still at risk when the window ends."""
     horizon, trained = study.outcome.horizon_days, model.origin.horizon_days
     if horizon and trained and horizon != trained:
         yield (
             f"outcome.horizon_days: the model predicts the outcome by day {trained:g}, not by day {horizon:g}. "
             f"Use {trained:g}, or another model."
         )
-    yield from _marker_contradictions(study, model)
-    for name, covariate in study.covariates.items():
-        if name in model.markers:
-            yield f"covariates.{name}: the model has this as a marker; move it to `markers`."
-        elif known := model.covariates.get(name):
-            yield from _differences(f"covariates.{name}", covariate.model_dump(), known.model_dump())
-    for name, comparator in study.comparators.items():
-        if comparator.direction != model.comparators.get(name, comparator.direction):
-            yield f"comparators.{name}.direction: the model has {model.comparators[name]}; use that, or another name."
+    elif horizon and not trained and model.had_follow_up:
+        yield "outcome.horizon_days: the model was fitted without a horizon. Remove this key, or use another model."
+    if study.measurements and model.window_hours and study.measurements.window_hours != model.window_hours:
+        yield (
+            "measurements.window_hours: the model predicts from the readings of hours {:g} to {:g}. "
+            "Remove this key, or use another model.".format(*model.window_hours)
+        )
 
 
 def _marker_contradictions(study: "Study", model: FrozenModel) -> Iterator[str]:

@@ -1,18 +1,19 @@
-"""The tables inside a model file. These columns are format 1: a change needs a new format that still opens this one."""
+"""The rows inside a model file. A count is None where it is of fewer than ten patients."""
 
-from typing import Literal, get_args
+from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, NonNegativeInt, PositiveInt
+from pydantic import BaseModel, ConfigDict, JsonValue, NonNegativeInt, PositiveInt
 
 from sepsimart.python_assets.study.models import LearnerName
+
+Count = NonNegativeInt | None
 
 
 class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
 
-class ScorerRow(Strict):
-    scorer: str
+class Description(Strict):
     label: str
     kind: str
     analysis_set: str
@@ -29,7 +30,7 @@ class MarkerWeight(Strict):
     information_gain_bits: float | None
     mutual_information_nats: float | None
     spearman_rho: float | None
-    n_observed: NonNegativeInt
+    n_observed: Count
     direction_agrees: bool | None
     equal_weight: float
     is_logged: bool
@@ -55,68 +56,38 @@ class ShapedKnot(Strict):
     knot: PositiveInt
     value: float
     contribution: float
-    n_stays: NonNegativeInt
+    n_stays: Count
 
 
 class ShapedMarker(Strict):
     marker: str
     importance: float | None
-    n_observed: NonNegativeInt
+    n_observed: Count
     note: str | None
 
 
-class LearnerRow(Strict):
-    scorer: str
-    label: str
-    kind: Literal["learner", "comparator", "twin"]
-    twin_of: str | None
+class LearnerFit(Strict):
     learner: LearnerName
     imputation: PositiveInt
-    n_stays: NonNegativeInt
-    n_events: NonNegativeInt
-    threshold: float | None
-    predictors: str
-    parameters: str
-
-
-class ImputerRow(Strict):
-    imputation: PositiveInt
-    parameters: str
+    n_stays: Count
+    n_events: Count
+    predictors: list[str]
+    parameters: dict[str, JsonValue]
 
 
 class TrainingDistribution(Strict):
-    kind: Literal["marker", "score"]
+    kind: Literal["marker", "covariate", "score"]
     name: str
-    n_observed: NonNegativeInt
-    n_missing: NonNegativeInt
-    n_patients: PositiveInt
+    n_observed: Count
+    n_missing: Count
+    n_patients: Count
     median: float | None
 
 
 class TrainingBin(Strict):
-    kind: Literal["marker", "score"]
+    kind: Literal["marker", "covariate", "score"]
     name: str
     bin: PositiveInt
     value_up_to: float | None
-    n_stays: PositiveInt
-
-
-class Tables(Strict):
-    """Named after the published tables that they come from."""
-
-    scorers: list[ScorerRow]
-    marker_weights: list[MarkerWeight]
-    energy_tiers: list[EnergyTier]
-    shaped_model: list[ShapedBaseline]
-    shaped_curves: list[ShapedKnot]
-    shaped_markers: list[ShapedMarker]
-    model_parameters: list[LearnerRow]
-    model_imputers: list[ImputerRow]
-    training_distributions: list[TrainingDistribution]
-    training_bins: list[TrainingBin]
-
-    @classmethod
-    def columns(cls, table: str) -> dict[str, object]:
-        """Each column's type."""
-        [row] = get_args(cls.model_fields[table].annotation)
-        return {name: column.annotation for name, column in row.model_fields.items()}
+    level: str | None
+    n_stays: NonNegativeInt

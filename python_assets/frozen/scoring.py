@@ -18,10 +18,10 @@ def scorer_rows(model: FrozenModel, names: Collection[str]) -> pd.DataFrame:
 
 def decision_of(model: FrozenModel, scorer: str) -> Decision:
     """A comparator that training did not have only ranks the stays."""
-    rows = scorer_rows(model, [scorer])[["intercept", "slope", "threshold"]].to_numpy()
+    rows = scorer_rows(model, [scorer])[["intercept", "slope", "threshold"]].to_numpy(dtype=float)
     return Decision(*rows[0]) if len(rows) else Decision(np.nan, np.nan, np.nan)
 
 
-def external_predictions(scorer: Scorer[Fit], fit: Fit, model: FrozenModel, cohort: Cohort) -> pd.DataFrame:
-    judged = cohort.take(cohort.members(scorer.analysis_set))
+def external_predictions(scorer: Scorer[Fit], fit: Fit, model: FrozenModel, external: Cohort) -> pd.DataFrame:
+    judged = external.take(external.members(scorer.analysis_set))
     return predict(scorer, fit, decision_of(model, scorer.name), judged, "external")

@@ -9,6 +9,7 @@ from pathlib import Path
 import duckdb
 
 from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.frozen.file import private_file
 from sepsimart.python_assets.landing.database import DuckDBLanding
 from sepsimart.python_assets.landing.fields import study_fields
 from sepsimart.python_assets.landing.raw_tables import land_files
@@ -36,7 +37,10 @@ def study_files(study: Study) -> list[Path]:
     inputs = [file for key, source in study.sources.items() for file in input_files(source, study.file.parent, key)]
     # A DuckDB file's latest rows can be in its log alone.
     inputs += [log for file in inputs if (log := Path(f"{file}.wal")).is_file()]
-    return [*inputs, study.file.parent / study.model] if study.model else inputs
+    if study.model:
+        model = study.file.parent / study.model
+        inputs += [model, *filter(Path.exists, [private_file(model)])]
+    return inputs
 
 
 def files_digest(study: Study) -> str:

@@ -61,7 +61,8 @@ def _variables(study: Study) -> Iterator[Field]:
             "code" if covariate.type == "category" else "number",
             covariate.column,
             codes=covariate.codes,
-            meanings={"missing": covariate.missing},
+            meanings={"missing": covariate.missing}
+            | {f"level:{level}": codes for level, codes in covariate.spellings.items()},
             plausible=covariate.range,
         )
     for name, comparator in study.comparators.items():

@@ -33,7 +33,9 @@ def study_tables(study: Study, fields: Sequence[Field]) -> dict[str, pd.DataFram
 
 def _settings(study: Study, fields: Sequence[Field]) -> dict[str, object]:
     by_role = {field.role: field.id for field in fields}
-    window = study.measurements.window_hours if study.measurements else _NEITHER
+    # A frozen model predicts at the end of its window, also from values that were taken elsewhere.
+    trained = study.frozen.window_hours if study.frozen else None
+    window = study.measurements.window_hours if study.measurements else trained or _NEITHER
     later = study.kinetics.window_hours or _NEITHER
     holdout = study.validation.holdout
     return {

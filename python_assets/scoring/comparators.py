@@ -13,7 +13,6 @@ from sepsimart.python_assets.scoring.cohort import Cohort
 from sepsimart.python_assets.scoring.decision import Decision
 from sepsimart.python_assets.scoring.scorer import Scorer, stack
 from sepsimart.python_assets.study.catalogue import Marker
-from sepsimart.python_assets.study.cohort import ComparatorMapping
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.verdicts import N_READINGS
 
@@ -109,7 +108,7 @@ def fixed_scorers(study: Study, cohort: Cohort) -> Iterator[FixedScorer]:
         )
     for name, comparator in study.comparators.items():
         score = Marker(name, name, "", comparator.direction)
-        recipe = GivenProbability if _is_probability(comparator, cohort.comparators[name]) else SingleValue
+        recipe = GivenProbability if _is_probability(study, name, cohort.comparators[name]) else SingleValue
         yield recipe(name=f"comparator:{name}", label=name, kind="comparator", analysis_set=stays, marker=score)
     if study.counts_readings:
         count = Marker("n_readings", "Number of readings", "", "high_is_bad")
@@ -120,9 +119,13 @@ def fixed_scorers(study: Study, cohort: Cohort) -> Iterator[FixedScorer]:
             yield BedsideRule(name=rule.lower(), label=label, kind="comparator", analysis_set=stays, rule=rule)
 
 
-def _is_probability(comparator: ComparatorMapping, values: "pd.Series[float]") -> bool:
+def _is_probability(study: Study, name: str, values: "pd.Series[float]") -> bool:
+    comparator = study.comparators[name]
     if comparator.probability is not None:
         return comparator.probability
+    # Left to the values, the few stays that a frozen model may score could pass 0 or 1 points for probabilities.
+    if study.frozen and (trained := study.frozen.comparators.get(name)) and trained.probability is not None:
+        return trained.probability
     return comparator.direction == "high_is_bad" and bool(values.min() >= 0 and values.max() <= 1)
 
 

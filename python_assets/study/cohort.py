@@ -1,6 +1,8 @@
 """The parts of the study file that describe the cohort: its stays, readings, outcome and variables."""
 
+from collections import Counter
 from datetime import date
+from itertools import chain
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -155,6 +157,14 @@ class CovariateMapping(Mapping):
 
     type: Literal["number", "category"] = "number"
     """Whether its values are numbers or levels."""
+    levels: dict[Name, Codes] = {}
+    """For a category, {level: [its other spellings in this file]}. Any other value is then unusable."""
+
+    @property
+    def spellings(self) -> dict[str, list[str]]:
+        """By level. Its own name spells it too, unless that is listed for another, as in {0: [1], 1: [2]}."""
+        listed = {code.strip().lower() for codes in (*self.levels.values(), self.missing) for code in codes}
+        return {level: [*codes, *[level] * (level.lower() not in listed)] for level, codes in self.levels.items()}
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -162,6 +172,11 @@ class CovariateMapping(Mapping):
             raise ValueError("give either `column` or `codes`")
         if self.range and self.type == "category":
             raise ValueError("a category has no `range`")
+        if self.levels and self.type != "category":
+            raise ValueError("`levels` needs `type: category`")
+        lists = [{code.strip().lower() for code in codes} for codes in (*self.levels.values(), self.missing)]
+        if twice := [code for code, n in Counter(chain(*lists)).items() if n > 1]:
+            raise ValueError(f"{min(twice)!r} is listed twice under `levels` and `missing`; keep one")
         return self
 
 

@@ -26,3 +26,15 @@ def test_each_period_is_judged_on_its_own_stays():
     assert first.loc["calibration_slope", "ci_low"] < 1 < first.loc["calibration_slope", "ci_high"]
     assert second.loc["auroc", ["n_stays", "note"]].tolist() == [8, "fewer than 10 events"]
     assert second.loc["event_rate", "estimate"] == outcome[200:208].mean()
+
+
+def test_a_period_is_weighted_for_censoring():
+    rng, position = np.random.default_rng(0), np.arange(200)
+    risk, weight = rng.normal(size=200), rng.uniform(1, 4, 200)
+    outcome = (rng.random(200) < expit(risk)).astype(float)
+    starts = pd.Series(pd.to_datetime(["2024-01-01"] * 200))
+    rows = period_metrics(Sample(position, position, outcome, weight, risk, expit(risk), risk), starts, 10)
+    found = pd.DataFrame(rows).set_index("metric")["estimate"]
+    assert found["auroc"] == pytest.approx(roc_auc_score(outcome, risk, sample_weight=weight))
+    assert found["event_rate"] == pytest.approx(np.average(outcome, weights=weight))
+    assert found["mean_probability"] == pytest.approx(np.average(expit(risk), weights=weight))

@@ -8,23 +8,40 @@ import pytest
 from sepsimart.orchestration.tables import declared_tables, published_tables
 from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.frozen.file import checksum, read_model, write_model
-from sepsimart.python_assets.frozen.rows import Tables
+from sepsimart.python_assets.frozen.states import COLUMNS
 from tests.frozen.hospital import FORMAT_1
 
 TEXT = (FORMAT_1 / "model.json").read_text()
 MODEL = read_model(FORMAT_1 / "model.json")
 
 
-def resealed(change):
+def resealed(change, version=1):
     document = json.loads(TEXT)
+    if version == 2:
+        document |= {"format_version": 2, "model": MODEL.model_dump(mode="json")}
     change(document["model"])
     return json.dumps(document | {"checksum": checksum(document["model"])})
 
 
 def test_the_format_holds_every_parameter_table_whole():
-    assert {table.name for table in published_tables() if table.meta.get("parameters")} <= Tables.model_fields.keys()
-    for name in Tables.model_fields:
-        assert set(Tables.columns(name)) == set(declared_tables()[name].column_names), name
+    assert {table.name for table in published_tables() if table.meta.get("parameters")} <= COLUMNS.keys()
+    for name, columns in COLUMNS.items():
+        assert set(columns) == set(declared_tables()[name].column_names) - {"probability_source"}, name
+
+
+def test_format_1_opens_with_every_row():
+    for name, stored in json.loads(TEXT)["model"]["tables"].items():
+        assert MODEL.rows(name) == [row | {"level": None} if name == "training_bins" else row for row in stored], name
+
+
+def test_format_2_is_a_list_of_scorers_states(tmp_path):
+    write_model(MODEL, tmp_path / "model.json")
+    document = json.loads((tmp_path / "model.json").read_text())
+    recipes = {entry["scorer"]: entry["recipe"] for entry in document["model"]["scorers"]}
+    assert (document["format_version"], len(recipes)) == (2, 17)
+    assert [recipes[name] for name in ("bei", "bei_shaped", "ebm", "qsofa")] == [
+        *("entropy_index", "shaped_index", "learner", "fixed")
+    ]
 
 
 def test_a_written_model_is_private_and_reads_back_the_same(tmp_path):
@@ -47,11 +64,14 @@ def test_other_line_ends_and_a_byte_order_mark_do_no_harm(tmp_path):
         (TEXT[: len(TEXT) // 2], "cut short"),
         (TEXT.replace('"weight": 0.', '"weight": 1.', 1), "checksum does not match"),
         (TEXT.replace('"checksum"', '"sum"'), "a part of it is missing"),
-        ('{"format": "sepsimart-model", "format_version": 2}', "newer sepsimart"),
+        ('{"format": "sepsimart-model", "format_version": 3}', "newer sepsimart"),
+        (resealed(lambda model: model["scorers"][0].update(recipe="new"), 2), "newer than this sepsimart"),
+        (resealed(lambda model: model["scorers"].append(model["scorers"][-1]), 2), "listed twice"),
+        (resealed(lambda model: model["scorers"].pop(1), 2), "indices is missing"),
         (resealed(lambda model: model.update(extra=1)), "model.extra"),
         (resealed(lambda model: model["tables"]["marker_weights"][0].update(weight="0.1")), "marker_weights.0.weight"),
         (resealed(lambda model: model["tables"]["marker_weights"].pop()), "weights are not the panel's"),
-        (resealed(lambda model: model["tables"]["model_imputers"].clear()), "no imputer"),
+        (resealed(lambda model: model["tables"]["model_imputers"].clear()), "a part of it is missing"),
         (resealed(lambda model: model["markers"]["sodium"].update(normal=None)), "goes with `two_sided`"),
     ],
     ids=lambda value: value if len(value) < 40 else "",

@@ -30,18 +30,26 @@ def test_the_training_cohort_gets_its_scores_again(run_once, tmp_path):
     study = shutil.copytree(fitted.parent / "input", tmp_path / "input") / "study.yml"
     study.write_text(study.read_text() + "model: model.json\n")
     assert sepsimart("freeze", study.with_name("model.json"), "--out", fitted).status == 0
-    assert "These look like the training stays" in sepsimart("run", study, "--out", out).out
+    assert "training stays, marked in_sample" in " ".join(sepsimart("run", study, "--out", out).out.split())
 
     before, after = Warehouse(fitted), Warehouse(out)
     assert {"bei", "bei_equal", "bei_shaped", "logistic", "ebm", "xgboost", "lightgbm"} < set(after.sql(SCORES).scorer)
-    for table in ("index_scores", "explanations", "scorers", "markers"):
-        assert_same(after.sql(f"from {table} order by all"), before.sql(f"from {table} order by all"))
-    assert_same(after.sql(SCORES), before.sql(SCORES))
-    held_out = before.sql("select scorer, stay_id, risk_score, alert from predictions where validation = 'holdout'")
-    external = after.sql("select scorer, stay_id, risk_score, alert from predictions where validation = 'external'")
-    assert_same(held_out[["scorer", "stay_id"]].merge(external), held_out)
+    for query in ("from index_scores", "from explanations", "select * exclude threshold from scorers", "from markers"):
+        assert_same(after.sql(f"{query} order by all"), before.sql(f"{query} order by all"))
+    assert_same(after.sql("from scores order by all"), before.sql("from scores order by all"))
+    # With no new stay, the external validation is the old holdout's.
+    for query in (
+        "select scorer, stay_id, risk_score, alert from predictions",
+        "select * exclude validation from index_validation",
+        "select scorer, metric, estimate, n_stays from metrics",
+    ):
+        kept = "scorer in (select scorer from scores)" if "scorer" in query else "true"
+        external, held_out = (
+            f"{query} where validation = '{v}' and {kept} order by all" for v in ("external", "holdout")
+        )
+        assert_same(after.sql(external), before.sql(held_out))
     assert_same(after.sql("select model_id from release"), before.sql("select model_id from release"))
-    assert after.sql("select max(abs(value)) as drift from drift")["drift"][0] < 1e-12
+    assert after.sql("from drift").empty
     assert after.sql("from folds").empty
 
     text = study.with_name("model.json").read_text()
@@ -62,6 +70,7 @@ def write_second_hospital(folder):
     """Its own names, units and codes for sex; no ferritin; higher breathing rates; and fewer deaths."""
     table = stays(600, seed=3, event_rate=0.15).rename(columns={"news": "mews"})
     table = table.assign(BUN=table["urea"] * 2.801, rr=table["resp_rate"] + 4, sex=table["sex"].replace("M", "male"))
+    table.loc[:2, "sex"] = "other"
     readings = table[["id"]].assign(code="Lac", value=table["lactate"] * 9.008, hours=2)
     return frozen_study(
         folder,
@@ -73,6 +82,7 @@ def write_second_hospital(folder):
         | {"urea": {"column": "BUN", "unit": "mg/dL BUN"}, "resp_rate": {"column": "rr"}}
         | {"lactate": {"codes": ["Lac", "Lactate"], "unit": "mg/dL"}},
         comparators={"mews": {"column": "mews", "direction": "high_is_bad"}},
+        covariates={"age": {"column": "age"}, "sex": {"column": "sex", "levels": {"M": "male", "other": []}}},
         subgroups=["sex"],
         analyses=["survival", "baselines", "kinetics"],
         kinetics={"window_hours": [24, 48]},
@@ -102,8 +112,16 @@ def test_a_second_hospital_gets_an_external_validation(out):
 def test_a_lacking_marker_counts_against_coverage_and_drifts(out):
     warehouse = Warehouse(out)
     assert warehouse.sql("from index_scores")["coverage"].max() == pytest.approx(6 / 7)
-    drifted = warehouse.sql("select name, statistic from drift where drifted and kind = 'marker' order by 1")
+    drifted = warehouse.sql(
+        "select name, statistic from drift where drifted and kind <> 'score' and scope = 'all' order by 1"
+    )
     assert drifted.to_numpy().tolist() == [["ferritin", "missing_rate_change"], ["resp_rate", "psi"]]
+
+
+def test_a_category_is_read_by_its_levels(out):
+    levels = Warehouse(out).sql("select level from covariate_values where covariate = 'sex' order by stay_id")["level"]
+    assert levels.tolist() == ["other"] * 3 + stays(600, seed=3, event_rate=0.15)["sex"].str.lower().tolist()[3:]
+    assert Warehouse(out).sql("from explanations where term = 'sex' and scorer = 'ebm'")["is_imputed"].sum() == 3
 
 
 def test_the_proposed_recalibration_meets_the_observed_rate(out):
@@ -180,3 +198,4 @@ def test_physionet_set_a_carries_over_to_set_b(tmp_path):
     auroc = warehouse.sql("from metrics where (scorer, validation, metric) = ('bei_shaped', 'external', 'auroc')")
     assert auroc["estimate"].item() >= 0.735
     assert warehouse.sql("from drift where drifted").empty
+    assert warehouse.sql("from recognised_stays").empty

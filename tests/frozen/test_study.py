@@ -7,6 +7,8 @@ from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.frozen.file import read_model, write_model
 from sepsimart.python_assets.frozen.inputs import input_table
 from sepsimart.python_assets.landing.digest import files_digest, study_digest
+from sepsimart.python_assets.landing.study_tables import study_tables
+from sepsimart.python_assets.scoring.comparators import GivenProbability, fixed_scorers
 from sepsimart.python_assets.study.loading import load_study
 from tests.frozen.hospital import FORMAT_1, MARKERS, OUTCOME, frozen_study
 from tests.support.cohorts import cohort_of
@@ -66,27 +68,48 @@ def test_a_contradiction_is_refused(tmp_path, keys, cause):
 
 
 def test_an_analysis_that_the_model_lacks_is_refused(tmp_path):
-    tables = MODEL.tables.model_copy(update={"model_parameters": []})
-    write_model(MODEL.model_copy(update={"tables": tables}), tmp_path / "index.json")
+    scorers = [entry for entry in MODEL.scorers if entry.recipe != "learner"]
+    write_model(MODEL.model_copy(update={"scorers": scorers, "covariates": {}}), tmp_path / "index.json")
     with pytest.raises(InputError, match="frozen without `models`"):
         load_study(frozen_study(tmp_path, model="index.json", analyses=["models"]))
 
 
-@pytest.mark.parametrize(
-    ("stated", "window", "note"),
-    [
-        ({}, (0, 6), None),
-        ({"take": "last"}, (0, 6), "the last reading, where training took the first"),
-        ({"window_hours": [0, 48]}, (0, 48), "from hours 0 to 48, where training took 0 to 6"),
-    ],
-)
-def test_the_window_and_take_are_the_models_or_else_reported(tmp_path, stated, window, note):
+def windowed_study(folder, **stated):
     markers = MODEL.markers | {"gcs": MODEL.markers["gcs"].model_copy(update={"take": "first"})}
-    write_model(MODEL.model_copy(update={"window_hours": (0, 6), "markers": markers}), tmp_path / "model.json")
+    write_model(MODEL.model_copy(update={"window_hours": (0, 6), "markers": markers}), folder / "model.json")
     keys = {"model": "model.json", "markers": {"gcs": {"codes": ["GCS"]}}, "measurements": LONG | stated}
-    study = load_study(frozen_study(tmp_path, None, "id\n", **keys))
-    assert study.measurements.window_hours == window
+    return load_study(frozen_study(folder, None, "id\n", **keys))
+
+
+@pytest.mark.parametrize(
+    ("stated", "note"), [({}, None), ({"take": "last"}, "the last reading, where training took the first")]
+)
+def test_the_take_is_the_models_or_else_reported(tmp_path, stated, note):
+    study = windowed_study(tmp_path, **stated)
+    assert study.measurements.window_hours == (0, 6)
     assert input_table(study, study.frozen, cohort_of({"gcs": [15]}, [0]))["note"][0] == note
+
+
+def test_the_window_must_be_the_models(tmp_path):
+    with pytest.raises(InputError, match="from the readings of hours 0 to 6"):
+        windowed_study(tmp_path, window_hours=[0, 48])
+    from_columns = load_study(frozen_study(tmp_path, model="model.json"))
+    assert study_tables(from_columns, [])["study_settings"]["window_to"].item() == 6
+
+
+def test_a_horizon_is_refused_where_the_model_counted_every_event(tmp_path):
+    origin = MODEL.origin.model_copy(update={"horizon_days": None})
+    write_model(MODEL.model_copy(update={"origin": origin, "had_follow_up": False}), tmp_path / "model.json")
+    assert load_study(frozen_study(tmp_path, model="model.json")).outcome.horizon_days == 28
+    write_model(MODEL.model_copy(update={"origin": origin}), tmp_path / "model.json")
+    with pytest.raises(InputError, match="fitted without a horizon"):
+        load_study(frozen_study(tmp_path, model="model.json"))
+
+
+def test_a_few_low_points_are_not_taken_for_probabilities(tmp_path):
+    study = load_study(frozen_study(tmp_path, markers={"gcs": {"column": "gcs"}}))
+    cohort = cohort_of({"gcs": [15, 14]}, [0, 1], comparators={"news": [0, 1]})
+    assert not any(isinstance(scorer, GivenProbability) for scorer in fixed_scorers(study, cohort))
 
 
 def test_a_replaced_model_is_a_change_that_a_deployment_picks_up(tmp_path):

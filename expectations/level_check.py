@@ -1,0 +1,55 @@
+"""The input gate's check that each category is spelled as the frozen model knows it."""
+
+import pandas as pd
+
+from sepsimart.expectations.check import Check, Evidence, is_new
+from sepsimart.python_assets.frozen.inputs import listed_levels
+from sepsimart.python_assets.study.settings import Gates
+
+
+def _unknown_shares(evidence: Evidence) -> pd.DataFrame:
+    study, rows = evidence.study, []
+    model, gates, default = study.frozen, study.gates, Gates()
+    assert model
+    levels, covariates, new = model.levels, evidence.cohort.covariates, is_new(evidence)
+    for name in sorted(name for name in study.covariates if levels.get(name)):
+        share = gates.markers.get(name, gates).max_unusable_share
+        is_changed = (share, gates.min_unusable_count) != (default.max_unusable_share, default.min_unusable_count)
+        # The model's own stays would outnumber new ones that are spelled another way.
+        groups = [values for values in (covariates[name].dropna(), covariates[name][new].dropna()) if len(values)]
+        measured = [
+            {
+                "subject": name,
+                "observed": 1 - values.isin(levels[name]).mean(),
+                # As for other unusable values, beyond the rare levels that training had too.
+                "at_most": min(
+                    model.covariates[name].rare_share + max(share, (gates.min_unusable_count - 1) / len(values)) + 1e-9,
+                    1,
+                ),
+                "limit_changed": is_changed,
+            }
+            for values in groups
+        ]
+        rows += sorted(measured, key=lambda row: row["observed"] - row["at_most"])[-1:]
+    return pd.DataFrame(rows)
+
+
+def _explain(evidence: Evidence, failed: pd.DataFrame) -> str:
+    study = evidence.study
+    assert study.frozen
+    levels = study.frozen.levels
+    return "\n".join(
+        f"{study.file.name}: {share:.0%} of the values of {name} are unusable, since they are none of the model's "
+        f"levels ({listed_levels(levels[name])}). Say how the file spells each under `covariates.{name}.levels`, as "
+        f"in {{{levels[name][0]}: [SPELLING]}}. List those that the model lacks under `covariates.{name}.missing`."
+        for name, share in failed[["subject", "observed"]].to_numpy()
+    )
+
+
+LEVELS_MATCH_TRAINING = Check(
+    "levels_match_training",
+    "The share of a category's values whose level the frozen model does not know",
+    _unknown_shares,
+    _explain,
+    applies=lambda study: bool(study.frozen) and study.runs("models"),
+)

@@ -1,0 +1,12 @@
+"""A cut point without the digits that come from the patients next to it."""
+
+from math import ceil, log10
+
+
+def roundest_between(low: float, high: float) -> float:
+    """The number with the fewest digits that lies between these two and is neither; of several, the middlemost."""
+    middle, margin = float(low + high) / 2, (high - low) * 1e-3
+    decimals = -ceil(log10(max(abs(low), abs(high)))) - 1
+    while not low + margin <= (rounded := round(middle, decimals)) <= high - margin:
+        decimals += 1
+    return rounded + 0.0  # never -0.0
