@@ -3,6 +3,7 @@
 The sorted values are cut into bands of at least ten patients, and a rounded value in the middle stands for each band.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -86,6 +87,7 @@ def has_enough(patients: Ints, min_patients: int = MIN_PATIENTS) -> bool:
 
 def _round_between(lower: float, upper: float) -> float:
     """The middle of a band's quartiles, without the digits in which its patients differ."""
-    if np.isclose(lower, upper, rtol=1e-9, atol=0):
+    if math.isclose(lower, upper):
         return float(f"{lower:.10g}")
-    return round((lower + upper) / 2, -int(np.floor(np.log10(upper - lower) + 1e-6)))
+    # The margin keeps 2.3 - 2.2, which is 0.0999..., at one decimal.
+    return round((lower + upper) / 2, -math.floor(math.log10(upper - lower) + 1e-6))
