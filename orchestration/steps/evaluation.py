@@ -1,5 +1,6 @@
 """Judges every scorer from its out-of-sample predictions, and describes the cohort."""
 
+from dataclasses import replace
 from threading import Lock
 
 import pandas as pd
@@ -36,12 +37,15 @@ def evaluate_scorers(build: Build) -> Tables:
             )
 
     found = build.query("select distinct scorer, validation from predictions")
-    study = build.study
+    study, cohort = build.study, build.cohort
     if study.frozen and study.outcome.is_mapped:
         # Also while no outcome is known yet, so that each metric is there to say so.
         found = build.query("select scorer, 'external' as validation from scorers")
+        # The bootstrap draws patients with a known outcome, and training stays must not change an interval.
+        left_out = cohort.stays["stay_id"].isin(build.query("from recognised_stays where not is_external")["stay_id"])
+        cohort = replace(cohort, stays=cohort.stays.assign(outcome=cohort.stays["outcome"].mask(left_out)))
     evaluation = Evaluation(
-        build.cohort,
+        cohort,
         build.read("scorers"),
         {str(scorer): list(validations) for scorer, validations in found.groupby("scorer")["validation"]},
         read,
