@@ -1,44 +1,44 @@
-"""Starts Streamlit on this machine's loopback address, with everything that would reach the network turned off."""
+"""Serves the Streamlit app behind a token, with everything that would reach the network turned off."""
 
+import os
+from contextlib import suppress
 from pathlib import Path
 
-from streamlit import net_util
-from streamlit.web import bootstrap
-
 from sepsimart.dashboard.charts.style import BLUE, INK
-from sepsimart.orchestration.ports import HOST, require_free_port
+from sepsimart.orchestration.access import choose_token
+from sepsimart.orchestration.ports import HOST, listen, print_address, serve_guarded
 from sepsimart.orchestration.workspace import WAREHOUSE
 
-# These outrank the user's own Streamlit settings.
-OPTIONS = {
-    "server.address": HOST,
-    "server.allowedHosts": [HOST, "localhost"],  # a web page cannot reach us by pointing its own name here
-    "server.enableCORS": True,
-    "server.enableXsrfProtection": True,
-    "server.enableAgentApi": False,
-    "server.baseUrlPath": "",
-    "server.headless": True,
-    "server.fileWatcherType": "none",
-    "browser.gatherUsageStats": False,
-    "client.toolbarMode": "minimal",
-    "client.showErrorDetails": "none",
-    "client.showErrorLinks": False,
-    "global.developmentMode": False,
-    "logger.level": "critical",  # its warnings and tracebacks can quote patients' values
-    "logger.hideWelcomeMessage": True,
-    "runner.magicEnabled": False,
-    "theme.base": "light",
-    "theme.primaryColor": BLUE,
-    "theme.textColor": INK,
+# Environment variables outrank the user's own Streamlit settings files.
+_SETTINGS = {
+    "STREAMLIT_SERVER_ALLOWED_HOSTS": f"{HOST} localhost",
+    "STREAMLIT_SERVER_ENABLE_CORS": "true",
+    "STREAMLIT_SERVER_ENABLE_XSRF_PROTECTION": "true",
+    "STREAMLIT_SERVER_ENABLE_AGENT_API": "false",
+    "STREAMLIT_SERVER_BASE_URL_PATH": "/",
+    "STREAMLIT_SERVER_HEADLESS": "true",
+    "STREAMLIT_SERVER_FILE_WATCHER_TYPE": "none",
+    "STREAMLIT_BROWSER_GATHER_USAGE_STATS": "false",
+    "STREAMLIT_CLIENT_TOOLBAR_MODE": "minimal",
+    "STREAMLIT_CLIENT_SHOW_ERROR_DETAILS": "none",
+    "STREAMLIT_CLIENT_SHOW_ERROR_LINKS": "false",
+    "STREAMLIT_GLOBAL_DEVELOPMENT_MODE": "false",
+    "STREAMLIT_LOGGER_LEVEL": "critical",  # its warnings and tracebacks can quote patients' values
+    "STREAMLIT_THEME_BASE": "light",
+    "STREAMLIT_THEME_PRIMARY_COLOR": BLUE,
+    "STREAMLIT_THEME_TEXT_COLOR": INK,
 }
 
 
 def serve_dashboard(out: Path, port: int) -> None:
     """Runs until it is interrupted or terminated."""
-    require_free_port(port)
-    # Faced with a request from another site, Streamlit would ask the internet for this machine's address.
-    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
-    options = OPTIONS | {"server.port": port}
-    bootstrap.load_config_options(options)
-    print(f"The dashboard of {out} is starting at http://{HOST}:{port}. Ctrl-C stops it.", flush=True)
-    bootstrap.run(str(Path(__file__).parent / "app" / "script.py"), False, [str(out.absolute() / WAREHOUSE)], options)
+    token, warehouse = choose_token(), out.absolute() / WAREHOUSE
+    with listen(port) as listener, suppress(KeyboardInterrupt):
+        print_address(f"The dashboard of {out}", listener, token)
+        # Streamlit reads its settings once, so they must be in place before it is imported.
+        os.environ |= _SETTINGS
+        import streamlit as st
+
+        from sepsimart.dashboard.app.script import main
+
+        serve_guarded(st.App(lambda: main(warehouse)), listener, token)

@@ -58,6 +58,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # dbt, Dagster and Great Expectations make millions of lasting objects, which the collector would keep revisiting.
     gc.set_threshold(200_000, 20, 20)
     atexit.register(gc.freeze)
+    # After a forced exit Python's helper process frees dbt's semaphores, and would warn that it had to.
+    os.environ.setdefault("PYTHONWARNINGS", "ignore::UserWarning:multiprocessing.resource_tracker")
     try:
         # `serve` has other processes to stop, and keeps its own deadline.
         deadline = nullcontext() if parsed.command == "serve" else prompt_exit()

@@ -1,14 +1,54 @@
-"""Where sepsimart's servers listen: this machine's loopback address alone."""
+"""Where sepsimart's servers listen: one port of this machine's loopback address, behind a token."""
 
+import os
 import socket
+import stat
+import sys
+from contextlib import suppress
+from urllib.parse import quote
 
-from sepsimart.python_assets.errors import InputError
+import uvicorn
+from starlette.types import ASGIApp
+
+from sepsimart.orchestration.access import TOKEN_VARIABLE, TokenGuard
+from sepsimart.python_assets.errors import InputError, SepsimartError
 
 HOST = "127.0.0.1"
 
 
-def require_free_port(port: int) -> None:
+def listen(port: int) -> socket.socket:
+    """Take the port before its address is printed, so that no other program can be the one that receives the token."""
     try:
-        socket.create_server((HOST, port)).close()
+        return socket.create_server((HOST, port))
     except (OSError, OverflowError):
         raise InputError(f"Port {port} is taken or not allowed. Choose another with --port.") from None
+
+
+def print_address(what: str, listener: socket.socket, token: str) -> None:
+    """Output that is not a terminal may be a log. A token that the user chose lasts, so it stays out of that."""
+    shown = quote(os.fsencode(token), safe="")
+    if token == os.environ.get(TOKEN_VARIABLE) and not sys.stdout.isatty():
+        shown = f"${TOKEN_VARIABLE}"
+    else:
+        _close_output_file_to_others()
+    address = f"http://{HOST}:{listener.getsockname()[1]}/?token={shown}"
+    print(f"{what} is starting. Ctrl-C stops it. Its address holds the token that opens it:\n\n    {address}\n")
+    sys.stdout.flush()
+
+
+def serve_guarded(app: ASGIApp, listener: socket.socket, token: str) -> None:
+    """Runs until it is interrupted or terminated."""
+    # uvicorn's log would hold addresses with the token, and tracebacks that can quote patients' values.
+    config = uvicorn.Config(TokenGuard(app, token), log_level="critical", access_log=False, timeout_graceful_shutdown=1)
+    server = uvicorn.Server(config)
+    server.run([listener])
+    if not server.started:
+        raise SepsimartError("The web server did not start. Please report this fault.")
+
+
+def _close_output_file_to_others() -> None:
+    with suppress(OSError):
+        output = sys.stdout.fileno()
+        mode = os.fstat(output).st_mode
+        if stat.S_ISREG(mode):
+            os.fchmod(output, stat.S_IMODE(mode) & ~(stat.S_IRWXG | stat.S_IRWXO))

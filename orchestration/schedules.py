@@ -12,6 +12,7 @@ import dagster as dg
 from sepsimart.orchestration.build import Build
 from sepsimart.orchestration.job import job_name, study_definitions
 from sepsimart.orchestration.refresh import open_build, open_refresh, refuse_other_study
+from sepsimart.orchestration.stopping import prompt_exit
 from sepsimart.python_assets.errors import InputError, without_data
 from sepsimart.python_assets.landing.digest import study_files
 from sepsimart.python_assets.study.loading import load_study
@@ -20,11 +21,15 @@ from sepsimart.python_assets.study.schema import Study
 QUIET_SECONDS = 60
 
 
-def scheduled_definitions(study: Study, out: Path) -> dg.Definitions:
+def scheduled_definitions(study: Study, out: Path, *, served_since: float | None = None) -> dg.Definitions:
+    """`sepsimart serve` gives the time at which it started. A deployment of the user's own gives none."""
+
     @dg.resource(config_schema={flag: dg.Field(bool, default_value=False) for flag in ("force", "allow_shrink")})
     def build_resource(context: dg.InitResourceContext) -> Iterator[Build]:
         flags, log = context.resource_config, context.log or dg.get_dagster_logger()
         with ExitStack() as held:
+            if served_since:  # elsewhere the process may be a notebook's, which an interrupt must not end
+                held.enter_context(prompt_exit())
             try:
                 if _is_refresh(study, context.run):
                     opened = open_refresh(
@@ -48,7 +53,7 @@ def scheduled_definitions(study: Study, out: Path) -> dg.Definitions:
         description=f"Refreshes once the study's files have changed and then stayed the same for {QUIET_SECONDS} s.",
     )
     def inputs_changed(context: dg.SensorEvaluationContext) -> dg.SensorResult:
-        return watch_inputs(study.file, context.cursor, time.time())
+        return watch_inputs(study.file, context.cursor, time.time(), served_since)
 
     definitions = study_definitions(study, build_resource)
     triggers = dg.Definitions(schedules=_schedules(study), sensors=[inputs_changed])
@@ -60,14 +65,19 @@ def _is_refresh(study: Study, run: dg.DagsterRun | None) -> bool:
     return not (run and run.asset_selection) or dg.AssetKey([study.slug, "release"]) in run.asset_selection
 
 
-def watch_inputs(study_file: Path, cursor: str | None, now: float) -> dg.SensorResult:
-    """An export may take minutes to write, so a change counts only once the files have stopped changing."""
+def watch_inputs(
+    study_file: Path, cursor: str | None, now: float, served_since: float | None = None
+) -> dg.SensorResult:
+    """An export may take minutes to write, so a change counts only once the files have stopped changing.
+
+    A new start of `serve` counts as a change, which makes up for a refresh that its stop cut short or missed.
+    """
     try:
         stats = [(file, file.stat()) for file in (study_file, *study_files(load_study(study_file)))]
         seen = repr([(file, status.st_size, status.st_mtime_ns) for file, status in stats])
     except (InputError, OSError) as error:
         seen = repr(error)  # if it lasts, a run fails on it and tells people
-    signature = hashlib.sha256(seen.encode()).hexdigest()
+    signature = hashlib.sha256(f"{served_since} {seen}".encode()).hexdigest()
     state = json.loads(cursor or "{}")
     if state.get("signature") != signature:
         waiting = json.dumps({"signature": signature, "since": now})

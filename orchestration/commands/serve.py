@@ -13,7 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from sepsimart.orchestration.serving import serve
+    from sepsimart.orchestration.serving.serve import serve
     from sepsimart.python_assets.study.loading import load_study
 
     serve([load_study(file) for file in arguments.studies], arguments.out, arguments.port)

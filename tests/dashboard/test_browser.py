@@ -1,59 +1,39 @@
 """The dashboard and the report in Chromium. One server runs throughout, and each test publishes a release under it."""
 
-import os
 import shutil
-import socket
-import subprocess
-import time
-from types import SimpleNamespace
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from sepsimart import Warehouse
 from tests.dashboard.releases import FORMULA, MARKDOWN, SCRIPT, altered, charts, opened
 from tests.dashboard.releases import page as blocks_of
-from tests.support.commands import SEPSIMART, sepsimart
+from tests.support.commands import sepsimart
+from tests.support.servers import client, started, websocket_status
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
 expect.set_options(timeout=60_000)
 
 PAGES = ("Patients", "Index", "Validation", "Survival", "Models", "Data and drift", "Overview")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Chromium is not on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+USERS_OWN_SETTINGS = """
+server = {address = "0.0.0.0", baseUrlPath = "elsewhere"}
+browser = {gatherUsageStats = true}
+client = {toolbarMode = "developer"}
+"""
 
 
 @pytest.fixture(scope="module")
 def server(browser, tmp_path_factory):
+    """It starts among Streamlit settings that must have no effect."""
     folder = tmp_path_factory.mktemp("served")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command, log = [*SEPSIMART, "dashboard", "--out", folder / "out", "--port", str(port)], folder / "log"
-    environment = {name: value for name, value in os.environ.items() if name != "SEPSIMART_DEBUG"}
-    with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output, env=environment) as process:
-        try:
-            deadline = time.monotonic() + 90
-            while not _answers(port):
-                assert process.poll() is None, log.read_text()
-                assert time.monotonic() < deadline
-                time.sleep(0.2)
-            yield SimpleNamespace(url=f"http://127.0.0.1:{port}/", out=folder / "out", log=log)
-            process.terminate()
-            assert process.wait(30) == 0
-        finally:
-            process.kill()
-
-
-def _answers(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+    (folder / ".streamlit").mkdir()
+    (folder / ".streamlit" / "config.toml").write_text(USERS_OWN_SETTINGS)
+    with started("dashboard", "--out", folder / "out", log=folder / "log", cwd=folder) as server:
+        client().get(server.url)  # waits until it is ready
+        yield server
 
 
 @pytest.fixture
@@ -74,10 +54,14 @@ def tab(browser, server):
     assert faults == []
 
 
+def served(server):
+    return server.log.parent / "out"
+
+
 def publish(server, out):
-    server.out.mkdir(exist_ok=True)
-    shutil.copy(out / "warehouse.duckdb", server.out / "incoming")
-    (server.out / "incoming").replace(server.out / "warehouse.duckdb")
+    served(server).mkdir(exist_ok=True)
+    shutil.copy(out / "warehouse.duckdb", served(server) / "incoming")
+    (served(server) / "incoming").replace(served(server) / "warehouse.duckdb")
 
 
 def visit(tab, out, title):
@@ -101,9 +85,48 @@ def choose(tab, question, option):
     tab.get_by_role("option", name=option, exact=True).click()
 
 
+def test_nothing_answers_without_the_token(server):
+    for path in ("", "patients", "favicon.png", "static/js/index.js", "media/1.csv", "_stcore/health"):
+        assert client().get(server.url + path).status_code == 403
+    assert websocket_status(server.url + "_stcore/stream") == 403
+    assert websocket_status(f"{server.url}_stcore/stream?token={server.token}") == 101
+    assert server.listening() == {("127.0.0.1", urlsplit(server.url).port)}
+    assert server.log.read_text().count(server.token) == 1
+
+
+class BlankPage(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(200)
+        self.send_header("Content-Type", "text/html")
+        self.end_headers()
+
+
+def test_the_token_opens_one_browser_for_our_own_page(browser, server, demo_out):
+    publish(server, demo_out)
+    opens_stream = """url => new Promise(done => {
+        const stream = new WebSocket(url.replace("http", "ws") + "_stcore/stream");
+        stream.onopen = () => done(true);
+        stream.onerror = () => done(false);
+    })"""
+    with browser.new_context() as context, ThreadingHTTPServer(("127.0.0.1", 0), BlankPage) as neighbour:
+        tab = context.new_page()
+        assert tab.goto(server.url).status == 403
+        assert not tab.evaluate(opens_stream, server.url)
+        for token, shown in (("a guess", "not the right one"), (server.token, "synthetic index demo")):
+            tab.get_by_label("Token").fill(token)
+            tab.keyboard.press("Enter")
+            expect(tab.get_by_text(shown).first).to_be_visible()
+        assert (tab.url, tab.reload().status) == (server.url, 200)
+        assert tab.evaluate(opens_stream, server.url)
+        threading.Thread(target=neighbour.serve_forever, daemon=True).start()
+        tab.goto(f"http://127.0.0.1:{neighbour.server_port}/")
+        assert not tab.evaluate(opens_stream, server.url)
+        neighbour.shutdown()
+
+
 def test_a_new_release_shows_without_a_restart_or_a_reload(tab, server, demo_out, admission_out):
-    shutil.rmtree(server.out, ignore_errors=True)
-    tab.goto(server.url)
+    shutil.rmtree(served(server), ignore_errors=True)
+    tab.goto(server.address)
     expect(tab.get_by_text("there is no warehouse yet")).to_be_visible()
     for out, study in ((demo_out, "synthetic index demo"), (admission_out, "synthetic admission demo")):
         publish(server, out)
@@ -114,7 +137,7 @@ def test_a_new_release_shows_without_a_restart_or_a_reload(tab, server, demo_out
 def test_every_page(tab, server, name, request):
     publish(server, out := request.getfixturevalue(f"{name}_out"))
     logged = server.log.read_text()
-    tab.goto(server.url)
+    tab.goto(server.address)
     for title in PAGES:
         visit(tab, out, title)
     assert server.log.read_text() == logged
@@ -123,7 +146,7 @@ def test_every_page(tab, server, name, request):
 def test_a_reader_finds_a_stay(tab, server, demo_out):
     publish(server, demo_out)
     worst = Warehouse(demo_out).sql("select stay_id from index_scores order by bei")["stay_id"]
-    tab.goto(server.url)
+    tab.goto(server.address)
     visit(tab, demo_out, "Patients")
     expect(tab.locator("h3")).to_have_text(f"Stay {worst.iloc[0]}")
     tab.locator('[data-testid="stDataFrame"]').click(position={"x": 18, "y": 35 * 3 + 18})
@@ -137,7 +160,7 @@ def test_a_reader_finds_a_stay(tab, server, demo_out):
 
 def test_users_text_stays_text(tab, server, hostile_out):
     publish(server, hostile_out)
-    tab.goto(server.url)
+    tab.goto(server.address)
     expect(tab.locator("h1")).to_have_text(SCRIPT)
     for title, drawn in (("Patients", MARKDOWN), ("Index", SCRIPT), ("Validation", FORMULA), ("Survival", MARKDOWN)):
         visit(tab, hostile_out, title)
@@ -149,7 +172,7 @@ def test_users_text_stays_text(tab, server, hostile_out):
 
 def test_a_fault_shows_and_logs_no_value(tab, server, demo_out, tmp_path):
     publish(server, altered(demo_out, tmp_path, "update stays set outcome_status = 'a-private-value'"))
-    tab.goto(server.url)
+    tab.goto(server.address)
     tab.get_by_role("link", name="Patients").click()
     expect(tab.get_by_text("This page failed.")).to_be_visible()
     assert "KeyError" in server.log.read_text()

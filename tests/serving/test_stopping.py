@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from sepsimart import Warehouse
 from sepsimart.python_assets.threads import run_all
 
 
@@ -40,6 +41,7 @@ def test_a_signal_ends_an_endless_run(demo_out, tmp_path, where, stop):
     assert (running.returncode, said.splitlines()[-1]) == (130, "Interrupted.")
     assert not (out / ".sepsimart-build").exists()
     assert (out / "warehouse.duckdb").read_bytes() == before
+    assert Warehouse(out).sql("select arg_max(status, started_at) from refresh_attempts").iloc[0, 0] == "interrupted"
 
 
 def test_an_interrupt_does_not_wait_for_the_fits_under_way():

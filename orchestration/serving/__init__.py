@@ -1,0 +1,1 @@
+"""`sepsimart serve`: Dagster's page behind a token, and its daemon."""
