@@ -45,6 +45,8 @@ def without_data(error: BaseException, doing: str) -> SepsimartError:
         return SepsimartError(
             f"{doing}: the disk is full. Free some space and run again; the last release is untouched."
         )
+    if str(error) == "Query interrupted":  # what DuckDB makes of Ctrl-C or SIGTERM
+        return SepsimartError(f"{doing}: it was interrupted.")
     frames = traceback.extract_tb(error.__traceback__)
     places = "".join(
         f"\n  {'/'.join(Path(frame.filename).parts[-3:])}:{frame.lineno} in {frame.name}" for frame in frames

@@ -1,4 +1,4 @@
-"""What Streamlit runs for every page view. Its one argument is the warehouse's path."""
+"""What Streamlit runs for every page view."""
 
 import sys
 from datetime import UTC, datetime
@@ -76,7 +76,3 @@ def _identity(warehouse: Path) -> tuple[int, int] | None:
     except OSError:
         return None
     return status.st_ino, status.st_mtime_ns
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))
