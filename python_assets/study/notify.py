@@ -4,7 +4,7 @@ import logging
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Annotated
 from urllib.parse import quote
 
@@ -45,7 +45,8 @@ def service_of(address: str) -> "NotifyBase":
         raise ValueError(f"set {' and '.join(unset)} in the environment")
     # By default a message would show images from Apprise's site.
     asset = AppriseAsset(app_id="sepsimart", app_desc="sepsimart", app_url="", image_url_mask="", image_url_logo="")
-    with unlogged():
+    service = None
+    with unlogged(), suppress(Exception):
         service = Apprise.instantiate(_VARIABLE.sub(_value, address), asset)
     if service is None:
         raise ValueError(

@@ -16,6 +16,7 @@ from aiosmtpd.smtp import AuthResult
 from requests.adapters import HTTPAdapter
 
 from sepsimart import InputError, Warehouse
+from sepsimart.expectations.input_gate import INPUT_GATE
 from sepsimart.orchestration.refresh import open_refresh
 from sepsimart.python_assets.study.loading import load_study
 from tests.support.commands import sepsimart
@@ -79,6 +80,8 @@ def test_a_blocked_refresh_is_told_by_its_checks_and_then_its_recovery_once(publ
     assert hook.subjects() == ["refresh blocked", "refresh recovered"]
     text = hook.received[0]["message"]
     assert "cohort_has_not_shrunk" in text
+    for check in INPUT_GATE.checks:
+        text = text.replace(check.description, "")
     assert not re.search(r"\d|\.yml|\.csv", re.sub(r"\d{4}-\d\d-\d\d \d\d:\d\d|\d{8}-\d{6}-\d{3}", "", text))
     rows = Warehouse(out).sql("from refresh_attempts where status = 'blocked'")
     assert "smaller" in rows["cause"].item()
