@@ -1,154 +1,110 @@
-"""Rules for the calibration, decision, ROC and precision-recall curves.
-
-All of them cut one ranking of the same stays, so a cut in one could be subtracted from a cut in another. A curve keeps
-a point only if the events, and the non-events, between it and every cut that is already shown are none or many.
-"""
-
-from collections.abc import Iterable
+"""One scorer's alerts and curves, from the rounded counts of its out-of-sample predictions."""
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 
-from sepsimart.python_assets.arrays import Floats
-from sepsimart.python_assets.evaluation.estimate import Z_95
-from sepsimart.python_assets.evaluation.proportions import wilson_interval
-from sepsimart.python_assets.sharing.cells import (
-    Ladder,
-    Point,
-    any_small,
-    grain,
-    has_enough,
-    lies_on,
-    round_to,
-    without_counts,
-)
-from sepsimart.python_assets.sharing.ledger import Group
-from sepsimart.python_assets.sharing.sheet import Sharing, Sheet
+from sepsimart.python_assets.arrays import Flags, Floats
+from sepsimart.python_assets.evaluation.calibration import N_GROUPS
+from sepsimart.python_assets.evaluation.curves import FOCUS_PERCENTS, MAX_STEPS
+from sepsimart.python_assets.index.weights import rank_bins
+from sepsimart.python_assets.sharing.counts import FLAG, MIN_COUNT, Group, rate, rounded
 
-ALERTS = ["n_true_positive", "n_false_positive"]
-THRESHOLD_STEP_PERCENT = 5
+PERCENTS = np.arange(5, 100, 5)
 
 
-class Curves:
-    """Its methods are the three rules, which run in the order in which they stand here."""
-
-    def __init__(self) -> None:
-        self._ladders: dict[tuple[str, str], Ladder] = {}
-        self._totals: dict[tuple[str, str], Point] = {}
-        self._alerts: dict[tuple[str, str], Point] = {}
-
-    def calibration_bins(self, sheet: Sheet, sharing: Sharing) -> None:
-        pooled = []
-        for key, part in self._scored(sheet, sharing, "bin"):
-            events, stays = (part[name].to_numpy()[::-1] for name in ("n_events", "n_stays"))
-            path = np.column_stack([events.cumsum(), (stays - events).cumsum()])[::-1]
-            ladder = self._ladders[key] = self._ladder(sharing, key, path)
-            starts = np.array([True, *(ladder.admit(tuple(cut)) for cut in path[1:])])
-            pooled.append(_pooled_bins(part.assign(bin=starts.cumsum())))
-        if not _replace(sheet, pooled):
-            return
-        rows, is_counted = sheet.rows, self._is_counted(sheet, sharing)
-        sizes = rows.groupby(["scorer", "validation"])["n_stays"].transform("sum")
-        is_sized = sharing.ledger.shows_sizes(sizes)
-        for name in ("event_rate", "ci_low", "ci_high"):
-            rows[name] = np.where(is_counted, rows[name], without_counts(rows[name], rows["n_stays"], is_sized))
-        sheet.show("scorer validation bin event_rate ci_low ci_high")
-        sheet.show_rounded("mean_probability")
-        sheet.show("n_stays n_events", is_counted)
-
-    def decision_curves(self, sheet: Sheet, sharing: Sharing) -> None:
-        kept = []
-        for key, part in self._scored(sheet, sharing, "threshold"):
-            ladder = self._ladders.get(key) or self._ladder(sharing, key, part[ALERTS].to_numpy())
-            self._ladders[key] = ladder
-            even = part[(part["threshold"] * 100).round() % THRESHOLD_STEP_PERCENT == 0]
-            even = even.sort_values("in_focus_range", ascending=False, kind="stable")
-            fitting = even[[ladder.admit(tuple(cut)) for cut in even[ALERTS].to_numpy()]].sort_values("threshold")
-            events, others = self._totals[key]
-            size = events + others
-            is_sized, is_counted = sharing.ledger.shows(Group(size, events))
-            if not is_counted:
-                odds = fitting["threshold"] / (1 - fitting["threshold"])
-                rate = without_counts(events / size, size, is_sized)
-                benefit = without_counts(fitting["net_benefit"], size, is_sized)
-                fitting = fitting.assign(net_benefit=benefit, net_benefit_treat_all=rate - (1 - rate) * odds)
-            kept.append(fitting)
-        _replace(sheet, kept)
-        sheet.show(
-            "scorer validation threshold net_benefit net_benefit_treat_all net_benefit_treat_none in_focus_range"
-        )
-        sheet.show(" ".join(ALERTS), self._is_counted(sheet, sharing))
-
-    def curve_points(self, sheet: Sheet, sharing: Sharing) -> None:
-        coarse = []
-        for key, part in self._scored(sheet, sharing, "point"):
-            path = part[ALERTS].to_numpy()
-            ladder = self._ladder(sharing, key, path)
-            ladder.points += [cut for cut in self._ladders.get(key, Ladder()).points if lies_on(cut, path)]
-            # The cuts that other tables show are points of this curve too.
-            points: list[Point] = []
-            for cut in [*ladder.points, *(tuple(cut) for cut in path if ladder.admit(tuple(cut)))]:
-                if not points or (lies_on(cut, np.array(points)) and Ladder(points).fits(cut)):
-                    points.append(cut)
-            true, false = np.array(sorted(set(points))).T
-            rates = {
-                "sensitivity": true / true[-1],
-                "false_positive_rate": false / false[-1],
-                "ppv": np.r_[np.nan, true[1:] / (true + false)[1:]],
-            }
-            if not sharing.ledger.shows(Group(true[-1] + false[-1], true[-1]))[1]:
-                rates = {name: round_to(rate, grain(min(true[-1], false[-1]))) for name, rate in rates.items()}
-            keys = {"scorer": key[0], "validation": key[1], "point": np.arange(len(true))}
-            coarse.append(pd.DataFrame(keys | dict(zip(ALERTS, (true, false), strict=True)) | rates))
-        _replace(sheet, coarse)
-        sheet.show("scorer validation point sensitivity false_positive_rate ppv")
-        sheet.show(" ".join(ALERTS), self._is_counted(sheet, sharing))
-
-    def _scored(self, sheet: Sheet, sharing: Sharing, order: str) -> Iterable[tuple[tuple[str, str], pd.DataFrame]]:
-        """Each curve that rests on enough events and non-events."""
-        metrics, matrices = sharing.read("metrics"), sharing.read("confusion_matrices")
-        judged = metrics[(metrics["metric"] == "auroc") & has_enough(metrics["n_stays"], metrics["n_events"])]
-        self._totals = {
-            (row["scorer"], row["validation"]): (row["n_events"], row["n_stays"] - row["n_events"])
-            for row in judged.to_dict("records")
-        }
-        self._alerts = {
-            (row["scorer"], row["validation"]): (row["n_true_positive"], row["n_false_positive"])
-            for row in matrices.to_dict("records")
-            if not any_small(*(count for name, count in row.items() if str(name).startswith("n_")))
-        }
-        return [
-            (key, part.sort_values(order)) for key, part in sheet.groups("scorer validation") if key in self._totals
-        ]
-
-    def _ladder(self, sharing: Sharing, key: tuple[str, str], path: Floats) -> Ladder:
-        total = self._totals[key]
-        shown = [self._alerts.get(key, total), *sharing.ledger.cuts(key[0], total)]
-        return Ladder([(0, 0), total, *(cut for cut in shown if lies_on(cut, path))])
-
-    def _is_counted(self, sheet: Sheet, sharing: Sharing) -> list[bool]:
-        totals = (self._totals[key] for key in zip(sheet.rows["scorer"], sheet.rows["validation"], strict=True))
-        return [sharing.ledger.shows(Group(events + others, events))[1] for events, others in totals]
+def _cells(group: Group, alert: Flags) -> dict[str, Group]:
+    event = group.is_event
+    return {
+        "n_true_positive": group.take(alert & event),
+        "n_false_negative": group.take(~alert & event),
+        "n_false_positive": group.take(alert & ~event),
+        "n_true_negative": group.take(~alert & ~event),
+    }
 
 
-def _pooled_bins(bins: pd.DataFrame) -> pd.DataFrame:
-    """Joins the bins that have the same number. The pool's interval takes their mean design effect."""
-    means = bins.assign(design_effect=bins["n_stays"] / _effective_sizes(bins))[["mean_probability", "design_effect"]]
-    sums = bins[["scorer", "validation", "bin", "n_stays", "n_events"]].join(means.mul(bins["n_stays"], axis=0))
-    pools = sums.groupby(["scorer", "validation", "bin"], as_index=False).sum()
-    pools[means.columns] = pools[means.columns].div(pools["n_stays"], axis=0)
-    low, high = wilson_interval(*(pools[count] / pools["design_effect"] for count in ("n_events", "n_stays")))
-    return pools.assign(event_rate=pools["n_events"] / pools["n_stays"], ci_low=low, ci_high=high)
+def confusion_matrix(group: Group, alert: Flags) -> pd.DataFrame:
+    counts = {name: rounded(len(cell)) if cell.is_enough else np.nan for name, cell in _cells(group, alert).items()}
+    return pd.DataFrame([counts | {FLAG: np.isnan(list(counts.values())).any()}])
 
 
-def _effective_sizes(bins: pd.DataFrame) -> "pd.Series[float]":
-    """The size behind each Wilson interval, which is below the stays where patients repeat."""
-    rate, low, high = bins["event_rate"], bins["ci_low"], bins["ci_high"]
-    # The ends' product is rate² / (1 + z² / size), and likewise for their complements.
-    return Z_95**2 / ((rate**2 + (1 - rate) ** 2) / (low * high + (1 - low) * (1 - high)) - 1)
+def alert_metrics(group: Group, alert: Flags) -> dict[str, tuple[float, ...]]:
+    """Each with its interval. A hidden cell counts for what the rounded totals leave, which tells nothing new."""
+    event, everyone = group.is_event, np.ones(len(group), dtype=bool)
+    tp, fn, fp, tn = (cell.weight if cell.is_enough else np.nan for cell in _cells(group, alert).values())
+    fn = group.take(event).weight - tp if np.isnan(fn) else fn
+    fp = group.take(~event).weight - tn if np.isnan(fp) else fp
+
+    def share(hits: float, misses: float, among: Flags, is_hit: Flags = alert == event) -> tuple[float, ...]:
+        return rate(hits, hits + misses, group.take(among).effective_size(is_hit[among]) if hits > 0 else 0)
+
+    return {
+        "accuracy": share(tp + tn, fn + fp, everyone),
+        "sensitivity": share(tp, fn, event),
+        "specificity": share(tn, fp, ~event),
+        "ppv": share(tp, fp, alert),
+        "npv": share(tn, fn, ~alert),
+        # F1 is 2J / (1 + J), where J is the share of true alerts among the stays with an alert or the event.
+        "f1": tuple(2 * j / (1 + j) for j in share(tp, fn + fp, alert | event)),
+        "alerts_per_100": tuple(100 * value for value in share(tp + fp, fn + tn, everyone, alert)),
+    }
 
 
-def _replace(sheet: Sheet, parts: list[pd.DataFrame]) -> bool:
-    filled = [part for part in parts if len(part)]
-    sheet.replace(pd.concat(filled) if filled else sheet.rows[:0])
-    return bool(filled)
+def _alerts_from(group: Group, score: Floats, cuts: Floats) -> pd.DataFrame:
+    """For each cut, the true and false alerts at or above it, plain and weighted. Cuts with too few are left out."""
+    columns = {}
+    for name, side in (("true", group.is_event), ("false", ~group.is_event)):
+        order = np.flatnonzero(side)[np.argsort(-score[side], kind="stable")]
+        stays, n = group.take(order), np.searchsorted(-score[order], -cuts, side="right")
+        n_patients = np.r_[0, np.cumsum(~pd.Index(stays.patients).duplicated())][n]
+        columns[f"n_{name}_positive"] = np.where(n_patients >= MIN_COUNT, rounded(n), np.nan)
+        columns[name] = rounded(np.r_[0, np.cumsum(stays.weights)][n])
+    return pd.DataFrame(columns).dropna()
+
+
+def curve_points(group: Group, risk: Floats) -> pd.DataFrame:
+    counts = ["n_true_positive", "n_false_positive"]
+    points = _alerts_from(group, risk, np.unique(risk)[::-1]).drop_duplicates(counts, keep="last")
+    if points.empty:
+        return points
+    points = pd.concat([points[:1] * 0, points], ignore_index=True)
+    points["sensitivity"], points["false_positive_rate"] = (points[n] / points[n].iloc[-1] for n in ("true", "false"))
+    if len(points) > MAX_STEPS:
+        along = points["sensitivity"] + points["false_positive_rate"]
+        points = points.iloc[np.unique(np.searchsorted(along, np.linspace(0, 2, MAX_STEPS + 1)))]
+    points = points.assign(point=range(len(points)), ppv=points["true"] / (points["true"] + points["false"]))
+    return points.drop(columns=["true", "false"]).assign(**{FLAG: False})
+
+
+def decision_curve(group: Group, probability: Floats) -> pd.DataFrame:
+    points = _alerts_from(group, probability, PERCENTS / 100)
+    percents = PERCENTS[points.index]
+    odds, events, others = percents / (100 - percents), *(group.take(group.is_event == y).weight for y in (1, 0))
+    return points[["n_true_positive", "n_false_positive"]].assign(
+        threshold=percents / 100,
+        net_benefit=(points["true"] - points["false"] * odds) / (events + others),
+        net_benefit_treat_all=(events - others * odds) / (events + others),
+        net_benefit_treat_none=0.0,
+        in_focus_range=np.clip(percents, *FOCUS_PERCENTS) == percents,
+        **{FLAG: False},
+    )
+
+
+def calibration_bins(group: Group, probability: Floats) -> pd.DataFrame:
+    """Tenths, pooled from the lowest up until each pool has an event rate. What is left over joins the last pool."""
+    tenth = rank_bins(rankdata(probability), N_GROUPS)
+
+    def pool(low: int, high: int) -> dict[str, float]:
+        rows = (low <= tenth) & (tenth < high)
+        mean = np.average(probability[rows], weights=group.weights[rows]) if rows.any() else np.nan
+        return group.take(rows).outcomes() | {"mean_probability": float(f"{mean:.2g}"), "low": low}
+
+    pools, low = [], 0
+    for high in range(1, N_GROUPS + 1):
+        if (found := pool(low, high))["event_rate"] > 0:
+            pools, low = [*pools, found], high
+    while pools and tenth.max() >= low:
+        low = int(pools.pop()["low"])
+        if (found := pool(low, N_GROUPS))["event_rate"] > 0:
+            pools, low = [*pools, found], N_GROUPS
+    return pd.DataFrame(pools).assign(bin=range(1, len(pools) + 1))

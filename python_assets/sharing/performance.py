@@ -1,162 +1,164 @@
-"""Rules for the metrics and comparisons, whole and by subgroup."""
+"""The scorers' metrics and curves: whole, by subgroup and by period."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from sepsimart.python_assets.arrays import Flags, Floats
-from sepsimart.python_assets.sharing.cells import MIN_COUNT, grain, has_enough, has_small, round_to
-from sepsimart.python_assets.sharing.sheet import Rule, Sharing, Sheet
+from sepsimart.python_assets.evaluation.metrics import OF_ALERTS
+from sepsimart.python_assets.evaluation.subgroups import Subgroups
+from sepsimart.python_assets.sharing import curves
+from sepsimart.python_assets.sharing.columns import (
+    Columns,
+    about_variable,
+    area_decimals,
+    p_values,
+    readings,
+    to_decimals,
+)
+from sepsimart.python_assets.sharing.counts import MIN_COUNT, SUPPRESSED, Group, rate, rounded
+from sepsimart.python_assets.sharing.source import Source
 
-INTERVAL = "estimate ci_low ci_high"
-CELLS = ["n_true_positive", "n_false_negative", "n_false_positive", "n_true_negative"]
+INTERVAL = ["estimate", "ci_low", "ci_high"]
 SCORED = ["scorer", "validation"]
-# Any other metric is taken to be a ratio of the confusion matrix's cells.
-OVER_ALL_STAYS = ("auroc", "auprc", "brier", "calibration_", "hosmer_lemeshow_")
-DIFFERENCE = "auroc_a auroc_b auroc_difference ci_low ci_high z p_value p_holm"
-_THIRD = re.compile(r"(?:(?<=^above )|(?<=up to ))-?[0-9.]+(?:e[+-]?[0-9]+)?(?=,|$)")
+_AREAS = ("auroc", "auprc", "brier")
+_CALIBRATION = {
+    **dict.fromkeys(("calibration_slope", "calibration_intercept", "calibration_in_the_large"), 2),
+    **dict.fromkeys(("hosmer_lemeshow_chi_square", "hosmer_lemeshow_df"), 0),
+}
+_CUT_POINT = re.compile(r"(?:(?<=^above )|(?<=up to ))-?[0-9.]+(?:e[+-]?[0-9]+)?(?=,|$)")
 
 
-def confusion_matrices(sheet: Sheet, sharing: Sharing) -> None:
-    rows = sheet.rows
-    totals = pd.DataFrame({"n_stays": rows[CELLS].sum(axis=1), "n_events": rows[CELLS[:2]].sum(axis=1)})
-    sheet.show("scorer validation")
-    sheet.show(" ".join(CELLS), sharing.ledger.shows_events(totals) & ~has_small(rows[CELLS]))
-    _note_alerts(rows[~has_small(rows[CELLS])], sharing)
+def recount(source: Source) -> dict[str, pd.DataFrame]:
+    """By table, the rows that come from the predictions. Each scorer's are read once."""
+    parts = defaultdict(list)
+    for scorer, validation in source.read("metrics").query("n_stays > 0")[SCORED].drop_duplicates().to_numpy():
+        stays = source.judged(
+            "predictions", "risk_score, probability, alert", scorer=scorer, validation=validation, repetition=1
+        )
+        for table, rows in _recounted(stays.dropna(subset="risk_score"), scorer, validation, source):
+            if len(rows):
+                parts[table].append(rows.assign(scorer=scorer, validation=validation))
+    return {table: pd.concat(rows, ignore_index=True) for table, rows in parts.items()}
 
 
-def _note_alerts(matrices: pd.DataFrame, sharing: Sharing) -> None:
-    """Where one threshold made the alerts, strata by the same index or marker could be subtracted from them."""
-    directions = sharing.read("markers").set_index("marker")["direction"].add_prefix("marker:").to_dict()
-    on_curve = matrices.merge(sharing.read("curve_points"), on=[*SCORED, "n_true_positive", "n_false_positive"])
-    by_marker = on_curve[on_curve["scorer"].isin(directions)]
-    by_one_fit = matrices[matrices["validation"].isin(["holdout", "external"])]
-    for rows in (by_marker, by_one_fit):
-        for scorer, (caught, missed, false, true) in zip(rows["scorer"], rows[CELLS].to_numpy(), strict=True):
-            below = (missed, true) if directions.get(scorer) == "high_is_bad" else (caught, false)
-            sharing.ledger.note_cut(scorer, (caught + missed, false + true), below)
+def _recounted(stays: pd.DataFrame, scorer: str, validation: str, source: Source) -> Iterator[tuple[str, pd.DataFrame]]:
+    group = Group.of(stays)
+    yield "curve_points", curves.curve_points(group, stays["risk_score"].to_numpy())
+    if len(stays) and stays["probability"].notna().all():
+        yield "decision_curves", curves.decision_curve(group, stays["probability"].to_numpy())
+        yield "calibration_bins", curves.calibration_bins(group, stays["probability"].to_numpy())
+    if len(stays) and stays["alert"].notna().all():
+        alert = stays["alert"].to_numpy(dtype=bool)
+        yield "confusion_matrices", curves.confusion_matrix(group, alert)
+        yield "metrics", _estimates(curves.alert_metrics(group, alert))
+        for covariate, levels in source.once(_subgroups).items():
+            for order, rows in stays.groupby(levels.reindex(stays["stay"]).to_numpy()).indices.items():
+                found = _estimates(curves.alert_metrics(group.take(np.asarray(rows)), alert[rows]))
+                yield "subgroup_metrics", found.assign(covariate=covariate, level_order=order)
+    periods = source.read("period_metrics")
+    for period in periods.loc[(periods[SCORED] == (scorer, validation)).all(axis=1), "period"].unique():
+        starts = source.once(_time_zero).reindex(stays["stay"]).dt.to_period(period[0].upper()).dt.start_time
+        for start, rows in stays.groupby(starts.to_numpy()).indices.items():
+            yield "period_metrics", _estimates(_rates(stays.iloc[rows])).assign(period_start=start)
 
 
-def metrics(sheet: Sheet, sharing: Sharing) -> None:
-    sheet.show("scorer validation metric ci_method")
-    _show_estimates(sheet, sheet.show_counts(sharing.ledger), _has_safe_matrix(sheet.rows, sharing))
-
-
-def _has_safe_matrix(rows: pd.DataFrame, sharing: Sharing) -> Flags:
-    cells = rows[SCORED].merge(sharing.read("confusion_matrices"), how="left", on=SCORED)[CELLS]
-    return np.asarray(~has_small(cells) & ~has_small(_implied_cells(rows, SCORED)))
-
-
-def _implied_cells(rows: pd.DataFrame, keys: list[str]) -> Floats:
-    """For each row, the confusion matrix that sensitivity and specificity give away."""
-    rates = [
-        rows[keys].merge(rows.loc[rows["metric"] == metric, [*keys, "estimate"]], how="left")["estimate"].to_numpy()
-        for metric in ("sensitivity", "specificity")
-    ]
-    sizes = [rows["n_events"].to_numpy(), (rows["n_stays"] - rows["n_events"]).to_numpy()]
-    cells = [size * share for size, rate in zip(sizes, rates, strict=True) for share in (rate, 1 - rate)]
-    return np.round(np.column_stack(cells), 6)
-
-
-def _show_estimates(sheet: Sheet, is_counted: Flags, has_safe_cells: Flags) -> None:
-    rows = sheet.rows
-    is_ratio = ~rows["metric"].str.startswith(OVER_ALL_STAYS).to_numpy(dtype=bool)
-    is_shown = has_enough(rows["n_stays"], rows["n_events"]) & (~is_ratio | has_safe_cells)
-    is_coarse = is_shown & is_ratio & ~is_counted & rows["estimate"].notna().to_numpy()
-    step = grain(np.minimum(rows["n_events"], rows["n_stays"] - rows["n_events"]))
-    step = np.where(rows["metric"] == "alerts_per_100", 100 * step, step)
-    for name in INTERVAL.split():
-        rows[name] = np.where(is_coarse, round_to(rows[name], step), rows[name])
-    coarse_notes = [f"rounded to {size:g}, since its counts are suppressed" for size in step]
-    rows["note"] = np.where(is_coarse, coarse_notes, rows["note"].astype(object))
-    sheet.show_rounded(INTERVAL, is_shown)
-    sheet.show_note(is_shown | (rows["n_stays"] == 0))
-
-
-def metric_history(sheet: Sheet, sharing: Sharing) -> None:
-    rows = sheet.rows
-    is_safe = has_enough(rows["n_stays"], rows["n_events"]) & rows["metric"].str.startswith(OVER_ALL_STAYS)
-    sheet.show("release_id scorer validation metric")
-    sheet.show_counts(sharing.ledger)
-    sheet.show_rounded(INTERVAL, is_safe)
-
-
-def comparing(keys: str, statistics: str) -> Rule:
-    """The rule for statistics that compare events with non-events, in a table that counts both."""
-
-    def rule(sheet: Sheet, sharing: Sharing) -> None:
-        is_enough = has_enough(sheet.rows["n_stays"], sheet.rows["n_events"])
-        sheet.show(keys)
-        sheet.show_counts(sharing.ledger)
-        sheet.show_rounded(statistics, is_enough)
-        if "note" in sheet.rows:
-            sheet.show_note(is_enough | (sheet.rows["n_stays"] == 0))
-
-    return rule
-
-
-def repeating_metrics(keys: str, validation: str | None = None) -> Rule:
-    """The rule for a wide table whose columns repeat `metrics`: it takes their shareable values."""
-
-    def rule(sheet: Sheet, sharing: Sharing) -> None:
-        rows, shared = sheet.rows, sharing.shared["metrics"]
-        scored = (rows.assign(validation=validation) if validation else rows)[SCORED]
-        sheet.show(keys)
-        sheet.show_counts(sharing.ledger)
-        for metric, part in shared.groupby("metric"):
-            values = scored.merge(part, how="left", on=SCORED)
-            for name, source in zip((metric, f"{metric}_ci_low", f"{metric}_ci_high"), INTERVAL.split(), strict=True):
-                if name in rows:
-                    sheet.flag(rows[name].notna() & values[source].isna())
-                    rows[name] = values[source]
-                    sheet.show(str(name))
-
-    return rule
-
-
-def subgroup_metrics(sheet: Sheet, sharing: Sharing) -> None:
-    # The largest sets go first, so that theirs are the counts that are shown.
-    rows, keys = sheet.rows, ["covariate", *SCORED]
-    sizes = rows[rows["metric"] == "auroc"].sort_values("level_order").assign(stays=False, events=False)
-    for (covariate, *_), part in sorted(sizes.groupby(keys), key=lambda item: -item[1]["n_stays"].sum()):
-        topics = [(covariate, level) for level in part["level"]]
-        sizes.loc[part.index, "stays"], sizes.loc[part.index, "events"] = sharing.ledger.partition(part, topics)
-    levels = [*keys, "level_order"]
-    shown = rows[levels].merge(sizes[[*levels, "stays", "events"]], how="left", on=levels)
-    # The levels' matrices add up to the whole one, so a covariate's are shown together or not at all.
-    is_thin = ~shown["events"] | has_small(_implied_cells(rows, levels))
-    is_thin |= (rows["n_stays"] > 0) & ~has_enough(rows["n_stays"], rows["n_events"])
-    has_safe_cells = ~is_thin.groupby([rows[key] for key in keys]).transform("any").to_numpy(dtype=bool)
-    is_kept = _keep_common_levels(sheet, sharing)
-    is_counted = shown["events"].to_numpy(dtype=bool)[is_kept]
-    sheet.show("scorer validation metric ci_method")
-    sheet.show("n_stays", shown["stays"][is_kept])
-    sheet.show("n_events", is_counted)
-    _show_estimates(sheet, is_counted, has_safe_cells[is_kept])
-
-
-def subgroup_comparisons(sheet: Sheet, sharing: Sharing) -> None:
-    _keep_common_levels(sheet, sharing)
-    rows, keys = sheet.rows, ["covariate", "level_order", "validation", "n_stays", "n_events"]
-    counted = sharing.shared["subgroup_metrics"][keys].dropna().drop_duplicates()
-    is_enough = has_enough(rows["n_stays"], rows["n_events"])
-    known = set(counted.itertuples(index=False, name=None))
-    sheet.show("scorer_a scorer_b validation family")
-    sheet.show("n_stays n_events", [row in known for row in rows[keys].itertuples(index=False, name=None)])
-    sheet.show_rounded(DIFFERENCE, is_enough)
-    sheet.show_note(is_enough)
-
-
-def _keep_common_levels(sheet: Sheet, sharing: Sharing) -> Flags:
-    """Drops the rows of rare levels, and rounds the cut points in the names of a number's thirds."""
-    rows, keys = sheet.rows, ["covariate", "level_order"]
-    largest = sharing.read("subgroup_metrics").groupby(keys, as_index=False)["n_stays"].max()
-    is_kept = (rows[keys].merge(largest, how="left", on=keys)["n_stays"] >= MIN_COUNT).to_numpy()
-    levels = rows["level"].astype(object)
-    rounded = {
-        name: _THIRD.sub(lambda cut: f"{float(f'{float(cut[0]):.3g}'):g}", name) for name in levels.dropna().unique()
+def _rates(stays: pd.DataFrame) -> dict[str, tuple[float, ...]]:
+    """The expected events are rounded as a count is. With calibration in the large they would tell the observed."""
+    group = Group.of(stays)
+    observed, expected = group.outcomes(), float(rounded(np.sum(group.weights * stays["probability"].to_numpy())))
+    return {
+        "event_rate": (observed["event_rate"], observed["ci_low"], observed["ci_high"]),
+        "mean_probability": (rate(expected, group.weight, 1)[0] if group.is_enough else np.nan, np.nan, np.nan),
     }
-    sheet.replace(rows.assign(level=np.array([rounded.get(name) for name in levels], dtype=object))[is_kept])
-    sheet.show("covariate level level_order")
-    return is_kept
+
+
+def _estimates(by_metric: dict[str, tuple[float, ...]]) -> pd.DataFrame:
+    return pd.DataFrame([(metric, *values) for metric, values in by_metric.items()], columns=["metric", *INTERVAL])
+
+
+def _time_zero(source: Source) -> "pd.Series[pd.Timestamp]":
+    return source.tables("stays").project("hash(stay_id) as stay, time_zero").df().set_index("stay")["time_zero"]
+
+
+def _subgroups(source: Source) -> dict[str, "pd.Series[int]"]:
+    """By covariate, each stay's level_order."""
+    stays, orders = source.once(_time_zero).index, {}
+    for name in source.read("subgroup_metrics")["covariate"].unique():
+        rows = source.with_stays("covariate_values", covariate=name).project("stay, value, level").df()
+        values = rows.set_index("stay")["level" if rows["level"].notna().any() else "value"].reindex(stays)
+        orders[name] = pd.Series(Subgroups.of(name, values).level_of_stay + 1, stays)
+    return orders
+
+
+def recounted(table: str, rows: pd.DataFrame, source: Source) -> pd.DataFrame:
+    """The rule for a curve or a confusion matrix. A scorer has one only where it has a published one."""
+    found = source.once(recount).get(table, rows[:0])
+    return found.merge(rows[SCORED].drop_duplicates()).filter([*rows.columns, curves.FLAG])
+
+
+def metrics(table: str, keys: str, rows: pd.DataFrame, source: Source) -> pd.DataFrame:
+    """The rule for a table with a row per metric. One that is named nowhere here is hidden."""
+    shared = Columns(f"{keys} metric", "n_stays n_events", coefficients=" ".join(INTERVAL))(rows, source)
+    metric, is_binary = rows["metric"], about_variable(rows, "is_binary", source)
+    # A yes-or-no score's calibration is a function of four counts.
+    decimals = np.where(metric.isin(_AREAS), area_decimals(rows, source), metric.map(_CALIBRATION).mask(is_binary))
+    p_value = np.where((metric == "hosmer_lemeshow_p") & ~is_binary, p_values(shared["estimate"]), np.nan)
+    shared[INTERVAL] = to_decimals(shared[INTERVAL], decimals[:, None])
+    shared["estimate"] = shared["estimate"].fillna(pd.Series(p_value, rows.index))
+    if (found := source.once(recount).get(table)) is not None:
+        on = list(found.columns.difference(INTERVAL))
+        rates = rows[on].merge(found, how="left", on=on)[INTERVAL].set_axis(rows.index)
+        is_rate = metric.isin([*OF_ALERTS, "event_rate", "mean_probability"]) & rows["estimate"].notna()
+        shared.loc[is_rate, INTERVAL] = rates[is_rate]
+    if "note" in rows:
+        is_shown = shared["estimate"].notna()
+        is_explained = rows["estimate"].isna() & shared["n_events"].notna()
+        shared["note"] = rows["note"].astype(object).where(is_shown | is_explained, SUPPRESSED)
+        shared["ci_method"] = rows["ci_method"].astype(object).mask(metric == "f1", "wilson").where(is_shown, None)
+    return shared
+
+
+def by_subgroup(shared: pd.DataFrame, source: Source) -> pd.DataFrame:
+    """Leaves out the levels of under 10 patients, and rounds the cut points in the names of a number's thirds."""
+    patients = source.tables("stays").project("hash(stay_id) as stay, hash(patient_id) as patient").df()
+    common = {
+        (covariate, order)
+        for covariate, orders in source.once(_subgroups).items()
+        for order, n in patients.set_index("stay")["patient"].groupby(orders).nunique().items()
+        if n >= MIN_COUNT
+    }
+    shared = shared.loc[[key in common for key in zip(shared["covariate"], shared["level_order"], strict=True)]]
+    names = {
+        name: _CUT_POINT.sub(lambda cut: f"{readings(float(cut[0])):g}", name) for name in shared["level"].dropna()
+    }
+    return shared.assign(level=[names.get(name) for name in shared["level"]])
+
+
+def period_metrics(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
+    # That a period is listed at all says when somebody was admitted.
+    rows = rows[rows["n_stays"] >= source.limit]
+    return metrics("period_metrics", "scorer validation period period_start", rows, source)
+
+
+def side_by_side(keys: str, rows: pd.DataFrame, source: Source) -> pd.DataFrame:
+    """The rule for a wide table of metrics. Those of alerts are the shareable ones of `metrics`."""
+    shared = Columns(keys, "n_stays n_events")(rows, source)
+    about = rows.assign(validation=rows.get("validation", "holdout"))[[*SCORED, "n_stays", "n_events"]]
+    for metric in rows.columns.intersection([*_AREAS, *_CALIBRATION, *OF_ALERTS]):
+        names = [metric, f"{metric}_ci_low", f"{metric}_ci_high"]
+        long = about.join(rows[names].set_axis(INTERVAL, axis=1)).assign(metric=metric)
+        shared[names] = metrics("metrics", "scorer", long, source)[INTERVAL]
+    return shared
+
+
+def recalibration(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
+    rule = Columns("scorer method note", "n_stays n_events", areas="brier_before brier_after")
+    shared = rule(rows, source)
+    for scorer, own in rows.groupby("scorer"):
+        stays = source.judged("predictions", "probability", scorer=scorer, validation="external", repetition=1)
+        for name, (estimate, *_) in _rates(stays).items():
+            shared.loc[own.index, name] = estimate
+    return shared.assign(is_recommended=rows["is_recommended"].where(shared["brier_before"].notna()))

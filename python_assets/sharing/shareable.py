@@ -1,13 +1,17 @@
 """The decision for every published table. A table without a rule is not shared, nor is a column that its rule omits."""
 
-from functools import cache
+from collections.abc import Callable
+from functools import partial
 
 import pandas as pd
 
-from sepsimart.python_assets.sharing import accounting, describing, models, monitoring, performance, strata, survival
-from sepsimart.python_assets.sharing.curves import Curves
-from sepsimart.python_assets.sharing.performance import DIFFERENCE, comparing, repeating_metrics
-from sepsimart.python_assets.sharing.sheet import FLAG, Read, Rule, Sharing, Sheet, showing, with_float_counts
+from sepsimart.python_assets.sharing import cohort, models, performance, strata, survival
+from sepsimart.python_assets.sharing.columns import Columns
+from sepsimart.python_assets.sharing.counts import FLAG
+from sepsimart.python_assets.sharing.performance import by_subgroup, metrics, recounted, side_by_side
+from sepsimart.python_assets.sharing.source import Source, Tables
+
+Rule = Callable[[pd.DataFrame, Source], pd.DataFrame]
 
 _WITHHELD = {
     "It has a row for each stay.": (
@@ -15,125 +19,150 @@ _WITHHELD = {
         "scores explanations index_scores index_contributions index_validation robustness_stays stay_changes "
         "stay_scores"
     ),
-    "It holds single patients' values.": "model_parameters model_imputers model_imputation_chains",
-    "Its cells differ from another table's by a few stays.": (
+    "It is the fitted model, or how that was imputed.": "model_parameters model_imputers model_imputation_chains",
+    "It counts nearly the same stays many times over, which would undo the rounding.": (
         "baseline_folds robustness_taxonomy subgroup_calibration_bins subgroup_decision_curves training_bins"
     ),
 }
 WITHHELD = {table: reason for reason, tables in _WITHHELD.items() for table in tables.split()}
 
 CHANGED_MEANINGS = {
-    FLAG: "Whether a value in this row is NULL, or is rounded, because it would tell of fewer than 10 stays.",
-    "survival_curves.n_at_risk": "Stays still followed and free of the event at the end of this day.",
+    FLAG: "Whether a value of this row is hidden or pooled. Counts are rounded to 5 in every row.",
     "calibration_bins.bin": "From 1, the lowest probabilities. Neighbouring tenths are pooled where they are small.",
 }
 
-_FOLDS = "mean_log_loss sd_log_loss mean_auroc sd_auroc"
+_JUDGED = "n_stays n_events"
+_FOLDS = {"mean_log_loss sd_log_loss mean_auroc sd_auroc": 3}
+_COMPARISONS = partial(
+    Columns, counts=_JUDGED, areas="auroc_a auroc_b auroc_difference ci_low ci_high", p_values="p_value p_holm"
+)
+_SUBGROUP = "covariate level level_order"
 
 
-def rules() -> dict[str, Rule]:
-    """In the order in which they run. Where two counts cannot both be shown, the earlier table has it."""
-    curves = Curves()
-    return {
-        "release": accounting.release,
-        "markers": showing(
-            "marker label unit direction plausible_low plausible_high normal_low normal_high take is_derived"
-        ),
-        "scorers": showing("scorer label kind analysis_set twin_of n_parameters intercept slope"),
-        "reasons": showing("reason description is_fault"),
-        "quality_checks": accounting.quality_checks,
-        "sample_accounting": accounting.sample_accounting,
-        "scorer_accounting": accounting.scorer_accounting,
-        "row_accounting": accounting.row_accounting,
-        "issue_summary": accounting.issue_summary,
-        "metrics": performance.metrics,
-        "confusion_matrices": performance.confusion_matrices,
-        "comparisons": comparing("scorer_a scorer_b validation family", DIFFERENCE),
-        "holdout_performance": repeating_metrics("scorer label kind twin_of", "holdout"),
-        "leaderboard": repeating_metrics("scorer label kind twin_of validation auroc_rank"),
-        "baseline_table": describing.baseline_table,
-        "baseline_tests": describing.baseline_tests,
-        "input_quality": accounting.input_quality,
-        "subgroup_metrics": performance.subgroup_metrics,
-        "subgroup_comparisons": performance.subgroup_comparisons,
-        "outcome_by_tier": strata.outcome_by_tier,
-        "cut_point_bands": strata.cut_point_bands,
-        "cut_point_aurocs": strata.cut_point_aurocs,
-        "survival_accounting": survival.survival_accounting,
-        "survival_strata": survival.survival_strata,
-        "survival_curves": survival.survival_curves,
-        "survival_tests": comparing("variable method df", "chi_square p_value"),
-        "cox_models": survival.cox_models,
-        "cox_terms": survival.cox_terms,
-        "outcome_by_quintile": strata.outcome_by_quintile,
-        "tipping_taxonomy": strata.tipping_taxonomy,
-        "tipping_test": comparing("n_groups n_permutations", "chi_square p_value"),
-        "calibration_bins": curves.calibration_bins,
-        "decision_curves": curves.decision_curves,
-        "curve_points": curves.curve_points,
-        "marker_weights": models.by_marker(
-            "marker weight equal_weight is_logged direction_agrees",
-            "information_gain_bits mutual_information_nats spearman_rho",
-        ),
-        "energy_tiers": showing("energy_tier", rounded="bei_above bei_up_to"),
-        "shaped_model": showing("baseline effective_parameters"),
-        "shaped_markers": models.by_marker("marker", "importance"),
-        "shaped_curves": models.shaped_curves,
-        "sample_sizes": models.sample_sizes,
-        "kinetics": describing.kinetics,
-        "kinetics_missing": describing.kinetics_missing,
-        "missingness_groups": describing.missingness_groups,
-        "missingness_tests": describing.missingness_tests,
-        "robustness_variants": showing("variant label scorer note", counts=True),
-        "robustness_weights": showing("variant imputation marker weight"),
-        "robustness_stability": strata.robustness_stability,
-        "robustness_imputation": showing("marker r_hat"),
-        "baseline_models": comparing("scorer name role method folds", "fold_auroc_mean fold_auroc_sd loo_auroc"),
-        "baseline_inputs": showing("scorer variable"),
-        "baseline_importance": showing("marker mean_abs_shap importance_rank"),
-        "marker_pairs": comparing("marker_a marker_b", "spearman_rho p_value auroc_a auroc_b auroc_together"),
-        "model_predictors": showing("predictor source is_category is_candidate is_selected"),
-        "model_imputations": showing("imputation distance is_representative"),
-        "model_imputed_values": showing("predictor r_hat"),
-        "model_tuning": showing("scorer label kind grid_points settings", rounded=_FOLDS, counts=True),
-        "model_grid": showing("scorer grid_point settings is_chosen", rounded=_FOLDS),
-        "lasso_path": showing("step penalty predictors_kept is_chosen", rounded=_FOLDS),
-        "lasso_coefficients": models.by_level("step penalty coefficient"),
-        "pooled_coefficients": models.by_level("coefficient std_error ci_low ci_high p_value missing_information note"),
-        "model_coefficients": models.by_level("scorer coefficient"),
-        "variance_inflation": showing("scorer predictor vif note"),
-        "model_importance": models.model_importance,
-        "model_dependence": models.model_dependence,
-        "ebm_effects": models.ebm_effects,
-        "frozen_model": monitoring.frozen_model,
-        "frozen_inputs": monitoring.frozen_inputs,
-        "training_distributions": showing("kind name median"),
-        "drift": monitoring.drift,
-        "drift_bins": monitoring.drift_bins,
-        "period_metrics": monitoring.period_metrics,
-        "recalibration": monitoring.recalibration,
-        "release_history": accounting.release_history,
-        "metric_history": performance.metric_history,
-    }
+def _by_level(keys: str, coefficients: str, p_values: str = "") -> Rule:
+    rule = Columns(f"predictor level {keys}", p_values=p_values, coefficients=coefficients)
+    return lambda rows, source: rule(source.without_rare_levels(rows, "predictor"), source)
 
 
-def shareable_tables(read: Read) -> dict[str, pd.DataFrame]:
-    """The shareable form of each table that has one. `read(name)` gives a published table; no stay's row is read.
+RULES: dict[str, Rule] = {
+    "release": cohort.release,
+    "release_history": lambda rows, source: Columns("release_id published_at model_id", "n_stays n_outcome_known n_events")(
+        cohort.own_release(rows, source), source
+    ),
+    "metric_history": lambda rows, source: metrics(
+        "metric_history", "release_id scorer validation", cohort.own_release(rows, source), source
+    ),
+    "markers": Columns("marker label unit direction plausible_low plausible_high normal_low normal_high take is_derived"),
+    "reasons": Columns("reason description is_fault"),
+    # A check's limit can be a function of a count, as what it observes is.
+    "quality_checks": Columns("gate name subject passed limit_changed blocking description"),
+    # An intercept and a slope give the training set's event rate, and a threshold is a patient's score.
+    "scorers": Columns("scorer label kind analysis_set twin_of", decimals={"n_parameters": 1}),
+    "sample_accounting": cohort.sample_accounting,
+    "scorer_accounting": Columns("scorer validation repetition analysis_set", "n_stays n_scored n_unscored"),
+    "row_accounting": cohort.row_accounting,
+    "issue_summary": cohort.issue_summary,
+    "input_quality": cohort.input_quality,
+    "baseline_table": cohort.baseline_table,
+    "baseline_tests": cohort.baseline_tests,
+    "metrics": partial(metrics, "metrics", "scorer validation"),
+    "comparisons": _COMPARISONS("scorer_a scorer_b validation family note"),
+    "holdout_performance": partial(side_by_side, "scorer label kind twin_of"),
+    "leaderboard": partial(side_by_side, "scorer label kind twin_of validation auroc_rank"),
+    **{
+        name: partial(recounted, name)
+        for name in ("confusion_matrices", "curve_points", "calibration_bins", "decision_curves")
+    },
+    "subgroup_metrics": lambda rows, source: by_subgroup(
+        metrics("subgroup_metrics", f"{_SUBGROUP} scorer validation", rows, source), source
+    ),
+    "subgroup_comparisons": lambda rows, source: by_subgroup(
+        _COMPARISONS(f"{_SUBGROUP} scorer_a scorer_b validation family note")(rows, source), source
+    ),
+    "sample_sizes": models.sample_sizes,
+    "outcome_by_quintile": strata.by_index,
+    "outcome_by_tier": strata.by_index,
+    "tipping_taxonomy": strata.tipping_taxonomy,
+    "tipping_test": Columns("n_permutations note", _JUDGED, p_values="p_value"),
+    "cut_point_bands": strata.cut_point_bands,
+    "cut_point_aurocs": strata.cut_point_aurocs,
+    "survival_accounting": Columns("disposition", "n_stays"),
+    "survival_strata": survival.survival_strata,
+    "survival_curves": lambda rows, source: source.once(survival.curves),
+    "survival_tests": Columns("variable method df note", _JUDGED, {"chi_square": 1}, p_values="p_value"),
+    "cox_models": Columns(
+        "model is_sampled imputations terms penalizer variance_method note",
+        "n_stays n_events n_patients",
+        {"max_r_hat": 3},
+        areas="concordance",
+        p_values="proportional_hazards_p",
+    ),
+    "cox_terms": survival.cox_terms,
+    "marker_weights": models.marker_weights,
+    "energy_tiers": Columns("energy_tier", readings="bei_above bei_up_to"),
+    "shaped_model": Columns("", decimals={"effective_parameters": 1}),
+    "shaped_markers": Columns("marker note", "n_observed", {"importance": 3}),
+    "shaped_curves": models.shaped_curves,
+    "kinetics": Columns(
+        "marker unit stay_group note",
+        "n_stays",
+        p_values="p_value",
+        readings="baseline_median later_median change_median",
+        quartiles="baseline_q1 baseline_q3 later_q1 later_q3 change_q1 change_q3",
+    ),
+    "kinetics_missing": cohort.kinetics_missing,
+    "missingness_groups": strata.missingness_groups,
+    "missingness_tests": cohort.missingness_tests,
+    "robustness_variants": lambda rows, source: Columns("variant label scorer", _JUDGED)(rows, source).join(rows["note"]),
+    "robustness_weights": Columns("variant imputation marker", decimals={"weight": 3}),
+    "robustness_stability": cohort.robustness_stability,
+    "robustness_imputation": Columns("marker", "n_imputed n_observed", {"r_hat": 3}),
+    "baseline_models": Columns(
+        "scorer name role method folds note",
+        f"{_JUDGED} n_fitted",
+        {"fold_auroc_mean fold_auroc_sd": 2},
+        areas="loo_auroc",
+    ),
+    "baseline_inputs": Columns("scorer variable", "n_missing"),
+    "baseline_importance": Columns("marker importance_rank", "n_stays", {"mean_abs_shap": 3}),
+    "marker_pairs": Columns(
+        "marker_a marker_b note", _JUDGED, {"spearman_rho": 2}, "auroc_a auroc_b auroc_together", "p_value"
+    ),
+    "model_predictors": Columns("predictor source is_category is_candidate is_selected", "n_observed n_missing"),
+    "model_imputations": Columns("imputation is_representative", decimals={"distance": 3}),
+    "model_imputed_values": Columns(
+        "predictor", "n_imputed n_observed", {"r_hat": 3}
+    ),
+    "model_tuning": Columns("scorer label kind grid_points settings", _JUDGED, _FOLDS),
+    "model_grid": Columns("scorer grid_point settings is_chosen", decimals=_FOLDS),
+    "lasso_path": Columns("step predictors_kept is_chosen", decimals=_FOLDS, readings="penalty"),
+    "lasso_coefficients": lambda rows, source: Columns(
+        "step predictor level", decimals={"coefficient": 3}, readings="penalty"
+    )(source.without_rare_levels(rows, "predictor"), source),
+    "pooled_coefficients": _by_level("note", "coefficient std_error ci_low ci_high missing_information", "p_value"),
+    "model_coefficients": _by_level("scorer", "coefficient"),
+    "variance_inflation": Columns("scorer predictor note", decimals={"vif": 2}),
+    "model_importance": Columns("scorer predictor importance_rank", "n_stays n_imputed", {"importance": 3}),
+    "model_dependence": models.model_dependence,
+    "ebm_effects": models.ebm_effects,
+    "frozen_model": Columns("model_id study release_id sepsimart_version outcome_name horizon_days", _JUDGED),
+    "frozen_inputs": cohort.frozen_inputs,
+    "training_distributions": Columns("kind name", "n_observed n_missing", readings="median"),
+    "drift": cohort.drift,
+    "drift_bins": cohort.drift_bins,
+    "period_metrics": performance.period_metrics,
+    "recalibration": performance.recalibration,
+}
 
-    Each keeps its columns and gains `is_suppressed`. Rows may be pooled or left out, and integers are nullable.
-    """
 
-    @cache
-    def published(name: str) -> pd.DataFrame:
-        # The first to come is shown, so the order must not be the file's.
-        rows = read(name)
-        return rows.sort_values(list(rows.columns), ignore_index=True) if len(rows) else rows
-
-    sharing = Sharing(cache(lambda name: with_float_counts(published(name))))
-    accounting.admit_sets(sharing)
-    for name, rule in rules().items():
-        sheet = Sheet(published(name))
-        if len(sheet.rows):
-            rule(sheet, sharing)
-        sharing.shared[name] = sheet.frame()
-    return sharing.shared
+def shareable_tables(tables: Tables) -> dict[str, pd.DataFrame]:
+    """The shareable form of each table that has one. Each keeps its columns and gains `is_suppressed`."""
+    source, form = Source(tables), {}
+    for name, rule in RULES.items():
+        published = source.read(name)
+        shared = rule(published.copy(), source) if len(published) else published
+        if FLAG not in shared:
+            columns = shared.columns.intersection(published.columns)
+            shared[FLAG] = (shared[columns].isna() & published.loc[shared.index, columns].notna()).any(axis=1)
+        form[name] = shared.reindex(columns=[*published.columns, FLAG]).reset_index(drop=True)
+    return form

@@ -1,77 +1,72 @@
-"""Rules for the tables that divide a set of stays: by index, tipping marker, cut point or variant."""
+"""Event rates by stratum, counted afresh from the stays, so that the limit is on patients and the rates are weighted."""
 
-from sepsimart.python_assets.arrays import Flags
-from sepsimart.python_assets.sharing.cells import MIN_COUNT, has_enough, is_small
-from sepsimart.python_assets.sharing.sheet import Sharing, Sheet
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
 
-RATES = "n_events event_rate ci_low ci_high"
-TIERS = ("very_low", "at_risk", "sufficient")
-
-
-def outcome_by_tier(sheet: Sheet, sharing: Sharing) -> None:
-    order = sheet.rows["energy_tier"].map({tier: place for place, tier in enumerate(TIERS)})
-    sheet.replace(sheet.rows.loc[order.sort_values().index])
-    _by_index(sheet, sharing, "energy_tier")
+from sepsimart.python_assets.baselines.cut_points import band_of
+from sepsimart.python_assets.index.taxonomy import MIN_STABLE_STAYS, taxonomy_tier
+from sepsimart.python_assets.index.weights import rank_bins
+from sepsimart.python_assets.sharing.columns import Columns, readings
+from sepsimart.python_assets.sharing.counts import Group
+from sepsimart.python_assets.sharing.source import Source
 
 
-def outcome_by_quintile(sheet: Sheet, sharing: Sharing) -> None:
-    sheet.replace(sheet.rows.sort_values("quintile"))
-    _by_index(sheet, sharing, "quintile")
+def index_stays(source: Source) -> pd.DataFrame:
+    stays = source.judged("index_validation", "bei, energy_tier, tipping_marker as marker")
+    is_scored = stays["bei"].notna()
+    stays.loc[is_scored, "quintile"] = rank_bins(rankdata(stays.loc[is_scored, "bei"])) + 1
+    return stays
 
 
-def _by_index(sheet: Sheet, sharing: Sharing, key: str) -> None:
-    _show_partition(sheet, sharing, key, "bei")
-    sheet.show_rounded("mean_bei", sheet.rows["n_stays"] >= MIN_COUNT)
+def _recounted(rows: pd.DataFrame, stays: pd.DataFrame, key: str) -> pd.DataFrame:
+    everyone = Group.of(stays)
+    members = [(stays[key].isna() if pd.isna(name) else stays[key] == name).to_numpy() for name in rows[key]]
+    shared = rows[[key]].join(pd.DataFrame([everyone.take(among).outcomes() for among in members], rows.index))
+    return shared.assign(ratio_to_cohort=shared["event_rate"] / everyone.outcomes()["event_rate"])
 
 
-def tipping_taxonomy(sheet: Sheet, sharing: Sharing) -> None:
-    sheet.replace(sheet.rows.sort_values("marker"))
-    # A tier is a range of the event rate.
-    sheet.show("tier", _show_partition(sheet, sharing, "marker"))
-    sheet.show("is_stable")
+def by_index(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
+    shared = _recounted(rows, source.once(index_stays), "quintile" if "quintile" in rows else "energy_tier")
+    return shared.assign(mean_bei=np.where(shared["n_stays"] > 0, readings(rows["mean_bei"]), np.nan))
 
 
-def _show_partition(sheet: Sheet, sharing: Sharing, key: str, ranking: str = "") -> Flags:
-    rows = sheet.rows
-    stays, events = sharing.ledger.partition(rows, [(key, str(value)) for value in rows[key]], ranking)
-    whole = rows[["n_stays", "n_events"]].sum().to_frame().T
-    sheet.show(key)
-    sheet.show("n_stays", stays)
-    sheet.show(RATES, events)
-    sheet.show("ratio_to_cohort", events & sharing.ledger.shows_events(whole))
-    sheet.show_note(events)
-    return events
+def tipping_taxonomy(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
+    shared = _recounted(rows, source.once(index_stays), "marker")
+    return shared.assign(tier=shared["event_rate"].map(taxonomy_tier), is_stable=shared["n_stays"] >= MIN_STABLE_STAYS)
 
 
-def cut_point_bands(sheet: Sheet, sharing: Sharing) -> None:
-    sheet.replace(sheet.rows.sort_values(["marker", "band"]))
-    stays, events = sheet.nowhere(), sheet.nowhere()
-    for (marker,), part in sheet.groups("marker"):
-        topics = [(marker, band) for band in part["band"]]
-        stays[part.index], events[part.index] = sharing.ledger.partition(part, topics, f"marker:{marker}")
-    sheet.show("marker band label value_above value_up_to")
-    sheet.show("n_stays", stays)
-    sheet.show(RATES, events)
-    sheet.show_note(events)
+def _with_values(source: Source, marker: str) -> pd.DataFrame:
+    values = source.judged("marker_values", "value", marker=marker).set_index("stay")["value"]
+    return source.once(index_stays).join(values, on="stay")
 
 
-def cut_point_aurocs(sheet: Sheet, sharing: Sharing) -> None:
-    rows, bands = sheet.rows, sharing.shared["cut_point_bands"]
-    # The AUROC of one cut, with its interval, tells the four cells of its table.
-    is_safe = ~rows["marker"].isin(bands.loc[bands["n_events"].isna(), "marker"])
-    sheet.show("marker cut_point bad_side")
-    sheet.show_counts(sharing.ledger)
-    sheet.show_rounded("auroc ci_low ci_high p_value", is_safe)
-    sheet.show_rounded("marker_auroc", has_enough(rows["n_stays"], rows["n_events"]))
-    sheet.show_note(is_safe)
+def cut_point_bands(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
+    parts = []
+    for marker, bands in rows.groupby("marker"):
+        stays = _with_values(source, str(marker)).dropna(subset="value")
+        band = band_of(stays["value"].to_numpy(), sorted(bands["value_up_to"].dropna())) + 1
+        parts.append(_recounted(bands, stays.assign(band=band), "band"))
+    return rows[["marker", "label", "value_above", "value_up_to"]].join(pd.concat(parts))
 
 
-def robustness_stability(sheet: Sheet, sharing: Sharing) -> None:
-    rows = sheet.rows
-    stays = sharing.ledger.shows_sizes(rows["n_stays"])
-    sheet.show("variant imputation")
-    sheet.show("n_stays", stays)
-    for change in ("tipping_marker", "energy_tier", "taxonomy_tier"):
-        changed = rows[f"n_{change}_changed"]
-        is_safe = stays & ~is_small(changed) & ~is_small(rows["n_stays"] - changed)
-        sheet.show(f"n_{change}_changed share_{change}_changed", is_safe)
+def cut_point_aurocs(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
+    """A cut's AUROC is a function of its bands' four counts, so it needs them all, and gets two decimals."""
+    bands = cut_point_bands(source.read("cut_point_bands"), source)
+    is_counted = ~rows["marker"].isin(bands.loc[bands["n_events"].isna(), "marker"])
+    rows.loc[~is_counted, ["auroc", "ci_low", "ci_high", "p_value"]] = np.nan
+    rule = Columns(
+        "marker cut_point bad_side", "n_stays n_events", {"auroc ci_low ci_high": 2}, "marker_auroc", "p_value"
+    )
+    return rule(rows, source)
+
+
+def missingness_groups(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
+    rows, parts = rows[rows["scope"] == "all"], []
+    for marker, groups in rows.groupby("marker"):
+        stays = _with_values(source, str(marker))
+        parts.append(_recounted(groups, stays.assign(is_missing=stays["value"].isna()), "is_missing"))
+    rule = Columns("scope", "n_stays", readings="bei_median", quartiles="bei_lower_quartile bei_upper_quartile")
+    # Without the marker's name, since these are quantiles of the index.
+    spread = rule(rows.drop(columns="marker"), source).drop(columns="n_stays")
+    return rows[["marker"]].join([spread, pd.concat(parts)])

@@ -1,141 +1,111 @@
-"""Rules for the Kaplan-Meier and Cox tables."""
+"""Survival curves from rounded counts, and the Cox regression's terms."""
 
 import numpy as np
 import pandas as pd
 
-from sepsimart.python_assets.arrays import Flags, Floats
-from sepsimart.python_assets.sharing.accounting import show_patients
-from sepsimart.python_assets.sharing.cells import MIN_COUNT, Ladder, is_small, round_to, without_counts
-from sepsimart.python_assets.sharing.ledger import Group
-from sepsimart.python_assets.sharing.sheet import Sharing, Sheet
+from sepsimart.python_assets.evaluation.estimate import Z_95
+from sepsimart.python_assets.sharing.columns import Columns, about_variable, readings
+from sepsimart.python_assets.sharing.counts import FLAG, MIN_COUNT, SUPPRESSED, rounded, shared_count, shared_part
+from sepsimart.python_assets.sharing.source import Source
 
-ESTIMATE = "survival ci_low ci_high"
 CURVE = ["variable", "stratum"]
+ENDINGS = ["n_events", "n_competing", "n_censored"]
+ESTIMATES = ["survival", "cumulative_incidence", "ci_low", "ci_high"]
 
 
-def survival_accounting(sheet: Sheet, sharing: Sharing) -> None:
-    rows, ledger = sheet.rows, sharing.ledger
-    counts = rows["n_stays"].to_numpy()
-    # The other fates add up to the difference between two sets, so both must be shown.
-    both = ledger.shows_sizes(pd.Series([counts.sum(), counts[rows["disposition"] == "analysed"].sum()]))
-    shown = (counts == 0) | (both.all() and not is_small(counts).any())
-    is_analysed = (rows["disposition"] == "analysed").to_numpy()
-    sheet.show("disposition")
-    sheet.show("n_stays", np.where(is_analysed, both[1], shown))
-
-
-def survival_strata(sheet: Sheet, sharing: Sharing) -> None:
-    sheet.replace(sheet.rows.sort_values(["variable", "sort_order"]))
-    rows, ledger, stays, events = sheet.rows, sharing.ledger, sheet.nowhere(), sheet.nowhere()
-    for (variable,), part in sheet.groups("variable"):
-        whole = Group(part["n_stays"].sum(), part["n_events"].sum())
-        if variable == "overall":
-            stays[part.index], events[part.index] = ledger.shows(whole)
-            continue
-        total = ledger.admit(variable.removeprefix("marker:"), whole)
-        ranking = "bei" if variable == "energy_tier" else variable
-        topics = [(variable, stratum) for stratum in part["stratum"]]
-        stays[part.index], events[part.index] = ledger.partition(part, topics, ranking, total)
-    is_drawn, has_horizon = _is_drawn(rows.set_index(CURVE), events), _has_horizon(sharing)
-    _round_estimates(rows, rows["n_stays"].to_numpy(), events, stays)
-    sheet.show("variable stratum sort_order")
-    sheet.show_rounded("value_above value_up_to", rows.groupby("variable")["n_stays"].transform("min") >= MIN_COUNT)
-    sheet.show("n_stays", stays)
-    sheet.show("n_events", events)
-    sheet.show("day", has_horizon)
-    # Without a horizon the estimate is that of the last patient's last day.
-    sheet.show(ESTIMATE, is_drawn & has_horizon)
-    sheet.show_note(is_drawn & has_horizon)
-
-
-def survival_curves(sheet: Sheet, sharing: Sharing) -> None:
-    """Round days only, and of those the ones with no or many events since the day before."""
-    strata = sharing.read("survival_strata").set_index(CURVE)
-    is_shown = sharing.shared["survival_strata"].set_index(CURVE).reindex(strata.index).notna()
-    drawn = strata.index[_is_drawn(strata, is_shown["n_events"].to_numpy())]
-    rows = sheet.rows[sheet.rows["is_landmark"].astype(bool) & _curves(sheet.rows).isin(drawn)]
-    if not _has_horizon(sharing):
-        rows = rows[rows["day"] < strata["day"].max()]
-    event_days = _shown_days(rows, strata["n_events"], "n_events")
-    censoring_days = _shown_days(rows, strata["n_stays"] - strata["n_events"], "n_censored")
-    sheet.replace(rows[_is_on(rows, event_days)].sort_values([*CURVE, "day"]))
-    rows, curves = sheet.rows, _curves(sheet.rows)
-    n_stays = strata["n_stays"].reindex(curves).to_numpy()
-    is_sized, is_counted = (is_shown[name].reindex(curves).to_numpy(dtype=bool) for name in ("n_stays", "n_events"))
-    is_exact = is_counted & _is_on(rows, censoring_days)
-    # Those at risk just before a day, less those left after it, would be that one day's events.
-    rows["n_at_risk"] = n_stays - rows["n_events"] - rows["n_censored"]
-    _round_estimates(rows, n_stays, is_exact, is_sized & ~is_counted)
-    sheet.show(f"variable stratum day is_landmark note {ESTIMATE}")
-    sheet.show("n_events", is_counted)
-    sheet.show("n_at_risk n_censored", is_exact)
-
-
-def _has_horizon(sharing: Sharing) -> bool:
-    return bool(sharing.read("release")["horizon_days"].notna().all())
-
-
-def _is_drawn(strata: pd.DataFrame, is_counted: Flags) -> Flags:
-    """Without its counts an estimate is rounded, and then a variable's strata go together."""
-    is_enough = ~is_small(strata["n_events"]) & ~is_small(strata["n_stays"] - strata["n_events"])
-    return np.asarray(is_counted | pd.Series(is_enough, strata.index).groupby("variable").transform("all"), dtype=bool)
-
-
-def _curves(rows: pd.DataFrame) -> pd.MultiIndex:
-    return pd.MultiIndex.from_frame(rows[CURVE])
-
-
-def _is_on(rows: pd.DataFrame, days: set[tuple[str, float]]) -> Flags:
-    return np.array([day in days for day in zip(rows["variable"], rows["day"], strict=True)], dtype=bool)
-
-
-def _shown_days(rows: pd.DataFrame, totals: "pd.Series[float]", count: str) -> set[tuple[str, float]]:
-    """The variables and days on which a running count is shown. The overall curve less the strata is a curve too."""
-    shown: set[tuple[str, float]] = set()
-    overall = rows[rows["variable"] == "overall"].set_index("day")[count]
-    for variable, part in sorted(rows.groupby("variable"), key=lambda item: item[0] != "overall"):
-        table = part.pivot(index="day", columns="stratum", values=count)
-        ends = totals.reindex([(variable, stratum) for stratum in table.columns]).to_numpy()
-        table[None] = overall.reindex(table.index) - table.sum(axis=1)
-        ladder = Ladder([(0,) * table.shape[1], (*ends, totals.to_dict()["overall", "all"] - ends.sum())])
-        for day, counts in zip(table.index, table.to_numpy(), strict=True):
-            is_end = (counts[:-1] == ends).all() or not counts[:-1].any()
-            if is_end or ((variable == "overall" or ("overall", day) in shown) and ladder.admit(tuple(counts))):
-                shown.add((str(variable), day))
-    return shown
-
-
-def _round_estimates(rows: pd.DataFrame, n_stays: Floats, is_exact: Flags, is_sized: Flags) -> None:
-    for name in ESTIMATE.split():
-        rows[name] = np.where(is_exact, round_to(rows[name], 0.001), without_counts(rows[name], n_stays, is_sized))
-
-
-def cox_models(sheet: Sheet, sharing: Sharing) -> None:
-    is_enough = sheet.rows["n_events"] >= MIN_COUNT
-    sheet.show("model is_sampled imputations max_r_hat terms penalizer variance_method")
-    sheet.show_counts(sharing.ledger)
-    show_patients(sheet, sharing)
-    sheet.show_rounded("concordance proportional_hazards_p", is_enough)
-    sheet.show_note(is_enough)
-
-
-def cox_terms(sheet: Sheet, sharing: Sharing) -> None:
-    sheet.replace(sheet.rows[sharing.is_common_level(sheet.rows["variable"], sheet.rows["level"])])
-    rows, models, table = sheet.rows, sharing.read("cox_models"), sharing.read("baseline_table")
-    is_enough = rows["model"].isin(models.loc[models["n_events"] >= MIN_COUNT, "model"])
-    is_enough &= ~is_small(rows["n_observed"])
-    # The standard deviation of a rare yes-or-no number tells how many stays have it.
-    is_lumpy = rows["variable"].isin(
-        table.loc[(table["stay_group"] == "all") & (table["q1"] == table["q3"]), "variable"]
+def aalen_johansen(n_stays: float, ended: pd.DataFrame) -> pd.DataFrame:
+    """From running totals of ENDINGS by day. Without competing events it is Kaplan-Meier, with Greenwood's variance."""
+    events, competing, censored = np.diff(ended.to_numpy(), axis=0, prepend=0).T
+    exits = events + competing
+    # Rounded counts can add up to more than the rounded whole.
+    at_risk = np.maximum(n_stays - np.r_[0, np.cumsum(exits + censored)[:-1]], np.maximum(exits, 1))
+    free = np.cumprod(1 - exits / at_risk)
+    before = np.r_[1, free[:-1]]
+    incidence = np.cumsum(before * events / at_risk)
+    # Marubini and Valsecchi's variance, with each day against every earlier one.
+    gain = np.tril(incidence[:, None] - incidence)
+    variance = (
+        gain**2 @ (exits / at_risk / np.maximum(at_risk - exits, 1))
+        + np.cumsum(before**2 * events * (at_risk - events) / at_risk**3)
+        - 2 * gain @ (before * events / at_risk**2)
     )
-    common = sorted(sharing.common_levels())
+    return pd.DataFrame({"incidence": incidence, "free": free, "variance": variance.clip(0)}, ended.index)
+
+
+def _interval(curve: pd.DataFrame, design_effect: float = 1) -> tuple["pd.Series[float]", "pd.Series[float]"]:
+    """Of one less the incidence, on the log-log scale."""
+    rest = (1 - curve["incidence"]).where(curve["incidence"].between(1e-9, 1 - 1e-9))
+    stretch = np.exp(Z_95 * np.sqrt(design_effect * curve["variance"]) / (-rest * np.log(rest)))
+    return rest**stretch, rest ** (1 / stretch)
+
+
+def _curve(rows: pd.DataFrame, n_stays: float, source: Source) -> pd.DataFrame:
+    ended, design_effect = rows.reindex(columns=ENDINGS).fillna(0), 1.0
+    if source.limit > MIN_COUNT:
+        # The published interval allows for repeated patients, so the shared one is as many times wider.
+        low, high = _interval(aalen_johansen(n_stays, ended))
+        design_effect = max(1, round((((rows["ci_high"] - rows["ci_low"]) / (high - low)) ** 2).median(), 1))
+    curve = aalen_johansen(float(rounded(n_stays)), ended.apply(rounded))
+    low, high = _interval(curve, design_effect)
+    shared = Columns("variable stratum day is_landmark", "n_at_risk n_censored")(rows, source)
+    shared["n_events"] = shared_part(rows["n_events"], n_stays, rows["n_events"] >= source.event_limit)
+    shared["n_competing"] = shared_count(ended["n_competing"], ended["n_competing"] >= source.limit)
+    is_shown = shared["n_events"].notna() & low.notna() & rows["survival"].notna()
+    estimates = pd.concat([1 - curve["incidence"], curve["incidence"], low, high], axis=1, keys=ESTIMATES)
+    return shared.join(estimates[is_shown]).assign(note=np.where(is_shown, None, SUPPRESSED), **{FLAG: ~is_shown})
+
+
+def _days(overall: pd.DataFrame) -> list[float]:
+    """The landmarks, and between them days that are at least 10 events apart. A step is then nobody's day of death."""
+    events, is_landmark = rounded(overall["n_events"]), overall["is_landmark"].to_numpy(dtype=bool)
+    at_next_landmark = pd.Series(events).where(is_landmark).bfill().fillna(0)
+    days, last = [], 0.0
+    for day, n, is_kept, ahead in zip(overall["day"], events, is_landmark, at_next_landmark, strict=True):
+        if is_kept or min(n - last, ahead - n) >= MIN_COUNT:
+            days.append(day)
+            last = n
+    return days
+
+
+def curves(source: Source) -> pd.DataFrame:
+    rows, sizes = source.read("survival_curves").sort_values("day"), source.read("survival_strata").set_index(CURVE)
+    if source.read("release")["horizon_days"].isna().all():
+        # The last day is then one patient's.
+        rows.loc[rows["day"] == rows["day"].max(), "is_landmark"] = False
+    rows = rows[(rows["day"] % 1 == 0) | rows["is_landmark"]]
+    shared = pd.concat(_curve(own, sizes["n_stays"][key], source) for key, own in rows.groupby(CURVE))
+    return shared[shared["day"].isin(_days(rows[rows["variable"] == "overall"]))]
+
+
+def survival_strata(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
+    shared = Columns("variable stratum sort_order", "n_stays n_events")(rows, source)
+    has_thirds = rows.groupby("variable")["n_stays"].transform("min") >= source.limit
+    for name in ("value_above", "value_up_to"):
+        shared[name] = np.where(has_thirds, readings(rows[name]), np.nan)
+    ends = source.once(curves)[[*CURVE, "day", *ESTIMATES, "note"]].assign(shared_day=lambda ends: ends["day"])
+    ends = rows[[*CURVE, "day"]].merge(ends, how="left").set_axis(rows.index)
+    return shared.join(ends[[*ESTIMATES, "note"]]).assign(day=ends["shared_day"])
+
+
+def cox_terms(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
+    rows, models = source.without_rare_levels(rows, "variable").copy(), source.read("cox_models")
+    rule = Columns(
+        "model term variable level unit note",
+        "n_observed",
+        {"hazard_ratio_per_sd ci_low_per_sd ci_high_per_sd missing_information": 2},
+        p_values="p_value proportional_hazards_p",
+        readings="sd",
+        coefficients="coefficient std_error hazard_ratio ci_low ci_high",
+    )
+    is_enough = rows["model"].isin(models.loc[models["n_events"] >= source.event_limit, "model"])
+    rows.loc[~is_enough, "n_observed"] = np.nan
+    # The standard deviation of a yes-or-no number tells how many stays have it.
+    is_count = about_variable(rows, "is_binary", source) | about_variable(rows, "is_rare", source)
+    rows.loc[is_count, ["sd", "hazard_ratio_per_sd", "ci_low_per_sd", "ci_high_per_sd"]] = np.nan
     for (variable, unit), part in rows.dropna(subset="level").groupby(["variable", "unit"]):
-        rows.loc[part.index, "unit"] = _naming_only([level for of, level in common if of == variable], str(unit))
-    sheet.show("model term variable level unit")
-    sheet.show("n_observed", sharing.ledger.shows_sizes(rows["n_observed"]))
-    sheet.show("coefficient std_error hazard_ratio ci_low ci_high p_value proportional_hazards_p", is_enough)
-    sheet.show_rounded("sd hazard_ratio_per_sd ci_low_per_sd ci_high_per_sd missing_information", is_enough & ~is_lumpy)
-    sheet.show_note(is_enough)
+        common = sorted(level for name, level in source.common_levels if name == variable)
+        rows.loc[part.index, "unit"] = _naming_only(common, str(unit))
+    return rule(rows, source)
 
 
 def _naming_only(levels: list[str], unit: str) -> str:

@@ -1,0 +1,108 @@
+"""The release that is to be shared, and what the rules need to know of its patients."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, TypeVar
+
+import duckdb
+import pandas as pd
+
+from sepsimart.python_assets.quoting import quoted
+from sepsimart.python_assets.sharing.counts import MIN_COUNT
+
+Tables = Callable[[str], duckdb.DuckDBPyRelation]
+"""Gives a published table by its name, with every declared column."""
+Result = TypeVar("Result")
+
+VALUES = {"marker_values": "marker", "covariate_values": "covariate", "comparator_values": "comparator"}
+
+
+class Source:
+    def __init__(self, tables: Tables) -> None:
+        self.tables = tables
+        self._results: dict[object, Any] = {}
+
+    def read(self, name: str) -> pd.DataFrame:
+        """A table of aggregates, with its counts as floats, in an order that does not depend on the file's."""
+        if name not in self._results:
+            rows = self.tables(name).order("columns(*)").df()
+            self._results[name] = rows.astype(dict.fromkeys(rows.filter(regex="^n_").columns, float))
+        return pd.DataFrame(self._results[name]).copy()
+
+    def once(self, work: Callable[["Source"], Result]) -> Result:
+        """For work that several tables share."""
+        if work not in self._results:
+            self._results[work] = work(self)
+        result: Result = self._results[work]
+        return result
+
+    def with_stays(self, name: str, **equal_to: object) -> duckdb.DuckDBPyRelation:
+        """Those rows of a table of stays, each with its `stay` and `patient` as numbers, `outcome` and `weight`."""
+        rows = self.tables(name)
+        for column, value in equal_to.items():
+            rows = rows.filter(f"{column} = {quoted(str(value))}")
+        stays = self.tables("stays").project(
+            "stay_id, hash(stay_id) as stay, hash(patient_id) as patient, outcome, coalesce(weight, 1) as weight"
+        )
+        return rows.set_alias("listed").join(stays.set_alias("known"), "stay_id")
+
+    def judged(self, name: str, columns: str, **equal_to: object) -> pd.DataFrame:
+        """The same, for the stays with a known outcome."""
+        rows = self.with_stays(name, **equal_to).filter("outcome is not null")
+        return rows.project(f"stay, patient, outcome, weight, {columns}").df()
+
+    @cached_property
+    def limit(self) -> int:
+        """So many stays are of at least 10 patients, whichever stays they are. It is 10 where nobody came twice."""
+        return self._limit_among("true")
+
+    @cached_property
+    def event_limit(self) -> int:
+        """The same for stays with the event."""
+        return self._limit_among("outcome = 1 or (outcome is null and survival_event = 1)")
+
+    def _limit_among(self, condition: str) -> int:
+        visits = self.tables("stays").filter(condition).aggregate("count(*) - 1 as returns", "patient_id")
+        return MIN_COUNT + sum(int(returns) for (returns,) in visits.order("returns desc").limit(MIN_COUNT - 1).fetchall())
+
+    @cached_property
+    def variables(self) -> pd.DataFrame:
+        """By numeric variable: the `decimals` that it is recorded to, `is_binary`, and `is_rare`.
+
+        A variable is rare where under 10 patients have another value than the usual one.
+        """
+        parts = []
+        for table, name in VALUES.items():
+            values = self.with_stays(table).filter("value is not null").project(f"{name} as name, value, patient, outcome")
+            exact = ", ".join(f"if(bool_and(abs(value - round(value, {d})) < 1e-9), {d}, null)" for d in range(4))
+            kinds = values.aggregate(
+                f"name, coalesce({exact}, 9) as decimals, min(value) as low, max(value) as high, mode(value) as usual"
+            )
+            parts.append(
+                values.set_alias("seen")
+                .join(kinds.set_alias("kinds"), "name")
+                .aggregate(
+                    f"""
+                    name, any_value(decimals) as decimals, bool_and(value in (low, high)) as is_binary,
+                    count(*) filter (value <> usual) < {self.limit} as is_rare
+                    """
+                )
+                .df()
+            )
+        return pd.concat(parts).drop_duplicates("name").set_index("name")
+
+    def is_variable(self, kind: str, names: "pd.Series[str]") -> "pd.Series[bool]":
+        """Whether each is `is_binary` or `is_rare`. A scorer, such as marker:NAME, stands for its variable."""
+        found = self.variables.index[self.variables[kind].astype(bool)]
+        return names.isin([prefix + name for name in found for prefix in ("", "marker:", "comparator:")])
+
+    @cached_property
+    def common_levels(self) -> set[tuple[str, str]]:
+        """Each with its covariate. The name of a rarer level, such as a diagnosis, can point to a patient."""
+        levels = self.with_stays("covariate_values").filter("level is not null")
+        counted = levels.aggregate("covariate, level, count(distinct patient) as n")
+        return {(name, level) for name, level, n in counted.fetchall() if n >= MIN_COUNT}
+
+    def without_rare_levels(self, rows: pd.DataFrame, variable: str) -> pd.DataFrame:
+        pairs = zip(rows[variable], rows["level"], strict=True)
+        return rows.loc[[pd.isna(level) or (name, level) in self.common_levels for name, level in pairs]]
