@@ -24,7 +24,7 @@ from sepsimart.dashboard.charts.style import specification
 from sepsimart.dashboard.release import Release
 from sepsimart.dashboard.report import methods, tripod
 from sepsimart.dashboard.sections.pages import SECTIONS, slug
-from sepsimart.python_assets.sharing.cells import MIN_COUNT
+from sepsimart.python_assets.sharing.counts import MIN_COUNT
 
 
 def report_html(shareable: Mapping[str, pd.DataFrame]) -> str:

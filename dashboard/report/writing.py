@@ -10,17 +10,18 @@ from sepsimart.python_assets.disk import write_whole
 from sepsimart.python_assets.errors import InputError
 
 
-def write_report(out: Path, path: Path) -> None:
-    """An earlier report at `path` is replaced whole, or not at all."""
+def write_report(out: Path, path: Path) -> str:
+    """An earlier report at `path` is replaced whole, or not at all. Says why, if it is of an earlier release."""
     if path.suffix.lower() not in (".html", ".htm"):
         # A slip such as `sepsimart report study.yml` must not cost the user that file.
         raise InputError(f"{path}: the report is an HTML file. Give a name that ends in .html.")
     with open_release(out / WAREHOUSE) as connection:
-        exports = read_contents(connection, shareable=True).tables
-        shareable = {export.table.name: export.rows.df() for export in exports}
+        contents = read_contents(out, connection, shareable=True)
+        shareable = {export.table.name: export.rows.df() for export in contents.tables}
     document = report_html(shareable)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_whole(path, document)
     except OSError as error:
         raise InputError(f"{path}: cannot write the report ({error.strerror}). Give another path.") from None
+    return contents.why_behind

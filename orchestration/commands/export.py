@@ -11,7 +11,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("to", metavar="DEST", help="a folder, an .xlsx file, or postgresql://USER@HOST/DATABASE")
     parser.add_argument("--format", choices=("parquet", "csv", "xlsx"), help="default: xlsx by name, else parquet")
     parser.add_argument("--schema", metavar="NAME", help="the schema in PostgreSQL (default: sepsimart)")
-    parser.add_argument("--shareable", action="store_true", help="aggregates only, with small counts suppressed")
+    parser.add_argument("--shareable", action="store_true", help="aggregates only, with counts rounded and small ones hidden")
     add_out(parser)
 
 
@@ -28,6 +28,8 @@ def run(arguments: Namespace) -> None:
         causes = "; ".join(problem["msg"].removeprefix("Value error, ") for problem in error.errors())
         raise InputError(f"sepsimart export: {causes}.") from None
     target = destination(request, Path())
-    stamp = export(arguments.out, target, shareable=arguments.shareable)
-    what = "Small counts are suppressed." if stamp.shareable else "It holds patient data; --shareable leaves that out."
-    print(f"Release {stamp.release_id} is exported to {target}. {what}")
+    contents = export(arguments.out, target, shareable=arguments.shareable)
+    what = "It holds patient data; --shareable leaves that out."
+    if arguments.shareable:
+        what = "Counts are rounded, and small ones are hidden."
+    print(f"Release {contents.stamp.release_id} is exported to {target}. {what} {contents.why_behind}".strip())

@@ -14,5 +14,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from sepsimart.dashboard.report.writing import write_report
 
-    write_report(arguments.out, arguments.path)
-    print(f"Wrote {arguments.path}. It holds no stay's record, and withholds small counts.")
+    why_behind = write_report(arguments.out, arguments.path)
+    print(f"Wrote {arguments.path}. It holds no stay's record, rounds counts and hides small ones. {why_behind}".strip())

@@ -3,16 +3,18 @@
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
+from pathlib import Path
 
 import duckdb
 import pandas as pd
 import pyarrow as pa
 
+from sepsimart.orchestration.exporting.disclosures import shared_form
 from sepsimart.orchestration.tables import Column, Table, declared_tables, published_tables
 from sepsimart.python_assets.errors import InputError
-from sepsimart.python_assets.sharing.shareable import CHANGED_MEANINGS, shareable_tables
-from sepsimart.python_assets.sharing.sheet import FLAG
+from sepsimart.python_assets.sharing.counts import FLAG, MIN_COUNT
+from sepsimart.python_assets.sharing.shareable import CHANGED_MEANINGS, RULES
 
 FORMAT_VERSION = 1
 BATCH_ROWS = 100_000
@@ -73,24 +75,29 @@ class Contents:
     stamp: Stamp
     published_at: datetime
     tables: list[Exported]
+    latest_id: str
+    """The published release, which a shareable form can be behind. It is for the user, and is not exported."""
+
+    @property
+    def why_behind(self) -> str:
+        if self.latest_id == self.stamp.release_id:
+            return ""
+        return (
+            f"It describes release {self.stamp.release_id}, as shared before. Release {self.latest_id} differs from an "
+            f"earlier shared form by fewer than {MIN_COUNT} patients, whom subtracting the two could expose."
+        )
 
 
 Write = Callable[[Contents], None]
 
 
-def read_stamp(warehouse: duckdb.DuckDBPyConnection, *, shareable: bool) -> Stamp:
-    [(study, release_id)] = warehouse.execute("select study, release_id from release").fetchall()
-    return Stamp(study, release_id, shareable)
+def published_table(warehouse: duckdb.DuckDBPyConnection, name: str) -> duckdb.DuckDBPyRelation:
+    table = declared_tables()[name]
+    return _typed(table, warehouse.table(name), table.column_names).rows
 
 
-def read_contents(warehouse: duckdb.DuckDBPyConnection, *, shareable: bool) -> Contents:
-    """A table or column that an older warehouse lacks is there and empty, as one is whose analysis did not run."""
-    present = set(warehouse.execute("select table_name, column_name from duckdb_columns()").fetchall())
-
-    def published(table: Table) -> Exported:
-        found = {column for column in table.column_names if (table.name, column) in present}
-        rows = warehouse.table(table.name) if found else warehouse.sql("select 1 where false")
-        return _typed(table, rows, found)
+def read_contents(out: Path, warehouse: duckdb.DuckDBPyConnection, *, shareable: bool) -> Contents:
+    """Asking for the shareable form counts as sharing it, and it may be that of an earlier release."""
 
     def given(table: Table, frame: pd.DataFrame) -> Exported:
         return _typed(
@@ -98,10 +105,10 @@ def read_contents(warehouse: duckdb.DuckDBPyConnection, *, shareable: bool) -> C
         )
 
     if shareable:
-        frames = shareable_tables(lambda name: published(declared_tables()[name]).rows.df())
-        tables = [given(_with_flag(declared_tables()[name]), frame) for name, frame in frames.items()]
+        form = shared_form(out, partial(published_table, warehouse))
+        tables = [given(_with_flag(declared_tables()[name]), form.get(name, pd.DataFrame({FLAG: []}))) for name in RULES]
     else:
-        tables = [published(table) for table in published_tables()]
+        tables = [Exported(table, published_table(warehouse, table.name)) for table in published_tables()]
     tables.sort(key=lambda exported: exported.table.name)
     entries = [
         (table.name, table.description, column.name, column.data_type, column.description)
@@ -109,8 +116,10 @@ def read_contents(warehouse: duckdb.DuckDBPyConnection, *, shareable: bool) -> C
         for column in table.columns
     ]
     dictionary = given(DICTIONARY, pd.DataFrame(entries, columns=DICTIONARY.column_names))
-    [(published_at,)] = warehouse.execute("select published_at from release").fetchall()
-    return Contents(read_stamp(warehouse, shareable=shareable), published_at, [dictionary, *tables])
+    [release] = (exported.rows for exported in tables if exported.table.name == "release")
+    [(study, release_id, published_at)] = release.project("study, release_id, published_at").fetchall()
+    [(latest_id,)] = warehouse.execute("select release_id from release").fetchall()
+    return Contents(Stamp(study, release_id, shareable), published_at, [dictionary, *tables], latest_id)
 
 
 def _typed(table: Table, rows: duckdb.DuckDBPyRelation, found: Container[str]) -> Exported:

@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Protocol
 
-from sepsimart.orchestration.exporting.contents import Stamp, Write, read_contents, read_stamp
+from sepsimart.orchestration.exporting.contents import Contents, Stamp, Write, read_contents
 from sepsimart.orchestration.releases import open_release
 from sepsimart.orchestration.warehouse import require_warehouse
 from sepsimart.orchestration.workspace import WAREHOUSE
@@ -36,17 +36,17 @@ def destination(request: Export, relative_to: Path) -> Destination:
     return Folder(path, request.file_format)
 
 
-def export(out: Path, target: Destination, *, shareable: bool, if_behind: bool = False) -> Stamp:
+def export(out: Path, target: Destination, *, shareable: bool, if_behind: bool = False) -> Contents:
     """One connection serves it all, so a release that is published meanwhile does not get mixed in."""
     require_warehouse(out / WAREHOUSE)
     # The turn comes first. An export that waited with its release open could overwrite a newer one.
     with target.turn() as write, open_release(out / WAREHOUSE) as warehouse:
         # Each row is read once, and DuckDB would keep them all in its cache.
         warehouse.execute("set threads = 2; set memory_limit = '512MB'")
-        stamp = read_stamp(warehouse, shareable=shareable)
-        if not (if_behind and target.holds(stamp)):
-            write(read_contents(warehouse, shareable=shareable))
-    return stamp
+        contents = read_contents(out, warehouse, shareable=shareable)
+        if not (if_behind and target.holds(contents.stamp)):
+            write(contents)
+    return contents
 
 
 def update_exports(study: Study, out: Path, progress: Progress = silent) -> None:
@@ -56,7 +56,8 @@ def update_exports(study: Study, out: Path, progress: Progress = silent) -> None
         try:
             target = destination(request, study.file.parent)
             progress(f"Exporting to {target}")
-            export(out, target, shareable=request.shareable, if_behind=True)
+            if reason := export(out, target, shareable=request.shareable, if_behind=True).why_behind:
+                progress(reason)
         except Exception as error:
             failures.append(f"export {number}: {without_data(error, 'Exporting')}")
     if failures:

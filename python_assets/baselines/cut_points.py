@@ -35,13 +35,13 @@ def _observed(cohort: Cohort, cut_points: CutPoints) -> Iterator[tuple[Marker, C
             yield marker, cohort.take(cohort.members("index") & cohort.markers[marker.name].notna().to_numpy())
 
 
-def _band(values: Floats, cuts: Sequence[float]) -> Ints:
+def band_of(values: Floats, cuts: Sequence[float]) -> Ints:
     """From 0. A value that a change of unit left a rounding error above a cut point counts as on it."""
     return np.searchsorted(np.array(cuts) + 1e-12 * np.abs(cuts), values)
 
 
 def _bands(marker: str, cuts: Sequence[float], stays: Cohort) -> pd.DataFrame:
-    band = _band(stays.markers[marker].to_numpy(), cuts)
+    band = band_of(stays.markers[marker].to_numpy(), cuts)
     rates = event_rates(band, len(cuts) + 1, stays.outcome, stays.patients, stays.weights)
     between = (f"> {above:.12g} to {up_to:.12g}" for above, up_to in pairwise(cuts))
     return rates.drop(columns="ratio_to_cohort").assign(
@@ -57,7 +57,7 @@ def _bands(marker: str, cuts: Sequence[float], stays: Cohort) -> pd.DataFrame:
 def _cut(marker: Marker, cut: float, stays: Cohort) -> dict[str, object]:
     values, outcome = stays.markers[marker.name].to_numpy(), stays.outcome
     low_is_bad = cut < np.mean(marker.normal) if marker.normal else marker.direction == "low_is_bad"
-    is_above = _band(values, [cut]).astype(float)
+    is_above = band_of(values, [cut]).astype(float)
     flagged, whole = 1 - is_above if low_is_bad else is_above, severity(values, marker)
     area = delong_interval(flagged, outcome, stays.patients, stays.weights)
     test = delong_test(flagged, whole, outcome, stays.patients, stays.weights)

@@ -125,7 +125,7 @@ def _category(
     table = table[:, table.any(axis=0)]
     if table.shape[1] < 2 or not table.any(axis=1).all():
         return summary, Contrast(note="needs two levels, and values in both groups")
-    difference = _category_difference(*map(shares, sides))
+    difference = category_difference(*map(shares, sides))
     notes = ["no standardised difference: the groups share no level"] if np.isnan(difference) else []
     is_sparse = stats.contingency.expected_freq(table).min() < MIN_EXPECTED
     if is_sparse and table.shape == (2, 2):
@@ -136,7 +136,7 @@ def _category(
     return summary, Contrast(test, result.pvalue, difference, "; ".join(notes) or None)
 
 
-def _category_difference(a: Floats, b: Floats) -> float:
+def category_difference(a: Floats, b: Floats) -> float:
     """Yang and Dalton's Mahalanobis distance between two sets of shares, in a closed form that needs no matrix."""
     if not (a * b).any():
         return np.nan

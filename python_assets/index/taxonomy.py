@@ -22,7 +22,7 @@ def tipping_taxonomy(
     """A row per marker, and a last one for the stays without a tipping marker. Every outcome must be known."""
     table = event_rates(positions_in(markers, tipping), len(markers) + 1, outcome, patients, weights)
     table.insert(0, "marker", pd.Series([*markers, None], dtype=object))
-    table["tier"] = [_tier(rate) for rate in table["event_rate"]]
+    table["tier"] = [taxonomy_tier(rate) for rate in table["event_rate"]]
     table["is_stable"] = table["n_stays"] >= MIN_STABLE_STAYS
     table.loc[table["n_stays"] == 0, "note"] = "unclassified: no stay falls here"
     return table
@@ -59,7 +59,7 @@ def tipping_test(
     return pd.DataFrame([row])
 
 
-def _tier(rate: float) -> str | None:
+def taxonomy_tier(rate: float) -> str | None:
     if np.isnan(rate):
         return None
     return "KILL" if rate >= 0.4 else "MODERATE" if rate >= 0.25 else "NOISE" if rate > 0.2 else "BENIGN"

@@ -26,6 +26,10 @@ def release(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     return Columns(f"{keys} outcome_name horizon_days analyses")(rows, source).assign(settings=json.dumps(settings))
 
 
+def sample_accounting(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
+    return Columns("analysis_set description", "n_stays n_events n_patients")(rows, source)
+
+
 def own_release(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     """A history's other rows are of releases that may differ from this one by a single patient."""
     return rows[rows["release_id"] == source.read("release")["release_id"][0]]

@@ -1,6 +1,8 @@
 """Whether two cohorts are far enough apart that subtracting their shared forms tells of no single patient."""
 
+import json
 from dataclasses import dataclass
+from typing import Self
 
 import pandas as pd
 
@@ -9,6 +11,7 @@ from sepsimart.python_assets.sharing.source import VALUES, Tables
 
 DIGESTS = ["patient", "outcomes", "stays", "readings"]
 """Of a patient's id, known outcomes (0 without any), stays with their outcomes, and values."""
+_MAPPING = ("measurements", "markers", "covariates", "comparators", "kinetics")
 
 
 @dataclass(frozen=True)
@@ -19,8 +22,19 @@ class Roster:
     mapping: str
     """The settings that turn the files into values."""
 
+    @classmethod
+    def of(cls, tables: Tables) -> Self:
+        [(has_ids, settings)] = tables("release").project("has_stay_ids, settings").fetchall()
+        mapping = {key: value for key, value in json.loads(settings).items() if key in _MAPPING}
+        return cls(_patient_digests(tables), bool(has_ids), json.dumps(mapping, sort_keys=True))
 
-def patient_digests(tables: Tables) -> pd.DataFrame:
+    @property
+    def sizes(self) -> tuple[int, int]:
+        """All patients, and those with a known outcome."""
+        return len(self.patients), int((self.patients["outcomes"] != 0).sum())
+
+
+def _patient_digests(tables: Tables) -> pd.DataFrame:
     """Weights, scores and the days of an open follow-up are left out: they move every night, for everyone."""
     stays = tables("stays").set_alias("known")
     facts = stays.project(

@@ -160,7 +160,7 @@ def shareable_tables(tables: Tables) -> dict[str, pd.DataFrame]:
     source, form = Source(tables), {}
     for name, rule in RULES.items():
         published = source.read(name)
-        shared = rule(published.copy(), source) if len(published) else published
+        shared = rule(published.copy(), source) if len(published) else published.copy()
         if FLAG not in shared:
             columns = shared.columns.intersection(published.columns)
             shared[FLAG] = (shared[columns].isna() & published.loc[shared.index, columns].notna()).any(axis=1)

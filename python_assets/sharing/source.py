@@ -42,7 +42,7 @@ class Source:
         for column, value in equal_to.items():
             rows = rows.filter(f"{column} = {quoted(str(value))}")
         stays = self.tables("stays").project(
-            "stay_id, hash(stay_id) as stay, hash(patient_id) as patient, outcome, coalesce(weight, 1) as weight"
+            "stay_id, hash(stay_id) as stay, hash(patient_id) as patient, outcome, weight"
         )
         return rows.set_alias("listed").join(stays.set_alias("known"), "stay_id")
 
@@ -59,7 +59,7 @@ class Source:
     @cached_property
     def event_limit(self) -> int:
         """The same for stays with the event."""
-        return self._limit_among("outcome = 1 or (outcome is null and survival_event = 1)")
+        return self._limit_among("outcome = 1")
 
     def _limit_among(self, condition: str) -> int:
         visits = self.tables("stays").filter(condition).aggregate("count(*) - 1 as returns", "patient_id")
@@ -73,7 +73,7 @@ class Source:
         """
         parts = []
         for table, name in VALUES.items():
-            values = self.with_stays(table).filter("value is not null").project(f"{name} as name, value, patient, outcome")
+            values = self.with_stays(table).filter("value is not null").project(f"{name} as name, value")
             exact = ", ".join(f"if(bool_and(abs(value - round(value, {d})) < 1e-9), {d}, null)" for d in range(4))
             kinds = values.aggregate(
                 f"name, coalesce({exact}, 9) as decimals, min(value) as low, max(value) as high, mode(value) as usual"

@@ -5,7 +5,7 @@ import pandas as pd
 
 from sepsimart.python_assets.evaluation.estimate import Z_95
 from sepsimart.python_assets.sharing.columns import Columns, about_variable, readings
-from sepsimart.python_assets.sharing.counts import FLAG, MIN_COUNT, SUPPRESSED, rounded, shared_count, shared_part
+from sepsimart.python_assets.sharing.counts import FLAG, MIN_COUNT, SUPPRESSED, rounded, shared_part
 from sepsimart.python_assets.sharing.source import Source
 
 CURVE = ["variable", "stratum"]
@@ -29,7 +29,7 @@ def aalen_johansen(n_stays: float, ended: pd.DataFrame) -> pd.DataFrame:
         + np.cumsum(before**2 * events * (at_risk - events) / at_risk**3)
         - 2 * gain @ (before * events / at_risk**2)
     )
-    return pd.DataFrame({"incidence": incidence, "free": free, "variance": variance.clip(0)}, ended.index)
+    return pd.DataFrame({"incidence": incidence, "variance": variance.clip(0)}, ended.index)
 
 
 def _interval(curve: pd.DataFrame, design_effect: float = 1) -> tuple["pd.Series[float]", "pd.Series[float]"]:
@@ -40,16 +40,15 @@ def _interval(curve: pd.DataFrame, design_effect: float = 1) -> tuple["pd.Series
 
 
 def _curve(rows: pd.DataFrame, n_stays: float, source: Source) -> pd.DataFrame:
-    ended, design_effect = rows.reindex(columns=ENDINGS).fillna(0), 1.0
+    ended, design_effect = rows[ENDINGS].fillna(0), 1.0
     if source.limit > MIN_COUNT:
         # The published interval allows for repeated patients, so the shared one is as many times wider.
         low, high = _interval(aalen_johansen(n_stays, ended))
         design_effect = max(1, round((((rows["ci_high"] - rows["ci_low"]) / (high - low)) ** 2).median(), 1))
     curve = aalen_johansen(float(rounded(n_stays)), ended.apply(rounded))
     low, high = _interval(curve, design_effect)
-    shared = Columns("variable stratum day is_landmark", "n_at_risk n_censored")(rows, source)
+    shared = Columns("variable stratum day is_landmark", "n_at_risk n_competing n_censored")(rows, source)
     shared["n_events"] = shared_part(rows["n_events"], n_stays, rows["n_events"] >= source.event_limit)
-    shared["n_competing"] = shared_count(ended["n_competing"], ended["n_competing"] >= source.limit)
     is_shown = shared["n_events"].notna() & low.notna() & rows["survival"].notna()
     estimates = pd.concat([1 - curve["incidence"], curve["incidence"], low, high], axis=1, keys=ESTIMATES)
     return shared.join(estimates[is_shown]).assign(note=np.where(is_shown, None, SUPPRESSED), **{FLAG: ~is_shown})
@@ -82,9 +81,8 @@ def survival_strata(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     has_thirds = rows.groupby("variable")["n_stays"].transform("min") >= source.limit
     for name in ("value_above", "value_up_to"):
         shared[name] = np.where(has_thirds, readings(rows[name]), np.nan)
-    ends = source.once(curves)[[*CURVE, "day", *ESTIMATES, "note"]].assign(shared_day=lambda ends: ends["day"])
-    ends = rows[[*CURVE, "day"]].merge(ends, how="left").set_axis(rows.index)
-    return shared.join(ends[[*ESTIMATES, "note"]]).assign(day=ends["shared_day"])
+    ends = rows[[*CURVE, "day"]].merge(source.once(curves), how="left", indicator=True).set_axis(rows.index)
+    return shared.join(ends[[*ESTIMATES, "note"]]).assign(day=rows["day"].where(ends["_merge"] == "both"))
 
 
 def cox_terms(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
