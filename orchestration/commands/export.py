@@ -11,7 +11,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("to", metavar="DEST", help="a folder, an .xlsx file, or postgresql://USER@HOST/DATABASE")
     parser.add_argument("--format", choices=("parquet", "csv", "xlsx"), help="default: xlsx by name, else parquet")
     parser.add_argument("--schema", metavar="NAME", help="the schema in PostgreSQL (default: sepsimart)")
-    parser.add_argument("--shareable", action="store_true", help="aggregates only, with counts rounded and small ones hidden")
+    parser.add_argument(
+        "--shareable", action="store_true", help="aggregates only, with counts rounded and small ones hidden"
+    )
     add_out(parser)
 
 

@@ -15,4 +15,6 @@ def run(arguments: Namespace) -> None:
     from sepsimart.dashboard.report.writing import write_report
 
     why_behind = write_report(arguments.out, arguments.path)
-    print(f"Wrote {arguments.path}. It holds no stay's record, rounds counts and hides small ones. {why_behind}".strip())
+    print(
+        f"Wrote {arguments.path}. It holds no stay's record, rounds counts and hides small ones. {why_behind}".strip()
+    )

@@ -106,7 +106,9 @@ def read_contents(out: Path, warehouse: duckdb.DuckDBPyConnection, *, shareable:
 
     if shareable:
         form = shared_form(out, partial(published_table, warehouse))
-        tables = [given(_with_flag(declared_tables()[name]), form.get(name, pd.DataFrame({FLAG: []}))) for name in RULES]
+        tables = [
+            given(_with_flag(declared_tables()[name]), form.get(name, pd.DataFrame({FLAG: []}))) for name in RULES
+        ]
     else:
         tables = [Exported(table, published_table(warehouse, table.name)) for table in published_tables()]
     tables.sort(key=lambda exported: exported.table.name)

@@ -80,7 +80,9 @@ def _name(number: int) -> str:
 def _forms(folder: Path) -> dict[Path, Entry]:
     """Oldest first. Each one up to the highest number must be there."""
     with _reading(folder):
-        numbers = [int(file.stem) for file in folder.iterdir() if file.match("[0-9]" * 6 + ".zip")] if folder.exists() else []
+        numbers = (
+            [int(file.stem) for file in folder.iterdir() if file.match("[0-9]" * 6 + ".zip")] if folder.exists() else []
+        )
     forms = {}
     for file in (folder / _name(number) for number in range(1, max(numbers, default=0) + 1)):
         with _reading(file), ZipFile(file) as archive:

@@ -86,7 +86,9 @@ def baseline_table(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     # The mean of a yes-or-no number is a count, so only a variable that looks normal has one.
     is_normal = (rows["summary"] == "mean_sd") & shared["median"].notna()
     decimals = rows["variable"].map(source.variables["decimals"]).astype(float) + 1
-    return shared.assign(**{name: np.where(is_normal, readings(rows[name], decimals), np.nan) for name in ("mean", "sd")})
+    return shared.assign(
+        **{name: np.where(is_normal, readings(rows[name], decimals), np.nan) for name in ("mean", "sd")}
+    )
 
 
 def baseline_tests(rows: pd.DataFrame, source: Source) -> pd.DataFrame:

@@ -24,7 +24,9 @@ def _cells(group: Group, alert: Flags) -> dict[str, Group]:
 
 
 def confusion_matrix(group: Group, alert: Flags) -> pd.DataFrame:
-    counts = {name: float(rounded(len(cell))) if cell.is_enough else np.nan for name, cell in _cells(group, alert).items()}
+    counts = {
+        name: float(rounded(len(cell))) if cell.is_enough else np.nan for name, cell in _cells(group, alert).items()
+    }
     return pd.DataFrame([counts | {FLAG: np.isnan(list(counts.values())).any()}])
 
 

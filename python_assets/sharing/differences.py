@@ -81,5 +81,7 @@ def _differences(before: Roster, now: Roster) -> list[int]:
 
 def unmatched(first: pd.DataFrame, second: pd.DataFrame, columns: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The rows of each that are left when equal rows are paired off, one with one."""
-    keys = [pd.MultiIndex.from_frame(rows[columns].assign(n=rows.groupby(columns).cumcount())) for rows in (first, second)]
+    keys = [
+        pd.MultiIndex.from_frame(rows[columns].assign(n=rows.groupby(columns).cumcount())) for rows in (first, second)
+    ]
     return first[~keys[0].isin(keys[1])], second[~keys[1].isin(keys[0])]

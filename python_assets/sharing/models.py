@@ -25,7 +25,9 @@ def marker_weights(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
 def sample_sizes(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     """Riley's criteria are functions of the event rate, and so are worked out again from the rounded counts."""
     shared = Columns("scorer note", "n_stays n_events", {"n_parameters": 1})(rows, source)
-    for at, row in shared[rows["required_stays"].notna() & (shared["n_parameters"] > 0)].dropna(subset="n_events").iterrows():
+    for at, row in (
+        shared[rows["required_stays"].notna() & (shared["n_parameters"] > 0)].dropna(subset="n_events").iterrows()
+    ):
         event_rate = row["n_events"] / row["n_stays"]
         r2 = ASSUMED_NAGELKERKE_R2 * max_cox_snell_r2(event_rate)
         size = riley_size(r2, row["n_parameters"], event_rate)

@@ -46,13 +46,15 @@ def _by_level(keys: str, coefficients: str, p_values: str = "") -> Rule:
 
 RULES: dict[str, Rule] = {
     "release": cohort.release,
-    "release_history": lambda rows, source: Columns("release_id published_at model_id", "n_stays n_outcome_known n_events")(
-        cohort.own_release(rows, source), source
-    ),
+    "release_history": lambda rows, source: Columns(
+        "release_id published_at model_id", "n_stays n_outcome_known n_events"
+    )(cohort.own_release(rows, source), source),
     "metric_history": lambda rows, source: metrics(
         "metric_history", "release_id scorer validation", cohort.own_release(rows, source), source
     ),
-    "markers": Columns("marker label unit direction plausible_low plausible_high normal_low normal_high take is_derived"),
+    "markers": Columns(
+        "marker label unit direction plausible_low plausible_high normal_low normal_high take is_derived"
+    ),
     "reasons": Columns("reason description is_fault"),
     # A check's limit can be a function of a count, as what it observes is.
     "quality_checks": Columns("gate name subject passed limit_changed blocking description"),
@@ -113,7 +115,9 @@ RULES: dict[str, Rule] = {
     "kinetics_missing": cohort.kinetics_missing,
     "missingness_groups": strata.missingness_groups,
     "missingness_tests": cohort.missingness_tests,
-    "robustness_variants": lambda rows, source: Columns("variant label scorer", _JUDGED)(rows, source).join(rows["note"]),
+    "robustness_variants": lambda rows, source: Columns("variant label scorer", _JUDGED)(rows, source).join(
+        rows["note"]
+    ),
     "robustness_weights": Columns("variant imputation marker", decimals={"weight": 3}),
     "robustness_stability": cohort.robustness_stability,
     "robustness_imputation": Columns("marker", "n_imputed n_observed", {"r_hat": 3}),
@@ -130,9 +134,7 @@ RULES: dict[str, Rule] = {
     ),
     "model_predictors": Columns("predictor source is_category is_candidate is_selected", "n_observed n_missing"),
     "model_imputations": Columns("imputation is_representative", decimals={"distance": 3}),
-    "model_imputed_values": Columns(
-        "predictor", "n_imputed n_observed", {"r_hat": 3}
-    ),
+    "model_imputed_values": Columns("predictor", "n_imputed n_observed", {"r_hat": 3}),
     "model_tuning": Columns("scorer label kind grid_points settings", _JUDGED, _FOLDS),
     "model_grid": Columns("scorer grid_point settings is_chosen", decimals=_FOLDS),
     "lasso_path": Columns("step predictors_kept is_chosen", decimals=_FOLDS, readings="penalty"),

@@ -63,7 +63,9 @@ class Source:
 
     def _limit_among(self, condition: str) -> int:
         visits = self.tables("stays").filter(condition).aggregate("count(*) - 1 as returns", "patient_id")
-        return MIN_COUNT + sum(int(returns) for (returns,) in visits.order("returns desc").limit(MIN_COUNT - 1).fetchall())
+        return MIN_COUNT + sum(
+            int(returns) for (returns,) in visits.order("returns desc").limit(MIN_COUNT - 1).fetchall()
+        )
 
     @cached_property
     def variables(self) -> pd.DataFrame:

@@ -92,7 +92,6 @@ def cox_terms(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
         "n_observed",
         {"hazard_ratio_per_sd ci_low_per_sd ci_high_per_sd missing_information": 2},
         p_values="p_value proportional_hazards_p",
-        readings="sd",
         coefficients="coefficient std_error hazard_ratio ci_low ci_high",
     )
     is_enough = rows["model"].isin(models.loc[models["n_events"] >= source.event_limit, "model"])
@@ -103,7 +102,8 @@ def cox_terms(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     for (variable, unit), part in rows.dropna(subset="level").groupby(["variable", "unit"]):
         common = sorted(level for name, level in source.common_levels if name == variable)
         rows.loc[part.index, "unit"] = _naming_only(common, str(unit))
-    return rule(rows, source)
+    shared = rule(rows, source)
+    return shared.assign(sd=np.where(shared["hazard_ratio"].notna(), readings(rows["sd"]), np.nan))
 
 
 def _naming_only(levels: list[str], unit: str) -> str:

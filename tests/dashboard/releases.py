@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import contextmanager
+from functools import partial
 
 import duckdb
 import yaml
@@ -12,6 +13,7 @@ from sepsimart.dashboard.release import Release, whole_release
 from sepsimart.dashboard.sections import stay
 from sepsimart.dashboard.sections.pages import SECTIONS
 from sepsimart.dashboard.stays import Filters
+from sepsimart.orchestration.exporting.contents import published_table
 from sepsimart.orchestration.warehouse import open_warehouse
 from sepsimart.python_assets.sharing.shareable import shareable_tables
 from sepsimart.python_assets.synthetic.demos import write_demo
@@ -74,7 +76,7 @@ def opened(out):
 
 def shareable_form(out):
     with open_warehouse(out / "warehouse.duckdb") as connection:
-        return shareable_tables(lambda name: connection.table(name).df())
+        return shareable_tables(partial(published_table, connection))
 
 
 def as_reported(shareable, **changed):

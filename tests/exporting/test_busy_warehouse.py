@@ -27,7 +27,7 @@ def test_a_command_reads_a_copy_and_removes_it(busy_out, tmp_path, monkeypatch, 
     monkeypatch.setattr(writing, "report_html", lambda tables: tables["release"].to_html())  # drawing takes long
     finished = sepsimart(command, tmp_path / written, "--out", busy_out)
     assert (finished.status, finished.err, (tmp_path / written).exists()) == (0, "", True)
-    assert [entry.name for entry in busy_out.iterdir()] == ["warehouse.duckdb"]
+    assert {entry.name for entry in busy_out.iterdir()} <= {"warehouse.duckdb", "disclosures"}
 
 
 def test_without_room_for_a_copy_the_client_is_named(busy_out, tmp_path, monkeypatch):
@@ -37,4 +37,4 @@ def test_without_room_for_a_copy_the_client_is_named(busy_out, tmp_path, monkeyp
     monkeypatch.setattr(shutil, "copy", fill_up)
     finished = sepsimart("freeze", tmp_path / "m.json", "--out", busy_out)
     assert (finished.status, "has it open for writing" in finished.err) == (4, True)
-    assert [entry.name for entry in busy_out.iterdir()] == ["warehouse.duckdb"]
+    assert {entry.name for entry in busy_out.iterdir()} <= {"warehouse.duckdb", "disclosures"}

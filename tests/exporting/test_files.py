@@ -14,7 +14,7 @@ import pytest
 
 from sepsimart.orchestration.exporting import contents, folder, workbook
 from sepsimart.orchestration.tables import published_tables
-from sepsimart.python_assets.sharing.shareable import WITHHELD, rules
+from sepsimart.python_assets.sharing.shareable import RULES, WITHHELD
 from tests.support.commands import sepsimart
 from tests.support.warehouses import HOSTILE, write_warehouse
 
@@ -55,7 +55,7 @@ def test_a_shareable_export_replaces_a_full_one_whole(demo, demo_out, tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     (tmp_path / ".sepsimart-export-killed").mkdir()
     export(demo_out, tmp_path, "--shareable", "--format", "csv")
-    expected = {*(f"{name}.csv" for name in [*rules(), "data_dictionary"]), "sepsimart-export.json", "notes.txt"}
+    expected = {*(f"{name}.csv" for name in [*RULES, "data_dictionary"]), "sepsimart-export.json", "notes.txt"}
     assert snapshot(tmp_path).keys() == expected
     text = b"".join(snapshot(tmp_path).values()).decode()
     assert not [stay for stay in demo.sql("from stays")["stay_id"] if stay in text]

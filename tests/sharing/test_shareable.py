@@ -8,9 +8,10 @@ import pytest
 
 from sepsimart import Warehouse
 from sepsimart.orchestration.tables import published_tables
-from sepsimart.orchestration.warehouse import open_warehouse
 from sepsimart.python_assets.evaluation.proportions import wilson_interval
-from sepsimart.python_assets.sharing.shareable import WITHHELD, rules, shareable_tables
+from sepsimart.python_assets.sharing.counts import rounded
+from sepsimart.python_assets.sharing.shareable import RULES, WITHHELD
+from tests.dashboard.releases import altered, shareable_form
 from tests.frozen.test_runs import write_second_hospital
 from tests.learners.test_models_study import write_small_demo
 
@@ -18,41 +19,27 @@ pytestmark = pytest.mark.xdist_group("sharing")
 NO_COUNTS_OF_STAYS = {"n_parameters", "n_groups", "n_permutations"}
 
 
-def read_all(warehouse):
-    with open_warehouse(warehouse.path) as connection:
-        return {name: connection.table(name).df() for name in rules()}
-
-
 @pytest.fixture(scope="module")
-def published(demo):
-    return read_all(demo)
-
-
-@pytest.fixture(scope="module")
-def shared_demo(published):
-    return shareable_tables(published.__getitem__)
+def shared_demo(demo_out):
+    return shareable_form(demo_out)
 
 
 @pytest.fixture(scope="module", params=["index", "admission-demo", "second-hospital"])
-def shared(request, run_once):
+def release(request, run_once):
+    """A warehouse, and its shareable form."""
     if request.param == "index":
-        return request.getfixturevalue("shared_demo")
-    write = {"admission-demo": write_small_demo, "second-hospital": write_second_hospital}[request.param]
-    return shareable_tables(read_all(Warehouse(run_once(request.param, write))).__getitem__)
+        return request.getfixturevalue("demo"), request.getfixturevalue("shared_demo")
+    out = run_once(request.param, {"admission-demo": write_small_demo}.get(request.param, write_second_hospital))
+    return Warehouse(out), shareable_form(out)
 
 
-def small(counts):
-    values = np.abs(pd.Series(np.ravel(counts)).dropna().astype(float).round(6))
-    return sorted(set(values[(values > 0) & (values < 10)]))
-
-
-def gaps(counts):
-    values = counts.dropna().to_numpy(dtype=float)
-    return np.subtract.outer(values, values)
+@pytest.fixture(scope="module")
+def shared(release):
+    return release[1]
 
 
 def test_every_published_table_has_one_decision():
-    assert sorted([*rules(), *WITHHELD]) == sorted(table.name for table in published_tables())
+    assert sorted([*RULES, *WITHHELD]) == sorted(table.name for table in published_tables())
 
 
 def test_no_table_of_stays_has_a_rule():
@@ -60,150 +47,149 @@ def test_no_table_of_stays_has_a_rule():
     assert of_stays <= WITHHELD.keys()
 
 
-def test_no_count_is_small_nor_is_its_complement(shared):
+def test_every_count_is_rounded_and_none_is_small(shared):
     for name, rows in shared.items():
         for column in rows.filter(regex="^n_").columns.difference(NO_COUNTS_OF_STAYS):
-            assert not small(rows[column]), (name, column)
-        if {"n_stays", "n_events"} <= {*rows.columns} and name != "release_history":
-            assert not small(rows["n_stays"] - rows["n_events"]), name
-        if {"n_events", "event_rate"} <= {*rows.columns} and name != "calibration_bins":
-            assert rows.loc[rows["n_events"].isna(), "event_rate"].isna().all(), name
+            counts = rows[column].dropna()
+            assert ((counts % 5 == 0) & (counts != 5)).all(), (name, column)
 
 
-def test_no_set_is_a_few_stays_from_an_analysis_set(shared):
-    sets = shared["sample_accounting"]["n_stays"].dropna().to_numpy(dtype=float)
-    for name in ("sample_accounting", "metrics", "comparisons", "input_quality", "survival_tests", "cox_models"):
-        assert not small(np.subtract.outer(shared[name]["n_stays"].dropna().to_numpy(dtype=float), sets)), name
+def test_every_event_rate_is_that_of_the_rounded_counts(shared):
+    for name, rows in shared.items():
+        if {"n_stays", "n_events", "event_rate"} <= {*rows.columns} and name != "sample_accounting":
+            expected = rows["n_events"] / rows["n_stays"].replace(0, np.nan)
+            np.testing.assert_allclose(rows["event_rate"].astype(float), expected.astype(float), err_msg=name)
 
 
-@pytest.mark.parametrize("name", ["outcome_by_quintile", "outcome_by_tier", "tipping_taxonomy"])
-def test_strata_leave_no_small_remainder(shared, name):
-    index = shared["sample_accounting"].set_index("analysis_set").loc["index"]
-    rows, counted = shared[name], shared[name].dropna(subset="n_events")
-    events = index["n_events"] - counted["n_events"].sum()
-    assert not small(
-        [index["n_stays"] - rows["n_stays"].sum(), events, index["n_stays"] - counted["n_stays"].sum() - events]
-    )
+@pytest.mark.parametrize(
+    ("name", "keys"),
+    [
+        ("outcome_by_quintile", ["quintile"]),
+        ("outcome_by_tier", ["energy_tier"]),
+        ("tipping_taxonomy", ["marker"]),
+        ("cut_point_bands", ["marker", "band"]),
+        ("missingness_groups", ["marker", "scope", "is_missing"]),
+        ("confusion_matrices", ["scorer", "validation"]),
+        ("decision_curves", ["scorer", "validation", "threshold"]),
+    ],
+)
+def test_what_is_counted_afresh_is_the_published_count_rounded(release, name, keys):
+    warehouse, form = release
+    published = warehouse.sql(f"from {name}").set_index(keys).filter(regex="^n_").astype(float)
+    found = form[name].set_index(keys)[published.columns].astype(float)
+    assert found.empty == published.empty
+    expected = published.loc[found.index] if len(found) else found
+    np.testing.assert_array_equal(found, np.where(found.isna(), np.nan, rounded(expected)))
+    assert not ((expected < 10) & (found > 0)).any(axis=None)
 
 
-@pytest.mark.parametrize("name", ["metrics", "subgroup_metrics"])
-def test_sensitivity_times_events_is_no_small_count(shared, name):
-    rows = shared[name].dropna(subset=["estimate", "n_events"])
-    for metric, size in (("sensitivity", rows["n_events"]), ("specificity", rows["n_stays"] - rows["n_events"])):
-        hits = (rows["estimate"] * size)[rows["metric"] == metric]
-        assert not small(hits.round())
-        assert not small((size - hits).round())
+@pytest.mark.parametrize(
+    ("name", "keys"), [("subgroup_metrics", ["covariate", "level_order"]), ("period_metrics", ["period_start"])]
+)
+def test_rates_by_subgroup_and_period_are_near_the_published_ones(release, name, keys):
+    warehouse, form = release
+    published = warehouse.sql(f"from {name} where metric in ('specificity', 'event_rate')")
+    found = form[name].astype(published[keys].dtypes.to_dict()).dropna(subset="estimate")
+    both = found.merge(published, on=[*keys, "scorer", "validation", "metric"], suffixes=("", "_exact"))
+    assert both.empty == published["estimate"].isna().all()
+    assert (
+        (both["estimate"] - both["estimate_exact"]).abs() < 5 / (both["n_stays"] - both["n_events"].fillna(0))
+    ).all()
 
 
 def test_wide_tables_show_no_more_than_metrics(shared):
-    long = shared["metrics"].query("metric == 'sensitivity'").set_index(["scorer", "validation"])
-    for wide in (shared["leaderboard"], shared["holdout_performance"].assign(validation="holdout")):
-        rows = wide.set_index(["scorer", "validation"])
-        np.testing.assert_array_equal(rows["sensitivity"], long.loc[rows.index, "estimate"])
+    for metric in ("sensitivity", "auroc", "calibration_slope"):
+        long = shared["metrics"][shared["metrics"]["metric"] == metric].set_index(["scorer", "validation"])
+        for wide in (shared["leaderboard"], shared["holdout_performance"].assign(validation="holdout")):
+            rows = wide.set_index(["scorer", "validation"])
+            np.testing.assert_array_equal(rows[metric], long.loc[rows.index, "estimate"])
 
 
-def test_no_step_of_a_curve_is_a_few_stays(shared):
-    curves = {
-        "curve_points": (["scorer", "validation"], ["n_true_positive", "n_false_positive"]),
-        "decision_curves": (["scorer", "validation"], ["n_true_positive", "n_false_positive"]),
-        "survival_curves": (["variable", "stratum"], ["n_events", "n_censored", "n_at_risk"]),
-    }
-    for name, (keys, counts) in curves.items():
-        for key, curve in shared[name].groupby(keys):
-            assert not any(small(gaps(curve[count])) for count in counts), (name, key)
-
-
-def test_one_fits_curves_cannot_be_subtracted_from_each_other(shared):
-    bins = shared["calibration_bins"].sort_values("bin", ascending=False).query("validation in ['holdout', 'external']")
-    bins = bins.assign(n_true_positive=bins.groupby("scorer")["n_events"].cumsum())
-    tables = [bins, *(shared[name] for name in ("curve_points", "decision_curves", "confusion_matrices"))]
-    cuts = pd.concat(rows[["scorer", "validation", "n_true_positive"]] for rows in tables)
-    for scorer, own in cuts.query("validation in ['holdout', 'external']").groupby("scorer"):
-        assert not small(gaps(own["n_true_positive"])), scorer
-
-
-def test_a_hidden_count_of_events_is_not_a_rate_times_its_stays(shared):
-    strata = shared["survival_strata"].dropna(subset=["n_stays", "survival"])
-    sized = shared["metrics"].query("metric == 'auroc'").dropna(subset="n_stays")
-    curves = shared["decision_curves"].merge(sized, on=["scorer", "validation"])
-    rates = curves["net_benefit_treat_all"] * (1 - curves["threshold"]) + curves["threshold"]
-    for rows, rate in ((strata, strata["survival"]), (curves, rates)):
-        hidden = rows["n_events"].isna()
-        for percent, n_stays in zip((100 * rate[hidden]).round(6), rows.loc[hidden, "n_stays"], strict=True):
-            assert any(percent % step == 0 and step * n_stays >= 1000 for step in (1, 2, 5, 10, 20, 50))
-
-
-def test_no_single_patients_value_is_left(shared):
+def test_nothing_that_is_a_function_of_a_count_or_a_patients_value_is_left(shared):
     for name, columns in {
-        "marker_weights": ["scale_low", "scale_high"],
-        "scorers": ["threshold"],
-        "curve_points": ["risk_score"],
+        "quality_checks": "observed at_least at_most",
+        "scorers": "intercept slope threshold",
+        "recalibration": "intercept slope",
+        "shaped_model": "baseline",
+        "marker_weights": "scale_low scale_high",
+        "curve_points": "risk_score",
+        "missingness_tests": "outcome_p_value",
+        "drift": "p_value p_holm",
+        "release": "input_digest study_digest",
     }.items():
-        assert shared[name][columns].isna().all(axis=None)
-    assert shared["survival_curves"]["is_landmark"].all()
-    assert not (shared["quality_checks"]["observed"] > 1e-6).any()
+        assert shared[name][columns.split()].isna().all(axis=None), name
     assert "stays" not in json.loads(shared["release"]["settings"][0])
 
 
-def test_the_demo_still_says_something(shared_demo, published):
+def test_the_aurocs_of_a_small_group_do_not_tell_its_size(shared_demo):
+    """In full, each is a whole number over twice the events times the non-events."""
+    small = shared_demo["subgroup_metrics"].query("metric == 'auroc' and n_stays < 50")["estimate"].dropna()
+    assert len(small) > 20
+    assert small.equals(small.round(2))
+
+
+def test_the_sample_size_does_not_tell_the_event_rate(shared_demo):
+    row = shared_demo["sample_sizes"].set_index("scorer").loc["bei"]
+    assert row["required_for_event_rate"] == np.ceil((1.96 / 0.05) ** 2 * 40 / 105 * 65 / 105)
+
+
+def test_the_demo_is_well_filled(shared_demo, demo):
     aurocs = [
-        rows.query("metric == 'auroc'").set_index(["scorer", "validation"])
-        for rows in (shared_demo["metrics"], published["metrics"])
+        rows.query("metric == 'auroc' and scorer == 'bei'").set_index("validation").sort_index()
+        for rows in (shared_demo["metrics"], demo.sql("from metrics"))
     ]
-    pd.testing.assert_series_equal(aurocs[0]["estimate"], aurocs[1]["estimate"], check_like=True, atol=5e-4)
-    assert aurocs[0].loc[("bei", "cv"), ["n_stays", "n_events"]].tolist() == [105, 38]
-    assert shared_demo["comparisons"]["p_holm"].notna().all()
-    assert shared_demo["marker_weights"]["weight"].sum() == pytest.approx(1)
-    assert shared_demo["outcome_by_tier"]["event_rate"].notna().any()
-    assert len(shared_demo["curve_points"].query("scorer == 'bei' and validation == 'cv'")) > 2
-    assert len(shared_demo["survival_curves"].query("variable == 'overall'")) > 2
+    assert aurocs[0]["estimate"].equals(aurocs[1]["estimate"].round(3))
+    assert aurocs[0].loc["cv", ["n_stays", "n_events"]].tolist() == [105, 40]
+    assert shared_demo["metrics"].query("scorer == 'bei' and validation == 'cv'")["estimate"].notna().all()
+    assert shared_demo["marker_weights"]["weight"].sum() == pytest.approx(1, abs=1e-4)
+    for name, fewest in {"curve_points": 12, "decision_curves": 8, "calibration_bins": 3}.items():
+        assert len(shared_demo[name].query("scorer == 'bei' and validation == 'cv'")) >= fewest, name
+    bins = shared_demo["calibration_bins"]
+    np.testing.assert_allclose(bins[["ci_low", "ci_high"]].T, wilson_interval(bins["n_events"], bins["n_stays"]))
+
+
+def test_a_survival_curve_is_that_of_its_rounded_counts(shared_demo, demo):
+    """Nobody in the demo is lost before the horizon."""
+    overall = shared_demo["survival_curves"].query("variable == 'overall'").dropna(subset="survival")
+    assert len(overall) >= 6
+    np.testing.assert_allclose(overall["cumulative_incidence"], overall["n_events"] / 105)
+    np.testing.assert_allclose(overall["survival"], 1 - overall["n_events"] / 105)
+    exact = demo.sql("from survival_curves where variable = 'overall'").set_index("day").loc[overall["day"]]
+    np.testing.assert_allclose(overall[["ci_low", "ci_high"]], exact[["ci_low", "ci_high"]], atol=0.03)
 
 
 @pytest.fixture(scope="module")
-def awkward(published):
-    """The demo, with a rare diagnosis, a column that no rule knows, three stays a patient, and an earlier release."""
-    tables = {name: rows.copy() for name, rows in published.items()}
-    baseline = tables["baseline_table"]
-    rare = baseline.query("variable == 'sex' and level == 'female'").assign(level="kuru")
-    rare["n_level"] = rare["stay_group"].map({"all": 2, "event": 1, "no_event": 1})
-    tables["baseline_table"] = pd.concat([baseline, rare])
-    terms = tables["cox_terms"]
-    terms.loc[terms["variable"] == "sex", "unit"] = "against kuru or male"  # a dropped level joins the reference
-    tables["cox_terms"] = pd.concat([terms, terms.query("variable == 'sex'").assign(level="kuru", term="sex=kuru")])
-    subgroups = tables["subgroup_metrics"]
-    rare = subgroups.query("covariate == 'sex' and level_order == 1")
-    tables["subgroup_metrics"] = pd.concat([subgroups, rare.assign(level="kuru", level_order=3, n_stays=2, n_events=1)])
-    bins = tables["calibration_bins"]
-    bins["ci_low"], bins["ci_high"] = wilson_interval(bins["n_events"] / 3, bins["n_stays"] / 3)
-    tables["markers"]["worst_case"] = "kuru"
-    now = tables["release_history"].assign(n_added=1, n_removed=0, n_rescored=134)
-    before = tables["release_history"].assign(release_id="0", n_stays=134, n_outcome_known=104, n_events=37)
-    tables["release_history"] = pd.DataFrame([*now.to_dict("records"), *before.to_dict("records")])
-    return shareable_tables(tables.__getitem__)
+def awkward(demo_out, tmp_path_factory):
+    """The demo, with a rare diagnosis, a rare and a common yes-or-no marker, and a setting that no rule knows."""
+    statements = [
+        "update covariate_values set level = 'kuru' where covariate = 'sex' and stay_id in (select stay_id from stays order by 1 limit 3)",
+        *(
+            f"update {table} set level = 'kuru' where level = 'male'"
+            for table in ("baseline_table", "cox_terms", "subgroup_metrics", "subgroup_comparisons")
+        ),
+        "update cox_terms set unit = 'against kuru or male', level = 'female' where variable = 'sex'",
+        "update marker_values set value = (stay_id in (select stay_id from stays order by 1 limit 4))::int where marker = 'urea'",
+        "update marker_values set value = (value > 5)::int where marker = 'sofa'",
+        """update release set settings = json_merge_patch(settings, '{"later": "kuru"}')""",
+    ]
+    return shareable_form(altered(demo_out, tmp_path_factory.mktemp("awkward"), *statements))
 
 
-def test_a_rare_level_and_an_unknown_column_are_left_out(awkward):
+def test_a_rare_level_and_an_unknown_setting_are_left_out(awkward):
     assert [name for name, rows in awkward.items() if "kuru" in rows.to_csv()] == []
     assert set(awkward["cox_terms"].query("variable == 'sex'")["unit"]) == {"against male or rare levels"}
 
 
-def test_pooled_calibration_bins_allow_for_repeated_patients(shared_demo, awkward):
-    for tables, design_effect in ((shared_demo, 1), (awkward, 3)):
-        bins = tables["calibration_bins"].query("scorer == 'bei'")
-        assert 1 < len(bins) < 10
-        expected = wilson_interval(bins["n_events"] / design_effect, bins["n_stays"] / design_effect)
-        np.testing.assert_allclose(bins[["ci_low", "ci_high"]].T, expected, atol=1e-9)
-
-
-def test_one_release_is_held_against_the_next(awkward):
-    before, now = awkward["release_history"].to_dict("records")
-    assert (now["n_stays"], now["n_events"]) == (135, 38)
-    assert pd.isna([now["n_added"], now["n_rescored"]]).all()
-    assert pd.isna([before["n_stays"], before["n_outcome_known"], before["n_events"]]).all()
-    assert before["is_suppressed"]
+def test_a_yes_or_no_markers_statistics_do_not_tell_its_counts(awkward):
+    aurocs = awkward["metrics"].query("metric == 'auroc'").set_index("scorer")["estimate"]
+    assert pd.isna(aurocs["marker:urea"])
+    assert aurocs["marker:sofa"] == round(aurocs["marker:sofa"], 2)
+    assert awkward["baseline_tests"].query("variable in ['urea', 'sofa']")["p_value"].isna().all()
+    assert awkward["cox_terms"].query("variable in ['urea', 'sofa']")["sd"].isna().all()
 
 
 @pytest.mark.slow
-def test_the_order_of_the_rows_changes_nothing(published, shared_demo):
-    for name, rows in shareable_tables(lambda name: published[name][::-1]).items():
+def test_the_order_of_the_rows_changes_nothing(shared_demo, demo_out, tmp_path):
+    backwards = (f"create or replace table {t.name} as from {t.name} order by rowid desc" for t in published_tables())
+    for name, rows in shareable_form(altered(demo_out, tmp_path, *backwards)).items():
         pd.testing.assert_frame_equal(rows, shared_demo[name])

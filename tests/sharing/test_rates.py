@@ -1,0 +1,144 @@
+"""Counts, rates and curves from rounded counts, against hand calculations."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from lifelines import KaplanMeierFitter
+from sklearn.metrics import roc_auc_score
+
+from sepsimart.python_assets.sharing import curves
+from sepsimart.python_assets.sharing.columns import p_values, readings
+from sepsimart.python_assets.sharing.counts import FEW_EVENTS, NEARLY_ALL, SUPPRESSED, Group, rounded
+from sepsimart.python_assets.sharing.survival import ENDINGS, aalen_johansen
+from sepsimart.python_assets.survival import curves as exact
+from sepsimart.python_assets.survival.follow_up import FollowUp
+from tests.sharing.cohorts import patients, publish, shared
+
+
+def group_of(n_events, n_others, patients=None, weights=(1, 1)):
+    is_event = np.repeat([True, False], [n_events, n_others])
+    people = np.arange(len(is_event)) if patients is None else np.array(patients)
+    return Group(people, is_event, np.where(is_event, *weights).astype(float))
+
+
+def test_counts_go_to_the_nearest_five():
+    assert rounded([10, 12, 13, 17, 18, 12.5, 1002]).tolist() == [10, 10, 15, 15, 20, 15, 1000]
+
+
+def test_a_rate_and_its_interval_are_those_of_the_rounded_counts():
+    found = group_of(12, 89).outcomes()
+    # R: prop.test(10, 100, correct = FALSE)$conf.int
+    expected = {"n_stays": 100, "n_events": 10, "event_rate": 0.1, "ci_low": 0.05522914, "ci_high": 0.17436566}
+    assert {name: found[name] for name in expected} == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("group", "n_stays", "note"),
+    [
+        (group_of(9, 50), 60, FEW_EVENTS),
+        (group_of(0, 40), 40, FEW_EVENTS),
+        (group_of(18, 3), 20, NEARLY_ALL),
+        (group_of(12, 30, [0, 1] * 6 + [*range(2, 32)]), 40, FEW_EVENTS),
+        (group_of(5, 5, [0, 1] * 5), np.nan, SUPPRESSED),
+    ],
+)
+def test_what_is_hidden(group, n_stays, note):
+    found = group.outcomes()
+    np.testing.assert_equal([found[name] for name in ("n_stays", "n_events", "event_rate")], [n_stays, np.nan, np.nan])
+    assert found["note"] == note
+
+
+def test_a_patients_repeated_stays_widen_the_interval():
+    once, thrice = group_of(20, 40).outcomes(), group_of(60, 120, np.repeat(range(60), 3)).outcomes()
+    assert (thrice["ci_low"], thrice["ci_high"]) == pytest.approx((once["ci_low"], once["ci_high"]))
+
+
+def test_under_censoring_a_rate_is_weighted_and_the_limit_still_counts_patients():
+    found = group_of(31, 41, weights=(1.1, 3)).outcomes()
+    assert (found["n_events"], found["n_stays"], found["event_rate"]) == (30, 70, 35 / 155)
+    assert np.isnan(group_of(9, 41, weights=(3, 3)).outcomes()["event_rate"])
+
+
+def test_ten_stays_of_two_patients_are_hidden_and_twelve_patients_are_not(tmp_path):
+    stays = patients(200).assign(tipping_marker="lactate")
+    stays.loc[:9, ["tipping_marker", "patient_id"]] = [["gcs", "a"], ["gcs", "b"]] * 5
+    stays.loc[10:21, "tipping_marker"] = "urea"
+    issues = """
+        create table input_issues as
+            select 'measurements' as source, 'urea' as field, 'implausible' as reason, 'p50' as stay_id from range(300);
+        create table issue_summary as select source, field, reason, count(*) as n_values from input_issues group by all;
+        create table metrics as select 'bei' as scorer, 'cv' as validation, 'auroc' as metric, 10 as n_stays
+    """
+    form = shared(publish(tmp_path, stays, then=issues), "tipping_taxonomy", "issue_summary", "metrics")
+    assert form["tipping_taxonomy"].dropna(subset="n_stays").set_index("marker")["n_stays"].to_dict() == {
+        "lactate": 180,
+        "urea": 10,
+    }
+    assert form["issue_summary"]["n_values"].isna().all()
+    assert form["metrics"]["n_stays"].isna().all()
+
+
+def test_alerts_are_judged_by_the_rounded_cells():
+    alert = np.repeat([True, False, True, False], [28, 12, 17, 52])
+    found = {name: values[0] for name, values in curves.alert_metrics(group_of(40, 69), alert).items()}
+    assert found == pytest.approx(
+        {
+            **{"accuracy": 80 / 105, "sensitivity": 30 / 40, "specificity": 50 / 65, "ppv": 30 / 45, "npv": 50 / 60},
+            **{"f1": 60 / 85, "alerts_per_100": 4500 / 105},
+        }
+    )
+
+
+def test_curves_under_censoring_are_those_of_the_whole_cohort():
+    rng = np.random.default_rng(1)
+    risk = rng.beta(2, 6, 8000)
+    is_event = rng.uniform(size=8000) < risk
+    chance_followed = np.where(is_event, 0.9, 0.4)
+    seen = rng.uniform(size=8000) < chance_followed
+    group = Group(np.arange(8000), is_event, 1 / chance_followed).take(seen)
+    assert group.is_event.mean() > 0.4
+
+    bins, points = curves.calibration_bins(group, risk[seen]), curves.curve_points(group, risk[seen])
+    assert len(bins) == 10
+    assert (bins["event_rate"] - bins["mean_probability"]).abs().mean() < 0.025
+    assert np.trapezoid(points["sensitivity"], points["false_positive_rate"]) == pytest.approx(
+        roc_auc_score(is_event, risk), abs=0.015
+    )
+    assert points["ppv"].iloc[-1] == pytest.approx(0.25, abs=0.01)
+    benefit = curves.decision_curve(group, risk[seen]).set_index("threshold").loc[0.25, "net_benefit"]
+    assert benefit == pytest.approx(np.mean((risk >= 0.25) * np.where(is_event, 1, -1 / 3)), abs=0.006)
+    ppv = curves.alert_metrics(group, risk[seen] > 0.3)["ppv"][0]
+    assert ppv == pytest.approx(is_event[risk > 0.3].mean(), abs=0.02)
+
+
+def test_a_curve_has_no_point_of_a_few_patients():
+    group = group_of(40, 60, [0, 1] * 10 + [*range(2, 82)])
+    risk = np.r_[np.linspace(1, 0.5, 40), np.linspace(0.9, 0, 60)]
+    assert curves.curve_points(group, risk)["n_true_positive"].tolist()[:2] == [0, 30]
+
+
+@pytest.mark.parametrize("share_competing", [0, 0.4])
+def test_the_incidence_from_running_totals_is_that_of_the_stays(share_competing):
+    rng = np.random.default_rng(2)
+    days, kind = rng.integers(0, 20, 300).astype(float), rng.uniform(size=300)
+    stays = FollowUp(days=days, event=kind < 0.3, competing=kind > 1 - share_competing, patients=np.arange(300))
+    expected = exact.aalen_johansen(stays, np.arange(18.0))
+    found = aalen_johansen(300, expected[ENDINGS])
+    np.testing.assert_allclose(found["incidence"], expected["cumulative_incidence"])
+    spread = np.log(np.log(expected["ci_low"]) / np.log(expected["survival"])) / 1.959964
+    np.testing.assert_allclose(
+        np.sqrt(found["variance"]), -spread * expected["survival"] * np.log(expected["survival"]), 1e-5
+    )
+    naive = 1 - KaplanMeierFitter().fit(days, stays.event).predict(17)
+    assert (naive > found["incidence"].iloc[-1] + 0.05) == bool(share_competing)
+
+
+def test_a_p_value_keeps_its_side_of_the_limit():
+    np.testing.assert_equal(
+        p_values([0.0496, 0.0504, 0.0312, 0.00012, 0.97, np.nan]), [0.04, 0.05, 0.03, 0.0001, 1, np.nan]
+    )
+
+
+def test_a_quartile_is_no_finer_than_the_values():
+    assert readings([54.25, 1234.5, 0.012345], [0, 9, 9]).tolist() == [54, 1230, 0.0123]
+    assert pd.isna(readings([np.nan])).all()
