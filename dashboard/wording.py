@@ -50,11 +50,6 @@ def percent(value: Any) -> str:
     return number(value, ".1%" if pd.notna(value) and (0 < value < 0.1 or 0.99 < value < 1) else ".0%")
 
 
-def rounded_percent(value: Any) -> str:
-    """For a share that the shareable form has rounded to hide its count."""
-    return ABSENT if pd.isna(value) else f"about {percent(value)}"
-
-
 def measure(value: Any) -> str:
     """A value of any size, to four figures or to the unit, never with an exponent."""
     if pd.isna(value) or abs(value) >= 1000:
@@ -68,7 +63,10 @@ def band(above: Any, up_to: Any) -> str:
 
 
 def p_value(value: Any) -> str:
-    return "< 0.001" if pd.notna(value) and value < 0.001 else number(value)
+    """One that the shareable form has rounded is not padded with zeros."""
+    if pd.notna(value) and value < 0.001:
+        return "< 0.001"
+    return f"{value:g}" if pd.notna(value) and value == float(f"{value:.1g}") else number(value)
 
 
 def p_clause(value: Any) -> str:

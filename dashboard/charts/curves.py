@@ -23,7 +23,6 @@ from sepsimart.dashboard.charts.style import (
 Channel = TypeVar("Channel", alt.X, alt.Y)
 
 _HEIGHT = 320
-_WIDEST_STEP = 0.051  # the shareable decision curves have a point every 5%
 _TREAT_ALL, _TREAT_NONE = "Alert for every stay", "No alerts"
 
 
@@ -35,12 +34,14 @@ def roc(points: pd.DataFrame, colours: Colours) -> Chart | None:
     return _layers(_diagonal(1), _lines(points, colours, x, y))
 
 
-def precision_recall(points: pd.DataFrame, colours: Colours, event_rate: float) -> Chart | None:
+def precision_recall(points: pd.DataFrame, colours: Colours, event_rate: float, *, is_stepped: bool) -> Chart | None:
     points = points.dropna(subset=["sensitivity", "ppv"])
     if points.empty:
         return None
     x, y = _share(alt.X, "sensitivity", "Sensitivity (recall)"), _share(alt.Y, "ppv", "PPV (precision)")
     chance = [guide(y=alt.datum(event_rate))] if pd.notna(event_rate) else []
+    if not is_stepped:
+        return _layers(*chance, _lines(points, colours, x, y))
     # Precision is not linear between two points. These steps are what the average precision adds up.
     steps = pd.concat([points.drop_duplicates("series").assign(sensitivity=0.0), points])
     return _layers(*chance, _lines(steps, colours, x, y, interpolate="step-before"))
@@ -67,13 +68,10 @@ def calibration(bins: pd.DataFrame, colours: Colours) -> Chart | None:
 
 
 def decision(points: pd.DataFrame, colours: Colours, *, treat_all: bool = True) -> Chart | None:
-    """Treat-all is drawn for the stays of the first series. No line crosses thresholds that are withheld."""
+    """Treat-all is drawn for the stays of the first series."""
     points = points.dropna(subset="net_benefit")
-    gaps = points.groupby("series")["threshold"].diff()
-    steps = points[(points["net_benefit"] > 0) & (gaps <= _WIDEST_STEP)]
-    if not steps.duplicated("series").any():  # scattered points are no curve
+    if not points.duplicated("series").any():
         return None
-    breaks = points[gaps > _WIDEST_STEP].assign(net_benefit=np.nan, threshold=lambda rows: rows["threshold"] - 0.005)
     first, thresholds = points.iloc[0], np.arange(1, 100) / 100
     rate = first["net_benefit_treat_all"] * (1 - first["threshold"]) + first["threshold"]
     policies = {_TREAT_ALL: (rate - thresholds) / (1 - thresholds)} if treat_all else {}
@@ -81,7 +79,7 @@ def decision(points: pd.DataFrame, colours: Colours, *, treat_all: bool = True) 
         pd.DataFrame({"series": name, "threshold": thresholds, "net_benefit": benefit})
         for name, benefit in (policies | {_TREAT_NONE: 0 * thresholds}).items()
     ]
-    lines = pd.concat([points, breaks, *plain]).sort_values("threshold", kind="stable")
+    lines = pd.concat([points, *plain]).sort_values("threshold", kind="stable")
     top = max(float(lines["net_benefit"].max()), 0.01) * 1.05
     floor = -top / 5
     # A line leaves the chart at the floor. Clipping would need ids, which clash between the report's charts.
@@ -90,11 +88,7 @@ def decision(points: pd.DataFrame, colours: Colours, *, treat_all: bool = True) 
     y = alt.Y("net_benefit:Q", title="Net benefit (true alerts per stay)", scale=alt.Scale(domain=[floor, top]))
     focus = alt.Chart({"values": [{}]}).mark_rect(color=PALE, opacity=0.5).encode(x=alt.datum(0.2), x2=alt.datum(0.4))
     colours = {**colours, _TREAT_ALL: GREY, _TREAT_NONE: "#BCC3CC"}
-    layers = [focus, _lines(lines, colours, x, y)]
-    if gaps.max() > 0.015:
-        dots = alt.Chart(points.loc[points["net_benefit"] >= floor, ["series", "threshold", "net_benefit"]])
-        layers.append(dots.mark_circle(size=20, opacity=1).encode(x, y, color=_tint(lines, colours)))
-    return _layers(*layers)
+    return _layers(focus, _lines(lines, colours, x, y))
 
 
 def kaplan_meier(points: pd.DataFrame, colours: Colours, *, is_stepped: bool) -> Chart | None:
@@ -114,11 +108,13 @@ def kaplan_meier(points: pd.DataFrame, colours: Colours, *, is_stepped: bool) ->
     )
     spread = base.encode(alt.Y("ci_low:Q", title=title, scale=y_scale), y2="ci_high:Q")
     from_start = pd.concat([drawn.drop_duplicates("series").assign(day=0.0, survival=1.0), drawn])
-    layers = [_lines(from_start, colours, x, y, interpolate="step-after" if is_stepped else "linear", on_top=True)]
-    if is_stepped:
-        layers.append(spread.mark_area(opacity=0.12, interpolate="step-after"))
-    else:
-        layers += [spread.mark_rule(), base.mark_circle(size=36, opacity=1).encode(y)]
+    joined: Any = "step-after" if is_stepped else "linear"
+    layers = [
+        _lines(from_start, colours, x, y, interpolate=joined, on_top=True),
+        spread.mark_area(opacity=0.12, interpolate=joined),
+    ]
+    if not is_stepped:
+        layers.append(base.mark_circle(size=36, opacity=1).encode(y))
     plot = alt.LayerChart(layer=layers, width=560, height=280)
     if not landmarks["at_risk"].str.contains(r"\d").any():
         return plot

@@ -32,10 +32,14 @@ def intervals(
     is_ratio: bool = False,
     width: int = 400,
 ) -> Chart | None:
-    """A forest plot of `estimate`, `ci_low` and `ci_high`. A row without an estimate keeps its label and text."""
-    if rows["estimate"].isna().all():
+    """A forest plot of `estimate`, `ci_low` and `ci_high`. A row without an estimate keeps its label and text.
+
+    Such a row gets a pale bar from `at_least` to `at_most`, where it has those.
+    """
+    rows = rows.reindex(columns=rows.columns.union(["at_least", "at_most"]))
+    if rows[["estimate", "at_least"]].isna().all(axis=None):
         return None
-    base = _numbered(rows, "estimate", "ci_low", "ci_high")
+    base = _numbered(rows, "estimate", "ci_low", "ci_high", "at_least", "at_most")
     drawn = base.transform_filter("isValid(datum.estimate)")
     scale = alt.Scale(type="log", nice=False, padding=8) if is_ratio else alt.Scale(zero=False, nice=False, padding=8)
     axis = alt.Axis(title=title, format=axis_format, tickCount=6)
@@ -51,6 +55,9 @@ def intervals(
             alt.X("estimate:Q", scale=scale, axis=axis), color=colour, shape=shape, tooltip=_TOOLTIP
         ),
     ]
+    if rows["at_least"].notna().any():
+        spans = base.transform_filter("isValid(datum.at_least)").mark_bar(size=10, color=GREY, opacity=0.3)
+        layers.insert(0, spans.encode(alt.X("at_least:Q", scale=scale, axis=axis), x2="at_most:Q"))
     if reference is not None and pd.notna(reference):
         layers.insert(0, guide(x=alt.datum(float(reference))))
     return _with_margins(base, layers, len(rows), width)

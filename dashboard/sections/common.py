@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from sepsimart.dashboard import wording
@@ -9,6 +10,7 @@ from sepsimart.dashboard.blocks import Callout
 from sepsimart.dashboard.charts.rows import intervals
 from sepsimart.dashboard.charts.style import BLUE, GREEN, GREY, INK, VERMILION, Chart, Colours
 from sepsimart.dashboard.release import Release
+from sepsimart.python_assets.sharing.counts import FEW_EVENTS, MIN_COUNT, NEARLY_ALL
 from sepsimart.python_assets.verdicts import standings
 
 KINDS = {
@@ -75,14 +77,23 @@ def difference_chart(differences: pd.DataFrame, title: str, width: int = 400) ->
     return intervals(rows, title, reference=0, colours=_STANDING_COLOURS, width=width)
 
 
-def rate_chart(
-    rates: pd.DataFrame, cohort_rate: float | None, colours: Colours | None = None, width: int = 400
-) -> Chart | None:
-    """Rows with `label`, `n_stays`, `n_events`, `event_rate` and its interval, and perhaps a `remark`."""
+def rate_chart(release: Release, rates: pd.DataFrame, colours: Colours | None = None, width: int = 400) -> Chart | None:
+    """Rows of the index set with `label`, `n_stays`, `n_events`, `event_rate`, its interval, and perhaps a `remark`."""
     rows = rates.assign(estimate=rates["event_rate"])
     rows["text"] = [_rate_text(row) for _, row in rows.iterrows()]
-    title = "Stays with the event"
-    return intervals(rows, title, reference=cohort_rate, colours=colours, axis_format=".0%", width=width)
+    everyone = release.cohort("all")
+    # Where patients repeat, under 10 patients can have any number of events.
+    if everyone["n_patients"] == everyone["n_stays"]:
+        most = (MIN_COUNT - 1) / rows["n_stays"]
+        rows["at_least"] = np.select([rows["note"] == FEW_EVENTS, rows["note"] == NEARLY_ALL], [0, 1 - most], np.nan)
+        rows["at_most"] = rows["at_least"] + most
+    reference = event_rate(release, "index")
+    return intervals(rows, "Stays with the event", reference=reference, colours=colours, axis_format=".0%", width=width)
+
+
+def rate_caption(release: Release) -> str:
+    hidden = " A pale bar spans a rate that is hidden." if release.is_shareable else ""
+    return f"Lines are 95% intervals, and the dashed line is the cohort's rate.{hidden}"
 
 
 def event_rate(release: Release, analysis_set: str) -> float:
@@ -92,9 +103,10 @@ def event_rate(release: Release, analysis_set: str) -> float:
 def _rate_text(row: "pd.Series[float]") -> str:
     if row["n_stays"] == 0:
         return "no stays"
+    if pd.isna(row["n_stays"]):
+        return f"under {MIN_COUNT} patients"
     if pd.isna(row["event_rate"]):
-        return "withheld"
-    counts = (
-        f", {wording.count(row['n_events'])} of {wording.count(row['n_stays'])}" if pd.notna(row["n_events"]) else ""
-    )
+        few = "nearly all" if str(row["note"]) == NEARLY_ALL else f"under {MIN_COUNT}"
+        return f"{few} of {wording.count(row['n_stays'])}"
+    counts = f", {wording.count(row['n_events'])} of {wording.count(row['n_stays'])}"
     return f"{wording.percent(row['event_rate'])}{counts}{row.get('remark', '')}"

@@ -8,7 +8,8 @@ from sepsimart.dashboard.blocks import Block, Callout, Choices, Figure, Heading,
 from sepsimart.dashboard.charts.rows import bars
 from sepsimart.dashboard.release import Release
 from sepsimart.dashboard.sections import monitoring
-from sepsimart.dashboard.wording import count, measure, percent, rounded_percent
+from sepsimart.dashboard.wording import count, measure, percent
+from sepsimart.python_assets.sharing.counts import MIN_COUNT
 
 
 def blocks(release: Release, choices: Choices) -> Iterator[Block]:
@@ -24,10 +25,8 @@ def _input(release: Release) -> Iterator[Block]:
     rows = quality[quality["role"].isin(["marker", "covariate", "comparator"])]
     rows = rows.sort_values(["coverage", "field"], ascending=[False, True])
     rows = rows.assign(label=rows["field"].map(release.name), value=rows["coverage"])
-    is_counted = rows["n_stays"].notna() & pd.notna(release.cohort("all")["n_stays"])
-    rows["share"] = rows["coverage"].map(percent).where(is_counted, rows["coverage"].map(rounded_percent))
     rows["text"] = [
-        ("share withheld" if pd.isna(row.coverage) else str(row.share))
+        (f"under {MIN_COUNT} patients" if pd.isna(row.coverage) else percent(row.coverage))
         + ("" if pd.isna(row.median) else f", median {measure(row.median)} {release.unit(str(row.field))}")
         for row in rows.itertuples()
     ]
@@ -73,4 +72,6 @@ def _gates(release: Release) -> Iterator[Block]:
         "Passed": by_check["n_passed"].map(count) + " of " + by_check["n_checks"].map(count),
         "Limit": by_check["is_changed"].map({True: "changed by the study", False: "default"}),
     }
-    yield Table("The checks", "The table quality_checks has each one's measurement.", pd.DataFrame(table), True)
+    yield Table(
+        "The checks", "The warehouse's table quality_checks has each one's measurement.", pd.DataFrame(table), True
+    )

@@ -11,9 +11,10 @@ from sepsimart.dashboard.charts.rows import bars
 from sepsimart.dashboard.charts.style import BLUE, GREY, INK, ORANGE, PURPLE, VERMILION, Chart
 from sepsimart.dashboard.release import Release
 from sepsimart.dashboard.sections import index_checks
-from sepsimart.dashboard.sections.common import event_rate, not_judged, rate_chart, turn_on
+from sepsimart.dashboard.sections.common import not_judged, rate_caption, rate_chart, turn_on
 from sepsimart.dashboard.stays import Stays
 from sepsimart.dashboard.wording import ENERGY_TIERS, TAXONOMY_TIERS
+from sepsimart.python_assets.sharing.counts import MIN_COUNT
 from sepsimart.python_assets.verdicts import SIGNIFICANCE
 
 _AGREES, _DISAGREES, _UNSTABLE = "As declared", "Runs against its declared direction", "Under 20 stays: unreliable"
@@ -21,7 +22,6 @@ _NO_TIER = "No tier"
 _TIER_COLOURS = dict(
     zip((*TAXONOMY_TIERS.values(), _UNSTABLE, _NO_TIER), (VERMILION, ORANGE, PURPLE, BLUE, GREY, INK), strict=True)
 )
-_RATE_CAPTION = "Lines are 95% intervals, and the dashed line is the cohort's rate."
 
 
 def blocks(release: Release, choices: Choices) -> Iterator[Block]:
@@ -66,23 +66,22 @@ def _outcomes(release: Release) -> Iterator[Block]:
     if release.cohort("index")["n_stays"] == 0:
         yield not_judged(release)
         return
-    rate = event_rate(release, "index")
     fifths = release.table("outcome_by_quintile").dropna(subset="quintile").sort_values("quintile")
     fifths["label"] = fifths["quintile"].map({1: "1, lowest index", 2: "2", 3: "3", 4: "4", 5: "5, highest index"})
-    caption = f"Each stay is placed by a fit that did not see it. {_RATE_CAPTION}"
-    yield Figure("Outcome by fifth of the index", caption, rate_chart(fifths, rate, width=240), is_half=True)
+    caption = f"Each stay is placed by a fit that did not see it. {rate_caption(release)}"
+    yield Figure("Outcome by fifth of the index", caption, rate_chart(release, fifths, width=240), is_half=True)
     tiers = release.table("outcome_by_tier").set_index("energy_tier").reindex(list(ENERGY_TIERS))
     tiers["label"] = list(ENERGY_TIERS.values())
-    caption = f"The tiers are thirds of the training stays. {_RATE_CAPTION}"
-    yield Figure("Outcome by energy tier", caption, rate_chart(tiers, rate, width=240), is_half=True)
-    yield _taxonomy(release, rate)
+    caption = f"The tiers are thirds of the training stays. {rate_caption(release)}"
+    yield Figure("Outcome by energy tier", caption, rate_chart(release, tiers, width=240), is_half=True)
+    yield _taxonomy(release)
 
 
-def _taxonomy(release: Release, rate: float) -> Figure:
-    rows = release.table("tipping_taxonomy").sort_values(["is_stable", "event_rate"], ascending=False)
+def _taxonomy(release: Release) -> Figure:
+    rows = release.table("tipping_taxonomy").sort_values(["is_stable", "event_rate", "n_stays"], ascending=False)
     rows = rows[rows["marker"].notna() | (rows["n_stays"] != 0)]
     rows["label"] = rows["marker"].map(release.name, na_action="ignore").fillna("No tipping marker")
-    left_out, rows = rows[rows["event_rate"].isna()], rows.dropna(subset="event_rate")
+    left_out, rows = rows[~(rows["n_stays"] > 0)], rows[rows["n_stays"] > 0].copy()
     is_stable = rows["is_stable"].fillna(True).astype(bool)
     tiers = rows["tier"].map(TAXONOMY_TIERS).astype(object).where(is_stable)
     rows["group"] = tiers.fillna(_NO_TIER).where(is_stable, _UNSTABLE)
@@ -93,15 +92,16 @@ def _taxonomy(release: Release, rate: float) -> Figure:
     caption = (
         "A stay's tipping marker pulls its index down most. A rate is high from 40% (the paper's KILL), "
         "raised from 25% (MODERATE), borderline above 20% (NOISE) and else low (BENIGN). These limits ignore the "
-        f"cohort's own rate, so read the ratio first. None of it shows a cause. {_RATE_CAPTION}"
+        f"cohort's own rate, so read the ratio first. None of it shows a cause. {rate_caption(release)}"
     )
     for p_value in release.table("tipping_test")["p_value"].dropna():
         finding = "differ by more than chance" if p_value < SIGNIFICANCE else "are not shown to differ"
         caption += f" The rates {finding} ({wording.p_clause(p_value)})."
-    for title, is_listed in (("Tipping no stay", left_out["n_stays"] == 0), ("Withheld", left_out["n_stays"] != 0)):
+    is_empty = left_out["n_stays"] == 0
+    for title, is_listed in (("Tipping no stay", is_empty), (f"Tipping under {MIN_COUNT} patients", ~is_empty)):
         if is_listed.any():
             caption += f" {title}: {wording.listed(left_out.loc[is_listed, 'label'])}."
-    return Figure("Outcome by tipping marker", caption, rate_chart(rows, rate, _TIER_COLOURS))
+    return Figure("Outcome by tipping marker", caption, rate_chart(release, rows, _TIER_COLOURS))
 
 
 def _weights(release: Release) -> Figure:

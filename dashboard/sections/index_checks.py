@@ -10,7 +10,7 @@ from sepsimart.dashboard.charts import distributions, panels
 from sepsimart.dashboard.charts.rows import bars
 from sepsimart.dashboard.charts.style import BLUE, VERMILION
 from sepsimart.dashboard.release import Release
-from sepsimart.dashboard.sections.common import auroc_chart, difference_chart, event_rate, notes, rate_chart, turn_on
+from sepsimart.dashboard.sections.common import auroc_chart, difference_chart, notes, rate_caption, rate_chart, turn_on
 from sepsimart.dashboard.wording import OUTCOME_COLOURS, OUTCOMES, TAXONOMY_TIERS, count, measure, number, percent
 from sepsimart.python_assets.verdicts import differences_from
 
@@ -86,15 +86,15 @@ def _robustness(release: Release) -> Iterator[Block]:
     if not release.is_shareable:
         yield _taxonomy_by_variant(release)
     groups = release.table("missingness_groups", scope="all")
-    lacked = groups.loc[groups["is_missing"] & (groups["n_stays"] > 0) & groups["event_rate"].notna(), "marker"]
+    lacked = groups.loc[groups["is_missing"] & (groups["n_stays"] > 0), "marker"]
     groups = groups[groups["marker"].isin(lacked)].sort_values(["marker", "is_missing"])
     if len(groups):
         groups["group"] = groups["is_missing"].map({True: "Missing", False: "Measured"})
         groups["label"] = groups["marker"].map(release.name) + ": " + groups["group"].str.lower()
         yield Figure(
             "Outcome with and without each marker",
-            "Where the two rates differ, the very measuring of the marker tells of the risk. Lines are 95% intervals.",
-            rate_chart(groups, event_rate(release, "index"), {"Measured": BLUE, "Missing": VERMILION}),
+            f"Where the two rates differ, the very measuring of the marker tells of the risk. {rate_caption(release)}",
+            rate_chart(release, groups, {"Measured": BLUE, "Missing": VERMILION}),
         )
 
 
@@ -162,9 +162,9 @@ def _baselines(release: Release) -> Iterator[Block]:
         bars(rows.assign(text=rows["value"].map(number)), "Mean absolute SHAP value", width=480),
     )
     for marker, bands in release.table("cut_point_bands").sort_values("band").groupby("marker"):
-        chart = rate_chart(bands, event_rate(release, "index"), width=240)
+        chart = rate_chart(release, bands, width=240)
         title = f"Outcome by band of {release.name_and_unit(str(marker))}"
-        yield Figure(title, "Lines are 95% intervals, and the dashed line is the cohort's rate.", chart, is_half=True)
+        yield Figure(title, rate_caption(release), chart, is_half=True)
     yield from _pairs(release)
 
 

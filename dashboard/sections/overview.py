@@ -10,7 +10,7 @@ from sepsimart.dashboard.charts.rows import bars
 from sepsimart.dashboard.release import Release
 from sepsimart.dashboard.sections.common import auroc_chart, event_rate, not_judged
 from sepsimart.dashboard.sections.verdict import verdict
-from sepsimart.dashboard.wording import count, listed, percent, rounded_percent
+from sepsimart.dashboard.wording import count, listed, percent
 from sepsimart.python_assets.verdicts import references
 
 _FLOW = {
@@ -141,10 +141,10 @@ def _summary(row: "pd.Series[float]") -> str:
     measure, summary = wording.measure, str(row["summary"])
     if summary == "count" and pd.notna(row["n_level"]):
         return f"{count(row['n_level'])} ({percent(row['share'])})"
-    if summary == "count":
-        return rounded_percent(row["share"])
     if summary == "mean_sd" and pd.notna(row["mean"]):
         return f"{measure(row['mean'])} ± {measure(row['sd'])}"
-    if summary == "median_iqr" and pd.notna(row["median"]):
+    if summary == "median_iqr" and pd.isna(row["q1"]):
+        return measure(row["median"])
+    if summary == "median_iqr":
         return f"{measure(row['median'])} ({measure(row['q1'])} to {measure(row['q3'])})"
     return wording.ABSENT

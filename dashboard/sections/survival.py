@@ -48,11 +48,12 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
         )
     else:
         yield Heading("Kaplan-Meier curves")
-    variables = _complete_variables(release)
-    has_tiers = not release.table("survival_strata", variable="energy_tier").empty
-    if release.is_shareable and has_tiers and "energy_tier" not in variables:
-        yield Text("The curves of the energy tiers are withheld, since they would give a small count away.")
-    yield _curves(release, "energy_tier" if "energy_tier" in variables else "overall")
+    n_curves = release.table("survival_curves").dropna(subset="survival").groupby("variable")["stratum"].nunique()
+    variables = _complete_variables(release, n_curves)
+    if "energy_tier" not in variables:
+        yield _curves(release, "overall")
+    if "energy_tier" in n_curves:
+        yield _curves(release, "energy_tier")
     markers = {name: release.name(name.removeprefix("marker:")) for name in variables if name.startswith("marker:")}
     if markers:
         ordered = sorted(markers, key=lambda name: (name != "marker:sofa", name != "marker:lactate", markers[name]))
@@ -75,12 +76,11 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
         yield from _cox(release, model, models.loc[[model]].iloc[0])
 
 
-def _complete_variables(release: Release) -> list[str]:
-    """Those with a curve for every stratum. One curve of three would compare nothing."""
-    drawn = release.table("survival_curves").dropna(subset="survival").groupby("variable")["stratum"].nunique()
+def _complete_variables(release: Release, n_curves: "pd.Series[int]") -> list[str]:
+    """Those with a curve for every stratum."""
     strata = release.table("survival_strata")
     sizes = strata[strata["n_stays"] != 0].groupby("variable").size()
-    return [str(variable) for variable, size in sizes.items() if drawn.get(variable) == size]
+    return [str(variable) for variable, size in sizes.items() if n_curves.get(variable) == size]
 
 
 def _curves(release: Release, variable: str) -> Figure:
@@ -94,11 +94,9 @@ def _curves(release: Release, variable: str) -> Figure:
     title = {"overall": "The whole cohort", "energy_tier": "By energy tier"}.get(variable)
     caption = "Bands are 95% intervals."
     if release.is_shareable:
-        caption = "Dots are the days that may be shown, with 95% intervals. The lines only join them."
-        # At the horizon everyone is censored.
-        points.loc[points["day"] == release.about["horizon_days"], "at_risk"] = ""
-        if points["at_risk"].str.contains(r"\d").any():
-            caption += " Numbers at risk are for each day's end."
+        caption += " Dots are estimates from rounded counts, and the lines only join them."
+        if undrawn := list(strata.loc[~strata["series"].isin(points.dropna(subset="survival")["series"]), "series"]):
+            caption += f" Too few events for a curve: {wording.listed(undrawn)}."
     for p_value in release.table("survival_tests", variable=variable)["p_value"].dropna():
         caption += f" Log-rank test: {p_clause(p_value)}."
     chart = kaplan_meier(points, colours, is_stepped=not release.is_shareable)

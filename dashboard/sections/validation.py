@@ -11,6 +11,7 @@ from sepsimart.dashboard.charts.rows import intervals
 from sepsimart.dashboard.release import Release
 from sepsimart.dashboard.sections.common import auroc_chart, difference_chart, not_judged, notes
 from sepsimart.dashboard.wording import VALIDATIONS, count, interval_texts
+from sepsimart.python_assets.sharing.counts import MIN_COUNT
 from sepsimart.python_assets.verdicts import differences_from
 
 _MOST_LINES = 6
@@ -31,8 +32,8 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
     yield Heading(f"Discrimination, calibration and usefulness, {VALIDATIONS[validation]}")
     if release.is_shareable:
         yield Text(
-            "These curves keep only the points that may be shared, so in a small cohort they are coarse, and a score "
-            "can be absent. That does not affect the tables."
+            f"These curves come from rounded counts, and have no point with under {MIN_COUNT} patients among its true or "
+            "its false alerts. So a ROC curve starts with a straight line, and a decision curve can end early."
         )
     yield from notes(_notes_on(release, chosen))
     yield from _curves(release, validation, chosen)
@@ -92,7 +93,7 @@ def _curves(release: Release, validation: str, chosen: list[str]) -> Iterator[Fi
     yield Figure(
         "Precision and recall",
         "Higher is better. The dashed line is the event rate.",
-        curves.precision_recall(points, colours, rate),
+        curves.precision_recall(points, colours, rate, is_stepped=not release.is_shareable),
         is_half=True,
     )
     yield Figure(

@@ -83,8 +83,8 @@ class Contents:
         if self.latest_id == self.stamp.release_id:
             return ""
         return (
-            f"It describes release {self.stamp.release_id}, as shared before. Release {self.latest_id} differs from an "
-            f"earlier shared form by fewer than {MIN_COUNT} patients, whom subtracting the two could expose."
+            f"It describes release {self.stamp.release_id}, as shared before. Release {self.latest_id} is too close to "
+            f"one that was shared: a new form needs {MIN_COUNT} patients who differ, or subtraction could expose them."
         )
 
 

@@ -46,7 +46,7 @@ class Entry:
 
 
 def shared_form(out: Path, tables: Tables) -> dict[str, pd.DataFrame]:
-    """This release's form if it has one or may get one, and else the last one that was shared."""
+    """This release's form if it has one or may get one, and else the last one that was shared. Empty tables are absent."""
     folder = out / DISCLOSURES
     [(release_id,)] = tables("release").project("release_id").fetchall()
     history = {release_id, *(name for (name,) in tables("release_history").project("release_id").fetchall())}
@@ -63,9 +63,10 @@ def shared_form(out: Path, tables: Tables) -> dict[str, pd.DataFrame]:
             before = Roster(_patients(changes[:number]), held.has_ids, held.mapping)
             if held.release_id == release_id or not may_follow(before, roster):
                 return _tables(max(earlier, key=lambda file: (forms[file].release_id == release_id, file)))
-        form = shareable_tables(tables)
-        for name in _HISTORIES if earlier else ():
-            form[name] = _stacked(_frame(earlier[-1], f"tables/{name}"), form[name])
+        form, last = shareable_tables(tables), _tables(earlier[-1]) if earlier else {}
+        for name in last.keys() & _HISTORIES:
+            form[name] = pd.DataFrame([*last[name].to_dict("records"), *form[name].to_dict("records")])
+        form = {name: rows for name, rows in form.items() if len(rows)}
         with _turn(folder):
             if _forms(folder) == forms:  # else another command came first, and this one decides again
                 file = folder / _name(len(forms) + 1)
@@ -102,10 +103,6 @@ def _tables(file: Path) -> dict[str, pd.DataFrame]:
     with _reading(file), ZipFile(file) as archive:
         names = [Path(name).stem for name in archive.namelist() if name.startswith("tables/")]
     return {name: _frame(file, f"tables/{name}") for name in names}
-
-
-def _stacked(*parts: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame([row for part in parts for row in part.to_dict("records")], columns=parts[-1].columns)
 
 
 def _patients(changes: list[pd.DataFrame]) -> pd.DataFrame:

@@ -26,8 +26,10 @@ def release(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     return Columns(f"{keys} outcome_name horizon_days analyses")(rows, source).assign(settings=json.dumps(settings))
 
 
-def sample_accounting(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
-    return Columns("analysis_set description", "n_stays n_events n_patients")(rows, source)
+def with_event_rate(rule: Columns, rows: pd.DataFrame, source: Source) -> pd.DataFrame:
+    shared = rule(rows, source)
+    rates = source.weighted_rate(rows["n_events"], rows["event_rate"])
+    return shared.assign(event_rate=rates.where(shared["n_events"].notna()))
 
 
 def own_release(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
@@ -59,7 +61,7 @@ def row_accounting(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
 
 def issue_summary(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     is_enough = _has_enough_patients(rows, source.once(_issues), ["source", "field", "reason"])
-    shared = Columns("source field reason", "n_stays n_events")(rows, source)
+    shared = with_event_rate(Columns("source field reason", "n_stays n_events"), rows, source)
     return shared.assign(n_values=shared_count(rows["n_values"], is_enough))
 
 

@@ -14,7 +14,7 @@ MIN_FOR_DECILES = 100
 
 
 def marker_weights(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
-    """The report prints a weight to three decimals at most, and weights that are far apart must still add up to 1."""
+    """A weight blends three statistics with those of every other marker, so no table of counts determines it."""
     signals = {"information_gain_bits mutual_information_nats": 3, "spearman_rho": 2}
     # Those of a yes-or-no marker are functions of four counts.
     rows.loc[about_variable(rows, "is_binary", source), " ".join(signals).split()] = np.nan
@@ -25,12 +25,15 @@ def marker_weights(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
 def sample_sizes(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     """Riley's criteria are functions of the event rate, and so are worked out again from the rounded counts."""
     shared = Columns("scorer note", "n_stays n_events", {"n_parameters": 1})(rows, source)
-    for at, row in (
-        shared[rows["required_stays"].notna() & (shared["n_parameters"] > 0)].dropna(subset="n_events").iterrows()
-    ):
-        event_rate = row["n_events"] / row["n_stays"]
+    events, others = (
+        rows["n_events"] * source.mean_weights[1],
+        (rows["n_stays"] - rows["n_events"]) * source.mean_weights[0],
+    )
+    rates = source.weighted_rate(rows["n_events"], events / (events + others))
+    is_sized = rows["required_stays"].notna() & shared["n_events"].notna() & (shared["n_parameters"] > 0)
+    for at, event_rate in rates[is_sized].dropna().items():
         r2 = ASSUMED_NAGELKERKE_R2 * max_cox_snell_r2(event_rate)
-        size = riley_size(r2, row["n_parameters"], event_rate)
+        size = riley_size(r2, shared["n_parameters"][at], event_rate)
         shared.loc[[at], [*size._fields, "required_stays", "assumed_cox_snell_r2"]] = [*size, max(size), r2]
     return shared.assign(
         events_per_parameter=shared["n_events"] / shared["n_parameters"].replace(0, np.nan),

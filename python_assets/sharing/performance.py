@@ -154,6 +154,18 @@ def side_by_side(keys: str, rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     return shared
 
 
+def leaderboard(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
+    """The events among the common stays are not counted, so their AUROC gets two decimals."""
+    shared = side_by_side("scorer label kind twin_of validation probability_source", rows, source)
+    common = Columns("", "n_common_stays", {"common_auroc": 2, "auroc_rank": 0})(rows, source)
+    return shared.join(common[shared["auroc"].notna()])
+
+
+def chance_tests(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
+    rows = rows.merge(source.read("metrics").query("metric == 'auroc'")[[*SCORED, "n_stays", "n_events"]], how="left")
+    return Columns("scorer validation method beats_chance", "n_stays n_events", p_values="p_value")(rows, source)
+
+
 def recalibration(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     rule = Columns("scorer method note", "n_stays n_events", areas="brier_before brier_after")
     shared = rule(rows, source)

@@ -59,8 +59,8 @@ RULES: dict[str, Rule] = {
     # A check's limit can be a function of a count, as what it observes is.
     "quality_checks": Columns("gate name subject passed limit_changed blocking description"),
     # An intercept and a slope give the training set's event rate, and a threshold is a patient's score.
-    "scorers": Columns("scorer label kind analysis_set twin_of", decimals={"n_parameters": 1}),
-    "sample_accounting": cohort.sample_accounting,
+    "scorers": Columns("scorer label kind analysis_set twin_of probability_source", decimals={"n_parameters": 1}),
+    "sample_accounting": partial(cohort.with_event_rate, Columns("analysis_set description", f"{_JUDGED} n_patients")),
     "scorer_accounting": Columns("scorer validation repetition analysis_set", "n_stays n_scored n_unscored"),
     "row_accounting": cohort.row_accounting,
     "issue_summary": cohort.issue_summary,
@@ -70,7 +70,8 @@ RULES: dict[str, Rule] = {
     "metrics": partial(metrics, "metrics", "scorer validation"),
     "comparisons": _COMPARISONS("scorer_a scorer_b validation family note"),
     "holdout_performance": partial(side_by_side, "scorer label kind twin_of"),
-    "leaderboard": partial(side_by_side, "scorer label kind twin_of validation auroc_rank"),
+    "leaderboard": performance.leaderboard,
+    "chance_tests": performance.chance_tests,
     **{
         name: partial(recounted, name)
         for name in ("confusion_matrices", "curve_points", "calibration_bins", "decision_curves")
@@ -161,8 +162,10 @@ def shareable_tables(tables: Tables) -> dict[str, pd.DataFrame]:
     """The shareable form of each table that has one. Each keeps its columns and gains `is_suppressed`."""
     source, form = Source(tables), {}
     for name, rule in RULES.items():
-        published = source.read(name)
-        shared = rule(published.copy(), source) if len(published) else published.copy()
+        if not (table := tables(name)).limit(1).fetchall():
+            form[name] = pd.DataFrame(columns=[*table.columns, FLAG])
+            continue
+        published, shared = source.read(name), rule(source.read(name), source)
         if FLAG not in shared:
             columns = shared.columns.intersection(published.columns)
             shared[FLAG] = (shared[columns].isna() & published.loc[shared.index, columns].notna()).any(axis=1)

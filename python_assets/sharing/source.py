@@ -8,7 +8,7 @@ import duckdb
 import pandas as pd
 
 from sepsimart.python_assets.quoting import quoted
-from sepsimart.python_assets.sharing.counts import MIN_COUNT
+from sepsimart.python_assets.sharing.counts import MIN_COUNT, rounded
 
 Tables = Callable[[str], duckdb.DuckDBPyRelation]
 """Gives a published table by its name, with every declared column."""
@@ -20,14 +20,15 @@ VALUES = {"marker_values": "marker", "covariate_values": "covariate", "comparato
 class Source:
     def __init__(self, tables: Tables) -> None:
         self.tables = tables
+        self._read: dict[str, pd.DataFrame] = {}
         self._results: dict[object, Any] = {}
 
     def read(self, name: str) -> pd.DataFrame:
         """A table of aggregates, with its counts as floats, in an order that does not depend on the file's."""
-        if name not in self._results:
+        if name not in self._read:
             rows = self.tables(name).order("columns(*)").df()
-            self._results[name] = rows.astype(dict.fromkeys(rows.filter(regex="^n_").columns, float))
-        return pd.DataFrame(self._results[name]).copy()
+            self._read[name] = rows.astype({name: float for name in rows.columns if name.startswith("n_")})
+        return self._read[name].copy()
 
     def once(self, work: Callable[["Source"], Result]) -> Result:
         """For work that several tables share."""
@@ -66,6 +67,17 @@ class Source:
         return MIN_COUNT + sum(
             int(returns) for (returns,) in visits.order("returns desc").limit(MIN_COUNT - 1).fetchall()
         )
+
+    @cached_property
+    def mean_weights(self) -> dict[int, float]:
+        """By outcome."""
+        return {0: 1.0, 1: 1.0} | dict(self.tables("stays").aggregate("outcome, round(avg(weight), 9)").fetchall())
+
+    def weighted_rate(self, n_events: "pd.Series[float]", event_rate: "pd.Series[float]") -> "pd.Series[float]":
+        """From rounded weighted counts, for a group whose stays are not listed: its events get their mean weight."""
+        events = n_events * self.mean_weights[1]
+        totals = events / event_rate
+        return pd.Series(rounded(events), events.index) / rounded(totals.where(rounded(totals) > rounded(events)))
 
     @cached_property
     def variables(self) -> pd.DataFrame:

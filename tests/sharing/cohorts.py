@@ -1,13 +1,13 @@
 """Synthetic patients, and a warehouse of them that is made without a run. The tables that it lacks count as empty."""
 
 import json
+from functools import cache
 
 import duckdb
 import numpy as np
 import pandas as pd
 
-from sepsimart.orchestration.exporting.contents import read_contents
-from sepsimart.orchestration.warehouse import open_warehouse
+from sepsimart.orchestration.tables import published_tables
 
 TIERS = ["very_low", "at_risk", "sufficient"]
 
@@ -31,45 +31,61 @@ def patients(n, seed=0, first=0):
     )
 
 
-def publish(out, stays, release_id="r1", *, history=(), has_ids=True, settings=None, then=""):
-    """`history` has the ids of the releases that led to this one. `then` is more SQL."""
+def _queries(connection, stays, release_id, history, has_ids, settings):
+    if not has_ids:
+        stays = stays.assign(stay_id=np.arange(len(stays)).astype(str), patient_id=lambda rows: rows["stay_id"])
+    connection.register("given", stays)
+    counts, known = "count(*) as n_stays, sum(outcome) as n_events", "from given where outcome is not null"
+    return {
+        "release": f"""
+            select '{release_id}' as release_id, 'test' as study, {has_ids} as has_stay_ids, 1 as format_version,
+                timestamp '2025-01-02' as published_at, '{json.dumps(settings)}' as settings
+        """,
+        "stays": "select stay_id, patient_id, outcome, weight, follow_up_days from given",
+        "marker_values": "select stay_id, 'lactate' as marker, lactate as value from given",
+        "index_validation": f"select stay_id, bei, energy_tier, tipping_marker {known}",
+        "sample_accounting": f"""
+            select unnest(['all', 'outcome_known', 'index']) as analysis_set, {counts},
+                count(distinct patient_id) as n_patients
+            from given
+        """,
+        "outcome_by_tier": f"select energy_tier, {counts}, avg(outcome) as event_rate {known} group by 1",
+        "tipping_taxonomy": f"select tipping_marker as marker, {counts} {known} group by 1",
+        "release_history": f"select unnest({[*history, release_id]}) as release_id, {counts} from given",
+    }
+
+
+def publish(out, stays, release_id="r1", *, history=()):
+    """As a file of format 1. `history` has the ids of the releases that led to this one."""
     out.mkdir(parents=True, exist_ok=True)
     (out / "warehouse.duckdb").unlink(missing_ok=True)
-    stays = (
-        stays if has_ids else stays.assign(stay_id=np.arange(len(stays)).astype(str), patient_id=lambda s: s["stay_id"])
-    )
-    counts = "count(*) as n_stays, sum(outcome) as n_events"
     with duckdb.connect(out / "warehouse.duckdb") as connection:
-        connection.register("given", stays)
-        connection.execute(
-            f"""
-            begin;
-            create table release as select '{release_id}' as release_id, 'test' as study, {has_ids} as has_stay_ids,
-                timestamp '2025-01-02' as published_at, 1 as format_version, '{json.dumps(settings or {})}' as settings;
-            create table stays as select stay_id, patient_id, outcome, weight, follow_up_days from given;
-            create table marker_values as select stay_id, 'lactate' as marker, lactate as value from given;
-            create temp view known as from given where outcome is not null;
-            create table index_validation as select stay_id, bei, energy_tier, tipping_marker from known;
-            create table sample_accounting as
-                select unnest(['all', 'outcome_known', 'index']) as analysis_set, {counts},
-                    count(distinct patient_id) as n_patients
-                from given;
-            create table outcome_by_tier as select energy_tier, {counts}, avg(outcome) as event_rate from known group by 1;
-            create table tipping_taxonomy as select tipping_marker as marker, {counts} from known group by 1;
-            create table release_history as select unnest({[*history, release_id]}) as release_id, {counts} from given;
-            {then};
-            commit
-            """
-        )
+        for name, query in _queries(connection, stays, release_id, history, True, {}).items():
+            connection.execute(f"create table {name} as {query}")
     return out
 
 
-def shared(out, *names):
-    """These tables of the form that a report or an export would get now."""
-    with open_warehouse(out / "warehouse.duckdb") as warehouse:
-        tables = read_contents(out, warehouse, shareable=True).tables
-        return {exported.table.name: exported.rows.df() for exported in tables if exported.table.name in names}
+@cache
+def _empty_warehouse():
+    connection = duckdb.connect(config={"threads": 1})
+    for table in published_tables():
+        columns = ", ".join(f'"{column.name}" {column.data_type}' for column in table.columns)
+        connection.execute(f"create table {table.name} ({columns})")
+    return connection
 
 
-def described_release(out):
-    return shared(out, "release")["release"]["release_id"][0]
+def share(out, stays, release_id="r1", *, history=(), has_ids=True, settings=None, **queries):
+    """The form that a report or an export of such a release gets. It is held in memory, which is quicker."""
+    from sepsimart.orchestration.exporting.disclosures import shared_form
+
+    with _empty_warehouse().cursor() as connection:
+        connection.begin()
+        for name, query in (
+            _queries(connection, stays, release_id, history, has_ids, settings or {}) | queries
+        ).items():
+            connection.execute(f"insert into {name} by name {query}")
+        return shared_form(out, connection.table)
+
+
+def described(*arguments, **options):
+    return share(*arguments, **options)["release"]["release_id"][0]

@@ -4,29 +4,35 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+import pytest
 
-from tests.sharing.cohorts import patients, publish
+from tests.sharing.cohorts import patients, publish, share
 from tests.support.commands import sepsimart
 
 CELLS = {"sample_accounting": "analysis_set", "outcome_by_tier": "energy_tier", "tipping_taxonomy": "marker"}
 
 
-def counts_in(folder):
-    tables = {name: pd.read_csv(folder / f"{name}.csv", index_col=key) for name, key in CELLS.items()}
-    counts = pd.concat({name: rows[["n_stays", "n_events"]].stack() for name, rows in tables.items()})
-    return counts.rename_axis(["table", "group", "column"])
+def exported(out, stays, release_id, *, history):
+    publish(out, stays, release_id, history=history)
+    assert sepsimart("export", out / "public", "--shareable", "--format", "csv", "--out", out).status == 0
+    return {name: pd.read_csv(out / "public" / f"{name}.csv") for name in ("release", *CELLS)}
 
 
-def test_no_two_nights_tell_a_patients_outcome_or_stratum(tmp_path):
+def counts_in(form):
+    tables = {name: form[name].set_index(key)[["n_stays", "n_events"]].stack() for name, key in CELLS.items()}
+    return pd.concat(tables).rename_axis(["table", "group", "column"])
+
+
+@pytest.mark.parametrize("get_form", [share, pytest.param(exported, marks=pytest.mark.slow)])
+def test_no_two_nights_tell_a_patients_outcome_or_stratum(tmp_path, get_form):
     sizes = 150 + np.cumsum(np.random.default_rng(13).integers(0, 16, 30))
     assert {0, 1, 15} <= set(np.diff(sizes))
     everyone, nights = patients(sizes[-1]), []
     for night, size in enumerate(sizes):
-        out = publish(tmp_path / "out", everyone[:size], f"r{night}", history=[f"r{n}" for n in range(night)])
-        assert sepsimart("export", tmp_path / "public", "--shareable", "--format", "csv", "--out", out).status == 0
-        described = int(pd.read_csv(tmp_path / "public" / "release.csv")["release_id"][0].removeprefix("r"))
+        form = get_form(tmp_path, everyone[:size], f"r{night}", history=[f"r{n}" for n in range(night)])
+        described = int(form["release"]["release_id"][0].removeprefix("r"))
         assert size - sizes[described] < 10
-        nights.append((sizes[described], counts_in(tmp_path / "public")))
+        nights.append((sizes[described], counts_in(form)))
 
     for (size, before), (later_size, after) in combinations(nights, 2):
         n_added, change = later_size - size, (after - before).dropna()

@@ -12,7 +12,7 @@ from sepsimart.python_assets.sharing.counts import FEW_EVENTS, NEARLY_ALL, SUPPR
 from sepsimart.python_assets.sharing.survival import ENDINGS, aalen_johansen
 from sepsimart.python_assets.survival import curves as exact
 from sepsimart.python_assets.survival.follow_up import FollowUp
-from tests.sharing.cohorts import patients, publish, shared
+from tests.sharing.cohorts import patients, share
 
 
 def group_of(n_events, n_others, patients=None, weights=(1, 1)):
@@ -59,17 +59,27 @@ def test_under_censoring_a_rate_is_weighted_and_the_limit_still_counts_patients(
     assert np.isnan(group_of(9, 41, weights=(3, 3)).outcomes()["event_rate"])
 
 
+def test_a_cohorts_rate_is_weighted_in_every_table(tmp_path):
+    stays = patients(203).assign(weight=lambda rows: 3 - 1.8 * rows["outcome"], energy_tier="at_risk")
+    events, total = (stays["weight"] * stays["outcome"]).sum(), stays["weight"].sum()
+    counts = f"203 as n_stays, 203 as n_patients, {stays['outcome'].sum()} as n_events, {events / total} as event_rate"
+    form = share(tmp_path, stays, sample_accounting=f"select 'all' as analysis_set, {counts}")
+    for name in ("sample_accounting", "outcome_by_tier"):
+        assert form[name]["event_rate"].tolist() == [rounded(events) / rounded(total)]
+
+
 def test_ten_stays_of_two_patients_are_hidden_and_twelve_patients_are_not(tmp_path):
     stays = patients(200).assign(tipping_marker="lactate")
     stays.loc[:9, ["tipping_marker", "patient_id"]] = [["gcs", "a"], ["gcs", "b"]] * 5
     stays.loc[10:21, "tipping_marker"] = "urea"
-    issues = """
-        create table input_issues as
-            select 'measurements' as source, 'urea' as field, 'implausible' as reason, 'p50' as stay_id from range(300);
-        create table issue_summary as select source, field, reason, count(*) as n_values from input_issues group by all;
-        create table metrics as select 'bei' as scorer, 'cv' as validation, 'auroc' as metric, 10 as n_stays
-    """
-    form = shared(publish(tmp_path, stays, then=issues), "tipping_taxonomy", "issue_summary", "metrics")
+    issue = "select 'measurements' as source, 'urea' as field, 'implausible' as reason"
+    form = share(
+        tmp_path,
+        stays,
+        input_issues=f"{issue}, 'p50' as stay_id from range(300)",
+        issue_summary=f"{issue}, 300 as n_values",
+        metrics="select 'bei' as scorer, 'cv' as validation, 'auroc' as metric, 10 as n_stays",
+    )
     assert form["tipping_taxonomy"].dropna(subset="n_stays").set_index("marker")["n_stays"].to_dict() == {
         "lactate": 180,
         "urea": 10,
