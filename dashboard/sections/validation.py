@@ -32,8 +32,8 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
     yield Heading(f"Discrimination, calibration and usefulness, {VALIDATIONS[validation]}")
     if release.is_shareable:
         yield Text(
-            f"These curves come from rounded counts, and have no point with under {MIN_COUNT} patients among its true or "
-            "its false alerts. So a ROC curve starts with a straight line, and a decision curve can end early."
+            f"These curves come from rounded counts, and have no point with under {MIN_COUNT} patients among its true "
+            "or its false alerts. So a ROC curve starts with a straight line, and a decision curve can end early."
         )
     yield from notes(_notes_on(release, chosen))
     yield from _curves(release, validation, chosen)

@@ -46,7 +46,7 @@ class Entry:
 
 
 def shared_form(out: Path, tables: Tables) -> dict[str, pd.DataFrame]:
-    """This release's form if it has one or may get one, and else the last one that was shared. Empty tables are absent."""
+    """This release's form if it has one or may get one, else the last that was shared. It has no empty table."""
     folder = out / DISCLOSURES
     [(release_id,)] = tables("release").project("release_id").fetchall()
     history = {release_id, *(name for (name,) in tables("release_history").project("release_id").fetchall())}

@@ -1,4 +1,4 @@
-"""Event rates by stratum, counted afresh from the stays, so that the limit is on patients and the rates are weighted."""
+"""Event rates by stratum, counted afresh from the stays, so that the limit is on patients and rates are weighted."""
 
 import numpy as np
 import pandas as pd

@@ -56,8 +56,8 @@ def test_it_names_no_stay_and_withholds_small_counts(report, demo):
     assert demo.sql("from outcome_by_tier where n_events between 1 and 9").shape[0] > 0
     rates = re.findall(r"%, ([\d,]+) of ([\d,]+)", report)
     assert rates
-    assert all(events == "0" or min(int(events), int(stays) - int(events)) >= 10 for events, stays in rates)
-    assert ">withheld</text>" in section(report, "index")
+    assert all(int(count) % 5 == 0 and int(count) >= 10 for counts in rates for count in counts)
+    assert ">under 10 of 20</text>" in section(report, "index")
 
 
 def test_it_leaves_out_what_did_not_run(report):
@@ -96,16 +96,17 @@ def test_a_table_of_dashes_gives_way_to_the_reason(shareable):
     assert "too few stays" in words([table])
 
 
-def test_a_rounded_share_is_not_passed_off_as_exact(shareable):
-    quality = shareable["input_quality"].query("field in ['sofa', 'urea']").sort_values("field")
-    quality = quality.assign(coverage=1.0, n_stays=[135, None], median=None)
-    chart = titled(page(as_reported(shareable, input_quality=quality), "Data and drift"), "Coverage").chart
-    assert [row["text"] for row in drawn(chart, "text")] == ["100%", "about 100%"]
+def test_a_small_study_has_proper_curves(shareable):
+    release = as_reported(shareable)
+    for title, fewest in {"ROC curves": 12, "Precision and recall": 10, "Decision curves": 8, "Calibration": 3}.items():
+        rows = drawn(titled(page(release, "Validation"), title).chart, "order")
+        assert sum(row["series"] == "Biological Energy Index" for row in rows) >= fewest, title
+    assert len(drawn(titled(page(release, "Survival"), "The whole cohort").chart, "order")) >= 7
 
 
-def test_it_says_that_the_tiers_curves_are_withheld(shareable):
-    curves = shareable["survival_curves"].query("variable != 'energy_tier'")
-    assert "energy tiers are withheld" in words(page(as_reported(shareable, survival_curves=curves), "Survival"))
+def test_it_says_which_tiers_have_no_curve(shareable):
+    caption = titled(page(as_reported(shareable), "Survival"), "By energy tier").caption
+    assert "Too few events for a curve: At risk and Sufficient energy." in caption
 
 
 def test_the_notes_of_variants_and_baselines_are_shown(demo_out, tmp_path):

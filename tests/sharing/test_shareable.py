@@ -161,14 +161,15 @@ def test_a_survival_curve_is_that_of_its_rounded_counts(shared_demo, demo):
 @pytest.fixture(scope="module")
 def awkward(demo_out, tmp_path_factory):
     """The demo, with a rare diagnosis, a rare and a common yes-or-no marker, and a setting that no rule knows."""
+    is_one_of_four = "stay_id in (select stay_id from stays order by 1 limit 4)"
     statements = [
-        "update covariate_values set level = 'kuru' where covariate = 'sex' and stay_id in (select stay_id from stays order by 1 limit 3)",
+        f"update covariate_values set level = 'kuru' where covariate = 'sex' and {is_one_of_four}",
         *(
             f"update {table} set level = 'kuru' where level = 'male'"
             for table in ("baseline_table", "cox_terms", "subgroup_metrics", "subgroup_comparisons")
         ),
         "update cox_terms set unit = 'against kuru or male', level = 'female' where variable = 'sex'",
-        "update marker_values set value = (stay_id in (select stay_id from stays order by 1 limit 4))::int where marker = 'urea'",
+        f"update marker_values set value = ({is_one_of_four})::int where marker = 'urea'",
         "update marker_values set value = (value > 5)::int where marker = 'sofa'",
         """update release set settings = json_merge_patch(settings, '{"later": "kuru"}')""",
     ]
