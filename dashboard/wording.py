@@ -77,6 +77,8 @@ def p_clause(value: Any) -> str:
 def with_interval(estimate: Any, low: Any, high: Any, form: str = ".3f") -> str:
     if pd.isna(estimate) or pd.isna(low) or pd.isna(high):
         return number(estimate, form)
+    if form.endswith(".3f") and low < high and all(value == round(value, 2) for value in (estimate, low, high)):
+        form = form.replace("3", "2")  # the shareable form of a small group, which a third decimal would overstate
     return f"{number(estimate, form)} ({number(low, form)} to {number(high, form)})"
 
 

@@ -105,6 +105,8 @@ def _rate_text(row: "pd.Series[float]") -> str:
         return "no stays"
     if pd.isna(row["n_stays"]):
         return f"under {MIN_COUNT} patients"
+    if pd.isna(row["event_rate"]) and row["n_stays"] == MIN_COUNT:
+        return f"{MIN_COUNT} stays"
     if pd.isna(row["event_rate"]):
         few = "nearly all" if str(row["note"]) == NEARLY_ALL else f"under {MIN_COUNT}"
         return f"{few} of {wording.count(row['n_stays'])}"

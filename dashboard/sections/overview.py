@@ -66,8 +66,8 @@ def _facts(release: Release) -> Facts:
 
 
 def _cautions(release: Release) -> Iterator[str]:
-    if release.is_frozen and release.validation:
-        yield "A frozen model cannot recognise its own training stays. If any are here, these figures are optimistic."
+    if release.validation and release.table("frozen_model")["training_record"].isna().any():
+        yield "Without the model's private file, every stay counts as new, as it is at another hospital."
     for note, inputs in release.table("frozen_inputs").groupby("note"):
         yield f"{listed(inputs['name'].map(release.name))}: {note}."
     yield from _too_few_stays(release)
@@ -76,9 +76,10 @@ def _cautions(release: Release) -> Iterator[str]:
     drifted = release.table("drift", drifted=True).drop_duplicates(["kind", "name"])
     if len(drifted):
         names = [
-            (release.name if row.kind == "marker" else release.label)(str(row.name)) for row in drifted.itertuples()
+            (release.label if row.kind == "score" else release.name)(str(row.name)) for row in drifted.itertuples()
         ]
-        yield f"Drifted from the cohort that the model was fitted on: {listed(names)}."
+        since = "the cohort that the model was fitted on" if release.is_frozen else "the earlier stays, in the latest"
+        yield f"Drifted from {since}: {listed(names)}."
     if n_failed := len(release.table("quality_checks", passed=False)):
         yield f"Checks that failed without blocking the release: {n_failed}. See “Data and drift”."
 

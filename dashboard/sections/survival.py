@@ -96,7 +96,7 @@ def _curves(release: Release, variable: str) -> Figure:
     if release.is_shareable:
         caption += " Dots are estimates from rounded counts, and the lines only join them."
         if undrawn := list(strata.loc[~strata["series"].isin(points.dropna(subset="survival")["series"]), "series"]):
-            caption += f" Too few events for a curve: {wording.listed(undrawn)}."
+            caption += f" Too few patients with or without the event for a curve: {wording.listed(undrawn)}."
     for p_value in release.table("survival_tests", variable=variable)["p_value"].dropna():
         caption += f" Log-rank test: {p_clause(p_value)}."
     chart = kaplan_meier(points, colours, is_stepped=not release.is_shareable)

@@ -8,7 +8,7 @@ from scipy.stats import chi2_contingency
 
 from sepsimart.python_assets.evaluation.baseline_table import category_difference
 from sepsimart.python_assets.sharing.columns import Columns, about_variable, p_values, readings
-from sepsimart.python_assets.sharing.counts import MIN_COUNT, SUPPRESSED, rounded, shared_count, shared_part
+from sepsimart.python_assets.sharing.counts import MIN_COUNT, STEP, SUPPRESSED, rounded, shared_count, shared_part
 from sepsimart.python_assets.sharing.source import Source
 
 _SETTINGS = (
@@ -152,19 +152,24 @@ def drift(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     """Without the p-values, which are functions of the counts."""
     rows["n_fewer"] = rows[["n_training", "n_stays"]].min(axis=1)
     levels = {"training_level": "n_training", "current_level": "n_stays"}
-    rule = Columns("kind name statistic note", "n_fewer n_training n_stays", {"value": 2}, readings=" ".join(levels))
+    rule = Columns(
+        "scope kind name statistic note", "n_fewer n_training n_stays", {"value": 2}, readings=" ".join(levels)
+    )
     shared, is_rate = rule(rows, source).drop(columns="n_fewer"), rows["statistic"] != "psi"
     for level, size in levels.items():
         missing = (rows[level] * rows[size]).round()
         shared[level] = shared[level].mask(is_rate, shared_count(missing, missing >= source.limit) / shared[size])
-    is_count = ~is_rate & rows["name"].pipe(lambda names: source.is_variable("is_binary", names))
-    shared["value"] = shared["value"].mask(is_rate, shared["current_level"] - shared["training_level"]).mask(is_count)
+    # A hidden count of missing values stands for 5, so that a feed which stopped still shows.
+    training, current = (shared[level].fillna(STEP / shared[size]) for level, size in levels.items())
+    shared["value"] = shared["value"].mask(is_rate, (current - training).where(shared[[*levels]].notna().any(axis=1)))
     shared["note"] = shared["note"].mask(shared["value"].isna() & rows["value"].notna(), SUPPRESSED)
     return shared.assign(drifted=rows["drifted"].where(rows["n_fewer"] >= source.limit))
 
 
 def drift_bins(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
-    shared = Columns("kind name bin", "n_training n_stays", readings="value_above value_up_to")(rows, source)
+    shared = Columns("scope kind name bin level", "n_training n_stays", readings="value_above value_up_to")(
+        rows, source
+    )
     for share, size in (("training_share", "n_training"), ("share", "n_stays")):
-        shared[share] = shared[size] / rounded(rows.groupby(["kind", "name"])[size].transform("sum"))
+        shared[share] = shared[size] / rounded(rows.groupby(["scope", "kind", "name"])[size].transform("sum"))
     return shared

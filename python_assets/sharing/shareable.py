@@ -17,7 +17,7 @@ _WITHHELD = {
     "It has a row for each stay.": (
         "stays marker_values later_values covariate_values comparator_values input_issues splits folds predictions "
         "scores explanations index_scores index_contributions index_validation robustness_stays stay_changes "
-        "stay_scores"
+        "stay_scores stay_arrivals recognised_stays"
     ),
     "It is the fitted model, or how that was imputed.": "model_parameters model_imputers model_imputation_chains",
     "It counts nearly the same stays many times over, which would undo the rounding.": (
@@ -148,7 +148,9 @@ RULES: dict[str, Rule] = {
     "model_importance": Columns("scorer predictor importance_rank", "n_stays n_imputed", {"importance": 3}),
     "model_dependence": models.model_dependence,
     "ebm_effects": models.ebm_effects,
-    "frozen_model": Columns("model_id study release_id sepsimart_version outcome_name horizon_days", _JUDGED),
+    "frozen_model": Columns(
+        "model_id study release_id sepsimart_version outcome_name horizon_days training_record", _JUDGED
+    ),
     "frozen_inputs": cohort.frozen_inputs,
     "training_distributions": Columns("kind name", "n_observed n_missing", readings="median"),
     "drift": cohort.drift,

@@ -20,7 +20,7 @@ class Export(Section):
     server_schema: Name | None = Field(None, alias="schema")
     """The schema in PostgreSQL; by default sepsimart."""
     shareable: bool = False
-    """Aggregates only, with small counts suppressed."""
+    """Aggregates only, with counts rounded and small ones hidden."""
 
     @property
     def is_on_server(self) -> bool:

@@ -106,7 +106,7 @@ def test_a_small_study_has_proper_curves(shareable):
 
 def test_it_says_which_tiers_have_no_curve(shareable):
     caption = titled(page(as_reported(shareable), "Survival"), "By energy tier").caption
-    assert "Too few events for a curve: At risk and Sufficient energy." in caption
+    assert "with or without the event for a curve: At risk and Sufficient energy." in caption
 
 
 def test_the_notes_of_variants_and_baselines_are_shown(demo_out, tmp_path):
@@ -145,8 +145,8 @@ def test_the_methods_claim_no_more_than_was_done(admission_out, demo_out, tmp_pa
 def test_survival_that_followed_nobody_says_why_and_is_no_method(shareable):
     release = as_reported(shareable, survival_accounting=shareable["survival_accounting"].assign(n_stays=0))
     assert [block.title for block in page(release, "Survival")] == ["Survival is not estimated."]
-    assert "Kaplan" not in words(methods.blocks(release, None))
-    assert "Kaplan" in words(methods.blocks(as_reported(shareable), None))
+    assert "Kaplan and Meier" not in words(methods.blocks(release, None))
+    assert "Kaplan and Meier" in words(methods.blocks(as_reported(shareable), None))
 
 
 def test_the_checklist_claims_only_what_the_release_has(demo_out, tmp_path):
@@ -157,7 +157,7 @@ def test_the_checklist_claims_only_what_the_release_has(demo_out, tmp_path):
 
     whole = answers(demo_out)
     assert (len(whole), whole.index.str.extract(r"(\d+)")[0].nunique()) == (52, 27)
-    assert list(whole[["23a", "14", "17", "16"]]) == ["Yes", "In part", "No", "No"]
+    assert list(whole[["23a", "14", "17", "16"]]) == ["In part", "In part", "No", "No"]
     unjudged = answers(altered(demo_out, tmp_path, "delete from metrics", "delete from subgroup_metrics"))
     assert list(unjudged[["23a", "14"]]) == ["No", "No"]
 

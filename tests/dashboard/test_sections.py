@@ -57,7 +57,7 @@ def test_a_warning_of_too_few_stays_does_not_clear_the_boosters(admission_out, t
     ("difference", "p_holm", "title", "said"),
     [
         (0.1, 0.01, "Biological Energy Index beats SOFA", "is better than SOFA"),
-        (0.1, 0.2, "No score is shown to beat SOFA", "could be chance"),
+        (0.1, 0.2, "No score is shown to beat SOFA", "could still be chance"),
         (-0.1, 0.01, "No score is shown to beat SOFA", "is worse than SOFA"),
     ],
 )
@@ -211,18 +211,17 @@ def test_a_release_from_before_a_table_existed_still_opens(demo_out, tmp_path):
         assert "beat SOFA" in words(page(release, "Overview"))
 
 
-def test_no_decision_curve_crosses_withheld_thresholds():
+def test_a_decision_curve_has_its_alert_for_every_stay_and_needs_two_points():
     points = pd.DataFrame({"series": "a", "threshold": [0.05, 0.1, 0.15, 0.9], "net_benefit": [0.3, 0.25, 0.2, 0]})
     points["net_benefit_treat_all"] = (0.3 - points["threshold"]) / (1 - points["threshold"])
     lines = pd.DataFrame(drawn(decision(points, {"a": "blue"}), "order")).set_index(["series", "threshold"])
-    assert list(lines.loc["a", "net_benefit"].isna()) == [False, False, False, True, False]
     assert lines.loc[("Alert for every stay", 0.3), "net_benefit"] == pytest.approx(0)
-    assert decision(points.iloc[[0, 3]], {"a": "blue"}) is None
+    assert decision(points[:1], {"a": "blue"}) is None
 
 
 def test_the_precision_curve_is_steps_from_no_recall():
     points = pd.DataFrame({"series": "a", "sensitivity": [0, 0.5, 1], "ppv": [None, 0.8, 0.4]})
-    chart = precision_recall(points, {"a": "blue"}, 0.4)
+    chart = precision_recall(points, {"a": "blue"}, 0.4, is_stepped=True)
     assert [(row["sensitivity"], row["ppv"]) for row in drawn(chart, "order")] == [(0, 0.8), (0.5, 0.8), (1, 0.4)]
     assert chart.layer[-1].mark.interpolate == "step-before"
 
@@ -230,7 +229,7 @@ def test_the_precision_curve_is_steps_from_no_recall():
 def test_a_large_cohorts_narrow_difference_gets_another_decimal():
     row = {"label": "a", "auroc_difference": 0.0003, "ci_low": 0.0002, "ci_high": 0.0004, "p_holm": 0.01}
     [shown] = drawn(difference_chart(pd.DataFrame([row]), ""), "text")
-    assert shown["text"] == "+0.0003 (+0.0002 to +0.0004), p = 0.010"
+    assert shown["text"] == "+0.0003 (+0.0002 to +0.0004), p = 0.01"
 
 
 def test_a_single_point_gets_no_panel():

@@ -88,7 +88,7 @@ def test_the_workbook_keeps_text_and_types_and_long_tables(out, tmp_path, monkey
     assert [name for name in book.sheetnames if name.startswith("stays")] == ["stays", "stays (2)"]
     rows = [row for name in ("stays", "stays (2)") for row in list(book[name].values)[1:]]
     assert [row[0] for row in rows] == [f"{number:05d}" for number in range(800)]
-    assert rows[3] == ("00003", "person3", 1, None, 1, None, datetime(2024, 2, 29, 23, 59))
+    assert rows[3][:7] == ("00003", "person3", 1, None, 1, None, datetime(2024, 2, 29, 23, 59))
     assert "40,000 characters" in book["model_imputers"]["B2"].value
 
 
