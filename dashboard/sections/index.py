@@ -84,7 +84,7 @@ def _taxonomy(release: Release) -> Figure:
     left_out, rows = rows[~(rows["n_stays"] > 0)], rows[rows["n_stays"] > 0].copy()
     is_stable = rows["is_stable"].fillna(True).astype(bool)
     tiers = rows["tier"].map(TAXONOMY_TIERS).astype(object).where(is_stable)
-    rows["group"] = tiers.fillna(_NO_TIER).where(is_stable, _UNSTABLE).where(rows["event_rate"].notna(), None)
+    rows["group"] = tiers.fillna(_NO_TIER).where(is_stable, _UNSTABLE).where(rows["event_rate"].notna())
     rows["remark"] = [
         f": {wording.number(ratio, '.1f')} × the cohort's" + (f", {tier.lower()}" if tier else "")
         for ratio, tier in zip(rows["ratio_to_cohort"], tiers.fillna(""), strict=True)

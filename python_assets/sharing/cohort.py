@@ -34,7 +34,7 @@ def with_event_rate(rule: Columns, rows: pd.DataFrame, source: Source) -> pd.Dat
 
 def own_release(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     """A history's other rows are of releases that may differ from this one by a single patient."""
-    return rows[rows["release_id"] == source.read("release")["release_id"][0]]
+    return rows[rows["release_id"].isin(source.read("release")["release_id"])]
 
 
 def _has_enough_patients(rows: pd.DataFrame, issues: pd.DataFrame, keys: list[str]) -> "pd.Series[bool]":
@@ -48,7 +48,7 @@ def _issues(source: Source) -> pd.DataFrame:
     stays = source.tables("stays").project("stay_id, patient_id").set_alias("known")
     issues = source.tables("input_issues").set_alias("listed").join(stays, "stay_id", "left")
     patient = "coalesce(patient_id, stay_id, if(source = 'stays', concat(file, ':', row_number), null))"
-    return issues.project(f"source, field, reason, {patient} as patient").distinct().df()
+    return pd.DataFrame(issues.project(f"source, field, reason, {patient} as patient").distinct().df())
 
 
 def row_accounting(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
@@ -101,7 +101,7 @@ def baseline_tests(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     is_number = (rows["n_levels"] == 0) & ~about_variable(rows, "is_binary", source)
     rule = Columns("grouped_by role variable note", "n", {"standardised_difference": 2}, p_values="p_value")
     shared = rule(rows.assign(n=rows["n"].where(is_number)), source).drop(columns="n")
-    shared["test"] = rows["test"].where(shared["p_value"].notna(), None)
+    shared["test"] = rows["test"].where(shared["p_value"].notna())
     known = source.read("sample_accounting").set_index("analysis_set").loc["outcome_known"]
     levels = baseline_table(published, source).query("level.notna() and stay_group != 'all'")
     for key, part in levels.groupby(keys):

@@ -49,7 +49,7 @@ class Columns:
         if "n_events" in counts:
             is_enough &= (rows["n_events"] >= source.event_limit) & (size - rows["n_events"] >= source.limit)
         is_varied = is_enough & ~about_variable(rows, "is_rare", source)
-        statistics = {
+        statistics: dict[str, ArrayLike] = {
             **{name: np.round(rows[name], d) for names, d in self.decimals.items() for name in names.split()},
             **{name: to_decimals(rows[name], area_decimals(rows, source)) for name in self.areas.split()},
             **{name: p_values(rows[name]) for name in self.p_values.split()},

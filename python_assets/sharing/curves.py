@@ -101,7 +101,8 @@ def calibration_bins(group: Group, probability: Floats) -> pd.DataFrame:
         mean = np.average(probability[rows], weights=group.weights[rows]) if rows.any() else np.nan
         return group.take(rows).outcomes() | {"mean_probability": float(f"{mean:.2g}"), "low": low}
 
-    pools, low = [], 0
+    pools: list[dict[str, float]] = []
+    low = 0
     for high in range(1, N_GROUPS + 1):
         if (found := pool(low, high))["event_rate"] > 0:
             pools, low = [*pools, found], high

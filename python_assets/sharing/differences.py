@@ -50,7 +50,7 @@ def _patient_digests(tables: Tables) -> pd.DataFrame:
         values = tables(table).set_alias("listed").join(stays, "stay_id")
         facts = facts.union(values.project(f"patient_id, 0::ubigint, 0::ubigint, {reading}"))
     sums = ", ".join(f"(sum({name}) % {2**64})::ubigint as {name}" for name in DIGESTS[1:])
-    return facts.aggregate(f"md5_number_lower(patient_id) as patient, {sums}", "patient_id").df()
+    return pd.DataFrame(facts.aggregate(f"md5_number_lower(patient_id) as patient, {sums}", "patient_id").df())
 
 
 def may_follow(before: Roster, now: Roster) -> bool:
@@ -66,9 +66,9 @@ def _differences(before: Roster, now: Roster) -> list[int]:
     # Ids that are row numbers, or that each extract draws afresh, tell nothing of who is new.
     ids_hold = before.has_ids and now.has_ids and len(old) == len(moved[0])
     ids_hold = ids_hold and bool(before.patients["patient"].isin(now.patients["patient"]).any())
-    counts = []
+    counts: list[int] = []
     for view in (["outcomes"], ["stays"], ["stays", "readings"]):
-        sides = [side[side[view[0]] != 0] for side in (old, new)]
+        sides = old[old[view[0]] != 0], new[new[view[0]] != 0]
         if ids_hold:
             counts.append(pd.concat(unmatched(*sides, ["patient", *view]))["patient"].nunique())
         elif before.mapping == now.mapping and min(map(len, sides)) > len(before.patients) / 2:

@@ -30,8 +30,10 @@ def sample_sizes(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
         (rows["n_stays"] - rows["n_events"]) * source.mean_weights[0],
     )
     rates = source.weighted_rate(rows["n_events"], events / (events + others))
-    is_sized = rows["required_stays"].notna() & shared["n_events"].notna() & (shared["n_parameters"] > 0)
-    for at, event_rate in rates[is_sized].dropna().items():
+    is_sized = (
+        rates.notna() & rows["required_stays"].notna() & shared["n_events"].notna() & (shared["n_parameters"] > 0)
+    )
+    for at, event_rate in zip(rows.index[is_sized], rates[is_sized], strict=True):
         r2 = ASSUMED_NAGELKERKE_R2 * max_cox_snell_r2(event_rate)
         size = riley_size(r2, shared["n_parameters"][at], event_rate)
         shared.loc[[at], [*size._fields, "required_stays", "assumed_cox_snell_r2"]] = [*size, max(size), r2]

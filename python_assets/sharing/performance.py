@@ -18,7 +18,7 @@ from sepsimart.python_assets.sharing.columns import (
     readings,
     to_decimals,
 )
-from sepsimart.python_assets.sharing.counts import MIN_COUNT, SUPPRESSED, Group, rate, rounded
+from sepsimart.python_assets.sharing.counts import FLAG, MIN_COUNT, SUPPRESSED, Group, rate, rounded
 from sepsimart.python_assets.sharing.source import Source
 
 INTERVAL = ["estimate", "ci_low", "ci_high"]
@@ -55,14 +55,16 @@ def _recounted(stays: pd.DataFrame, scorer: str, validation: str, source: Source
         yield "confusion_matrices", curves.confusion_matrix(group, alert)
         yield "metrics", _estimates(curves.alert_metrics(group, alert))
         for covariate, levels in source.once(_subgroups).items():
-            for order, rows in stays.groupby(levels.reindex(stays["stay"]).to_numpy()).indices.items():
-                found = _estimates(curves.alert_metrics(group.take(np.asarray(rows)), alert[rows]))
+            orders = levels.reindex(stays["stay"]).to_numpy()
+            for order in np.unique(orders):
+                found = _estimates(curves.alert_metrics(group.take(orders == order), alert[orders == order]))
                 yield "subgroup_metrics", found.assign(covariate=covariate, level_order=order)
     periods = source.read("period_metrics")
     for period in periods.loc[(periods[SCORED] == (scorer, validation)).all(axis=1), "period"].unique():
-        starts = source.once(_time_zero).reindex(stays["stay"]).dt.to_period(period[0].upper()).dt.start_time
-        for start, rows in stays.groupby(starts.to_numpy()).indices.items():
-            yield "period_metrics", _estimates(_rates(stays.iloc[rows])).assign(period_start=start)
+        starts = source.once(_stays)["time_zero"].reindex(stays["stay"]).dt.to_period(period[0].upper()).dt.start_time
+        for start in starts.dropna().unique():
+            found = _estimates(_rates(stays[(starts == start).to_numpy()]))
+            yield "period_metrics", found.assign(period_start=start)
 
 
 def _rates(stays: pd.DataFrame) -> dict[str, tuple[float, ...]]:
@@ -79,13 +81,14 @@ def _estimates(by_metric: dict[str, tuple[float, ...]]) -> pd.DataFrame:
     return pd.DataFrame([(metric, *values) for metric, values in by_metric.items()], columns=["metric", *INTERVAL])
 
 
-def _time_zero(source: Source) -> "pd.Series[pd.Timestamp]":
-    return source.tables("stays").project("hash(stay_id) as stay, time_zero").df().set_index("stay")["time_zero"]
+def _stays(source: Source) -> pd.DataFrame:
+    stays = source.tables("stays").project("hash(stay_id) as stay, hash(patient_id) as patient, time_zero")
+    return pd.DataFrame(stays.df()).set_index("stay")
 
 
 def _subgroups(source: Source) -> dict[str, "pd.Series[int]"]:
     """By covariate, each stay's level_order."""
-    stays, orders = source.once(_time_zero).index, {}
+    stays, orders = source.once(_stays).index, {}
     for name in source.read("subgroup_metrics")["covariate"].unique():
         rows = source.with_stays("covariate_values", covariate=name).project("stay, value, level").df()
         values = rows.set_index("stay")["level" if rows["level"].notna().any() else "value"].reindex(stays)
@@ -96,7 +99,7 @@ def _subgroups(source: Source) -> dict[str, "pd.Series[int]"]:
 def recounted(table: str, rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     """The rule for a curve or a confusion matrix. A scorer has one only where it has a published one."""
     found = source.once(recount).get(table, rows[:0])
-    return found.merge(rows[SCORED].drop_duplicates()).filter([*rows.columns, curves.FLAG])
+    return found.merge(rows[SCORED].drop_duplicates()).filter([*rows.columns, FLAG])
 
 
 def metrics(table: str, keys: str, rows: pd.DataFrame, source: Source) -> pd.DataFrame:
@@ -117,24 +120,23 @@ def metrics(table: str, keys: str, rows: pd.DataFrame, source: Source) -> pd.Dat
         is_shown = shared["estimate"].notna()
         is_explained = rows["estimate"].isna() & shared["n_events"].notna()
         shared["note"] = rows["note"].astype(object).where(is_shown | is_explained, SUPPRESSED)
-        shared["ci_method"] = rows["ci_method"].astype(object).mask(metric == "f1", "wilson").where(is_shown, None)
+        shared["ci_method"] = rows["ci_method"].astype(object).mask(metric == "f1", "wilson").where(is_shown)
     return shared
 
 
 def by_subgroup(shared: pd.DataFrame, source: Source) -> pd.DataFrame:
     """Leaves out the levels of under 10 patients, and rounds the cut points in the names of a number's thirds."""
-    patients = source.tables("stays").project("hash(stay_id) as stay, hash(patient_id) as patient").df()
     common = {
         (covariate, order)
         for covariate, orders in source.once(_subgroups).items()
-        for order, n in patients.set_index("stay")["patient"].groupby(orders).nunique().items()
+        for order, n in source.once(_stays)["patient"].groupby(orders).nunique().items()
         if n >= MIN_COUNT
     }
     shared = shared.loc[[key in common for key in zip(shared["covariate"], shared["level_order"], strict=True)]]
     names = {
         name: _CUT_POINT.sub(lambda cut: f"{readings(float(cut[0])):g}", name) for name in shared["level"].dropna()
     }
-    return shared.assign(level=[names.get(name) for name in shared["level"]])
+    return shared.assign(level=shared["level"].map(names))
 
 
 def period_metrics(rows: pd.DataFrame, source: Source) -> pd.DataFrame:

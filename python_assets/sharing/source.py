@@ -50,7 +50,7 @@ class Source:
     def judged(self, name: str, columns: str, **equal_to: object) -> pd.DataFrame:
         """The same, for the stays with a known outcome."""
         rows = self.with_stays(name, **equal_to).filter("outcome is not null")
-        return rows.project(f"stay, patient, outcome, weight, {columns}").df()
+        return pd.DataFrame(rows.project(f"stay, patient, outcome, weight, {columns}").df())
 
     @cached_property
     def limit(self) -> int:
@@ -85,7 +85,7 @@ class Source:
 
         A variable is rare where under 10 patients have another value than the usual one.
         """
-        parts = []
+        parts: list[pd.DataFrame] = []
         for table, name in VALUES.items():
             values = self.with_stays(table).filter("value is not null").project(f"{name} as name, value")
             exact = ", ".join(f"if(bool_and(abs(value - round(value, {d})) < 1e-9), {d}, null)" for d in range(4))

@@ -51,7 +51,7 @@ def _curve(rows: pd.DataFrame, n_stays: float, source: Source) -> pd.DataFrame:
     shared["n_events"] = shared_part(rows["n_events"], n_stays, rows["n_events"] >= source.event_limit)
     is_shown = shared["n_events"].notna() & low.notna() & rows["survival"].notna()
     estimates = pd.concat([1 - curve["incidence"], curve["incidence"], low, high], axis=1, keys=ESTIMATES)
-    return shared.join(estimates[is_shown]).assign(note=np.where(is_shown, None, SUPPRESSED), **{FLAG: ~is_shown})
+    return shared.join(estimates[is_shown]).assign(note=is_shown.map({False: SUPPRESSED}), **{FLAG: ~is_shown})
 
 
 def _days(overall: pd.DataFrame) -> list[float]:
@@ -72,7 +72,8 @@ def curves(source: Source) -> pd.DataFrame:
         # The last day is then one patient's.
         rows.loc[rows["day"] == rows["day"].max(), "is_landmark"] = False
     rows = rows[(rows["day"] % 1 == 0) | rows["is_landmark"]]
-    shared = pd.concat(_curve(own, sizes["n_stays"][key], source) for key, own in rows.groupby(CURVE))
+    by_curve = rows.join(sizes["n_stays"], on=CURVE).groupby(CURVE)
+    shared = pd.concat([_curve(own, own["n_stays"].iloc[0], source) for _, own in by_curve])
     return shared[shared["day"].isin(_days(rows[rows["variable"] == "overall"]))]
 
 
