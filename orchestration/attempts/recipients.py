@@ -14,6 +14,7 @@ from sepsimart.orchestration.releases import open_release
 from sepsimart.orchestration.workspace import NOTIFIED, WAREHOUSE
 from sepsimart.python_assets.disk import write_whole
 from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.sharing.source import Source
 from sepsimart.python_assets.study.loading import read_content
 from sepsimart.python_assets.study.notify import Addresses, service_of, unlogged
 
@@ -73,7 +74,11 @@ class Recipients:
         if not self.addresses:
             return
         with open_release(self.out / WAREHOUSE) as warehouse:
-            rows = warehouse.execute("select distinct kind, name from drift where drifted order by all").fetchall()
+            # Of fewer patients, a shareable export does not say whether they have drifted.
+            rows = warehouse.execute(
+                "select distinct kind, name from drift where drifted and least(n_training, n_stays) >= ? order by all",
+                [Source(warehouse.table).limit],
+            ).fetchall()
         drifted, told = [f"{kind} {name}" for kind, name in rows], self._told()
         for address, state in told.items():
             new = [name for name in drifted if name not in state.drift]

@@ -64,9 +64,11 @@ def hook(monkeypatch):
 
 def set_drift(out, *names):
     with duckdb.connect(out / "warehouse.duckdb") as warehouse:
-        warehouse.execute("delete from drift; insert into drift (kind, name, drifted) values ('marker', 'urea', false)")
-        for name in names:
-            warehouse.execute("insert into drift (kind, name, drifted) values ('marker', ?, true)", [name])
+        warehouse.execute("delete from drift")
+        warehouse.executemany(
+            "insert into drift (kind, name, drifted, n_training, n_stays) values ('marker', ?, ?, 80, ?)",
+            [("steady", False, 80), ("of too few to share", True, 9), *((name, True, 80) for name in names)],
+        )
 
 
 def test_a_blocked_refresh_is_told_by_its_checks_and_then_its_recovery_once(published, quick_study, hook):
