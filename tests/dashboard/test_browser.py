@@ -133,6 +133,20 @@ def test_a_new_release_shows_without_a_restart_or_a_reload(tab, server, demo_out
         expect(tab.locator("h1")).to_have_text(study)
 
 
+def test_a_failed_refresh_shows_on_an_open_page_and_on_every_other(tab, server, demo_out, tmp_path):
+    shutil.rmtree(served(server), ignore_errors=True)
+    tab.goto(server.address)
+    expect(tab.get_by_text("there is no warehouse yet")).to_be_visible()
+    (tmp_path / "study.yml").write_text("name: [")
+    assert sepsimart("run", tmp_path / "study.yml", "--out", served(server)).status == 2
+    expect(tab.get_by_text("not valid YAML")).to_be_visible()
+    publish(server, demo_out)
+    for title in PAGES:
+        visit(tab, demo_out, title)
+        expect(tab.get_by_text("failed. This release was built")).to_be_visible()
+    shutil.rmtree(served(server))
+
+
 @pytest.mark.parametrize("name", ["demo", "admission", "frozen"])
 def test_every_page(tab, server, name, request):
     publish(server, out := request.getfixturevalue(f"{name}_out"))
