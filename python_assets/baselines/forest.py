@@ -22,6 +22,7 @@ MAX_LEAVES = 250
 TREES_PER_BATCH = 25
 ROWS_PER_BLOCK = 20_000
 # Below this many stays the time goes in Python, where threads only get in each other's way.
+ROWS_PER_SHAP_CALL = 10
 THREADS_FROM = 1000
 
 
@@ -58,7 +59,9 @@ class Forest:
             for tree in self.trees
         ]
         explainer = shap.TreeExplainer({"trees": trees, "input_dtype": np.float32})
-        return np.asarray(explainer.shap_values(_single(values)), dtype=float).reshape(values.shape)
+        # shap holds the interpreter's lock for a whole call, and until that ends nothing can stop the run.
+        blocks = np.array_split(_single(values), max(len(values) // ROWS_PER_SHAP_CALL, 1))
+        return np.concatenate([explainer.shap_values(block) for block in blocks], dtype=float).reshape(values.shape)
 
     def _total(self, block: NDArray[np.float32]) -> Floats:
         total = np.zeros(len(block))
