@@ -16,3 +16,8 @@ cast(sum(cast({{ term }} as decimal(38, 24))) as double)
 {% macro logistic(log_odds) -%}
 1 / (1 + exp(-({{ log_odds }})))
 {%- endmacro %}
+
+{# The event rate of a group of rows of `stays`, weighted for censoring. #}
+{% macro event_rate(stays) -%}
+{{ exact_sum(stays ~ '.weight * ' ~ stays ~ '.outcome') }} / {{ exact_sum(stays ~ '.weight') }}
+{%- endmacro %}

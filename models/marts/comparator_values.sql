@@ -7,7 +7,10 @@ reading_counts as (
     from {{ ref('int_readings') }} as readings
     inner join fields on readings.field_id = fields.field_id
     where
-        readings.source = 'measurements' and readings.status = 'used' and fields.role = 'marker' and not readings.is_later
+        readings.source = 'measurements'
+        and readings.status = 'used'
+        and not readings.is_later
+        and fields.role = 'marker'
     group by readings.position
 )
 

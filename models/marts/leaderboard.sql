@@ -11,7 +11,8 @@ with pivoted as (
         {{ metric_columns(shown) }}
     from {{ source('evaluation', 'metrics') }} as metrics
     inner join {{ ref('scorers') }} as scorers on metrics.scorer = scorers.scorer
-    group by metrics.validation, scorers.scorer, scorers.label, scorers.kind, scorers.twin_of, scorers.probability_source
+    group by
+        metrics.validation, scorers.scorer, scorers.label, scorers.kind, scorers.twin_of, scorers.probability_source
 )
 
 select

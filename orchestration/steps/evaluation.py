@@ -60,11 +60,18 @@ def evaluate_scorers(build: Build) -> Tables:
 
 
 @step(
-    "Testing the scorers against chance", reads=(*DESIGN, "predictions", "scorers", "metrics"), writes=("chance_tests",)
+    "Testing the scorers against chance",
+    reads=(*DESIGN, "predictions", "scorers", "metrics", "shaped_markers"),
+    writes=("chance_tests",),
 )
 def compare_with_chance(build: Build) -> Parts:
     study = build.study
-    indices = [recipe(settings=study.index) for recipe in (EntropyIndex, EqualIndex, ShapedIndex)]
+    without_curve = frozenset(build.query("select marker from shaped_markers where note is not null")["marker"])
+    indices = [
+        EntropyIndex(settings=study.index),
+        EqualIndex(settings=study.index),
+        ShapedIndex(settings=study.index, left_out=without_curve),
+    ]
     judged = build.query(
         """
         select validation, list(scorer) as names from metrics join scorers using (scorer)

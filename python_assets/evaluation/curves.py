@@ -42,7 +42,7 @@ def decision_curve(sample: Sample) -> pd.DataFrame:
     n_reached = np.searchsorted(thresholds, sample.probability, side="right")
 
     def treated(amounts: Floats) -> Floats:
-        return np.cumsum(np.bincount(n_reached, amounts, minlength=len(thresholds) + 1)[:0:-1])[::-1]
+        return np.cumsum(np.bincount(n_reached, amounts, minlength=len(thresholds) + 1)[:0:-1], dtype=float)[::-1]
 
     true, false = treated(sample.weight * sample.outcome), treated(sample.weight * (1 - sample.outcome))
     odds, rate = thresholds / (1 - thresholds), sample.mean(sample.outcome)

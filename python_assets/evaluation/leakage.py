@@ -23,7 +23,7 @@ def giveaway_auroc(values: "pd.Series[float] | pd.Series[str]", outcome: Floats)
     if _can_be_judged(outcome):
         level, levels = pd.factorize(values)
         if values.dtype != object:
-            areas.append(_either_way(values.to_numpy(dtype=float), outcome))
+            areas.append(_either_way(np.asarray(values, dtype=float), outcome))
         if values.dtype == object or len(levels) <= MAX_CODES:
             # The rate among the level's other stays: with its own outcome, any rare level would look perfect.
             others, events = np.bincount(level)[level] - 1, np.bincount(level, outcome)[level] - outcome

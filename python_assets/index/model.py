@@ -111,7 +111,7 @@ def fit_index(values: Floats, outcome: Floats, panel: Sequence[Marker], settings
     }
     # Built in one go, since a permutation test fits hundreds of times and pandas is slow to add a column.
     parameters = {
-        **{name: column.to_numpy() for name, column in scales.parameters.items()},
+        **{str(name): column.to_numpy() for name, column in scales.parameters.items()},
         **dict(zip(Signals._fields, np.transpose(signals), strict=True)),
         "weight": _shares(strength),
         "mean_energy": np.nansum(energies, axis=0) / np.where(strength > 0, n_observed, np.nan),

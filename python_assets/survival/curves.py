@@ -76,7 +76,7 @@ def _steps(stays: FollowUp) -> tuple[Floats, Floats, Floats]:
     _, first, day = np.unique(stays.days, return_index=True, return_inverse=True)
     has_either = stays.event | stays.competing
     n_at_risk, n_events, n_either = len(stays) - first, np.bincount(day, stays.event), np.bincount(day, has_either)
-    event_free = np.cumprod(1 - n_either / n_at_risk)
+    event_free = np.cumprod(1 - n_either / n_at_risk, dtype=np.float64)
     share_each = np.append(1, event_free[:-1]) / n_at_risk
     survival = event_free + np.cumsum(share_each * (n_either - n_events))
     survival[np.cumsum(n_events) == 0] = 1
