@@ -12,6 +12,7 @@ from sepsimart.python_assets.sharing.counts import FEW_EVENTS, NEARLY_ALL, SUPPR
 from sepsimart.python_assets.sharing.survival import ENDINGS, aalen_johansen
 from sepsimart.python_assets.survival import curves as exact
 from sepsimart.python_assets.survival.follow_up import FollowUp
+from sepsimart.python_assets.survival.strata import survival_by_stratum
 from tests.sharing.cohorts import patients, share
 
 
@@ -141,6 +142,33 @@ def test_the_incidence_from_running_totals_is_that_of_the_stays(share_competing)
     )
     naive = 1 - KaplanMeierFitter().fit(days, stays.event).predict(17)
     assert (naive > found["incidence"].iloc[-1] + 0.05) == bool(share_competing)
+
+
+@pytest.mark.parametrize(("horizon", "stays_each"), [(30, 1), (None, 1), (30, 3)])
+def test_a_shared_curve_follows_the_incidence_under_censoring_and_competing_events(tmp_path, horizon, stays_each):
+    rng = np.random.default_rng(3)
+    ends = np.repeat(rng.exponential([40, 20, 40], (600, 3)).round(1), stays_each, axis=0)
+    days, kind, people = ends.min(axis=1), ends.argmin(axis=1), np.repeat(range(600), stays_each)
+    is_inside = days <= (horizon or np.inf)
+    stays = FollowUp(
+        days=days.clip(max=horizon), event=(kind == 0) & is_inside, competing=(kind == 1) & is_inside, patients=people
+    )
+    tables = survival_by_stratum(stays, pd.DataFrame(index=people), pd.Series(None, people, object), horizon)
+    queries = {}
+    for name in ("survival_curves", "survival_strata"):
+        tables[name].to_parquet(tmp_path / f"{name}.parquet")
+        queries[name] = f"from '{tmp_path / name}.parquet'"
+    release = f"select 'r1' as release_id, '{{}}' as settings, {horizon or 'null'} as horizon_days"
+    form = share(tmp_path, patients(len(days)).assign(patient_id=people), release=release, **queries)
+
+    found = form["survival_curves"].dropna(subset="survival").set_index("day")
+    expected = tables["survival_curves"].set_index("day").loc[found.index]
+    estimates = ["survival", "cumulative_incidence", "ci_low", "ci_high"]
+    assert len(found) > 8
+    np.testing.assert_allclose(found[estimates], expected[estimates], atol=0.012)
+    assert found["cumulative_incidence"].max() > found["n_events"].max() / len(days) + 0.04
+    assert (found.index % 1 == 0).all()
+    assert form["survival_strata"]["day"].tolist() == pytest.approx([horizon or np.nan], nan_ok=True)
 
 
 def test_a_p_value_keeps_its_side_of_the_limit():
