@@ -74,11 +74,16 @@ def p_clause(value: Any) -> str:
     return "no p-value" if shown == ABSENT else f"p {shown}" if shown.startswith("<") else f"p = {shown}"
 
 
+def unpadded(form: str, *values: float) -> str:
+    """The shareable form gives a small group's AUROCs two decimals, and a third would overstate them."""
+    is_coarse = len(set(values)) > 1 and all(value == round(value, 2) for value in values)
+    return form.replace(".3f", ".2f") if is_coarse else form
+
+
 def with_interval(estimate: Any, low: Any, high: Any, form: str = ".3f") -> str:
     if pd.isna(estimate) or pd.isna(low) or pd.isna(high):
         return number(estimate, form)
-    if form.endswith(".3f") and low < high and all(value == round(value, 2) for value in (estimate, low, high)):
-        form = form.replace("3", "2")  # the shareable form of a small group, which a third decimal would overstate
+    form = unpadded(form, estimate, low, high)
     return f"{number(estimate, form)} ({number(low, form)} to {number(high, form)})"
 
 

@@ -81,9 +81,7 @@ def rate_chart(release: Release, rates: pd.DataFrame, colours: Colours | None = 
     """Rows of the index set with `label`, `n_stays`, `n_events`, `event_rate`, its interval, and perhaps a `remark`."""
     rows = rates.assign(estimate=rates["event_rate"])
     rows["text"] = [_rate_text(row) for _, row in rows.iterrows()]
-    everyone = release.cohort("all")
-    # Where patients repeat, under 10 patients can have any number of events.
-    if everyone["n_patients"] == everyone["n_stays"]:
+    if _has_ranges(release):
         most = (MIN_COUNT - 1) / rows["n_stays"]
         rows["at_least"] = np.select([rows["note"] == FEW_EVENTS, rows["note"] == NEARLY_ALL], [0, 1 - most], np.nan)
         rows["at_most"] = rows["at_least"] + most
@@ -91,9 +89,20 @@ def rate_chart(release: Release, rates: pd.DataFrame, colours: Colours | None = 
     return intervals(rows, "Stays with the event", reference=reference, colours=colours, axis_format=".0%", width=width)
 
 
+def _has_ranges(release: Release) -> bool:
+    """Where patients repeat, under 10 patients can have any number of events."""
+    everyone = release.cohort("all")
+    return release.is_shareable and bool(everyone["n_patients"] == everyone["n_stays"])
+
+
 def rate_caption(release: Release) -> str:
-    hidden = " A pale bar spans a rate that is hidden." if release.is_shareable else ""
-    return f"Lines are 95% intervals, and the dashed line is the cohort's rate.{hidden}"
+    counts = release.cohort("index")
+    is_weighted = abs(event_rate(release, "index") * counts["n_stays"] - counts["n_events"]) >= 1
+    return (
+        "Lines are 95% intervals, and the dashed line is the cohort's rate."
+        + " The rates allow for stays that were lost to follow-up, and so differ from the counts." * bool(is_weighted)
+        + " A pale bar spans a rate that is hidden." * _has_ranges(release)
+    )
 
 
 def event_rate(release: Release, analysis_set: str) -> float:

@@ -99,8 +99,9 @@ def _sentence(label: str, against: str, row: "pd.Series[float]") -> str:
     difference = wording.with_interval(row["auroc_difference"], row["ci_low"], row["ci_high"], "+.3f")
     finding = {"better": "is better than", "worse": "is worse than", "not_shown": "is not shown to differ from"}
     is_lost_to_correction = str(row["standing"]) == "not_shown" and row["ci_low"] * row["ci_high"] > 0
+    form = wording.unpadded(".3f", row["auroc_a"], row["auroc_b"], row["ci_low"], row["ci_high"])
     return (
-        f"{label} {finding[str(row['standing'])]} {against}: AUROC {wording.number(row['auroc_a'])} against "
-        f"{wording.number(row['auroc_b'])}, a difference of {difference}."
+        f"{label} {finding[str(row['standing'])]} {against}: AUROC {wording.number(row['auroc_a'], form)} against "
+        f"{wording.number(row['auroc_b'], form)}, a difference of {difference}."
         + (" That could still be chance." if is_lost_to_correction else "")
     )

@@ -36,21 +36,21 @@ class Roster:
 
 def _patient_digests(tables: Tables) -> pd.DataFrame:
     """Weights, scores and the days of an open follow-up are left out: they move every night, for everyone."""
-    stays = tables("stays").set_alias("known")
-    facts = stays.project(
-        """
-        patient_id, if(outcome is null, 0, md5_number_lower(outcome::text)) as outcomes,
+    facts = """
+        hash(stay_id) as stay, md5_number_lower(patient_id) as patient,
+        if(outcome is null, 0, md5_number_lower(outcome::text)) as outcomes,
         md5_number_lower(concat('stay', outcome)) as stays,
         md5_number_lower(concat_ws('|', time_zero, if(outcome = 1, round(follow_up_days, 6), null))) as readings
-        """
-    )
+    """
+    stays = pd.DataFrame(tables("stays").project(facts).df()).set_index("stay")
     for table, name in (VALUES | {"later_values": "marker"}).items():
         level = "level" if table == "covariate_values" else "null"
         reading = f"md5_number_lower(concat_ws('|', '{table}', {name}, round(value, 6), {level}))"
-        values = tables(table).set_alias("listed").join(stays, "stay_id")
-        facts = facts.union(values.project(f"patient_id, 0::ubigint, 0::ubigint, {reading}"))
-    sums = ", ".join(f"(sum({name}) % {2**64})::ubigint as {name}" for name in DIGESTS[1:])
-    return pd.DataFrame(facts.aggregate(f"md5_number_lower(patient_id) as patient, {sums}", "patient_id").df())
+        values = tables(table).project(f"hash(stay_id) as stay, {reading} as reading")
+        sums = values.aggregate("stay, bit_xor(reading) as reading", "stay").df().set_index("stay")["reading"]
+        stays["readings"] += sums.reindex(stays.index, fill_value=0).astype("uint64")
+    # Sums of digests wrap around, and do not depend on the order of the stays.
+    return stays.groupby("patient", as_index=False).sum()
 
 
 def may_follow(before: Roster, now: Roster) -> bool:

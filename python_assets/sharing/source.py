@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 import duckdb
+import numpy as np
 import pandas as pd
 
 from sepsimart.python_assets.quoting import quoted
@@ -85,25 +86,14 @@ class Source:
 
         A variable is rare where under 10 patients have another value than the usual one.
         """
-        parts: list[pd.DataFrame] = []
-        for table, name in VALUES.items():
-            values = self.with_stays(table).filter("value is not null").project(f"{name} as name, value")
-            exact = ", ".join(f"if(bool_and(abs(value - round(value, {d})) < 1e-9), {d}, null)" for d in range(4))
-            kinds = values.aggregate(
-                f"name, coalesce({exact}, 9) as decimals, min(value) as low, max(value) as high, mode(value) as usual"
-            )
-            parts.append(
-                values.set_alias("seen")
-                .join(kinds.set_alias("kinds"), "name")
-                .aggregate(
-                    f"""
-                    name, any_value(decimals) as decimals, bool_and(value in (low, high)) as is_binary,
-                    count(*) filter (value <> usual) < {self.limit} as is_rare
-                    """
-                )
-                .df()
-            )
-        return pd.concat(parts).drop_duplicates("name").set_index("name")
+        found = {}
+        for table, column in VALUES.items():
+            numbers = self.tables(table).filter("value is not null")
+            for (name,) in numbers.project(column).distinct().fetchall():
+                counts = numbers.filter(f"{column} = {quoted(name)}").project("value").df()["value"].value_counts()
+                decimals = next((d for d in range(4) if np.allclose(counts.index, np.round(counts.index, d), 0)), 9)
+                found[name] = (decimals, len(counts) <= 2, counts.sum() - counts.max() < self.limit)
+        return pd.DataFrame(list(found.values()), list(found), ["decimals", "is_binary", "is_rare"])
 
     def is_variable(self, kind: str, names: "pd.Series[str]") -> "pd.Series[bool]":
         """Whether each is `is_binary` or `is_rare`. A scorer, such as marker:NAME, stands for its variable."""
