@@ -9,7 +9,7 @@ from sepsimart.dashboard import wording
 from sepsimart.dashboard.blocks import Block, Callout, Choices, Figure, Heading, Table, Text
 from sepsimart.dashboard.charts import curves
 from sepsimart.dashboard.charts.rows import bars
-from sepsimart.dashboard.charts.style import BLUE, GREY, VERMILION
+from sepsimart.dashboard.charts.style import BLUE, GREY, INK, VERMILION
 from sepsimart.dashboard.release import Release
 from sepsimart.dashboard.wording import count, measure, number, percent
 
@@ -107,7 +107,7 @@ def _then_and_now(release: Release, kind: str, name: str, *, label: str, referen
             bins.assign(label="", group=bins["scope"].map(_SCOPES), value=bins["share"]),
         ]
     ).sort_values("bin", kind="stable")
-    colours = {reference: GREY, _SCOPES["all"]: BLUE, _SCOPES["latest"]: VERMILION}
+    colours = {reference: GREY, _SCOPES["all"]: BLUE, _SCOPES["latest"]: INK}
     chart = bars(rows.assign(text=rows["value"].map(percent)), "Stays with a value", colours=colours, axis_format=".0%")
     unit = "risk score; higher is worse" if kind == "score" else release.unit(name)
     caption = "By level." if is_category else f"In bands of the {reference.lower()}{f' ({unit})' if unit else ''}."

@@ -19,8 +19,10 @@ from sepsimart.orchestration.steps.last_release import describe_last_release
 from sepsimart.orchestration.training_records import find_record
 from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.frozen.file import read_model
+from sepsimart.python_assets.frozen.recalibration import RANKING_FAILS
 from sepsimart.python_assets.frozen.recognition import TrainingRecord
 from sepsimart.python_assets.study.loading import load_study
+from tests.dashboard.releases import opened, page, titled, words
 from tests.frozen.hospital import MARKERS, OUTCOME, VARIABLES, stays
 from tests.support.commands import sepsimart
 from tests.support.studies import staged, write_study
@@ -123,6 +125,16 @@ def test_a_feed_that_stopped_last_month_drifts(nights):
     assert lactate.loc["all", "n_stays"] == 400
     assert "Drifted in the latest stays: lactate (missing 94%" in nights.said
     assert set(nights.now.sql("from drift where kind = 'covariate'")["name"]) == {"age", "sex"}
+
+
+def test_the_dashboard_shows_both_scopes_and_calls_no_failed_ranking_fine(home):
+    with duckdb.connect(home / "out" / "warehouse.duckdb") as warehouse:
+        warehouse.execute("update recalibration set is_recommended = null, note = ?", [RANKING_FAILS])
+    with opened(home / "out") as release:
+        blocks = page(release, "Data and drift")
+    assert "The latest stays: how often each is missing" in words(blocks)
+    assert "All new stays: how often each is missing" in words(blocks)
+    assert set(titled(blocks, "Whether the probabilities hold here").rows["Proposal"]) == {RANKING_FAILS}
 
 
 def numbers(data, key=None):
