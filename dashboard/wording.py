@@ -10,7 +10,7 @@ from sepsimart.dashboard.charts.style import BLUE, GREY, VERMILION
 
 ABSENT = "–"
 VALIDATIONS = {
-    "external": "on these stays, with the frozen model",
+    "external": "on stays new to the frozen model",
     "holdout": "on the holdout",
     "cv": "in cross-validation",
 }

@@ -15,22 +15,16 @@ def _unknown_shares(evidence: Evidence) -> pd.DataFrame:
     for name in sorted(name for name in study.covariates if levels.get(name)):
         share = gates.markers.get(name, gates).max_unusable_share
         is_changed = (share, gates.min_unusable_count) != (default.max_unusable_share, default.min_unusable_count)
+        measured = []
         # The model's own stays would outnumber new ones that are spelled another way.
-        groups = [values for values in (covariates[name].dropna(), covariates[name][new].dropna()) if len(values)]
-        measured = [
-            {
-                "subject": name,
-                "observed": 1 - values.isin(levels[name]).mean(),
+        for values in (covariates[name].dropna(), covariates[name][new].dropna()):
+            if len(values):
                 # As for other unusable values, beyond the rare levels that training had too.
-                "at_most": min(
-                    model.covariates[name].rare_share + max(share, (gates.min_unusable_count - 1) / len(values)) + 1e-9,
-                    1,
-                ),
-                "limit_changed": is_changed,
-            }
-            for values in groups
-        ]
-        rows += sorted(measured, key=lambda row: row["observed"] - row["at_most"])[-1:]
+                limit = model.covariates[name].rare_share + max(share, (gates.min_unusable_count - 1) / len(values))
+                measured.append((float((~values.isin(levels[name])).mean()), min(limit, 1)))
+        if measured:
+            observed, limit = max(measured, key=lambda pair: pair[0] - pair[1])
+            rows.append({"subject": name, "observed": observed, "at_most": limit, "limit_changed": is_changed})
     return pd.DataFrame(rows)
 
 

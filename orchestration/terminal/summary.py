@@ -15,7 +15,7 @@ from sepsimart.orchestration.warehouse import open_warehouse
 from sepsimart.orchestration.workspace import WAREHOUSE
 from sepsimart.python_assets.verdicts import best_reference, headline_validation, verdict_sentences
 
-_VALIDATIONS = {"cv": "out of fold", "holdout": "on the holdout", "external": "on these stays, with the frozen model"}
+_VALIDATIONS = {"cv": "out of fold", "holdout": "on the holdout", "external": "on stays new to the frozen model"}
 _INDEX_QUERY = "select stay_id, bei, energy_tier, tipping_marker from index_scores order by bei limit 5"
 _FROZEN_QUERY = "select stay_id, scorer, probability from scores order by probability desc limit 5"
 _MODELS_QUERY = (

@@ -23,7 +23,7 @@ def latest_by_date(days: Floats) -> Flags:
 def latest_by_arrival(arrivals: Floats) -> Flags:
     """All that came with the newest release that brought any, then earlier ones. NaN is there from the first."""
     is_latest = np.zeros(len(arrivals), dtype=bool)
-    if n_arrived := np.count_nonzero(~np.isnan(arrivals)):
-        n_newest = np.count_nonzero(arrivals == np.nanmax(arrivals))
+    if n_arrived := int(np.count_nonzero(~np.isnan(arrivals))):
+        n_newest = int(np.count_nonzero(arrivals == np.nanmax(arrivals)))
         is_latest[np.argsort(-arrivals, kind="stable")[: min(max(n_newest, MIN_LATEST), n_arrived)]] = True
     return is_latest

@@ -48,7 +48,7 @@ class _Values:
 
     @classmethod
     def of(cls, earlier: pd.DataFrame, later: pd.DataFrame) -> Self:
-        shared = sorted(name for name in earlier if str(name).startswith(VALUE_PREFIX) and name in later)
+        shared = sorted(name for name in earlier.columns if name.startswith(VALUE_PREFIX) and name in later)
         shared = [name for name in shared if earlier[name].count() and later[name].count()]
         chance = np.empty((len(earlier), len(shared)))
         for column, name in enumerate(shared):
@@ -98,7 +98,7 @@ def _link_by_content(values: _Values, earlier: pd.DataFrame, later: pd.DataFrame
     twins = twins if is_contained else twins[values.evidence(twins) >= beyond_chance]
     links[twins["later"]] = twins["earlier"]
 
-    needed = np.log(10.0 * max(np.count_nonzero(links < 0), 1)) if is_contained else beyond_chance
+    needed = np.log(10.0 * max(int((links < 0).sum()), 1)) if is_contained else beyond_chance
     likely = []
     for blocks in (chosen for size in range(1, _BLOCKS) for chosen in combinations(whole, size)):
         before, after = unlinked(blocks)

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Self
 from uuid import uuid4
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -68,7 +67,7 @@ def recognise(known: pd.DataFrame, cohort: pd.DataFrame, *, is_same_study: bool)
     if has_same_ids:
         patients.append(known["patient"][known["role"].isin(IN_SAMPLE)])
     is_related = cohort["patient"].isin(pd.concat(patients).dropna()) & ~was_fitted
-    role = then["role"].mask(is_related, np.where(is_linked, "unused", "readmission"))
+    role = then["role"].mask(is_related, is_linked.map({True: "unused", False: "readmission"}))
     rows = {
         "stay_id": cohort["stay_id"],
         "role": role,
@@ -76,4 +75,4 @@ def recognise(known: pd.DataFrame, cohort: pd.DataFrame, *, is_same_study: bool)
         "is_external": role.isin(EXTERNAL),
         "holdout_weight": then["weight"].where(role == "holdout"),
     }
-    return pd.DataFrame(rows)[role.notna()]
+    return pd.DataFrame(rows).dropna(subset="role")

@@ -1,6 +1,6 @@
 """Everything that a study reads from its files, as one list."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -17,7 +17,7 @@ class Field:
     column: str | None = None
     later_column: str | None = None
     codes: Sequence[str] = ()
-    meanings: dict[str, Sequence[str]] = field(default_factory=dict)
+    meanings: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The texts that the study gives a meaning, by that meaning."""
     plausible: tuple[float, float] | None = None
     take: str = "first"

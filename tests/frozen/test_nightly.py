@@ -188,8 +188,11 @@ def prune(home):
         file.unlink()
 
 
-def test_without_the_private_file_the_folder_remembers(home):
+@pytest.mark.parametrize("format_version", [1, 2])
+def test_without_the_private_file_the_folder_remembers(home, format_version):
     roles, _ = record_in(home)
+    with duckdb.connect(min((home / "out" / "releases").glob("*.duckdb"))) as fitted:
+        fitted.execute("update release set format_version = ?", [format_version])
     (home / "model.private.parquet").unlink()
     assert record_in(home, "another hospital") is None
     assert record_in(home) == (roles, "study_folder")
