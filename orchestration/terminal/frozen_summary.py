@@ -33,7 +33,13 @@ def frozen_paragraphs(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
 def _recognised(warehouse: duckdb.DuckDBPyConnection) -> str:
     counts = dict(warehouse.execute("select role, count(*) from recognised_stays group by role").fetchall())
     left_out = [f"{counts[role]:,} {words}" for role, words in _RECOGNISED.items() if role in counts]
-    return f"Left out of its validation: {'; '.join(left_out)}." if left_out else "None of its training stays is here."
+    if not left_out:
+        return "None of its training stays is here."
+    others = warehouse.execute(
+        "from stays anti join (from recognised_stays where not is_external) using (stay_id) limit 1"
+    )
+    waiting = "" if others.fetchall() else " No other stay is here yet, so its validation starts when new ones arrive."
+    return f"Left out of its validation: {'; '.join(left_out)}.{waiting}"
 
 
 def _skipped(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
