@@ -5,8 +5,9 @@ import atexit
 import gc
 import os
 import sys
-from collections.abc import Sequence
-from contextlib import nullcontext
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from importlib import import_module
 
 from sepsimart.orchestration.stopping import (
@@ -61,9 +62,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # After a forced exit Python's helper process frees dbt's semaphores, and would warn that it had to.
     os.environ.setdefault("PYTHONWARNINGS", "ignore::UserWarning:multiprocessing.resource_tracker")
     try:
-        # `serve` has other processes to stop, and keeps its own deadline.
-        deadline = nullcontext() if parsed.command == "serve" else prompt_exit()
-        with signals_as_interrupts(), deadline, at_forced_exit(_interrupted):
+        with _stoppable(parsed.command):
             parsed.run(parsed)
     except KeyboardInterrupt:
         return _interrupted()
@@ -77,6 +76,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(failure, file=sys.stderr)
         return failure.exit_status
     return 0
+
+
+@contextmanager
+def _stoppable(command: str) -> Iterator[None]:
+    with ExitStack() as handlers:
+        if threading.current_thread() is threading.main_thread():  # no other thread receives signals
+            handlers.enter_context(signals_as_interrupts())
+            if command != "serve":  # it has other processes to stop, and keeps its own deadline
+                handlers.enter_context(prompt_exit())
+                handlers.enter_context(at_forced_exit(_interrupted))
+        yield
 
 
 def _interrupted() -> int:

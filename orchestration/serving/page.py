@@ -5,13 +5,13 @@ import socket
 import sys
 
 from dagster import DagsterInstance
-from dagster_webserver import __version__
 from dagster_webserver.app import create_app_from_workspace_process_context
 from dagster_webserver.cli import (  # type: ignore[attr-defined]
     WorkspaceOpts,
     WorkspaceProcessContext,
     workspace_opts_to_load_target,
 )
+from dagster_webserver.version import __version__
 
 from sepsimart.orchestration.access import TOKEN_VARIABLE
 from sepsimart.orchestration.ports import serve_guarded

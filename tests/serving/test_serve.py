@@ -1,5 +1,6 @@
 """`sepsimart serve`, with the real page and daemon."""
 
+import shutil
 import signal
 import stat
 from contextlib import suppress
@@ -12,6 +13,7 @@ from playwright.sync_api import expect
 
 from sepsimart import Warehouse
 from sepsimart.orchestration.schedules import QUIET_SECONDS, watch_inputs
+from sepsimart.orchestration.serving import serve
 from tests.support.commands import sepsimart
 from tests.support.servers import client, started, wait_for, websocket_status
 from tests.support.studies import plain_stays, write_study
@@ -30,6 +32,12 @@ def statuses(server):
     return [run["status"] for run in runs(server)]
 
 
+def socket_folder(server):
+    [folder] = {Path(address).parent for address in server.listening() if isinstance(address, str)}
+    assert folder.name.startswith("sepsimart-")
+    return folder
+
+
 def is_alive(process):
     with suppress(psutil.NoSuchProcess):
         return process.status() != psutil.STATUS_ZOMBIE
@@ -41,20 +49,21 @@ def restarted(tmp_path_factory):
     """A server whose schedule fires every minute. Two before it in its folder were stopped during a run."""
     folder = tmp_path_factory.mktemp("served")
     study, out = write_study(folder, plain_stays(), validation={"bootstrap": 20}, schedule="* * * * *"), folder / "out"
-    serve, scratch, left = ("serve", study, "--out", out), out / ".sepsimart-build", {}
+    command, scratch, left = ("serve", study, "--out", out), out / ".sepsimart-build", {}
     for how in ("terminated", "power cut"):
-        with started(*serve, log=folder / f"{how}.log", token=TOKEN) as server:
+        with started(*command, log=folder / f"{how}.log", token=TOKEN) as server:
             wait_for((scratch / "work.duckdb").exists)
-            processes = server.processes()
+            processes, temporary = server.processes(), socket_folder(server)
             if how == "power cut":
                 for process in processes:
                     with suppress(psutil.NoSuchProcess):
                         process.kill()
                 server.process.wait()
+                shutil.rmtree(temporary, ignore_errors=True)
         wait_for(lambda processes=processes: not any(map(is_alive, processes)), 60)
         left[how] = scratch.exists()
     assert left == {"terminated": False, "power cut": True}
-    with started(*serve, log=folder / "serve.log", token=TOKEN) as server:
+    with started(*command, log=folder / "serve.log", token=TOKEN) as server:
         wait_for(lambda: statuses(server).count("SUCCESS") >= 2, 900)
         yield server, study, out
 
@@ -118,12 +127,19 @@ def test_nothing_outlives_a_killed_server(tmp_path):
     study = write_study(tmp_path, plain_stays())
     with started("serve", study, "--out", tmp_path / "out", log=tmp_path / "log", token=TOKEN) as server:
         assert runs(server) == []
-        processes = server.processes()
-        sockets = [Path(address) for address in server.listening() if isinstance(address, str)]
+        processes, temporary = server.processes(), socket_folder(server)
         server.process.send_signal(signal.SIGKILL)
         server.process.wait()
     wait_for(lambda: not any(map(is_alive, processes)), 60)
-    assert not sockets[0].parent.exists()
+    assert not temporary.exists()
+
+
+def test_the_databases_are_made_before_any_process_starts(tmp_path, monkeypatch):
+    """Processes that find none race to make them."""
+    study, made = write_study(tmp_path, plain_stays()), set()
+    monkeypatch.setattr(serve, "_run_dagster", lambda workspace, _: made.update(workspace.parent.rglob("*.db")))
+    assert sepsimart("serve", study, "--out", tmp_path / "out", "--port", 0).status == 0
+    assert {file.name for file in made} == {"runs.db", "index.db", "schedules.db"}
 
 
 def test_the_sensor_asks_for_one_refresh_after_each_start(tmp_path):
