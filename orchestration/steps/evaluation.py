@@ -87,7 +87,7 @@ def compare_with_chance(build: Build) -> Parts:
             """,
             [validation, list(names)],
         ).pivot(index="position", columns="scorer", values="risk_score")
-        rows = risks.index.to_numpy()
+        rows = risks.index.to_numpy(dtype=int)
         folds = build.design.folds[0][rows] if validation == "cv" else None
         tests = beats_chance(build.cohort.take(rows), risks, study.validation.seed, folds, indices)
         yield "chance_tests", tests.assign(validation=validation)
