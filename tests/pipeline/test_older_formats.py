@@ -73,7 +73,7 @@ def test_every_stored_value_is_there_and_every_declared_column(old):
         for table in published_tables():
             assert current.table(table.name).columns[: len(table.columns)] == table.column_names
         assert current.sql("select distinct weight from stays where outcome is not null").fetchall() == [(1,)]
-        assert current.sql("select bool_and(survival + cumulative_incidence = 1) from survival_curves").fetchone()[0]
+        assert current.sql("select distinct survival + cumulative_incidence from survival_curves").fetchall() == [(1,)]
 
 
 @pytest.mark.slow
