@@ -72,7 +72,7 @@ def _usable(address: str) -> str:
         raise ValueError(_KEEP_OUT)
     if not _VARIABLE.search(address):
         service = service_of(address)
-        if service.url(privacy=True) != service.url():
+        if service.url(privacy=True) != service.url():  # type: ignore[no-untyped-call]
             raise ValueError(_KEEP_OUT)
     return address
 
