@@ -49,20 +49,20 @@ def shared_form(out: Path, tables: Tables) -> dict[str, pd.DataFrame]:
     """This release's form if it has one or may get one, else the last that was shared. It has no empty table."""
     folder = out / DISCLOSURES
     [(release_id,)] = tables("release").project("release_id").fetchall()
-    history = {release_id, *(name for (name,) in tables("release_history").project("release_id").fetchall())}
-    roster = Roster.of(tables)
-    entry = Entry(release_id, *roster.sizes, roster.has_ids, roster.mapping)
+    history = {name for (name,) in tables("release_history").project("release_id").fetchall()}
     while True:
         forms = _forms(folder)
-        changes = [_frame(file, "patients") for file in forms]
+        if own := [file for file, held in forms.items() if held.release_id == release_id]:
+            return _tables(own[0])
+        roster, changes = Roster.of(tables), [_frame(file, "patients") for file in forms]
+        entry = Entry(release_id, *roster.sizes, roster.has_ids, roster.mapping)
         # A release that was rolled back is not in the history, and its form is given only for want of another.
         earlier = [file for file, held in forms.items() if held.release_id in history] or [*forms]
-        for number, held in reversed([*enumerate(forms.values(), start=1)]):
-            if held.is_far_from(entry) and held.release_id != release_id:
-                continue
-            before = Roster(_patients(changes[:number]), held.has_ids, held.mapping)
-            if held.release_id == release_id or not may_follow(before, roster):
-                return _tables(max(earlier, key=lambda file: (forms[file].release_id == release_id, file)))
+        if not all(
+            held.is_far_from(entry) or may_follow(Roster(_patients(changes[:n]), held.has_ids, held.mapping), roster)
+            for n, held in enumerate(forms.values(), start=1)
+        ):
+            return _tables(earlier[-1])
         form, last = shareable_tables(tables), _tables(earlier[-1]) if earlier else {}
         for name in last.keys() & _HISTORIES:
             form[name] = pd.DataFrame([*last[name].to_dict("records"), *form[name].to_dict("records")])

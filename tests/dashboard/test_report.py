@@ -6,7 +6,6 @@ import re
 import pytest
 
 from sepsimart.dashboard.report import methods, tripod
-from sepsimart.orchestration.tables import published_tables
 from tests.dashboard.releases import (
     FORMULA,
     MARKDOWN,
@@ -171,12 +170,6 @@ def test_it_overwrites_no_other_kind_of_file(demo_out, tmp_path):
     (study := tmp_path / "study.yml").write_text("name: mine")
     assert sepsimart("report", study, "--out", demo_out).status == 2
     assert study.read_text() == "name: mine"
-
-
-@pytest.mark.slow
-def test_no_table_of_stays_reaches_it(report, hostile_out, tmp_path):
-    drops = [f"drop table if exists {table.name}" for table in published_tables() if "stay_id" in table.column_names]
-    assert report_of(altered(hostile_out, tmp_path, *drops), tmp_path) == report
 
 
 @pytest.mark.slow

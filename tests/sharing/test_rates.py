@@ -1,5 +1,7 @@
 """Counts, rates and curves from rounded counts, against hand calculations."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +11,7 @@ from sklearn.metrics import roc_auc_score
 from sepsimart.python_assets.sharing import curves
 from sepsimart.python_assets.sharing.columns import p_values, readings
 from sepsimart.python_assets.sharing.counts import FEW_EVENTS, NEARLY_ALL, SUPPRESSED, Group, rounded
+from sepsimart.python_assets.sharing.shareable import RULES
 from sepsimart.python_assets.sharing.survival import ENDINGS, aalen_johansen
 from sepsimart.python_assets.survival import curves as exact
 from sepsimart.python_assets.survival.follow_up import FollowUp
@@ -87,6 +90,12 @@ def test_ten_stays_of_two_patients_are_hidden_and_twelve_patients_are_not(tmp_pa
     }
     assert form["issue_summary"]["n_values"].isna().all()
     assert form["metrics"]["n_stays"].isna().all()
+
+
+def test_a_column_that_no_rule_names_is_not_shared():
+    rows = pd.DataFrame({"disposition": ["analysed"], "n_stays": [52.0], "worst_case": ["kuru"]})
+    source = SimpleNamespace(limit=10)
+    assert RULES["survival_accounting"](rows, source).to_dict("records") == [{"disposition": "analysed", "n_stays": 50}]
 
 
 def test_alerts_are_judged_by_the_rounded_cells():
