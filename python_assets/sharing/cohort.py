@@ -159,9 +159,12 @@ def drift(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     for level, size in levels.items():
         missing = (rows[level] * rows[size]).round()
         shared[level] = shared[level].mask(is_rate, shared_count(missing, missing >= source.limit) / shared[size])
-    # A hidden count of missing values stands for 5, so that a feed which stopped still shows.
+    is_drifted = rows["drifted"].eq(True).fillna(False).astype(bool)
+    # Where it has drifted, a hidden count of missing values stands for 5, so that a feed which stopped still shows.
     training, current = (shared[level].fillna(STEP / shared[size]) for level, size in levels.items())
-    shared["value"] = shared["value"].mask(is_rate, (current - training).where(shared[[*levels]].notna().any(axis=1)))
+    shared["value"] = shared["value"].mask(
+        is_rate, (current - training).where(shared[[*levels]].notna().all(axis=1) | is_drifted)
+    )
     shared["note"] = shared["note"].mask(shared["value"].isna() & rows["value"].notna(), SUPPRESSED)
     return shared.assign(drifted=rows["drifted"].where(rows["n_fewer"] >= source.limit))
 

@@ -44,7 +44,7 @@ def _curve(rows: pd.DataFrame, n_stays: float, source: Source) -> pd.DataFrame:
     if source.limit > MIN_COUNT:
         # The published interval allows for repeated patients, so the shared one is as many times wider.
         low, high = _interval(aalen_johansen(n_stays, ended))
-        design_effect = max(1, round((((rows["ci_high"] - rows["ci_low"]) / (high - low)) ** 2).median(), 1))
+        design_effect = max(1, round((((rows["ci_high"] - rows["ci_low"]) / (high - low)) ** 2).dropna().median(), 1))
     curve = aalen_johansen(float(rounded(n_stays)), ended.apply(rounded))
     low, high = _interval(curve, design_effect)
     shared = Columns("variable stratum day is_landmark", "n_at_risk n_competing n_censored")(rows, source)

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from sepsimart.orchestration.exporting.contents import Stamp
+from sepsimart.orchestration.exporting.export import export as export_release
 from sepsimart.orchestration.exporting.postgres import Schema
 from sepsimart.orchestration.tables import published_tables
 from tests.support.commands import sepsimart
@@ -51,7 +52,9 @@ def test_the_demo_arrives_with_its_values_and_comments(server, database, demo, d
     assert one(database, "select col_description('sepsimart.stays'::regclass, 1)") == "The stay."
 
 
-def test_a_reader_sees_one_whole_release_during_the_swap_and_keeps_its_grants(server, database, export, monkeypatch):
+def test_a_reader_sees_one_whole_release_during_the_swap_and_keeps_its_grants(
+    server, database, export, monkeypatch, tmp_path
+):
     assert export().status == 0
     database.execute(
         """
@@ -71,7 +74,8 @@ def test_a_reader_sees_one_whole_release_during_the_swap_and_keeps_its_grants(se
     monkeypatch.setattr(Schema, "_record", pause_before_the_end)
     with server.connect() as reader, ThreadPoolExecutor(1) as pool:
         reader.execute("set role reader; set lock_timeout = '1s'")
-        swap, seen = pool.submit(export, release="r2", n_stays=5000), set()
+        out = write_warehouse(tmp_path, "r2", n_stays=5000)
+        swap, seen = pool.submit(export_release, out, Schema(server.url, "sepsimart"), shareable=False), set()
         try:
             while not (loaded.wait(0.01) or swap.done()):
                 seen.update(reader.execute(query))
@@ -81,7 +85,7 @@ def test_a_reader_sees_one_whole_release_during_the_swap_and_keeps_its_grants(se
         while not swap.done():
             seen.update(reader.execute(query))
         seen.update(reader.execute(query))
-    assert swap.result().status == 0
+    assert swap.result().stamp.release_id == "r2"
     assert seen == {("r1", 40, 40), ("r2", 5000, 5000)}
 
 

@@ -27,7 +27,13 @@ def test_stay_scores_has_each_stay_once_with_its_scores(demo):
 def test_the_leaderboard_ranks_by_auroc_without_twins(demo):
     board = demo.sql("from leaderboard order by scorer, validation")
     assert list(board["auroc"]) == list(demo.sql("from metrics where metric = 'auroc' order by 1, 2")["estimate"])
-    ranks = board[board["kind"] != "twin"].groupby("validation")["auroc"].rank(method="min", ascending=False)
+    ranks = (
+        board[board["kind"] != "twin"]
+        .groupby("validation")["common_auroc"]
+        .rank(method="min", ascending=False)
+        .dropna()
+    )
+    assert len(ranks) > 10
     assert board["auroc_rank"].dropna().to_dict() == ranks.to_dict()
 
 
