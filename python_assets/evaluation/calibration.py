@@ -17,10 +17,23 @@ N_GROUPS = 10
 HOSMER_LEMESHOW = ("hosmer_lemeshow_chi_square", "hosmer_lemeshow_df", "hosmer_lemeshow_p")
 # A probability that has rounded to 0 or 1 still needs finite log-odds.
 EDGE = 1e-15
+CALIBRATION = ("calibration_slope", "calibration_intercept", "calibration_in_the_large")
+WITHOUT_CERTAIN = "leaves out the probabilities of exactly 0 or 1, which have no log-odds"
 
 
 def calibration_metrics(sample: Sample) -> dict[str, Estimate]:
     """The unpenalised slope with its joint intercept, and the intercept with the slope fixed at 1."""
+    # A given probability is its own risk score. Whatever stood in for its 0 or 1 would decide the slope.
+    is_certain = np.isin(sample.probability, (0, 1)) & np.isin(sample.risk, (-1, 0, 1))
+    if not is_certain.any():
+        return _calibration_metrics(sample)
+    others = sample.take(~is_certain)
+    if not 0 < others.outcome.sum() < len(others):
+        return dict.fromkeys(CALIBRATION, Estimate(note="probabilities of exactly 0 or 1 have no log-odds"))
+    return {name: one._replace(note=one.note or WITHOUT_CERTAIN) for name, one in _calibration_metrics(others).items()}
+
+
+def _calibration_metrics(sample: Sample) -> dict[str, Estimate]:
     log_odds = logit(np.clip(sample.probability, EDGE, 1 - EDGE))
     ones = np.ones(len(sample))
     (in_the_large,) = _regress(sample, ones[None], np.eye(1), offset=log_odds)
@@ -33,7 +46,7 @@ def calibration_metrics(sample: Sample) -> dict[str, Estimate]:
     else:
         unscale = np.array([[1, -centre / spread], [0, 1 / spread]])
         intercept, slope = _regress(sample, np.stack([ones, (log_odds - centre) / spread]), unscale)
-    return {"calibration_slope": slope, "calibration_intercept": intercept, "calibration_in_the_large": in_the_large}
+    return dict(zip(CALIBRATION, (slope, intercept, in_the_large), strict=True))
 
 
 def _regress(sample: Sample, design: Floats, unscale: Floats, offset: Floats | float = 0) -> list[Estimate]:

@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
+from scipy.special import expit
 from sklearn.metrics import roc_curve
 
 from sepsimart.python_assets.evaluation.bootstrap import Draws
+from sepsimart.python_assets.evaluation.calibration import calibration_metrics
 from sepsimart.python_assets.evaluation.curves import curve_points, decision_curve
 from sepsimart.python_assets.evaluation.estimate import Z_95
 from sepsimart.python_assets.evaluation.metrics import METRICS, OF_ALERTS, OF_PROBABILITIES, judge
@@ -143,3 +145,15 @@ def test_net_benefit_by_hand():
     assert at_a_fifth["net_benefit_treat_all"] == pytest.approx((2 - 3 / 4) / 5)
     assert curve["threshold"].agg(["min", "max", "size"]).tolist() == [0.01, 0.99, 99]
     assert curve["threshold"][curve["in_focus_range"]].agg(["min", "max"]).tolist() == [0.2, 0.4]
+
+
+@pytest.mark.parametrize("of_survival", [False, True])
+def test_probabilities_that_were_rounded_to_0_or_1_do_not_decide_the_slope(of_survival):
+    rng = np.random.default_rng(0)
+    log_odds = rng.normal(-1.5, 1.2, 20_000)
+    outcome, given = rng.random(20_000) < expit(log_odds), expit(2 * log_odds).round(2)
+    found = calibration_metrics(sample_of(given - of_survival, outcome, probability=given))["calibration_slope"]
+    assert found.estimate == pytest.approx(0.5, abs=0.03)
+    assert "exactly 0 or 1" in found.note
+    flag = calibration_metrics(sample_of(given.round() - of_survival, outcome, probability=given.round()))
+    assert np.isnan([one.estimate for one in flag.values()]).all()
