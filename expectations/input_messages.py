@@ -104,6 +104,8 @@ def _unusable_variable(evidence: Evidence, name: str, share: float) -> str:
         fix = "Its readings come in several units. Export them in one."
     elif issues["reason"][0] == "unknown_level":
         fix = f"List each spelling under `covariates.{name}.levels`, or under `covariates.{name}.missing`."
+    elif (comparator := evidence.study.comparators.get(name)) and comparator.probability:
+        fix = "A probability is a plain number from 0 to 1: divide percentages by 100, and list codes under `missing`."
     elif issues["reason"][0] == "no_time":
         fix = "Check the readings' times, and that every stay has its `time_zero`."
     elif name.startswith(("stays.", "outcome.")):

@@ -25,6 +25,8 @@ def fill_from_model(content: dict[str, Any], model: FrozenModel) -> None:
         if listed := _part(content, "covariates", name, "levels"):
             unlisted = set(model.levels[name]) - {str(level).strip().lower() for level in listed}
             defaults.append((listed, {level: [] for level in sorted(unlisted)}))
+    for name, comparator in model.comparators.items():
+        defaults.append((_part(content, "comparators", name), {"probability": comparator.probability}))
     for part, values in defaults:
         part.update({key: value for key, value in values.items() if value is not None and key not in part})
     # So that the study which fitted a model runs with it once `model` is added.
@@ -46,8 +48,9 @@ def contradictions(study: "Study", model: FrozenModel) -> Iterator[str]:
                 f"covariates.{name}", covariate.model_dump(), known.model_dump(include={"type", "range"})
             )
     for name, comparator in study.comparators.items():
-        if (trained := model.comparators.get(name)) and comparator.direction != trained.direction:
-            yield f"comparators.{name}.direction: the model has {trained.direction}; use that, or another name."
+        for key, trained in model.comparators.get(name, ()):
+            if trained not in (None, getattr(comparator, key)):
+                yield f"comparators.{name}.{key}: the model has {str(trained).lower()}; use that, or another name."
 
 
 def _outcome_contradictions(study: "Study", model: FrozenModel) -> Iterator[str]:

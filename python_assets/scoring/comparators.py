@@ -123,9 +123,6 @@ def _is_probability(study: Study, name: str, values: "pd.Series[float]") -> bool
     comparator = study.comparators[name]
     if comparator.probability is not None:
         return comparator.probability
-    # Left to the values, the few stays that a frozen model may score could pass 0 or 1 points for probabilities.
-    if study.frozen and (trained := study.frozen.comparators.get(name)) and trained.probability is not None:
-        return trained.probability
     return comparator.direction == "high_is_bad" and bool(values.min() >= 0 and values.max() <= 1)
 
 

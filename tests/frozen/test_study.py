@@ -2,6 +2,7 @@
 
 import pytest
 
+from sepsimart.expectations.input_gate import INPUT_GATE
 from sepsimart.orchestration.schedules import _reloaded
 from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.frozen.file import read_model, write_model
@@ -10,10 +11,13 @@ from sepsimart.python_assets.landing.digest import files_digest, study_digest
 from sepsimart.python_assets.landing.study_tables import study_tables
 from sepsimart.python_assets.scoring.comparators import GivenProbability, fixed_scorers
 from sepsimart.python_assets.study.loading import load_study
-from tests.frozen.hospital import FORMAT_1, MARKERS, OUTCOME, frozen_study
+from tests.frozen.hospital import FORMAT_1, MARKERS, OUTCOME, frozen_study, stays
 from tests.support.cohorts import cohort_of
+from tests.support.gates import judge_one
+from tests.support.studies import staged
 
 MODEL = read_model(FORMAT_1 / "model.json")
+NEWS = {"column": "news", "direction": "high_is_bad"}
 LONG = {"code": "code", "value": "value", "hours": "hours"}
 
 
@@ -59,6 +63,7 @@ def test_only_a_frozen_model_makes_the_outcome_optional(tmp_path):
         ({"markers": {"sbp": {"column": "sbp"}}, "covariates": {"gcs": {"column": "gcs"}}}, "has this as a marker"),
         (with_marker("age", direction="high_is_bad") | {"covariates": None}, "has this as a covariate"),
         ({"comparators": {"news": {"column": "news", "direction": "low_is_bad"}}}, "comparators.news.direction"),
+        ({"comparators": {"news": NEWS | {"probability": True}}}, "comparators.news.probability"),
         ({"gates": {"confirmed_units": ["ureas"]}}, "Did you mean 'urea'"),
     ],
 )
@@ -112,10 +117,17 @@ def test_a_few_low_points_are_not_taken_for_probabilities(tmp_path):
     assert not any(isinstance(scorer, GivenProbability) for scorer in fixed_scorers(study, cohort))
 
 
+def test_percentages_block_where_the_model_had_probabilities(tmp_path):
+    news = MODEL.comparators["news"].model_copy(update={"probability": True})
+    write_model(MODEL.model_copy(update={"comparators": {"news": news}}), tmp_path / "model.json")
+    with staged(frozen_study(tmp_path, stays(30, seed=0), model="model.json")) as build:
+        assert "divide percentages by 100" in str(judge_one(INPUT_GATE, "values_are_usable", build).error)
+
+
 def test_a_replaced_model_is_a_change_that_a_deployment_picks_up(tmp_path):
     write_model(MODEL, tmp_path / "model.json")
     study = load_study(frozen_study(tmp_path, model="model.json"))
     before = files_digest(study)
-    write_model(MODEL.model_copy(update={"comparators": {}}), tmp_path / "model.json")
+    write_model(MODEL.model_copy(update={"training_bins": []}), tmp_path / "model.json")
     assert files_digest(study) != before
     assert study_digest(_reloaded(study)) != study_digest(study)
