@@ -1,4 +1,4 @@
-"""The input gate's question: what does it mean when follow-up ends early without the event?"""
+"""The input gate's checks of follow-up that ends early: what it means, and whether others stand in for it."""
 
 import pandas as pd
 
@@ -7,6 +7,9 @@ from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.study.schema import Study
 
 MAX_ASSUMED_CENSORED = 0.2
+MAX_UNREPRESENTED = 0.05
+MIN_UNREPRESENTED = 10
+"""Fewer stays than this never block: in a small cohort, the last open stay may be lost by chance."""
 
 
 def _is_left_open(study: Study) -> bool:
@@ -42,4 +45,48 @@ EARLY_ENDS_ARE_EXPLAINED = Check(
     _ask,
     applies=_is_left_open,
     error=InputError,
+)
+
+
+def _unrepresented_shares(evidence: Evidence) -> pd.DataFrame:
+    """Weights pass a censored stay on to those who were followed for longer, even if they are only late deaths."""
+    study = evidence.study
+    return evidence.query(
+        """
+        with followed as (
+            select if(is_named_holdout, 'holdout stays', 'stays') as subject, outcome,
+                if(outcome_status = 'no_event', 'infinity'::double, follow_up_days) as days
+            from stays join int_stays using (stay_id) left join recognised_stays using (stay_id)
+            where (outcome is not null or outcome_status = 'censored') and coalesce(role = 'pending', true)
+        ),
+        longest as (
+            select subject, list_min(max(days, $1)) as reach, count(*) as n_non_events
+            from followed where outcome = 0 group by subject
+        )
+        select subject, avg((outcome is null and days >= coalesce(reach, 0))::int) as observed,
+            greatest($2, ($3 - 1) / count(*)) as at_most
+        from followed left join longest using (subject)
+        -- A frozen model goes on scoring while its new stays are too few to be judged.
+        where not $4 or n_non_events >= $1 group by subject order by subject
+        """,
+        [study.gates.min_events, MAX_UNREPRESENTED, MIN_UNREPRESENTED, bool(study.frozen)],
+    )
+
+
+def _too_short(evidence: Evidence, failed: pd.DataFrame) -> str:
+    study = evidence.study
+    fix = "Give longer follow-up" + ", or set `outcome.horizon_days` to a day that they reach" * (not study.frozen)
+    return "\n".join(
+        f"{study.file.name}: {share:.0%} of the {group} are censored, and hardly any stay without the event is "
+        f"followed for longer, so their risk cannot be estimated. {fix}. If they are only recent, set `outcome.as_of`."
+        for group, share in failed[["subject", "observed"]].to_numpy()
+    )
+
+
+FOLLOW_UP_IS_LONG_ENOUGH = Check(
+    "follow_up_is_long_enough",
+    "The share of stays that are censored and that hardly any stay without the event outlasts",
+    _unrepresented_shares,
+    _too_short,
+    applies=lambda study: study.outcome.has_follow_up,
 )

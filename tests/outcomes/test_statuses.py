@@ -97,3 +97,16 @@ def test_a_horizon_inside_the_window_is_refused(tmp_path):
     study = write_study(tmp_path, "id", "id", outcome=OUTCOME | {"days": "days", "horizon_days": 2}, **keys)
     with pytest.raises(InputError, match="predictions are made when"):
         load_study(study)
+
+
+def test_follow_up_that_stops_short_of_the_horizon_blocks(tmp_path):
+    """Site B's open stays would all count as its one late death, and its event rate be 75% where site A's is 25%."""
+    stays = pd.DataFrame({"id": range(80), "died": ["1", "home", "0", "0"] * 20, "site": ["A"] * 40 + ["B"] * 40})
+    stays = stays.assign(gcs=15, days=np.where(stays["died"] != "0", 5, np.where(stays["site"] == "A", 28, 14)))
+    stays.loc[40, "days"] = 20
+    keys = {"analyses": ["models"], "validation": {"holdout": {"column": "site", "values": ["B"]}}}
+    outcome = OUTCOME | {"days": "days", "horizon_days": 28, "competing": ["home"]}
+    with staged(write_study(tmp_path, stays, markers=GCS, outcome=outcome, **keys)) as build:
+        verdict = judge_one(INPUT_GATE, "follow_up_is_long_enough", build)
+    assert verdict.rows.set_index("subject")["observed"].to_dict() == {"holdout stays": 0.5, "stays": 0}
+    assert "50% of the holdout stays are censored" in str(verdict.error)
