@@ -28,7 +28,8 @@ def rank_scorers(candidates: Iterable[tuple[str, Sequence[Sample]]], min_events:
     if common is None:
         return pd.DataFrame()
     areas = pd.Series({scorer: _mean_auroc(repetitions, common) for scorer, repetitions in ranked.items()})
-    rows = {"auroc_rank": areas.round(12).rank(method="min", ascending=False), "common_auroc": areas}
+    areas = areas.round(12)  # so that equal areas tie, whatever the order of their sums
+    rows = {"auroc_rank": areas.rank(method="min", ascending=False), "common_auroc": areas}
     return pd.DataFrame(rows).assign(n_common_stays=len(common)).reset_index(names="scorer")
 
 

@@ -18,7 +18,7 @@ ABOUT_THE_RUN = {"release", "release_history", "metric_history", "input_issues"}
 
 
 def hostile_study(folder, *, shuffled, with_ids):
-    """Repeated patients, ties and gaps, under names that would be code if they were not kept as text."""
+    """Repeated patients, censoring, ties and gaps, under names that would be code if they were not kept as text."""
     rng = np.random.default_rng(3)
     stays = plain_stays(120).assign(person=rng.integers(0, 90, 120), days=rng.integers(1, 200, 120))
     stays[HOSTILE[0]], stays[HOSTILE[1]] = rng.integers(0, 9, (2, 120))
@@ -29,7 +29,7 @@ def hostile_study(folder, *, shuffled, with_ids):
         stays.sample(frac=1, random_state=1) if shuffled else stays,
         name=HOSTILE[1] + "'",
         stays={"patient": "person", "id": "id" if with_ids else None},
-        outcome=OUTCOME | {"days": "days", "horizon_days": 90},
+        outcome=OUTCOME | {"days": "days", "horizon_days": 90, "without_event": "censored"},
         markers=PLAIN_MARKERS | {HOSTILE[0]: {"column": HOSTILE[0], "direction": "high_is_bad"}},
         comparators={HOSTILE[1]: {"column": HOSTILE[1], "direction": "low_is_bad"}},
         covariates={HOSTILE[2]: {"column": HOSTILE[2], "type": "category"}},
