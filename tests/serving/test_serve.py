@@ -44,7 +44,7 @@ def is_alive(process):
     return False
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="class")
 def restarted(tmp_path_factory):
     """A server whose schedule fires every minute. Two before it in its folder were stopped during a run."""
     folder = tmp_path_factory.mktemp("served")
