@@ -81,7 +81,11 @@ def visit(tab, out, title):
 
 
 def choose(tab, question, option):
-    tab.get_by_role("combobox", name=question).click()
+    box = tab.get_by_role("combobox", name=question)
+    # Scrolling closes an open list, so it has to be over before the click.
+    box.evaluate("box => box.scrollIntoView({block: 'center'})")
+    box.hover()
+    box.click()
     tab.get_by_role("option", name=option, exact=True).click()
 
 
