@@ -4,6 +4,7 @@ import pandas as pd
 
 from sepsimart.expectations.check import Check, Evidence
 from sepsimart.python_assets.evaluation.leakage import giveaway_auroc
+from sepsimart.python_assets.index.energy import severity
 
 MAX_AUROC = 0.97
 """After rounding to two decimals. Real predictors of death or sepsis stay well below it."""
@@ -15,12 +16,14 @@ def _aurocs(evidence: Evidence) -> pd.DataFrame:
         return pd.DataFrame()
     cohort, confirmed = evidence.cohort, study.gates.confirmed_predictors
     comparators = cohort.comparators[sorted(study.comparators)]
-    return pd.DataFrame(
+    distances = pd.DataFrame({m.name: severity(cohort.markers[m.name].to_numpy(), m) for m in cohort.panel if m.normal})
+    rows = pd.DataFrame(
         {"subject": name, "observed": round(giveaway_auroc(values[known], cohort.outcome[known]), 2)}
         | {"at_most": 1 if name in confirmed else MAX_AUROC, "limit_changed": name in confirmed}
-        for variables in (cohort.markers, cohort.covariates, comparators)
+        for variables in (cohort.markers, distances, cohort.covariates, comparators)
         for name, values in variables.items()
     )
+    return rows.groupby("subject", as_index=False, sort=False).max()
 
 
 def _explain(evidence: Evidence, failed: pd.DataFrame) -> str:

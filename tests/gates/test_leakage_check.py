@@ -20,7 +20,7 @@ def test_a_predictor_that_all_but_equals_the_outcome_blocks_by_name(tmp_path):
     covariates |= {name: {"column": name} for name in ("last_pulse", "destination")}
     study = write_study(
         tmp_path,
-        stays.assign(**columns),
+        stays.assign(**columns, sodium=np.where(died, np.where(row % 2, 110, 170) + row % 9, 130 + row % 20)),
         markers=PLAIN_MARKERS,
         covariates=covariates,
         comparators={"hindsight": {"column": "confirmed", "direction": "high_is_bad"}},
@@ -29,5 +29,5 @@ def test_a_predictor_that_all_but_equals_the_outcome_blocks_by_name(tmp_path):
     with staged(study) as build:
         verdict = judge_one(INPUT_GATE, "predictors_differ_from_outcome", build)
     blocked = set(verdict.rows.loc[~verdict.rows["passed"], "subject"])
-    assert blocked == {"last_pulse", "destination", "unit_at_end", "cause_of_death", "hindsight"}
+    assert blocked == {"last_pulse", "destination", "unit_at_end", "cause_of_death", "hindsight", "sodium"}
     assert "last_pulse all but equals the outcome" in str(verdict.error)
