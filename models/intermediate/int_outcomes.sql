@@ -38,12 +38,14 @@ calendar as (
     select
         max(zero_day) as latest_start,
         max(zero_day + days) as latest_news,
-        max(case when status = 'no_event' then zero_day end) as latest_complete_start
+        max(case when status = 'no_event' then zero_day end) as latest_complete_start,
+        max(status = 'competing') as has_competing
     from at_horizon
 ),
 
 -- Follow-up is open where the stays after the last fully followed survivor are still waiting for theirs.
 -- A few such stays are only lost to follow-up if the data reach past their horizon.
+-- With competing events few stays reach the horizon, so there a censored one is open only if it ends with the data.
 awaiting_outcome as (
     select max(calendar.latest_start) as as_of_day
     from at_horizon
@@ -53,7 +55,14 @@ awaiting_outcome as (
         at_horizon.status in ('censored', 'unknown')
         and at_horizon.zero_day >= coalesce(calendar.latest_complete_start + 1, at_horizon.zero_day)
         and at_horizon.zero_day > calendar.latest_start - settings.horizon_days
-    having count(*) >= 5 or max(calendar.latest_news < calendar.latest_start + settings.horizon_days)
+        and not (
+            calendar.has_competing
+            and at_horizon.status = 'censored'
+            and at_horizon.zero_day + at_horizon.days < floor(calendar.latest_news)
+        )
+    having
+        count(*) >= 5
+        or max(not calendar.has_competing and calendar.latest_news < calendar.latest_start + settings.horizon_days)
 ),
 
 -- Patients who are still in hospital look like discharges that all fall on the day of the export.

@@ -64,6 +64,18 @@ def test_patients_who_are_still_in_hospital_are_not_taken_for_discharged(tmp_pat
         assert (build.read("stays")["outcome_status"] == "pending").sum() == n_pending
 
 
+@pytest.mark.parametrize(("export_day", "n_pending"), [(99, 28), (200, 0)])
+def test_transfers_and_a_missing_code_do_not_reopen_a_cohort_of_discharges(tmp_path, export_day, n_pending):
+    start = np.arange(100)
+    days = np.minimum(10, export_day - start)
+    died = np.select([days < 10, start == 85, start % 4 == 0, start % 4 == 1], ["0", "", "1", "0"], "home")
+    stays = pd.DataFrame({"id": start, "days": days, "died": died, "gcs": 15})
+    stays["start"] = [date(2025, 1, 1) + timedelta(int(day)) for day in start]
+    outcome = OUTCOME | {"days": "days", "horizon_days": 28, "competing": ["home"]}
+    with staged(write_study(tmp_path, stays, markers=GCS, outcome=outcome, stays={"time_zero": "start"})) as build:
+        assert (build.read("stays")["outcome_status"] == "pending").sum() == n_pending
+
+
 def test_a_stay_that_ends_inside_the_window_is_scored_but_not_judged(tmp_path):
     cases = {
         "died the next morning": ("2025-01-02 13:59", "", "ended_in_window"),
