@@ -144,7 +144,9 @@ def _numbered(rows: pd.DataFrame, *numbers: str) -> alt.Chart:
 
 
 def _colour(rows: pd.DataFrame, colours: Colours | None) -> alt.Color | alt.ColorValue:
-    return colour_by("group", among(rows["group"], colours), columns=3) if colours else alt.ColorValue(BLUE)
+    """A legend without entries would give the chart an infinite size."""
+    groups = among(rows["group"], colours) if colours else None
+    return colour_by("group", groups, columns=3) if groups else alt.ColorValue(BLUE)
 
 
 def _with_margins(base: alt.Chart, layers: list[alt.Chart], n_rows: int, width: int) -> Chart:

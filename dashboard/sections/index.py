@@ -101,7 +101,7 @@ def _taxonomy(release: Release) -> Figure:
     for title, is_listed in (("Tipping no stay", is_empty), (f"Tipping under {MIN_COUNT} patients", ~is_empty)):
         if is_listed.any():
             caption += f" {title}: {wording.listed(left_out.loc[is_listed, 'label'])}."
-    return Figure("Outcome by tipping marker", caption, rate_chart(release, rows, _TIER_COLOURS) if len(rows) else None)
+    return Figure("Outcome by tipping marker", caption, rate_chart(release, rows, _TIER_COLOURS))
 
 
 def _weights(release: Release) -> Figure:
