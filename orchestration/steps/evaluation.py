@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from threading import Lock
+from typing import Any
 
 import pandas as pd
 
@@ -15,6 +16,7 @@ from sepsimart.python_assets.evaluation.sample_size import sample_sizes
 from sepsimart.python_assets.index.scorers import EntropyIndex, EqualIndex
 from sepsimart.python_assets.learners.fitting import fitted_on
 from sepsimart.python_assets.scoring.sampling import sample_among
+from sepsimart.python_assets.scoring.scorer import Scorer
 from sepsimart.python_assets.shaped.model import ShapedIndex
 
 MAX_THREADS = 4
@@ -67,7 +69,7 @@ def evaluate_scorers(build: Build) -> Tables:
 def compare_with_chance(build: Build) -> Parts:
     study = build.study
     without_curve = frozenset(build.query("select marker from shaped_markers where note is not null")["marker"])
-    indices = [
+    indices: list[Scorer[Any]] = [
         EntropyIndex(settings=study.index),
         EqualIndex(settings=study.index),
         ShapedIndex(settings=study.index, left_out=without_curve),
