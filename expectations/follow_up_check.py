@@ -7,6 +7,7 @@ from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.study.schema import Study
 
 MAX_ASSUMED_CENSORED = 0.2
+MAX_UNTIMED_GAP = 0.1
 MAX_UNREPRESENTED = 0.05
 MIN_UNREPRESENTED = 10
 """Fewer stays than this never block: in a small cohort, the last open stay may be lost by chance."""
@@ -24,6 +25,11 @@ def _early_share(evidence: Evidence) -> pd.DataFrame:
         """
     )
     return rows.assign(at_most=MAX_ASSUMED_CENSORED)
+
+
+def awaits_answer(evidence: Evidence) -> bool:
+    """Until the study answers, the stays with a known outcome are not the ones that will be analysed."""
+    return _is_left_open(evidence.study) and bool((_early_share(evidence)["observed"] > MAX_ASSUMED_CENSORED).any())
 
 
 def _ask(evidence: Evidence, failed: pd.DataFrame) -> str:
@@ -48,9 +54,45 @@ EARLY_ENDS_ARE_EXPLAINED = Check(
 )
 
 
+def _untimed_gap(evidence: Evidence) -> pd.DataFrame:
+    return evidence.query(
+        """
+        with untimed as (
+            select avg((outcome_status = 'unknown')::int) as share, count(*) as n_stays
+            from stays join int_stays using (stay_id)
+            where had_event is not null and outcome_status not in ('pending', 'invalid') group by had_event
+        )
+        select max(share) - min(share) as observed,
+            greatest($1, ($2 - 1) / arg_max(n_stays, (share, n_stays))) as at_most
+        from untimed having count(*) = 2
+        """,
+        [MAX_UNTIMED_GAP, MIN_UNREPRESENTED],
+    )
+
+
+def _ask_for_days(evidence: Evidence, failed: pd.DataFrame) -> str:
+    return (
+        f"{evidence.study.file.name}: follow-up is blank far more often with one outcome than with the other (by "
+        f"{100 * failed['observed'].sum():.0f} points), and leaving those stays out would bend the event rate. Give "
+        "their days or dates: the horizon for a known survivor, and 0 days for one who was never followed."
+    )
+
+
+FOLLOW_UP_IS_GIVEN_FOR_BOTH_OUTCOMES = Check(
+    "follow_up_is_given_for_both_outcomes",
+    "How much the share of stays left out for lack of follow-up differs between those with and without the event",
+    _untimed_gap,
+    _ask_for_days,
+    applies=lambda study: study.outcome.has_follow_up,
+    error=InputError,
+)
+
+
 def _unrepresented_shares(evidence: Evidence) -> pd.DataFrame:
     """Weights pass a censored stay on to those who were followed for longer, even if they are only late deaths."""
     study = evidence.study
+    if awaits_answer(evidence):
+        return pd.DataFrame()
     return evidence.query(
         """
         with followed as (

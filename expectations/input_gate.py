@@ -7,7 +7,11 @@ import pandas as pd
 
 from sepsimart.expectations import input_messages as messages
 from sepsimart.expectations.check import MIN_STAYS_TO_COMPARE, Check, Evidence, is_fitting, none_of, runs_index
-from sepsimart.expectations.follow_up_check import EARLY_ENDS_ARE_EXPLAINED, FOLLOW_UP_IS_LONG_ENOUGH
+from sepsimart.expectations.follow_up_check import (
+    EARLY_ENDS_ARE_EXPLAINED,
+    FOLLOW_UP_IS_GIVEN_FOR_BOTH_OUTCOMES,
+    FOLLOW_UP_IS_LONG_ENOUGH,
+)
 from sepsimart.expectations.gate import Gate
 from sepsimart.expectations.leakage_check import PREDICTORS_DIFFER_FROM_OUTCOME
 from sepsimart.expectations.level_check import LEVELS_MATCH_TRAINING
@@ -168,6 +172,7 @@ INPUT_GATE = Gate(
             blocks=lambda study: False,
         ),
         EARLY_ENDS_ARE_EXPLAINED,
+        FOLLOW_UP_IS_GIVEN_FOR_BOTH_OUTCOMES,
         FOLLOW_UP_IS_LONG_ENOUGH,
         Check(
             "enough_events",

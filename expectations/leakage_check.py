@@ -3,6 +3,7 @@
 import pandas as pd
 
 from sepsimart.expectations.check import Check, Evidence
+from sepsimart.expectations.follow_up_check import awaits_answer
 from sepsimart.python_assets.evaluation.leakage import giveaway_auroc
 from sepsimart.python_assets.index.energy import severity
 
@@ -12,7 +13,7 @@ MAX_AUROC = 0.97
 
 def _aurocs(evidence: Evidence) -> pd.DataFrame:
     study, known = evidence.study, evidence.cohort.members("outcome_known")
-    if not known.any():
+    if not known.any() or awaits_answer(evidence):
         return pd.DataFrame()
     cohort, confirmed = evidence.cohort, study.gates.confirmed_predictors
     comparators = cohort.comparators[sorted(study.comparators)]

@@ -118,7 +118,7 @@ class Build:
         stays = self.query(
             """
             select stay_id, min(position) over (partition by patient_id) as patient, outcome::double as outcome,
-                outcome_status, follow_up_days, survival_event::double as survival_event, weight
+                outcome_status, follow_up_days, survival_event::double as survival_event, weight, weight_group
             from stays join (select stay_id, position from int_stays) using (stay_id)
             order by position
             """

@@ -23,6 +23,7 @@ at_horizon as (
             when stays.days > settings.horizon_days then 'no_event'
             when stays.had_event = 1 then 'event'
             when stays.had_competing_event then 'competing'
+            when stays.days is null and settings.without_event = 'censored' then 'unknown'
             when stays.days is null or stays.days = settings.horizon_days then 'no_event'
             when settings.without_event = 'competing' then 'competing'
             -- Without a horizon, only a stay that outlasted every event is known to have had none.

@@ -8,7 +8,7 @@ with followed as (
             when recognised.role = 'readmission' then 'readmission'
             when recognised.role <> 'pending' then 'before_freezing'
             when stays.is_named_holdout then 'holdout'
-            else 'other'
+            else 'main'
         end as weight_group,
         -- A stay that reached the horizon outlasted every censoring.
         case when outcomes.outcome_status = 'no_event' then 1e9 else coalesce(outcomes.follow_up_days, 0) end as days
@@ -42,7 +42,10 @@ still_followed as (
 
 select
     followed.position,
-    coalesce(followed.holdout_weight, exp(cast(coalesce(still_followed.log_weight, 0) as double))) as weight
+    followed.weight_group,
+    case
+        when not followed.is_censored
+            then coalesce(followed.holdout_weight, exp(cast(coalesce(still_followed.log_weight, 0) as double)))
+    end as weight
 from followed
 inner join still_followed on followed.weight_group = still_followed.weight_group and followed.days = still_followed.days
-where not followed.is_censored

@@ -14,3 +14,4 @@ models:
       - {name: survival_event, data_type: integer, description: "1 if follow-up ended with the event, else 0; NULL for a stay that survival analyses leave out."}
       - {name: time_zero, data_type: timestamp, description: "When the stay began, as written in the file."}
       - {name: weight, data_type: double, description: "The inverse of the chance of being followed until the outcome was known; 1 without censoring, NULL without an outcome. Weight any rate by it.", config: {meta: {if_absent: "case when outcome is not null then 1 end"}}}
+      - {name: weight_group, data_type: varchar, description: "The stays on which its weight was learned: main, holdout (by site or date), or under a frozen model before_freezing or readmission."}

@@ -15,7 +15,7 @@ sources:
           - {name: later_from, data_type: double, description: The first hour of the later window.}
           - {name: later_to, data_type: double, description: The hour at which the later window ends.}
           - {name: horizon_days, data_type: double, description: The outcome's horizon.}
-          - {name: without_event, data_type: varchar, description: "censored or competing: what an early end of follow-up means."}
+          - {name: without_event, data_type: varchar, description: "censored or competing: what an early end of follow-up means; NULL where the study does not say."}
           - {name: as_of_day, data_type: double, description: "The date up to which outcomes are known, in days since 1970."}
           - {name: holdout_after_day, data_type: double, description: "The last date of the training stays, in days since 1970."}
           - {name: panel_size, data_type: integer, description: Markers in the panel.}

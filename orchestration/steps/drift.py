@@ -13,6 +13,7 @@ from sepsimart.python_assets.drift.distribution import Distribution, distributio
 from sepsimart.python_assets.drift.latest import MIN_LATEST, latest_by_arrival, latest_by_date
 from sepsimart.python_assets.drift.periods import calendar, period_metrics
 from sepsimart.python_assets.drift.stability import drift_tables
+from sepsimart.python_assets.evaluation.censoring import weights_within
 from sepsimart.python_assets.frozen.model import FrozenModel
 
 Values = Mapping[tuple[str, str], np.ndarray]
@@ -54,10 +55,11 @@ def judge_by_period(build: Build) -> Tables:
         return {}
     dates = build.query("select time_zero from stays join int_stays using (stay_id) order by position")["time_zero"]
     period, starts = calendar(dates, build.cohort.stays["outcome"])
+    weights = weights_within(build.cohort.stays, starts)
     rows = (
         {"scorer": scorer, "validation": validation, "period": period} | row
         for scorer, validation, sample in build.headline_samples()
-        for row in period_metrics(sample, starts, build.study.gates.min_events)
+        for row in period_metrics(sample.reweighted(weights), starts, build.study.gates.min_events)
     )
     return {"period_metrics": pd.DataFrame(rows)}
 

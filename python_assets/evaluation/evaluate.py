@@ -9,8 +9,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from sepsimart.python_assets.arrays import Flags, Ints, Progress, silent
+from sepsimart.python_assets.arrays import Flags, Floats, Ints, Progress, silent
 from sepsimart.python_assets.evaluation.bootstrap import MAX_BOOTSTRAP_STAYS, Draws
+from sepsimart.python_assets.evaluation.censoring import weights_within
 from sepsimart.python_assets.evaluation.comparisons import Pair, compare, holm, planned_pairs
 from sepsimart.python_assets.evaluation.metrics import judge
 from sepsimart.python_assets.evaluation.rankings import rank_scorers
@@ -115,8 +116,9 @@ class Evaluation:
     def _groups(self, samples: Sequence[Sample]) -> Iterator[tuple[str, Row, Sequence[Sample]]]:
         """The samples whole, and then within each subgroup, with the prefix and the keys of their tables."""
         yield "", {}, samples
-        for subgroups in self._subgroups:
-            by_level = zip(subgroups.levels, *map(subgroups.split, samples), strict=True)
+        for subgroups, weights in self._subgroups:
+            splits = (subgroups.split(sample.reweighted(weights)) for sample in samples)
+            by_level = zip(subgroups.levels, *splits, strict=True)
             for order, (level, *group) in enumerate(by_level, start=1):
                 yield "subgroup_", {"covariate": subgroups.covariate, "level": level, "level_order": order}, group
 
@@ -162,8 +164,10 @@ class Evaluation:
         return pd.factorize(known)[0].astype(np.int64)
 
     @cached_property
-    def _subgroups(self) -> list[Subgroups]:
-        return [Subgroups.of(name, self.cohort.covariates[name]) for name in sorted(set(self.subgroups))]
+    def _subgroups(self) -> list[tuple[Subgroups, Floats]]:
+        """Each covariate's, with every stay's weight within its level."""
+        found = (Subgroups.of(name, self.cohort.covariates[name]) for name in sorted(set(self.subgroups)))
+        return [(subgroups, weights_within(self.cohort.stays, subgroups.level_of_stay)) for subgroups in found]
 
 
 def _labelled(rows: pd.DataFrame, keys: Row) -> pd.DataFrame:

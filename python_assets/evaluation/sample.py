@@ -1,6 +1,6 @@
 """One scorer's out-of-sample predictions, beside the outcomes that judge them."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
@@ -53,6 +53,9 @@ class Sample:
     @property
     def has_alerts(self) -> bool:
         return not np.isnan(self.alert).any()
+
+    def reweighted(self, cohort_weights: Floats) -> Self:
+        return replace(self, weight=cohort_weights[self.position])
 
     def take(self, rows: Flags | Ints) -> Self:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))

@@ -49,7 +49,7 @@ def _settings(study: Study, fields: Sequence[Field]) -> dict[str, object]:
         "later_from": later[0],
         "later_to": later[1],
         "horizon_days": study.outcome.horizon_days,
-        "without_event": study.outcome.without_event or "censored",
+        "without_event": study.outcome.without_event or ("censored" if study.outcome.competing else None),
         "as_of_day": _day_number(study.outcome.as_of),
         "holdout_after_day": _day_number(holdout.after) if isinstance(holdout, HoldoutRule) else None,
         "panel_size": len(study.panel),

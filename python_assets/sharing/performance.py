@@ -3,10 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from sepsimart.python_assets.evaluation.censoring import weights_within
 from sepsimart.python_assets.evaluation.metrics import OF_ALERTS
 from sepsimart.python_assets.evaluation.subgroups import Subgroups
 from sepsimart.python_assets.sharing import curves
@@ -55,16 +57,21 @@ def _recounted(stays: pd.DataFrame, scorer: str, validation: str, source: Source
         yield "confusion_matrices", curves.confusion_matrix(group, alert)
         yield "metrics", _estimates(curves.alert_metrics(group, alert))
         for covariate, levels in source.once(_subgroups).items():
-            orders = levels.reindex(stays["stay"]).to_numpy()
+            orders, within = levels.reindex(stays["stay"]).to_numpy(), Group.of(_reweighted(stays, levels, source))
             for order in np.unique(orders):
-                found = _estimates(curves.alert_metrics(group.take(orders == order), alert[orders == order]))
+                found = _estimates(curves.alert_metrics(within.take(orders == order), alert[orders == order]))
                 yield "subgroup_metrics", found.assign(covariate=covariate, level_order=order)
     periods = source.read("period_metrics")
     for period in periods.loc[(periods[SCORED] == (scorer, validation)).all(axis=1), "period"].unique():
-        starts = source.once(_stays)["time_zero"].reindex(stays["stay"]).dt.to_period(period[0].upper()).dt.start_time
-        for start in starts.dropna().unique():
-            found = _estimates(_rates(stays[(starts == start).to_numpy()]))
-            yield "period_metrics", found.assign(period_start=start)
+        starts = source.once(_stays)["time_zero"].dt.to_period(period[0].upper()).dt.start_time
+        for start, own in _reweighted(stays, starts, source).groupby(starts.reindex(stays["stay"]).to_numpy()):
+            yield "period_metrics", _estimates(_rates(own)).assign(period_start=start)
+
+
+def _reweighted(stays: pd.DataFrame, groups: "pd.Series[Any]", source: Source) -> pd.DataFrame:
+    """With the weights that the published table has: those within each subgroup or period."""
+    weights = pd.Series(weights_within(source.once(_stays), groups), groups.index)
+    return stays.assign(weight=weights.reindex(stays["stay"]).to_numpy())
 
 
 def _rates(stays: pd.DataFrame) -> dict[str, tuple[float, ...]]:
@@ -82,7 +89,8 @@ def _estimates(by_metric: dict[str, tuple[float, ...]]) -> pd.DataFrame:
 
 
 def _stays(source: Source) -> pd.DataFrame:
-    stays = source.tables("stays").project("hash(stay_id) as stay, hash(patient_id) as patient, time_zero")
+    follow_up = "time_zero, outcome_status, follow_up_days, weight, weight_group"
+    stays = source.tables("stays").project(f"hash(stay_id) as stay, hash(patient_id) as patient, {follow_up}")
     return pd.DataFrame(stays.df()).set_index("stay")
 
 

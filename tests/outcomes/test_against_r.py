@@ -1,11 +1,15 @@
 """Censored follow-up with a competing event, from the file to each statistic. tests/support/scores.py has the data."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from sepsimart.python_assets.evaluation.bootstrap import Draws
+from sepsimart.python_assets.evaluation.censoring import weights_within
 from sepsimart.python_assets.evaluation.delong import delong_test
+from sepsimart.python_assets.evaluation.evaluate import Evaluation
 from sepsimart.python_assets.evaluation.metrics import judge
 from sepsimart.python_assets.index.strata import outcome_by_quintile
 from sepsimart.python_assets.index.taxonomy import tipping_test
@@ -42,6 +46,26 @@ def test_the_weights_stand_for_every_stay(cohort):
     }
     assert np.nansum(cohort.weights) == pytest.approx(len(cohort))
     assert np.nansum(cohort.weights * cohort.outcome) / len(cohort) == pytest.approx(INCIDENCE[30])
+
+
+def test_weights_within_groups_are_those_of_sql_and_stand_for_each_groups_stays(cohort):
+    np.testing.assert_allclose(weights_within(cohort.stays, np.zeros(len(cohort))), cohort.weights)
+    loses_many = (CAUSE == 0) | (PATIENT % 2 == 0)
+    weights = weights_within(cohort.stays, loses_many)
+    assert set(weights[~loses_many]) == {1}
+    assert np.nansum(weights[loses_many]) == pytest.approx(loses_many.sum())
+
+
+def test_a_site_that_loses_nobody_is_judged_without_weights(cohort):
+    site = np.where((CAUSE == 0) | (PATIENT % 2 == 0), "loses many", "loses none").astype(object)
+    rows = pd.DataFrame(
+        {"position": cohort.stays.index, "repetition": 1, "risk_score": A, "probability": P, "alert": 1}
+    )
+    scorers = pd.DataFrame([{"scorer": "p", "kind": "comparator", "twin_of": None, "probability_source": "as_given"}])
+    with_site = replace(cohort, covariates=pd.DataFrame({"site": site}))
+    tables = Evaluation(with_site, scorers, {"p": ["cv"]}, lambda *_: rows, subgroups=["site"], n_draws=20).tables()
+    [brier] = tables["subgroup_metrics"].query("level == 'loses none' and metric == 'brier'")["estimate"]
+    assert brier == pytest.approx(((P - cohort.outcome) ** 2)[site == "loses none"].mean())
 
 
 @pytest.mark.parametrize("is_bootstrapped", [True, False])

@@ -44,6 +44,20 @@ def test_a_discharge_is_no_loss_to_follow_up(tmp_path, horizon):
     assert aalen_johansen(followed(cohort, horizon)[1], np.array([28.0]))["survival"][0] == pytest.approx(0.6)
 
 
+@pytest.mark.parametrize(
+    ("keys", "blank_share_of_deaths", "blocks"),
+    [({"horizon_days": 28}, 0, True), ({"horizon_days": 28}, 0.4, False), ({"without_event": "censored"}, 0, True)],
+)
+def test_days_that_are_blank_for_one_outcome_are_asked_for(tmp_path, keys, blank_share_of_deaths, blocks):
+    row = np.arange(200)
+    died, is_blank = row < 50, row % 10 < np.where(row < 50, 10 * blank_share_of_deaths, 4)
+    days = pd.Series(np.where(died, 5, 28)).mask(is_blank)
+    stays = pd.DataFrame({"id": row, "died": died.astype(int), "days": days, "gcs": 15})
+    with staged(write_study(tmp_path, stays, markers=GCS, outcome=OUTCOME | {"days": "days"} | keys)) as build:
+        error = judge_one(INPUT_GATE, "follow_up_is_given_for_both_outcomes", build).error
+    assert ("by 40 points" in str(error)) if blocks else error is None
+
+
 def test_a_holdout_site_has_weights_of_its_own(tmp_path):
     stays = IN_HOSPITAL.assign(site=list("AABBAAAAAB"), days=[1, 5, 9, 20, 2, 28, 28, 28, 28, 40])
     keys = {"analyses": ["models"], "validation": {"holdout": {"column": "site", "values": ["B"]}}}
