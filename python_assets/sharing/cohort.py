@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.stats import chi2_contingency
 
 from sepsimart.python_assets.evaluation.baseline_table import category_difference
-from sepsimart.python_assets.sharing.columns import Columns, about_variable, p_values, readings
+from sepsimart.python_assets.sharing.columns import Columns, about_variable, p_values, readings, without_telling_zeros
 from sepsimart.python_assets.sharing.counts import MIN_COUNT, STEP, SUPPRESSED, rounded, shared_count, shared_part
 from sepsimart.python_assets.sharing.source import Source
 
@@ -82,6 +82,8 @@ def baseline_table(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     rows = source.without_rare_levels(rows[rows["role"] != "outcome"], "variable")
     keys = "grouped_by role variable unit level stay_group summary"
     shared = Columns(keys, "n_observed n_missing", readings="median", quartiles="q1 q3")(rows, source)
+    wholes = rows.groupby(["grouped_by", "variable"])[["n_observed", "n_missing"]].transform("max")
+    shared = without_telling_zeros(shared, wholes, source)
     limit = np.where(rows["stay_group"] == "event", source.event_limit, source.limit)
     shared["n_level"] = shared_part(rows["n_level"], rows["n_observed"], rows["n_level"] >= limit)
     shared["share"] = shared["n_level"] / shared["n_observed"]
@@ -114,6 +116,18 @@ def baseline_tests(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
             shared.loc[at, ["p_value", "standardised_difference"]] = [*p_values([test.pvalue]), round(difference, 2)]
             shared.loc[at, ["test", "note"]] = ["chi_square", "on the rounded counts of the levels that are shown"]
     return shared
+
+
+def kinetics(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
+    rule = Columns(
+        "marker unit stay_group note",
+        "n_stays",
+        p_values="p_value",
+        readings="baseline_median later_median change_median",
+        quartiles="baseline_q1 baseline_q3 later_q1 later_q3 change_q1 change_q3",
+    )
+    shared = without_telling_zeros(rule(rows, source), rows.groupby("marker")[["n_stays"]].transform("max"), source)
+    return shared.assign(note=shared["note"].where(shared["n_stays"].notna(), SUPPRESSED))
 
 
 def kinetics_missing(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
@@ -173,6 +187,8 @@ def drift_bins(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     shared = Columns("scope kind name bin level", "n_training n_stays", readings="value_above value_up_to")(
         rows, source
     )
+    wholes = rows.groupby(["scope", "kind", "name"])[["n_training", "n_stays"]].transform("sum")
+    shared = without_telling_zeros(shared, wholes, source)
     for share, size in (("training_share", "n_training"), ("share", "n_stays")):
-        shared[share] = shared[size] / rounded(rows.groupby(["scope", "kind", "name"])[size].transform("sum"))
+        shared[share] = shared[size] / rounded(wholes[size])
     return shared

@@ -74,6 +74,11 @@ def _count(rows: pd.DataFrame, name: str, source: Source) -> Floats:
     return shared_count(rows[name], rows[name] >= source.limit)
 
 
+def without_telling_zeros(shared: pd.DataFrame, wholes: pd.DataFrame, source: Source) -> pd.DataFrame:
+    """`wholes` has what each count is a part of. Among a few patients, the empty parts would tell where they are."""
+    return shared.assign(**shared[wholes.columns].mask((wholes > 0) & (wholes < source.limit)))
+
+
 def _n_fitted(source: Source) -> float:
     """The stays behind a table that does not count them: those of the frozen model, or else the training set."""
     sets = source.read("sample_accounting")

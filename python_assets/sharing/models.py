@@ -18,8 +18,9 @@ def marker_weights(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     signals = {"information_gain_bits mutual_information_nats": 3, "spearman_rho": 2}
     # Those of a yes-or-no marker are functions of four counts.
     rows.loc[about_variable(rows, "is_binary", source), " ".join(signals).split()] = np.nan
-    shared = Columns("marker equal_weight is_logged direction_agrees note", "n_observed", signals)(rows, source)
-    return shared.assign(weight=rows["weight"].round(6))
+    shared = Columns("marker equal_weight is_logged note", "n_observed", signals)(rows, source)
+    agrees = rows["direction_agrees"].where(shared["n_observed"].notna())
+    return shared.assign(weight=rows["weight"].round(6), direction_agrees=agrees)
 
 
 def sample_sizes(rows: pd.DataFrame, source: Source) -> pd.DataFrame:

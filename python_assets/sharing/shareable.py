@@ -106,13 +106,7 @@ RULES: dict[str, Rule] = {
     "shaped_model": Columns("", decimals={"effective_parameters": 1}),
     "shaped_markers": Columns("marker note", "n_observed", {"importance": 3}),
     "shaped_curves": models.shaped_curves,
-    "kinetics": Columns(
-        "marker unit stay_group note",
-        "n_stays",
-        p_values="p_value",
-        readings="baseline_median later_median change_median",
-        quartiles="baseline_q1 baseline_q3 later_q1 later_q3 change_q1 change_q3",
-    ),
+    "kinetics": cohort.kinetics,
     "kinetics_missing": cohort.kinetics_missing,
     "missingness_groups": strata.missingness_groups,
     "missingness_tests": cohort.missingness_tests,
@@ -168,6 +162,9 @@ def shareable_tables(tables: Tables) -> dict[str, pd.DataFrame]:
             form[name] = pd.DataFrame(columns=[*table.columns, FLAG])
             continue
         published, shared = source.read(name), rule(source.read(name), source)
+        if source.n_stays < source.limit:
+            # Of a few patients, even an empty group tells where they are.
+            shared = shared.assign(**shared.filter(regex="^n_").mask(lambda counts: counts == 0))
         if FLAG not in shared:
             columns = shared.columns.intersection(published.columns)
             shared[FLAG] = (shared[columns].isna() & published.loc[shared.index, columns].notna()).any(axis=1)

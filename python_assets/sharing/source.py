@@ -54,6 +54,10 @@ class Source:
         return pd.DataFrame(rows.project(f"stay, patient, outcome, weight, {columns}").df())
 
     @cached_property
+    def n_stays(self) -> int:
+        return len(self.tables("stays"))
+
+    @cached_property
     def limit(self) -> int:
         """So many stays are of at least 10 patients, whichever stays they are. It is 10 where nobody came twice."""
         return self._limit_among("true")

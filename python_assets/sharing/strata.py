@@ -21,6 +21,8 @@ def index_stays(source: Source) -> pd.DataFrame:
 
 def _recounted(rows: pd.DataFrame, stays: pd.DataFrame, key: str) -> pd.DataFrame:
     everyone = Group.of(stays)
+    if not everyone.is_enough:  # the empty strata would tell where those few are
+        return rows[[key]].assign(**everyone.outcomes(), ratio_to_cohort=np.nan)
     members = [(stays[key].isna() if pd.isna(name) else stays[key] == name).to_numpy() for name in rows[key]]
     shared = rows[[key]].join(pd.DataFrame([everyone.take(among).outcomes() for among in members], rows.index))
     return shared.assign(ratio_to_cohort=shared["event_rate"] / everyone.outcomes()["event_rate"])

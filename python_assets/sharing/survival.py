@@ -50,6 +50,9 @@ def _curve(rows: pd.DataFrame, n_stays: float, source: Source) -> pd.DataFrame:
     shared = Columns("variable stratum day is_landmark", "n_at_risk n_competing n_censored")(rows, source)
     shared["n_events"] = shared_part(rows["n_events"], n_stays, rows["n_events"] >= source.event_limit)
     is_shown = shared["n_events"].notna() & low.notna() & rows["survival"].notna()
+    # Nobody at risk, or nobody censored, would tell what the hidden estimate does not: that they all had the event.
+    counts = ["n_at_risk", "n_competing", "n_censored"]
+    shared[counts] = shared[counts].mask(shared[counts].eq(0).mul(~is_shown, axis=0))
     estimates = pd.concat([1 - curve["incidence"], curve["incidence"], low, high], axis=1, keys=ESTIMATES)
     return shared.join(estimates[is_shown]).assign(note=is_shown.map({False: SUPPRESSED}), **{FLAG: ~is_shown})
 
@@ -66,8 +69,15 @@ def _days(overall: pd.DataFrame) -> list[float]:
     return days
 
 
+def _without_few(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
+    """Only strata with somebody in them have rows, so among a few patients those would name their tiers."""
+    sizes = source.read("survival_strata").groupby("variable")["n_stays"].sum()
+    return rows[(rows["variable"] == "overall") | (rows["variable"].map(sizes) >= source.limit)]
+
+
 def curves(source: Source) -> pd.DataFrame:
     rows, sizes = source.read("survival_curves").sort_values("day"), source.read("survival_strata").set_index(CURVE)
+    rows = _without_few(rows, source)
     if source.read("release")["horizon_days"].isna().all():
         # The last day is then one patient's.
         rows.loc[rows["day"] == rows["day"].max(), "is_landmark"] = False
@@ -78,6 +88,7 @@ def curves(source: Source) -> pd.DataFrame:
 
 
 def survival_strata(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
+    rows = _without_few(rows, source)
     shared = Columns("variable stratum sort_order", "n_stays n_events")(rows, source)
     has_thirds = rows.groupby("variable")["n_stays"].transform("min") >= source.limit
     for name in ("value_above", "value_up_to"):

@@ -92,6 +92,49 @@ def test_ten_stays_of_two_patients_are_hidden_and_twelve_patients_are_not(tmp_pa
     assert form["metrics"]["n_stays"].isna().all()
 
 
+def test_empty_groups_do_not_tell_where_a_few_patients_are(tmp_path):
+    """Two of many patients have a marker. They share a tier and a bin, and both die in the first week."""
+    ends = {"days": np.r_[3, 4, np.full(98, 30.0)], "event": np.arange(100) < 2, "competing": np.zeros(100, bool)}
+    urea = pd.DataFrame({"urea": np.r_[5, 5, np.full(98, np.nan)]})
+    tiers = pd.Series(["very_low"] * 2 + [None] * 98)
+    queries = {}
+    for name, rows in survival_by_stratum(FollowUp(**ends, patients=np.arange(100)), urea, tiers, 30).items():
+        rows.to_parquet(tmp_path / f"{name}.parquet", index=False)
+        queries[name] = f"from '{tmp_path / name}.parquet'"
+    groups = "unnest(['all', 'event', 'no_event']) as stay_group"
+    form = share(
+        tmp_path,
+        patients(100),
+        index_validation="select unnest(['p0', 'p1']) as stay_id, 0.1 as bei, 'very_low' as energy_tier",
+        outcome_by_tier="select unnest(['very_low', 'at_risk']) as energy_tier, unnest([2, 0]) as n_stays",
+        drift_bins="""
+            select 'latest' as scope, 'marker' as kind, 'urea' as name, unnest([1, 2]) as bin,
+                unnest([0, 50]) as n_training, unnest([2, 0]) as n_stays
+        """,
+        baseline_table=f"""
+            select 'outcome' as grouped_by, 'marker' as role, 'urea' as variable, {groups},
+                unnest([2, 2, 0]) as n_observed, unnest([98, 0, 98]) as n_missing
+        """,
+        kinetics=f"select 'urea' as marker, {groups}, unnest([2, 2, 0]) as n_stays",
+        marker_weights="select 'urea' as marker, 2 as n_observed, 0.5 as weight, true as direction_agrees",
+        **queries,
+    )
+    for name in ("outcome_by_tier", "tipping_taxonomy", "drift_bins", "kinetics"):
+        assert form[name]["n_stays"].isna().all(), name
+    assert form["baseline_table"]["n_observed"].isna().all()
+    assert form["marker_weights"]["direction_agrees"].isna().all()
+    for name in ("survival_strata", "survival_curves"):
+        assert set(form[name]["variable"]) == {"overall"}
+    assert form["drift_bins"]["n_training"].tolist() == [0, 50]
+    assert sorted(form["baseline_table"]["n_missing"]) == [0, 100, 100]
+
+
+def test_the_form_of_one_patient_has_no_count(tmp_path):
+    fates = "select unnest(['analysed', 'pending']) as disposition, unnest([1, 0]) as n_stays"
+    form = share(tmp_path, patients(1), survival_accounting=fates)
+    assert all(rows.filter(regex="^n_").isna().all(axis=None) for rows in form.values())
+
+
 def test_a_column_that_no_rule_names_is_not_shared():
     rows = pd.DataFrame({"disposition": ["analysed"], "n_stays": [52.0], "worst_case": ["kuru"]})
     source = SimpleNamespace(limit=10)
