@@ -68,8 +68,8 @@ def open_refresh(
             if fault := _warehouse_fault(build):
                 warn(fault)
                 report.attempt.cause = fault
-            build.reason_to_skip = None if force else reason_to_skip(build)
             try:
+                build.reason_to_skip = None if force else reason_to_skip(build)
                 yield build
             finally:
                 report.take_outcome(build)

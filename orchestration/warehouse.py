@@ -7,7 +7,7 @@ from pathlib import Path
 
 import duckdb
 
-from sepsimart.orchestration.workspace import WAREHOUSE
+from sepsimart.orchestration.workspace import RELEASES, WAREHOUSE
 from sepsimart.python_assets.errors import FolderBusyError, InputError
 from sepsimart.python_assets.quoting import quoted
 
@@ -28,6 +28,8 @@ class DamagedError(InputError):
 
 def require_warehouse(file: Path) -> None:
     if not file.is_file():
+        if any((file.parent / RELEASES).glob("*.duckdb")):
+            raise InputError(f"{file}: this warehouse is missing. `sepsimart rollback` puts its kept copy back.")
         raise InputError(
             f"{file}: there is no warehouse yet. Run `sepsimart run STUDY`, or give its folder with --out."
         )

@@ -56,6 +56,13 @@ def test_unchanged_busy_and_broken_runs_from_the_command_line_and_from_python(pu
     assert sepsimart("sql", joined, "--format", "csv", "--out", out).out.split() == ["status", "unchanged"]
 
 
+def test_a_run_without_its_input_names_the_last_release(published):
+    study, out = published
+    next(study.parent.glob("*.csv")).unlink()
+    assert sepsimart("run", study, "--out", out).status == 2
+    assert attempts(out)["release_id"].tolist() == Warehouse(out).sql("from release")["release_id"].tolist()
+
+
 def test_they_can_be_queried_where_nothing_was_ever_published(quick_study, tmp_path):
     out = tmp_path / "it's [new]"
     assert sepsimart("run", tmp_path / "mistyped.yml", "--out", out).status == 2

@@ -113,6 +113,7 @@ def test_a_lost_warehouse_does_not_bring_back_a_release_that_was_rolled_back(tmp
     write_folder(tmp_path, [FIRST, SECOND], [FIRST])
     assert sepsimart("rollback", "--out", tmp_path).status == 0
     (tmp_path / "warehouse.duckdb").unlink()
+    assert "`sepsimart rollback` puts its kept copy back" in sepsimart("sql", "from scores", "--out", tmp_path).err
     assert sepsimart("rollback", "--out", tmp_path).status == 0
     assert (history(tmp_path), kept(tmp_path)) == ([FIRST], [FIRST, SECOND])
 
