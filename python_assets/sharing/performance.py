@@ -141,6 +141,9 @@ def by_subgroup(shared: pd.DataFrame, source: Source) -> pd.DataFrame:
         if n >= MIN_COUNT
     }
     shared = shared.loc[[key in common for key in zip(shared["covariate"], shared["level_order"], strict=True)]]
+    # Where no level of a scorer has a count to show, the empty ones would tell the level of its few patients.
+    judged = list(shared.columns.intersection(["covariate", "scorer", "scorer_a", "scorer_b", "validation"]))
+    shared = shared[shared.groupby(judged)["n_stays"].transform("max") > 0]
     names = {
         name: _CUT_POINT.sub(lambda cut: f"{readings(float(cut[0])):g}", name) for name in shared["level"].dropna()
     }

@@ -115,12 +115,18 @@ def test_empty_groups_do_not_tell_where_a_few_patients_are(tmp_path):
             select 'outcome' as grouped_by, 'marker' as role, 'urea' as variable, {groups},
                 unnest([2, 2, 0]) as n_observed, unnest([98, 0, 98]) as n_missing
         """,
+        covariate_values="select stay_id, 'sex' as covariate, if(bei < 0.5, 'f', 'm') as level from given",
+        subgroup_metrics="""
+            select 'sex' as covariate, unnest(['f', 'm']) as level, unnest([1, 2]) as level_order,
+                'marker:urea' as scorer, 'cv' as validation, 'auroc' as metric, unnest([2, 0]) as n_stays
+        """,
         kinetics=f"select 'urea' as marker, {groups}, unnest([2, 2, 0]) as n_stays",
         marker_weights="select 'urea' as marker, 2 as n_observed, 0.5 as weight, true as direction_agrees",
         **queries,
     )
     for name in ("outcome_by_tier", "tipping_taxonomy", "drift_bins", "kinetics"):
         assert form[name]["n_stays"].isna().all(), name
+    assert "subgroup_metrics" not in form
     assert form["baseline_table"]["n_observed"].isna().all()
     assert form["marker_weights"]["direction_agrees"].isna().all()
     for name in ("survival_strata", "survival_curves"):
