@@ -10,10 +10,11 @@ pytestmark = needs_real_cohorts
 COUNTS = {
     "blantyre": {"all": (225, 52), "outcome_known": (215, 52), "scored": (224, 51), "index": (214, 51)},
     "physionet2012": {
-        "all": (8000, 1574),
-        "outcome_known": (7999, 1574),
-        "scored": (7709, 1531),
-        "index": (7708, 1531),
+        "all": (8000, 1570),
+        "outcome_known": (7995, 1570),
+        "scored": (7709, 1530),
+        "index": (7707, 1530),
+        "event_in_window": (4, 4),
     },
 }
 

@@ -103,7 +103,7 @@ def test_every_published_number_agrees_with_duckdb(run_once, tmp_path):
     assert finished.status == 0, finished.err
     assert "outside the plausible range" in finished.out
     assert_same_tables(on_duckdb, out)
-    assert {path.name for path in out.iterdir()} <= {".lock", "warehouse.duckdb"}
+    assert {path.name for path in out.iterdir()} <= {".lock", "warehouse.duckdb", "releases", "refresh_attempts.jsonl"}
 
 
 @needs_spark
