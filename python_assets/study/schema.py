@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from math import inf
 from pathlib import Path
-from typing import Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 from zlib import crc32
 
-from pydantic import Field, PrivateAttr, model_validator
+from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
 from sepsimart.python_assets.errors import did_you_mean
 from sepsimart.python_assets.frozen.agreement import contradictions
@@ -28,7 +28,7 @@ from sepsimart.python_assets.study.marker_rules import marker_problems
 from sepsimart.python_assets.study.models import Models
 from sepsimart.python_assets.study.notify import Addresses
 from sepsimart.python_assets.study.paper_analyses import Baselines, Kinetics, Robustness
-from sepsimart.python_assets.study.section import Name, Names, Section
+from sepsimart.python_assets.study.section import Name, Names, Section, as_list
 from sepsimart.python_assets.study.settings import (
     Cron,
     Gates,
@@ -75,7 +75,7 @@ class Study(Section):
     gates: Gates = Gates()
     resources: Resources = Resources()
     releases: Releases = Releases()
-    export: list[Export] = []
+    export: Annotated[list[Export], BeforeValidator(as_list)] = []
     """Where each release is exported to."""
     notify: Addresses = Field([], repr=False)
     """Apprise addresses to tell of a blocked or failed refresh, of recovery and of new drift."""

@@ -2,6 +2,7 @@ import pytest
 
 from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.study.loading import load_study
+from tests.support.studies import write_study
 
 STUDY = """\
 name: Zürich
@@ -48,3 +49,8 @@ def test_refusals(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause) as refused:
         load_study(tmp_path / "study.yml")
     assert "secret" not in str(refused.value)
+
+
+def test_a_single_export_needs_no_list(tmp_path):
+    [export] = load_study(write_study(tmp_path, "id", export={"to": "shared", "shareable": True})).export
+    assert (export.to, export.shareable) == ("shared", True)
