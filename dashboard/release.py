@@ -56,7 +56,8 @@ class Release:
     @property
     def has_survival(self) -> bool:
         """It followed some stay."""
-        return bool((self.table("survival_accounting", disposition="analysed")["n_stays"] != 0).any())
+        analysed = self.table("survival_accounting", disposition="analysed")
+        return self.has_outcomes and bool((analysed["n_stays"] != 0).any())
 
     @cached_property
     def scorers(self) -> pd.DataFrame:

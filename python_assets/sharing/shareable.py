@@ -154,6 +154,15 @@ RULES: dict[str, Rule] = {
 }
 
 
+def _without_zeros(shared: pd.DataFrame, table: str) -> pd.DataFrame:
+    """Of a few patients, even an empty group tells where they are. That nothing was fitted or judged does not."""
+    counts = shared.filter(regex="^n_")
+    is_hidden = counts == 0
+    if table == "sample_accounting":
+        is_hidden.loc[shared["analysis_set"].isin(("training", "outcome_known")), "n_stays"] = False
+    return shared.assign(**counts.mask(is_hidden))
+
+
 def shareable_tables(tables: Tables) -> dict[str, pd.DataFrame]:
     """The shareable form of each table that has one. Each keeps its columns and gains `is_suppressed`."""
     source, form = Source(tables), {}
@@ -163,8 +172,7 @@ def shareable_tables(tables: Tables) -> dict[str, pd.DataFrame]:
             continue
         published, shared = source.read(name), rule(source.read(name), source)
         if source.n_stays < source.limit:
-            # Of a few patients, even an empty group tells where they are.
-            shared = shared.assign(**shared.filter(regex="^n_").mask(lambda counts: counts == 0))
+            shared = _without_zeros(shared, name)
         if FLAG not in shared:
             columns = shared.columns.intersection(published.columns)
             shared[FLAG] = (shared[columns].isna() & published.loc[shared.index, columns].notna()).any(axis=1)
