@@ -5,7 +5,7 @@ from time import perf_counter
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from sepsimart.python_assets.evaluation.bootstrap import Draws, Ranking
+from sepsimart.python_assets.stats.bootstrap import Draws, Ranking
 
 N_STAYS, N_DRAWS, SEED = 8_000, 1_000, 42
 TARGET = 25

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import yaml
 
+from sepsimart.python_assets.inputs.synthetic.demos import demo_template
+from sepsimart.python_assets.inputs.synthetic.index_cohort import index_cohort
 from sepsimart.python_assets.study.loading import load_study
-from sepsimart.python_assets.synthetic.demos import demo_template
-from sepsimart.python_assets.synthetic.index_cohort import index_cohort
 
 PANEL = load_study(demo_template("index")).panel
 READINGS_PER_STAY = 50

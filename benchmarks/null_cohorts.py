@@ -5,13 +5,13 @@ import sys
 import numpy as np
 import pandas as pd
 
-from sepsimart.python_assets.evaluation.chance import beats_chance
-from sepsimart.python_assets.evaluation.delong import delong_interval
-from sepsimart.python_assets.index.scorers import EntropyIndex, EqualIndex
-from sepsimart.python_assets.scoring.cohort import Cohort
-from sepsimart.python_assets.scoring.design import draw_design
-from sepsimart.python_assets.scoring.scorer import validate
-from sepsimart.python_assets.shaped.model import ShapedIndex
+from sepsimart.python_assets.analyses.evaluation.chance import beats_chance
+from sepsimart.python_assets.inputs.cohort import Cohort
+from sepsimart.python_assets.scorers.design import draw_design
+from sepsimart.python_assets.scorers.index.scorers import EntropyIndex, EqualIndex
+from sepsimart.python_assets.scorers.scorer import validate
+from sepsimart.python_assets.scorers.shaped.model import ShapedIndex
+from sepsimart.python_assets.stats.delong import delong_interval
 from sepsimart.python_assets.study.catalogue import Marker
 from sepsimart.python_assets.study.settings import Validation
 

@@ -12,8 +12,8 @@ from sepsimart.dashboard.charts.curves import series_colours
 from sepsimart.dashboard.charts.style import INK
 from sepsimart.dashboard.stays import Stays
 from sepsimart.dashboard.wording import VALIDATIONS, note_sentences
-from sepsimart.orchestration.tables import declared_tables
 from sepsimart.python_assets.verdicts import best_reference, headline_validation
+from sepsimart.python_assets.warehouse.tables import declared_tables
 
 _KINDS = ("index", "learner", "comparator", "baseline", "marker", "twin")
 _UNITS = {"10^9/L": "×10⁹/L", "C": "°C", "umol/L": "µmol/L", "ratio": "", "pH": "", "fraction": ""}

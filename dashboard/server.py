@@ -7,7 +7,7 @@ from pathlib import Path
 from sepsimart.dashboard.charts.style import BLUE, INK
 from sepsimart.orchestration.access import choose_token
 from sepsimart.orchestration.ports import HOST, listen, print_address, serve_guarded
-from sepsimart.orchestration.workspace import WAREHOUSE
+from sepsimart.python_assets.warehouse.workspace import WAREHOUSE
 
 # Environment variables outrank the user's own Streamlit settings files.
 _SETTINGS = {

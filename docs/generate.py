@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from sepsimart.orchestration.tables import Table, published_tables
 from sepsimart.python_assets.study.catalogue import Unit, catalogue, units_of
+from sepsimart.python_assets.warehouse.tables import Table, published_tables
 
 NOTICE = "<!-- Written by docs/generate.py from the dbt project. -->\n"
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from sepsimart.python_assets.arrays import Flags
 from sepsimart.python_assets.errors import GateError, SepsimartError
-from sepsimart.python_assets.scoring.cohort import Cohort
+from sepsimart.python_assets.inputs.cohort import Cohort
 from sepsimart.python_assets.study.schema import Study
 
 TOLERANCE = 1e-9

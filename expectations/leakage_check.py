@@ -4,8 +4,8 @@ import pandas as pd
 
 from sepsimart.expectations.check import Check, Evidence
 from sepsimart.expectations.follow_up_check import awaits_answer
-from sepsimart.python_assets.evaluation.leakage import giveaway_auroc
-from sepsimart.python_assets.index.energy import severity
+from sepsimart.python_assets.analyses.evaluation.leakage import giveaway_auroc
+from sepsimart.python_assets.scorers.index.energy import severity
 
 MAX_AUROC = 0.97
 """After rounding to two decimals. Real predictors of death or sepsis stay well below it."""

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from sepsimart.expectations.check import Check, Evidence, is_new
-from sepsimart.python_assets.frozen.inputs import listed_levels
+from sepsimart.python_assets.scorers.frozen.inputs import listed_levels
 from sepsimart.python_assets.study.settings import Gates
 
 

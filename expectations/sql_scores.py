@@ -5,8 +5,8 @@ import pandas as pd
 
 from sepsimart.expectations.check import TOLERANCE, Check, Evidence, runs_index
 from sepsimart.python_assets.arrays import Floats
-from sepsimart.python_assets.index.scorers import index_readout, restore_index
-from sepsimart.python_assets.shaped.model import ShapedModel
+from sepsimart.python_assets.scorers.index.scorers import index_readout, restore_index
+from sepsimart.python_assets.scorers.shaped.model import ShapedModel
 
 
 def _index_differences(evidence: Evidence) -> pd.DataFrame:

@@ -5,8 +5,8 @@ from math import isclose
 import pandas as pd
 
 from sepsimart.expectations.check import MIN_STAYS_TO_COMPARE, Check, Evidence, is_new
-from sepsimart.python_assets.drift.distribution import Distribution, restore_distributions
-from sepsimart.python_assets.drift.unit_shift import unit_factor, unit_mistakes
+from sepsimart.python_assets.analyses.drift.distribution import Distribution, restore_distributions
+from sepsimart.python_assets.analyses.drift.unit_shift import unit_factor, unit_mistakes
 from sepsimart.python_assets.study.catalogue import find_unit, units_of
 from sepsimart.python_assets.study.schema import Study
 

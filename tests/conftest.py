@@ -10,7 +10,7 @@ from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
 from sepsimart import Warehouse
-from sepsimart.python_assets.synthetic.demos import write_demo
+from sepsimart.python_assets.inputs.synthetic.demos import write_demo
 from tests.support.cohorts import SHARED
 from tests.support.studies import reopened, run_and_keep_work
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sepsimart.python_assets.quantiles import nearest_points, rounded_quantiles, split_points, varies_enough
+from sepsimart.python_assets.stats.quantiles import nearest_points, rounded_quantiles, split_points, varies_enough
 
 
 def quantiles_of(values, patients=None):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from sepsimart.dashboard.blocks import Block, Callout, Text
-from sepsimart.orchestration.attempts.log import Attempt
+from sepsimart.python_assets.warehouse.attempts import Attempt
 
 _ENDINGS = {
     "published": "published a release",

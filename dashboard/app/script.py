@@ -13,9 +13,9 @@ from sepsimart.dashboard.app.layout import Widgets, show
 from sepsimart.dashboard.blocks import Callout, masthead_html, stylesheet
 from sepsimart.dashboard.release import whole_release
 from sepsimart.dashboard.sections.pages import SECTIONS, Section, slug
-from sepsimart.orchestration.attempts.log import read_attempts
-from sepsimart.orchestration.warehouse import DamagedError, open_warehouse
 from sepsimart.python_assets.errors import FolderBusyError, SepsimartError, without_data
+from sepsimart.python_assets.warehouse.attempts import read_attempts
+from sepsimart.python_assets.warehouse.connection import DamagedError, open_warehouse
 
 _POLL_SECONDS = 3
 

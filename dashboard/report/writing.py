@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from sepsimart.dashboard.report.document import report_html
-from sepsimart.orchestration.exporting.contents import read_contents
-from sepsimart.orchestration.releases import open_release
-from sepsimart.orchestration.workspace import WAREHOUSE
+from sepsimart.orchestration.exports.contents import read_contents
+from sepsimart.orchestration.releases.kept import open_release
 from sepsimart.python_assets.disk import write_whole
 from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.warehouse.workspace import WAREHOUSE
 
 
 def write_report(out: Path, path: Path) -> str:

@@ -12,11 +12,11 @@ import duckdb
 import pyarrow as pa
 from pyspark.sql import SparkSession
 
-from sepsimart.orchestration.dbt_runner import Outcome, dbt_build, manifest_json
+from sepsimart.orchestration.definitions.dbt_runner import Outcome, dbt_build, manifest_json
 from sepsimart.orchestration.spark.landing import SparkLanding
 from sepsimart.orchestration.spark.session import spark_session
-from sepsimart.orchestration.tables import declared_tables
-from sepsimart.python_assets.landing.database import DuckDBLanding
+from sepsimart.python_assets.inputs.landing.database import DuckDBLanding
+from sepsimart.python_assets.warehouse.tables import declared_tables
 
 LANDED_IN_SPARK = ("raw_stays", "raw_stay_cells", "raw_readings")
 _SPARK_TYPES = {"varchar": "string", "timestamp": "timestamp_ntz"}

@@ -13,14 +13,14 @@ from pyspark.sql import Column, DataFrame, SparkSession, types
 from pyspark.sql import functions as sql
 
 from sepsimart.python_assets.errors import InputError
-from sepsimart.python_assets.landing.database import DuckDBLanding
+from sepsimart.python_assets.inputs.landing.database import DuckDBLanding
+from sepsimart.python_assets.inputs.reading.cells import SPACES, looks_grouped
+from sepsimart.python_assets.inputs.reading.files import InputFile, find_files
+from sepsimart.python_assets.inputs.reading.formats import PARQUET, format_of
+from sepsimart.python_assets.inputs.reading.header import Header
+from sepsimart.python_assets.inputs.reading.parquet import schema_of, zones_of
+from sepsimart.python_assets.inputs.reading.table import TextTable
 from sepsimart.python_assets.quoting import quoted
-from sepsimart.python_assets.reading.cells import SPACES, looks_grouped
-from sepsimart.python_assets.reading.files import InputFile, find_files
-from sepsimart.python_assets.reading.formats import PARQUET, format_of
-from sepsimart.python_assets.reading.header import Header
-from sepsimart.python_assets.reading.parquet import schema_of, zones_of
-from sepsimart.python_assets.reading.table import TextTable
 from sepsimart.python_assets.study.sources import Source
 
 

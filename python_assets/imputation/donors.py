@@ -15,7 +15,13 @@ from scipy.special import ndtri
 
 from sepsimart.python_assets.arrays import Floats, Ints
 from sepsimart.python_assets.imputation.variable import Variable
-from sepsimart.python_assets.quantiles import MIN_PATIENTS, NORMAL_STEPS, Quantiles, rounded_quantiles, varies_enough
+from sepsimart.python_assets.stats.quantiles import (
+    MIN_PATIENTS,
+    NORMAL_STEPS,
+    Quantiles,
+    rounded_quantiles,
+    varies_enough,
+)
 
 MAX_DONORS = 1000
 _RANKS = (np.arange(MAX_DONORS) + 0.5) / MAX_DONORS

@@ -9,8 +9,8 @@ from sepsimart.python_assets.learners.boosters import Lightgbm, Xgboost
 from sepsimart.python_assets.learners.ebm import Ebm
 from sepsimart.python_assets.learners.learner import Learner, Parameters
 from sepsimart.python_assets.learners.logistic import Logistic
-from sepsimart.python_assets.scoring.decision import Decision
-from sepsimart.python_assets.scoring.scorer import Kind
+from sepsimart.python_assets.scorers.scorer import Kind
+from sepsimart.python_assets.stats.decision import Decision
 from sepsimart.python_assets.study.models import LearnerName
 
 LEARNERS: dict[LearnerName, Learner] = {

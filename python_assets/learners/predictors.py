@@ -10,8 +10,8 @@ import pandas as pd
 from sepsimart.python_assets.arrays import Flags, Floats, Ints
 from sepsimart.python_assets.imputation.donors import without_rare_values
 from sepsimart.python_assets.imputation.variable import Variable, encode
-from sepsimart.python_assets.quantiles import MIN_PATIENTS
-from sepsimart.python_assets.scoring.cohort import Cohort
+from sepsimart.python_assets.inputs.cohort import Cohort
+from sepsimart.python_assets.stats.quantiles import MIN_PATIENTS
 
 MAX_LEVELS = 50
 

@@ -8,10 +8,10 @@ import pandas as pd
 from scipy.special import expit
 
 from sepsimart.python_assets.arrays import Flags, Floats
-from sepsimart.python_assets.evaluation.repeats import clustered_variance, has_repeats
 from sepsimart.python_assets.imputation.pooling import distance_to_pooled, pool
 from sepsimart.python_assets.learners.logistic import SLIGHT_RIDGE, Logistic, standardise
 from sepsimart.python_assets.learners.predictors import Training
+from sepsimart.python_assets.stats.repeats import clustered_variance, has_repeats
 
 UNPENALISED = {"l1_ratio": 0.0, "penalty": 0.0}
 MAX_STANDARD_ERROR = 20

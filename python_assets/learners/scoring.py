@@ -9,10 +9,10 @@ import pandas as pd
 from sepsimart.python_assets.arrays import Flags, Floats, Progress, silent
 from sepsimart.python_assets.imputation.imputer import Imputer
 from sepsimart.python_assets.imputation.variable import encode
+from sepsimart.python_assets.inputs.cohort import Cohort
 from sepsimart.python_assets.learners.model import ANALYSIS_SET, LEARNERS, Model
 from sepsimart.python_assets.learners.predictors import Inputs, predictor_frame
-from sepsimart.python_assets.scoring.cohort import Cohort
-from sepsimart.python_assets.scoring.scorer import stack
+from sepsimart.python_assets.scorers.scorer import stack
 from sepsimart.python_assets.threads import quiet_and_repeatable, run_all
 
 STAYS_AT_ONCE = 5000

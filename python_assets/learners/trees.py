@@ -7,7 +7,7 @@ import numpy as np
 
 from sepsimart.python_assets.arrays import Floats, Ints
 from sepsimart.python_assets.learners.predictors import Training
-from sepsimart.python_assets.quantiles import has_enough, nearest_points
+from sepsimart.python_assets.stats.quantiles import has_enough, nearest_points
 
 COUNT_STEP = 5
 """TreeSHAP needs each leaf's size. Exact sizes of overlapping leaves could be subtracted, so they are rounded."""

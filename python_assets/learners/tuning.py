@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from sepsimart.python_assets.arrays import Flags, Floats, Progress
-from sepsimart.python_assets.evaluation.delong import auroc
 from sepsimart.python_assets.learners.learner import Learner, Parameters
 from sepsimart.python_assets.learners.predictors import Training
-from sepsimart.python_assets.scoring.decision import fit_decision
+from sepsimart.python_assets.stats.decision import fit_decision
+from sepsimart.python_assets.stats.delong import auroc
 from sepsimart.python_assets.study.models import Setting
 from sepsimart.python_assets.threads import run_all
 

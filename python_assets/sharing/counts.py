@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from sepsimart.python_assets.arrays import Flags, Floats, Ints
-from sepsimart.python_assets.evaluation.proportions import wilson_interval
+from sepsimart.python_assets.stats.proportions import wilson_interval
 
 MIN_COUNT = 10
 STEP = 5

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from sepsimart.python_assets.evaluation.sample_size import ASSUMED_NAGELKERKE_R2, max_cox_snell_r2, riley_size
+from sepsimart.python_assets.analyses.evaluation.sample_size import ASSUMED_NAGELKERKE_R2, max_cox_snell_r2, riley_size
 from sepsimart.python_assets.sharing.columns import Columns, about_variable
 from sepsimart.python_assets.sharing.counts import FLAG
 from sepsimart.python_assets.sharing.source import Source

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sepsimart.python_assets.evaluation.censoring import weights_within
-from sepsimart.python_assets.evaluation.metrics import OF_ALERTS
-from sepsimart.python_assets.evaluation.subgroups import Subgroups
+from sepsimart.python_assets.analyses.evaluation.censoring import weights_within
+from sepsimart.python_assets.analyses.evaluation.subgroups import Subgroups
 from sepsimart.python_assets.sharing import curves
 from sepsimart.python_assets.sharing.columns import (
     Columns,
@@ -22,6 +21,7 @@ from sepsimart.python_assets.sharing.columns import (
 )
 from sepsimart.python_assets.sharing.counts import FLAG, MIN_COUNT, SUPPRESSED, Group, rate, rounded
 from sepsimart.python_assets.sharing.source import Source
+from sepsimart.python_assets.stats.metrics import OF_ALERTS
 
 INTERVAL = ["estimate", "ci_low", "ci_high"]
 SCORED = ["scorer", "validation"]

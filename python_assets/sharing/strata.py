@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from sepsimart.python_assets.baselines.cut_points import band_of
-from sepsimart.python_assets.index.taxonomy import MIN_STABLE_STAYS, taxonomy_tier
-from sepsimart.python_assets.index.weights import rank_bins
+from sepsimart.python_assets.analyses.baselines.cut_points import band_of
+from sepsimart.python_assets.analyses.index.taxonomy import MIN_STABLE_STAYS, taxonomy_tier
+from sepsimart.python_assets.scorers.index.weights import rank_bins
 from sepsimart.python_assets.sharing.columns import Columns, readings
 from sepsimart.python_assets.sharing.counts import Group
 from sepsimart.python_assets.sharing.source import Source

@@ -10,8 +10,8 @@ from pydantic import ValidationError
 
 from sepsimart.python_assets.encoding import encoding_of
 from sepsimart.python_assets.errors import InputError
-from sepsimart.python_assets.frozen.agreement import fill_from_model
-from sepsimart.python_assets.frozen.file import read_model
+from sepsimart.python_assets.scorers.frozen.agreement import fill_from_model
+from sepsimart.python_assets.scorers.frozen.file import read_model
 from sepsimart.python_assets.study.schema import Study
 
 MAX_BYTES = 1 << 20

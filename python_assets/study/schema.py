@@ -12,8 +12,8 @@ from zlib import crc32
 from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
 from sepsimart.python_assets.errors import did_you_mean
-from sepsimart.python_assets.frozen.agreement import contradictions
-from sepsimart.python_assets.frozen.model import FrozenModel
+from sepsimart.python_assets.scorers.frozen.agreement import contradictions
+from sepsimart.python_assets.scorers.frozen.model import FrozenModel
 from sepsimart.python_assets.study.catalogue import Marker, catalogue
 from sepsimart.python_assets.study.cohort import (
     ComparatorMapping,

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     import dagster
     import pandas as pd
 
-    from sepsimart.python_assets.index.estimator import BiologicalEnergyIndex
+    from sepsimart.python_assets.scorers.index.estimator import BiologicalEnergyIndex
 
 __all__ = [
     "BiologicalEnergyIndex",
@@ -30,12 +30,12 @@ class Warehouse:
     """The published warehouse in a study's folder. Each query reads the latest release."""
 
     def __init__(self, out: str | Path = "sepsimart-out") -> None:
-        from sepsimart.orchestration.workspace import WAREHOUSE
+        from sepsimart.python_assets.warehouse.workspace import WAREHOUSE
 
         self.path = Path(out).absolute() / WAREHOUSE
 
     def sql(self, query: str, parameters: "Sequence[object]" = ()) -> "pd.DataFrame":
-        from sepsimart.orchestration.attempts.table import open_for_query
+        from sepsimart.orchestration.releases.attempts.table import open_for_query
 
         with open_for_query(self.path, query) as connection:
             return connection.execute(query, parameters).df()
@@ -48,7 +48,7 @@ def run(
     study: str | Path, out: str | Path = "sepsimart-out", *, force: bool = False, allow_shrink: bool = False
 ) -> Warehouse:
     """Refresh and publish a study, as `sepsimart run` does. What stops it raises a `SepsimartError`."""
-    from sepsimart.orchestration.refresh import refresh
+    from sepsimart.orchestration.definitions.refresh import refresh
 
     refresh(Path(study), Path(out), force=force, allow_shrink=allow_shrink)
     return Warehouse(out)
@@ -56,8 +56,8 @@ def run(
 
 def dagster_definitions(study: str | Path, out: str | Path = "sepsimart-out") -> "dagster.Definitions":
     """A study's assets, checks, job, schedule and sensor, to merge into a Dagster deployment of your own."""
-    from sepsimart.orchestration.refresh import load_or_report
-    from sepsimart.orchestration.schedules import scheduled_definitions
+    from sepsimart.orchestration.definitions.refresh import load_or_report
+    from sepsimart.orchestration.definitions.schedules import scheduled_definitions
 
     return scheduled_definitions(load_or_report(Path(study), Path(out)), Path(out).absolute())
 
@@ -65,7 +65,7 @@ def dagster_definitions(study: str | Path, out: str | Path = "sepsimart-out") ->
 def __getattr__(name: str) -> object:
     # scikit-learn takes a second to import, which the command line should not pay.
     if name == "BiologicalEnergyIndex":
-        from sepsimart.python_assets.index.estimator import BiologicalEnergyIndex
+        from sepsimart.python_assets.scorers.index.estimator import BiologicalEnergyIndex
 
         return BiologicalEnergyIndex
     raise AttributeError(f"module 'sepsimart' has no attribute {name!r}")

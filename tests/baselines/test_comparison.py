@@ -9,11 +9,11 @@ from sklearn.model_selection import LeaveOneGroupOut, PredefinedSplit, cross_val
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from sepsimart.orchestration.tables import declared_tables
-from sepsimart.python_assets.baselines import classifiers, comparison
-from sepsimart.python_assets.baselines.comparison import Comparison, compare_baselines
-from sepsimart.python_assets.scoring.scorer import stack
+from sepsimart.python_assets.analyses.baselines import classifiers, comparison
+from sepsimart.python_assets.analyses.baselines.comparison import Comparison, compare_baselines
+from sepsimart.python_assets.scorers.scorer import stack
 from sepsimart.python_assets.study.paper_analyses import Baselines
+from sepsimart.python_assets.warehouse.tables import declared_tables
 from tests.support.cohorts import cohort_of, design_of
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning", "error::FutureWarning")

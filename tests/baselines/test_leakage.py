@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sepsimart.python_assets.baselines.classifiers import BoostedBaseline, ForestBaseline
-from sepsimart.python_assets.evaluation.delong import auroc
-from sepsimart.python_assets.scoring.scorer import validate
-from sepsimart.python_assets.shaped.model import ShapedIndex
+from sepsimart.python_assets.analyses.baselines.classifiers import BoostedBaseline, ForestBaseline
+from sepsimart.python_assets.scorers.scorer import validate
+from sepsimart.python_assets.scorers.shaped.model import ShapedIndex
+from sepsimart.python_assets.stats.delong import auroc
 from tests.support.cohorts import cohort_of, design_of
 
 MARKERS = tuple(f"m{number}" for number in range(40))

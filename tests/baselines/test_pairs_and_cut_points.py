@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from sepsimart.orchestration.tables import declared_tables
-from sepsimart.python_assets.baselines.cut_points import cut_point_aurocs, cut_point_bands
-from sepsimart.python_assets.baselines.pairs import marker_pairs
+from sepsimart.python_assets.analyses.baselines.cut_points import cut_point_aurocs, cut_point_bands
+from sepsimart.python_assets.analyses.baselines.pairs import marker_pairs
+from sepsimart.python_assets.warehouse.tables import declared_tables
 from tests.support.cohorts import cohort_of, design_of
 
 pytestmark = pytest.mark.filterwarnings("error")

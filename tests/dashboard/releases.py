@@ -13,10 +13,10 @@ from sepsimart.dashboard.release import Release, whole_release
 from sepsimart.dashboard.sections import stay
 from sepsimart.dashboard.sections.pages import SECTIONS
 from sepsimart.dashboard.stays import Filters
-from sepsimart.orchestration.exporting.contents import published_table
-from sepsimart.orchestration.warehouse import open_warehouse
+from sepsimart.orchestration.exports.contents import published_table
+from sepsimart.python_assets.inputs.synthetic.demos import write_demo
 from sepsimart.python_assets.sharing.shareable import shareable_tables
-from sepsimart.python_assets.synthetic.demos import write_demo
+from sepsimart.python_assets.warehouse.connection import open_warehouse
 from tests.learners.admission import TINY
 
 SCRIPT, FORMULA, MARKDOWN = "<script>alert(1)</script>", "=1+1", "![a](leak.png) **b**"

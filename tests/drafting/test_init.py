@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 
 from sepsimart.orchestration.cli import main
-from sepsimart.python_assets.drafting.markers import match_markers
-from sepsimart.python_assets.drafting.sample import Column
 from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.inputs.drafting.markers import match_markers
+from sepsimart.python_assets.inputs.drafting.sample import Column
 from sepsimart.python_assets.study.catalogue import catalogue
 from sepsimart.python_assets.study.loading import load_study
 from tests.support.cohorts import SHARED, needs_real_cohorts

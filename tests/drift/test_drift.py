@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sepsimart.python_assets.drift.distribution import Distribution, distribution_tables, restore_distributions
-from sepsimart.python_assets.drift.latest import latest_by_arrival, latest_by_date
-from sepsimart.python_assets.drift.stability import drift_tables, missing_rate_change, stability_index
-from sepsimart.python_assets.drift.unit_shift import unit_factor
+from sepsimart.python_assets.analyses.drift.distribution import Distribution, distribution_tables, restore_distributions
+from sepsimart.python_assets.analyses.drift.latest import latest_by_arrival, latest_by_date
+from sepsimart.python_assets.analyses.drift.stability import drift_tables, missing_rate_change, stability_index
+from sepsimart.python_assets.analyses.drift.unit_shift import unit_factor
 from tests.frozen.hospital import MARKERS, stays
 
 

@@ -4,8 +4,8 @@ import pytest
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
-from sepsimart.python_assets.drift.periods import calendar, period_metrics
-from sepsimart.python_assets.evaluation.sample import Sample
+from sepsimart.python_assets.analyses.drift.periods import calendar, period_metrics
+from sepsimart.python_assets.stats.sample import Sample
 
 
 @pytest.mark.parametrize(("per_month", "period", "start"), [(40, "month", "2024-02-01"), (38, "quarter", "2024-01-01")])

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from sepsimart.python_assets.evaluation.baseline_table import baseline_tables
+from sepsimart.python_assets.analyses.evaluation.baseline_table import baseline_tables
 from tests.support.cohorts import cohort_of, design_of
 from tests.support.scores import A, B, Y
 

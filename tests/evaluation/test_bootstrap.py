@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from sklearn.metrics import average_precision_score, brier_score_loss, f1_score, roc_auc_score
 
-from sepsimart.python_assets.evaluation import bootstrap
-from sepsimart.python_assets.evaluation.bootstrap import Draws
-from sepsimart.python_assets.evaluation.overall import overall_metrics
+from sepsimart.python_assets.stats import bootstrap
+from sepsimart.python_assets.stats.bootstrap import Draws
+from sepsimart.python_assets.stats.overall import overall_metrics
 from tests.support.scores import PATIENT, A, B, Y, sample_of
 
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.null_cohorts import out_of_fold_verdict, synthetic_cohort
-from sepsimart.python_assets.evaluation.chance import _shuffled, beats_chance
+from sepsimart.python_assets.analyses.evaluation.chance import _shuffled, beats_chance
 from tests.support.cohorts import cohort_of
 from tests.support.scores import PATIENT, A, Y, uniform
 

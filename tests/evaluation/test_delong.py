@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import ndtr
 
-from sepsimart.python_assets.evaluation.delong import delong_interval, delong_test, delong_variance
+from sepsimart.python_assets.stats.delong import delong_interval, delong_test, delong_variance
 from tests.support.scores import PATIENT, A, B, Y
 
 

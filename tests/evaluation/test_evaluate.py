@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from sepsimart.orchestration.tables import declared_tables
-from sepsimart.python_assets.evaluation import evaluate
-from sepsimart.python_assets.evaluation.comparisons import holm, planned_pairs
-from sepsimart.python_assets.evaluation.delong import auroc
-from sepsimart.python_assets.evaluation.evaluate import Evaluation
-from sepsimart.python_assets.evaluation.subgroups import Subgroups
+from sepsimart.python_assets.analyses.evaluation import evaluate
+from sepsimart.python_assets.analyses.evaluation.comparisons import holm, planned_pairs
+from sepsimart.python_assets.analyses.evaluation.evaluate import Evaluation
+from sepsimart.python_assets.analyses.evaluation.subgroups import Subgroups
+from sepsimart.python_assets.stats.delong import auroc
+from sepsimart.python_assets.warehouse.tables import declared_tables
 from tests.support.cohorts import cohort_of
 from tests.support.scores import PATIENT, A, B, Y, uniform
 

@@ -5,12 +5,12 @@ import pytest
 from scipy.special import expit
 from sklearn.metrics import roc_curve
 
-from sepsimart.python_assets.evaluation.bootstrap import Draws
-from sepsimart.python_assets.evaluation.calibration import calibration_metrics
-from sepsimart.python_assets.evaluation.curves import curve_points, decision_curve
-from sepsimart.python_assets.evaluation.estimate import Z_95
-from sepsimart.python_assets.evaluation.metrics import METRICS, OF_ALERTS, OF_PROBABILITIES, judge
-from sepsimart.python_assets.evaluation.proportions import wilson_interval
+from sepsimart.python_assets.stats.bootstrap import Draws
+from sepsimart.python_assets.stats.calibration import calibration_metrics
+from sepsimart.python_assets.stats.curves import curve_points, decision_curve
+from sepsimart.python_assets.stats.estimate import Z_95
+from sepsimart.python_assets.stats.metrics import METRICS, OF_ALERTS, OF_PROBABILITIES, judge
+from sepsimart.python_assets.stats.proportions import wilson_interval
 from tests.support.scores import PATIENT, A, B, P, Y, sample_of
 
 INTERVAL = ["estimate", "ci_low", "ci_high"]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from sepsimart.python_assets.evaluation.rankings import rank_scorers
+from sepsimart.python_assets.analyses.evaluation.rankings import rank_scorers
 from tests.support.scores import A, Y, sample_of, uniform
 
 

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from sepsimart.python_assets.evaluation.delong import delong_test, delong_variance
-from sepsimart.python_assets.evaluation.metrics import judge
-from sepsimart.python_assets.scoring.decision import fit_decision
+from sepsimart.python_assets.stats.decision import fit_decision
+from sepsimart.python_assets.stats.delong import delong_test, delong_variance
+from sepsimart.python_assets.stats.metrics import judge
 from tests.support.cohorts import SHARED, needs_real_cohorts
 from tests.support.scores import sample_of
 

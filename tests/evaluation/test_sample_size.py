@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sepsimart.python_assets.evaluation.sample_size import max_cox_snell_r2, riley_size, sample_sizes
+from sepsimart.python_assets.analyses.evaluation.sample_size import max_cox_snell_r2, riley_size, sample_sizes
 from tests.support.cohorts import cohort_of
 
 

@@ -12,9 +12,9 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
-from sepsimart.orchestration.exporting import contents, folder, workbook
-from sepsimart.orchestration.tables import published_tables
+from sepsimart.orchestration.exports import contents, folder, workbook
 from sepsimart.python_assets.sharing.shareable import RULES, WITHHELD
+from sepsimart.python_assets.warehouse.tables import published_tables
 from tests.support.commands import sepsimart
 from tests.support.warehouses import HOSTILE, write_warehouse
 

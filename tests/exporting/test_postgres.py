@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from sepsimart.orchestration.exporting.contents import Stamp
-from sepsimart.orchestration.exporting.export import export as export_release
-from sepsimart.orchestration.exporting.postgres import Schema
-from sepsimart.orchestration.tables import published_tables
+from sepsimart.orchestration.exports.contents import Stamp
+from sepsimart.orchestration.exports.export import export as export_release
+from sepsimart.orchestration.exports.postgres import Schema
+from sepsimart.python_assets.warehouse.tables import published_tables
 from tests.support.commands import sepsimart
 from tests.support.postgres import postgres  # noqa: F401
 from tests.support.warehouses import HOSTILE, write_warehouse

@@ -5,10 +5,10 @@ import stat
 
 import pytest
 
-from sepsimart.orchestration.tables import declared_tables, published_tables
 from sepsimart.python_assets.errors import InputError
-from sepsimart.python_assets.frozen.file import checksum, read_model, write_model
-from sepsimart.python_assets.frozen.states import COLUMNS
+from sepsimart.python_assets.scorers.frozen.file import checksum, read_model, write_model
+from sepsimart.python_assets.scorers.frozen.states import COLUMNS
+from sepsimart.python_assets.warehouse.tables import declared_tables, published_tables
 from tests.frozen.hospital import FORMAT_1
 
 TEXT = (FORMAT_1 / "model.json").read_text()

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sepsimart.python_assets.frozen.linkage import link
-from sepsimart.python_assets.frozen.recognition import recognise
+from sepsimart.python_assets.scorers.frozen.linkage import link
+from sepsimart.python_assets.scorers.frozen.recognition import recognise
 from tests.frozen.hospital import MARKERS, stays
 
 RICH, POOR = [*MARKERS, "age"], ["lactate", "gcs", "sodium"]

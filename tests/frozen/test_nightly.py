@@ -14,13 +14,13 @@ from sklearn.metrics import roc_auc_score
 
 from sepsimart import Warehouse
 from sepsimart.expectations.input_gate import INPUT_GATE
-from sepsimart.orchestration.refresh import open_build
-from sepsimart.orchestration.steps.last_release import describe_last_release
-from sepsimart.orchestration.training_records import find_record
+from sepsimart.orchestration.definitions.refresh import open_build
+from sepsimart.orchestration.definitions.steps.last_release import describe_last_release
+from sepsimart.orchestration.releases.training_records import find_record
 from sepsimart.python_assets.errors import InputError
-from sepsimart.python_assets.frozen.file import read_model
-from sepsimart.python_assets.frozen.recalibration import RANKING_FAILS
-from sepsimart.python_assets.frozen.recognition import TrainingRecord
+from sepsimart.python_assets.scorers.frozen.file import read_model
+from sepsimart.python_assets.scorers.frozen.recalibration import RANKING_FAILS
+from sepsimart.python_assets.scorers.frozen.recognition import TrainingRecord
 from sepsimart.python_assets.study.loading import load_study
 from tests.dashboard.releases import opened, page, titled, words
 from tests.frozen.hospital import MARKERS, OUTCOME, VARIABLES, stays

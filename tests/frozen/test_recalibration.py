@@ -5,9 +5,9 @@ import pytest
 import statsmodels.api as sm
 from scipy.special import expit, logit
 
-from sepsimart.python_assets.evaluation.sample import Sample
-from sepsimart.python_assets.frozen.recalibration import CANNOT_TELL, RANKING_FAILS, propose
-from sepsimart.python_assets.scoring.decision import Decision
+from sepsimart.python_assets.scorers.frozen.recalibration import CANNOT_TELL, RANKING_FAILS, propose
+from sepsimart.python_assets.stats.decision import Decision
+from sepsimart.python_assets.stats.sample import Sample
 
 FROZEN = Decision(-1, 2, 0)
 

@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from sepsimart import Warehouse
 from sepsimart.expectations.result_gate import RESULT_GATE
-from sepsimart.orchestration.terminal.summary import print_summary
+from sepsimart.orchestration.cli.terminal.summary import print_summary
 from tests.frozen.hospital import FORMAT_1, OUTCOME, frozen_study, stays
 from tests.learners.test_models_study import write_small_demo
 from tests.support.cohorts import SHARED, needs_real_cohorts

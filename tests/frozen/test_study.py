@@ -3,13 +3,13 @@
 import pytest
 
 from sepsimart.expectations.input_gate import INPUT_GATE
-from sepsimart.orchestration.schedules import _reloaded
+from sepsimart.orchestration.definitions.schedules import _reloaded
 from sepsimart.python_assets.errors import InputError
-from sepsimart.python_assets.frozen.file import read_model, write_model
-from sepsimart.python_assets.frozen.inputs import input_table
-from sepsimart.python_assets.landing.digest import files_digest, study_digest
-from sepsimart.python_assets.landing.study_tables import study_tables
-from sepsimart.python_assets.scoring.comparators import GivenProbability, fixed_scorers
+from sepsimart.python_assets.inputs.landing.digest import files_digest, study_digest
+from sepsimart.python_assets.inputs.landing.study_tables import study_tables
+from sepsimart.python_assets.scorers.comparators import GivenProbability, fixed_scorers
+from sepsimart.python_assets.scorers.frozen.file import read_model, write_model
+from sepsimart.python_assets.scorers.frozen.inputs import input_table
 from sepsimart.python_assets.study.loading import load_study
 from tests.frozen.hospital import FORMAT_1, MARKERS, OUTCOME, frozen_study, stays
 from tests.support.cohorts import cohort_of

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from scipy.stats import spearmanr
 from sklearn.metrics import mutual_info_score
 
-from sepsimart.python_assets.index.energy import distance_or_value
-from sepsimart.python_assets.index.model import fit_index
-from sepsimart.python_assets.index.scorers import EntropyIndex
-from sepsimart.python_assets.index.weights import marker_signals
-from sepsimart.python_assets.scoring.scorer import validate
+from sepsimart.python_assets.scorers.index.energy import distance_or_value
+from sepsimart.python_assets.scorers.index.model import fit_index
+from sepsimart.python_assets.scorers.index.scorers import EntropyIndex
+from sepsimart.python_assets.scorers.index.weights import marker_signals
+from sepsimart.python_assets.scorers.scorer import validate
 from sepsimart.python_assets.study.catalogue import Marker, catalogue
 from sepsimart.python_assets.study.settings import IndexSettings
 from tests.support.cohorts import cohort_of, design_of

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sepsimart.python_assets.index.strata import outcome_by_quintile, outcome_by_tier
-from sepsimart.python_assets.index.taxonomy import tipping_taxonomy, tipping_test
+from sepsimart.python_assets.analyses.index.strata import outcome_by_quintile, outcome_by_tier
+from sepsimart.python_assets.analyses.index.taxonomy import tipping_taxonomy, tipping_test
 
 
 def stays_of(groups):

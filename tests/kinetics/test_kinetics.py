@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sepsimart.python_assets.kinetics.change import marker_changes
-from sepsimart.python_assets.kinetics.missing import later_days, missing_later
+from sepsimart.python_assets.analyses.kinetics.change import marker_changes
+from sepsimart.python_assets.analyses.kinetics.missing import later_days, missing_later
 from sepsimart.python_assets.study.schema import Study
 from tests.support.cohorts import cohort_of
 from tests.support.scores import A, B, Y

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from sepsimart.python_assets.inputs.synthetic.admission import admission_cohort
 from sepsimart.python_assets.learners.fitting import fit_models, fitted_on
 from sepsimart.python_assets.learners.scoring import score_models
 from sepsimart.python_assets.study.models import Models
-from sepsimart.python_assets.synthetic.admission import admission_cohort
 from tests.support.cohorts import cohort_of, design_of
 
 LEARNERS = ["logistic", "ebm", "xgboost", "lightgbm"]

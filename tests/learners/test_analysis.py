@@ -8,9 +8,9 @@ from sklearn.linear_model import LogisticRegression
 
 from sepsimart.python_assets import threads
 from sepsimart.python_assets.errors import GateError
+from sepsimart.python_assets.inputs.synthetic.admission import admission_cohort
 from sepsimart.python_assets.learners import scoring
 from sepsimart.python_assets.learners.importance import dependence, importance
-from sepsimart.python_assets.synthetic.admission import admission_cohort
 from tests.learners.admission import LEARNERS, Analysis, as_cohort, stays_with_wards
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -6,10 +6,10 @@ import pytest
 from lifelines import KaplanMeierFitter
 from sklearn.metrics import roc_auc_score
 
-from sepsimart.python_assets.baselines.comparison import compare_baselines
+from sepsimart.python_assets.analyses.baselines.comparison import compare_baselines
 from sepsimart.python_assets.learners.fitting import fit_models
 from sepsimart.python_assets.learners.scoring import score_models
-from sepsimart.python_assets.shaped.validation import validate_shaped
+from sepsimart.python_assets.scorers.shaped.validation import validate_shaped
 from sepsimart.python_assets.study.models import Models
 from sepsimart.python_assets.study.paper_analyses import Baselines
 from sepsimart.python_assets.study.settings import IndexSettings

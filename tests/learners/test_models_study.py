@@ -6,10 +6,10 @@ import pytest
 import yaml
 
 from sepsimart import Warehouse
-from sepsimart.orchestration.steps import models
-from sepsimart.orchestration.tables import published_tables
+from sepsimart.orchestration.definitions.steps import models
+from sepsimart.python_assets.inputs.synthetic.demos import write_demo
 from sepsimart.python_assets.learners.scoring import score_models
-from sepsimart.python_assets.synthetic.demos import write_demo
+from sepsimart.python_assets.warehouse.tables import published_tables
 from tests.learners.admission import LEARNERS, TINY
 from tests.support.studies import reopened
 

@@ -17,8 +17,8 @@ from sepsimart.python_assets.learners.fitting import fit_models
 from sepsimart.python_assets.learners.model import LEARNERS
 from sepsimart.python_assets.learners.predictors import Inputs, Training
 from sepsimart.python_assets.learners.trees import Branch
-from sepsimart.python_assets.quantiles import rounded_quantiles, split_points
-from sepsimart.python_assets.shaped.validation import validate_shaped
+from sepsimart.python_assets.scorers.shaped.validation import validate_shaped
+from sepsimart.python_assets.stats.quantiles import rounded_quantiles, split_points
 from sepsimart.python_assets.study.models import Models
 from sepsimart.python_assets.study.settings import IndexSettings
 from tests.learners.admission import TINY

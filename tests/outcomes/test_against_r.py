@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sepsimart.python_assets.evaluation.bootstrap import Draws
-from sepsimart.python_assets.evaluation.censoring import weights_within
-from sepsimart.python_assets.evaluation.delong import delong_test
-from sepsimart.python_assets.evaluation.evaluate import Evaluation
-from sepsimart.python_assets.evaluation.metrics import judge
-from sepsimart.python_assets.index.strata import outcome_by_quintile
-from sepsimart.python_assets.index.taxonomy import tipping_test
-from sepsimart.python_assets.survival.curves import aalen_johansen, log_rank
-from sepsimart.python_assets.survival.follow_up import FollowUp, followed
+from sepsimart.python_assets.analyses.evaluation.censoring import weights_within
+from sepsimart.python_assets.analyses.evaluation.evaluate import Evaluation
+from sepsimart.python_assets.analyses.index.strata import outcome_by_quintile
+from sepsimart.python_assets.analyses.index.taxonomy import tipping_test
+from sepsimart.python_assets.analyses.survival.curves import aalen_johansen, log_rank
+from sepsimart.python_assets.analyses.survival.follow_up import FollowUp, followed
+from sepsimart.python_assets.stats.bootstrap import Draws
+from sepsimart.python_assets.stats.delong import delong_test
+from sepsimart.python_assets.stats.metrics import judge
 from tests.support.scores import CAUSE, DAYS, PATIENT, A, B, P, sample_of
 from tests.support.studies import staged, write_study
 

@@ -8,9 +8,10 @@ import time
 from importlib import import_module
 from pathlib import Path
 
-from sepsimart.orchestration import publishing, releases
 from sepsimart.orchestration.cli import main
-from sepsimart.orchestration.dbt_runner import manifest_json
+from sepsimart.orchestration.definitions.dbt_runner import manifest_json
+from sepsimart.orchestration.releases import kept as releases
+from sepsimart.orchestration.releases import publishing
 
 STUDY, OUT = sys.argv[1], Path(sys.argv[2])
 # The moments of publishing are too short to hit by the clock: die before or after one of these calls.
@@ -57,7 +58,7 @@ def published():
 
 
 if __name__ == "__main__":
-    for heavy in ("great_expectations", "sepsimart.orchestration.job"):
+    for heavy in ("great_expectations", "sepsimart.orchestration.definitions.job"):
         import_module(heavy)
     manifest_json()
     run, start = ["run", STUDY, "--force"], time.monotonic()

@@ -12,10 +12,10 @@ import pytest
 import sepsimart as library
 from sepsimart import InputError, Warehouse
 from sepsimart.dashboard.app.freshness import banner
-from sepsimart.orchestration import refresh
-from sepsimart.orchestration.attempts.log import Attempt
-from sepsimart.orchestration.schedules import QUIET_SECONDS, watch_inputs
-from sepsimart.orchestration.workspace import hold_folder
+from sepsimart.orchestration.definitions import refresh
+from sepsimart.orchestration.definitions.schedules import QUIET_SECONDS, watch_inputs
+from sepsimart.python_assets.warehouse.attempts import Attempt
+from sepsimart.python_assets.warehouse.workspace import hold_folder
 from tests.dashboard.releases import words
 from tests.support.commands import sepsimart
 
@@ -24,7 +24,7 @@ SHOWN = ("20250101-023000-000", datetime(2025, 1, 1, 2, 30))
 WAITING_RUN = """
 import sys
 from pathlib import Path
-from sepsimart.orchestration.refresh import open_refresh
+from sepsimart.orchestration.definitions.refresh import open_refresh
 with open_refresh(*map(Path, sys.argv[1:])):
     print("running", flush=True)
     sys.stdin.read()

@@ -6,10 +6,10 @@ import dagster as dg
 import pytest
 
 import sepsimart
-from sepsimart.orchestration import dbt_runner
-from sepsimart.orchestration.schedules import QUIET_SECONDS, watch_inputs
-from sepsimart.orchestration.tables import PACKAGE, declared_tables
+from sepsimart.orchestration.definitions import dbt_runner
+from sepsimart.orchestration.definitions.schedules import QUIET_SECONDS, watch_inputs
 from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.warehouse.tables import PACKAGE, declared_tables
 from tests.support.studies import plain_stays, write_study
 
 pytestmark = pytest.mark.xdist_group("graph")

@@ -11,9 +11,9 @@ from filelock import FileLock
 
 from sepsimart import Warehouse
 from sepsimart.dashboard.sections.pages import SECTIONS
-from sepsimart.orchestration import older_formats
-from sepsimart.orchestration.tables import Column, Table, published_tables
-from sepsimart.orchestration.warehouse import FORMAT_VERSION, open_warehouse
+from sepsimart.python_assets.warehouse import older_formats
+from sepsimart.python_assets.warehouse.connection import FORMAT_VERSION, open_warehouse
+from sepsimart.python_assets.warehouse.tables import Column, Table, published_tables
 from tests.dashboard.releases import opened, page
 from tests.support.commands import SEPSIMART, sepsimart
 from tests.support.warehouses import write_warehouse

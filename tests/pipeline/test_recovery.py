@@ -7,10 +7,10 @@ import duckdb
 import pytest
 
 from sepsimart import Warehouse
-from sepsimart.orchestration import build
-from sepsimart.orchestration.refresh import open_refresh
-from sepsimart.orchestration.releases import next_release_id, prune, read_release
-from sepsimart.orchestration.warehouse import DamagedError
+from sepsimart.orchestration.definitions import build
+from sepsimart.orchestration.definitions.refresh import open_refresh
+from sepsimart.orchestration.releases.kept import next_release_id, prune, read_release
+from sepsimart.python_assets.warehouse.connection import DamagedError
 from tests.support.commands import sepsimart
 
 HEADERS = 3 * 4096

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from sepsimart import Warehouse
-from sepsimart.orchestration.releases import prune
-from sepsimart.orchestration.workspace import hold_folder
+from sepsimart.orchestration.releases.kept import prune
+from sepsimart.python_assets.warehouse.workspace import hold_folder
 from tests.support.commands import sepsimart
 from tests.support.studies import plain_stays, write_study
 
@@ -167,7 +167,7 @@ def test_a_held_folder_refuses_a_second_run(nights, out):
 
 
 def test_an_input_that_changes_while_it_is_read(nights, out, tmp_path, monkeypatch):
-    from sepsimart.orchestration.steps import landing
+    from sepsimart.orchestration.definitions.steps import landing
 
     study, land_files = write_study(tmp_path, plain_stays()), landing.land_files
 
@@ -183,9 +183,9 @@ def test_an_input_that_changes_while_it_is_read(nights, out, tmp_path, monkeypat
 
 
 def test_our_own_fault_does_not_quote_the_data(nights, out, tmp_path, monkeypatch):
-    from sepsimart.orchestration.job import execute
-    from sepsimart.orchestration.refresh import open_build
-    from sepsimart.orchestration.steps import landing
+    from sepsimart.orchestration.definitions.job import execute
+    from sepsimart.orchestration.definitions.refresh import open_build
+    from sepsimart.orchestration.definitions.steps import landing
     from sepsimart.python_assets.study.loading import load_study
 
     monkeypatch.delenv("SEPSIMART_DEBUG", raising=False)

@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 import sepsimart
-from sepsimart.orchestration.tables import PACKAGE
-from sepsimart.python_assets.landing import digest
+from sepsimart.python_assets.inputs.landing import digest
+from sepsimart.python_assets.warehouse.tables import PACKAGE
 from tests.support.studies import staged
 
 THEIR_SETTINGS = {

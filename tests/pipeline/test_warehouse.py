@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from sepsimart import Warehouse
-from sepsimart.orchestration.tables import published_tables
-from sepsimart.orchestration.warehouse import open_warehouse
+from sepsimart.python_assets.warehouse.connection import open_warehouse
+from sepsimart.python_assets.warehouse.tables import published_tables
 from tests.support.commands import sepsimart
 from tests.support.studies import OUTCOME, PLAIN_MARKERS, plain_stays, write_study
 

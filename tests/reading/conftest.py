@@ -2,7 +2,7 @@ import duckdb
 import pytest
 
 from sepsimart.python_assets.errors import InputError
-from sepsimart.python_assets.reading.table import read_table
+from sepsimart.python_assets.inputs.reading.table import read_table
 from sepsimart.python_assets.study.sources import Source
 
 

@@ -3,7 +3,7 @@ import gzip
 import pyarrow.parquet as pq
 import pytest
 
-from sepsimart.python_assets.reading import delimited
+from sepsimart.python_assets.inputs.reading import delimited
 
 HEADER = "id,name,lactate,died\n"
 ROWS = "P001,Zoë Müller,2.5,no\nP002,Ann Lee,,yes\nP003,Bo Wu,<0.5,no\nP004,Al Roe,11,yes\n"

@@ -11,10 +11,10 @@ import pyarrow.parquet as pq
 import pyreadstat
 import pytest
 
-from sepsimart.orchestration.refresh import open_build
-from sepsimart.orchestration.steps.landing import land
-from sepsimart.python_assets.reading import statistical, workbook
-from sepsimart.python_assets.reading.table import input_files
+from sepsimart.orchestration.definitions.refresh import open_build
+from sepsimart.orchestration.definitions.steps.landing import land
+from sepsimart.python_assets.inputs.reading import statistical, workbook
+from sepsimart.python_assets.inputs.reading.table import input_files
 from sepsimart.python_assets.study.loading import load_study
 from sepsimart.python_assets.study.sources import Source
 from tests.support.postgres import postgres  # noqa: F401

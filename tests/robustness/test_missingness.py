@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from sepsimart.python_assets.robustness.missingness import missingness, severity_score
+from sepsimart.python_assets.analyses.robustness.missingness import missingness, severity_score
 from tests.support.cohorts import cohort_of
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sepsimart import Warehouse
-from sepsimart.python_assets.index.model import fit_index
+from sepsimart.python_assets.scorers.index.model import fit_index
 from sepsimart.python_assets.study.loading import load_study
 from tests.support.studies import plain_stays, write_study
 

@@ -2,15 +2,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sepsimart.orchestration.tables import declared_tables
-from sepsimart.python_assets.index.model import fit_index
-from sepsimart.python_assets.index.scorers import EntropyIndex, out_of_sample_index
-from sepsimart.python_assets.robustness import variants as variants_module
-from sepsimart.python_assets.robustness.stability import changes, count_changes
-from sepsimart.python_assets.robustness.twins import ImputedIndex, IndexTwin, IndexWithout
-from sepsimart.python_assets.robustness.variants import Variants, stack_tables
-from sepsimart.python_assets.scoring.scorer import validate
+from sepsimart.python_assets.analyses.robustness import variants as variants_module
+from sepsimart.python_assets.analyses.robustness.stability import changes, count_changes
+from sepsimart.python_assets.analyses.robustness.twins import ImputedIndex, IndexTwin, IndexWithout
+from sepsimart.python_assets.analyses.robustness.variants import Variants, stack_tables
+from sepsimart.python_assets.scorers.index.model import fit_index
+from sepsimart.python_assets.scorers.index.scorers import EntropyIndex, out_of_sample_index
+from sepsimart.python_assets.scorers.scorer import validate
 from sepsimart.python_assets.study.settings import IndexSettings
+from sepsimart.python_assets.warehouse.tables import declared_tables
 from tests.support.cohorts import cohort_of, design_of
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from sepsimart.python_assets.scoring.comparators import fixed_scorers
-from sepsimart.python_assets.scoring.scorer import predict
+from sepsimart.python_assets.scorers.comparators import fixed_scorers
+from sepsimart.python_assets.scorers.scorer import predict
 from sepsimart.python_assets.study.schema import Study
 from tests.support.cohorts import cohort_of
 from tests.support.studies import OUTCOME

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from sepsimart.python_assets.scoring.decision import fit_decision
+from sepsimart.python_assets.stats.decision import fit_decision
 from tests.support.scores import A, B, Y
 
 

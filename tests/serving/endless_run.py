@@ -3,9 +3,9 @@
 import hashlib
 import sys
 
-from sepsimart.orchestration import refresh
 from sepsimart.orchestration.cli import main
-from sepsimart.orchestration.steps import design
+from sepsimart.orchestration.definitions import refresh
+from sepsimart.orchestration.definitions.steps import design
 from sepsimart.python_assets.threads import run_all
 
 

@@ -12,8 +12,8 @@ import pytest
 from playwright.sync_api import expect
 
 from sepsimart import Warehouse
-from sepsimart.orchestration.schedules import QUIET_SECONDS, watch_inputs
-from sepsimart.orchestration.serving import serve
+from sepsimart.orchestration.cli.serving import serve
+from sepsimart.orchestration.definitions.schedules import QUIET_SECONDS, watch_inputs
 from tests.support.commands import sepsimart
 from tests.support.servers import client, started, wait_for, websocket_status
 from tests.support.studies import plain_stays, write_study

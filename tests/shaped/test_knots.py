@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from sepsimart.python_assets.shaped.knots import place_knots
+from sepsimart.python_assets.scorers.shaped.knots import place_knots
 
 
 def knots_of(values, patients=None):

@@ -4,12 +4,12 @@ import pytest
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from sepsimart.python_assets.evaluation.delong import auroc
-from sepsimart.python_assets.index.scorers import EntropyIndex
-from sepsimart.python_assets.scoring.scorer import validate
-from sepsimart.python_assets.shaped import basis, ridge
-from sepsimart.python_assets.shaped.knots import place_knots
-from sepsimart.python_assets.shaped.model import ShapedIndex, ShapedModel
+from sepsimart.python_assets.scorers.index.scorers import EntropyIndex
+from sepsimart.python_assets.scorers.scorer import validate
+from sepsimart.python_assets.scorers.shaped import basis, ridge
+from sepsimart.python_assets.scorers.shaped.knots import place_knots
+from sepsimart.python_assets.scorers.shaped.model import ShapedIndex, ShapedModel
+from sepsimart.python_assets.stats.delong import auroc
 from tests.support.cohorts import cohort_of, design_of
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -3,7 +3,7 @@ import pytest
 
 import sepsimart
 from sepsimart.expectations.result_gate import RESULT_GATE
-from sepsimart.python_assets.shaped.model import ShapedModel
+from sepsimart.python_assets.scorers.shaped.model import ShapedModel
 from tests.support.cohorts import SHARED, needs_real_cohorts
 from tests.support.gates import judge_one
 

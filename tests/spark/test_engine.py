@@ -10,9 +10,9 @@ import pytest
 import yaml
 
 from sepsimart import InputError
-from sepsimart.orchestration.step import all_steps
-from sepsimart.orchestration.tables import declared_tables, published_tables
-from sepsimart.orchestration.warehouse import open_warehouse
+from sepsimart.orchestration.definitions.step import all_steps
+from sepsimart.python_assets.warehouse.connection import open_warehouse
+from sepsimart.python_assets.warehouse.tables import declared_tables, published_tables
 from tests.support.commands import sepsimart
 from tests.support.studies import plain_stays, staged, write_study
 
@@ -109,11 +109,11 @@ def test_every_published_number_agrees_with_duckdb(run_once, tmp_path):
 @needs_spark
 @pytest.mark.slow
 def test_a_wide_catalogue_table_lands_as_text(tmp_path):
-    from sepsimart.orchestration.refresh import open_build
+    from sepsimart.orchestration.definitions.refresh import open_build
+    from sepsimart.orchestration.definitions.steps.landing import land
     from sepsimart.orchestration.spark.engine import open_engine
     from sepsimart.orchestration.spark.landing import SparkLanding
-    from sepsimart.orchestration.steps.landing import land
-    from sepsimart.python_assets.landing.database import DuckDBLanding
+    from sepsimart.python_assets.inputs.landing.database import DuckDBLanding
     from sepsimart.python_assets.study.loading import load_study
     from sepsimart.python_assets.study.sources import Source
 

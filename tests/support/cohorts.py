@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sepsimart.python_assets.index.model import is_covered
-from sepsimart.python_assets.scoring.cohort import Cohort
-from sepsimart.python_assets.scoring.design import Design, assign_folds
+from sepsimart.python_assets.inputs.cohort import Cohort
+from sepsimart.python_assets.scorers.design import Design, assign_folds
+from sepsimart.python_assets.scorers.index.model import is_covered
 from sepsimart.python_assets.study.catalogue import Marker, catalogue
 
 SHARED = Path(__file__).parents[3] / "shared"

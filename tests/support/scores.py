@@ -13,7 +13,7 @@ d <- data.frame(days = apply(times, 1, min), cause = c(1, 2, 0)[apply(times, 1, 
 import numpy as np
 from scipy.special import expit, ndtri
 
-from sepsimart.python_assets.evaluation.sample import Sample
+from sepsimart.python_assets.stats.sample import Sample
 
 _I = np.arange(1, 241)
 

@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from sepsimart.orchestration.build import Build
-from sepsimart.orchestration.refresh import open_build
-from sepsimart.orchestration.step import all_steps
-from sepsimart.orchestration.steps.landing import land
-from sepsimart.orchestration.workspace import WORK_DATABASE
+from sepsimart.orchestration.definitions.build import Build
+from sepsimart.orchestration.definitions.refresh import open_build
+from sepsimart.orchestration.definitions.step import all_steps
+from sepsimart.orchestration.definitions.steps.landing import land
 from sepsimart.python_assets.arrays import silent
 from sepsimart.python_assets.study.loading import load_study
+from sepsimart.python_assets.warehouse.workspace import WORK_DATABASE
 
 OUTCOME = {"column": "died", "positive": ["1"], "negative": ["0"]}
 PLAIN_MARKERS = {
@@ -57,8 +57,8 @@ def write_study(folder, stays_table, measurements_table=None, **keys):
 @contextmanager
 def staged(study_file, out=None):
     """A build that has been landed and taken through dbt's first stage: what the input gate sees."""
-    from sepsimart.orchestration.dbt_runner import dbt_build, manifest_json
-    from sepsimart.orchestration.graph import dbt_stages
+    from sepsimart.orchestration.definitions.dbt_runner import dbt_build, manifest_json
+    from sepsimart.orchestration.definitions.graph import dbt_stages
 
     with open_build(load_study(study_file), out or Path(study_file).parent / "out") as build:
         land.run(build)
@@ -69,7 +69,7 @@ def staged(study_file, out=None):
 
 def run_and_keep_work(study_file, out):
     """Run the whole job, and keep its working database beside `out`, for tests that tamper with it."""
-    from sepsimart.orchestration.job import execute
+    from sepsimart.orchestration.definitions.job import execute
 
     with open_build(load_study(study_file), out) as build:
         result = execute(build)

@@ -8,7 +8,7 @@ d$patient <- i %% 53
 
 import numpy as np
 
-from sepsimart.python_assets.survival.follow_up import followed
+from sepsimart.python_assets.analyses.survival.follow_up import followed
 from tests.support.cohorts import cohort_of
 
 ROW = np.arange(1, 121)

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from sepsimart.python_assets.survival import cox
-from sepsimart.python_assets.survival.follow_up import followed
+from sepsimart.python_assets.analyses.survival import cox
+from sepsimart.python_assets.analyses.survival.follow_up import followed
 from tests.support.cohorts import cohort_of
 from tests.support.survival import AGE, DAYS, DIED, LACTATE, ROW, WARD, followed_cohort
 

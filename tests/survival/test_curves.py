@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sepsimart.python_assets.survival.curves import aalen_johansen, curve_days, landmark_days, log_rank
-from sepsimart.python_assets.survival.follow_up import FollowUp, followed, survival_accounting
-from sepsimart.python_assets.survival.strata import survival_by_stratum, thirds
+from sepsimart.python_assets.analyses.survival.curves import aalen_johansen, curve_days, landmark_days, log_rank
+from sepsimart.python_assets.analyses.survival.follow_up import FollowUp, followed, survival_accounting
+from sepsimart.python_assets.analyses.survival.strata import survival_by_stratum, thirds
 from tests.support.cohorts import cohort_of
 from tests.support.survival import ROW, WARD, followed_cohort
 

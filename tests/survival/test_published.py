@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from sepsimart import Warehouse
-from sepsimart.orchestration.steps.survival import estimate_survival, fit_cox_regression
+from sepsimart.orchestration.definitions.steps.survival import estimate_survival, fit_cox_regression
 from tests.support.cohorts import SHARED, needs_real_cohorts
 from tests.support.studies import reopened
 

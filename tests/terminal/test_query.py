@@ -1,6 +1,6 @@
 import json
 
-from sepsimart.orchestration.terminal.table import format_table
+from sepsimart.orchestration.cli.terminal.table import format_table
 from tests.support.commands import sepsimart
 
 

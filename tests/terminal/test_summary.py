@@ -3,7 +3,7 @@ import shutil
 import duckdb
 import pytest
 
-from sepsimart.orchestration.terminal.summary import print_summary
+from sepsimart.orchestration.cli.terminal.summary import print_summary
 
 
 @pytest.mark.parametrize(

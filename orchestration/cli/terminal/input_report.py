@@ -1,0 +1,82 @@
+"""What was read, and what was set aside: counts and quartiles, never a cell."""
+
+import duckdb
+
+from sepsimart.orchestration.cli.terminal.table import format_table
+from sepsimart.orchestration.definitions.build import Build
+
+# The quartiles of fewer stays would be their values.
+MIN_STAYS_FOR_SPREAD = 10
+
+
+def print_input_report(build: Build) -> None:
+    def show(title: str, sql: str) -> None:
+        result = build.connection.execute(sql)
+        headers, rows = [column[0] for column in result.description], result.fetchall()
+        if rows:
+            print(f"{title}\n{format_table(headers, rows, '  ')}\n")
+
+    print(
+        f"{build.study.name}: {cohort_sentence(build.connection)}",
+        *absent_value_sentences(build.connection, "input_checks"),
+        "",
+        sep="\n",
+    )
+    show(
+        "Read",
+        """
+        select raw_sources.description as file, n_rows as "rows", row_accounting.description as fate
+        from row_accounting join raw_sources using (source) order by source desc, status <> 'used', n_rows desc
+        """,
+    )
+    show(
+        "Variables, in canonical units",
+        f"""
+        select field as variable, role, n_stays as stays, format('{{:.0f}}%', 100 * coalesce(coverage, 0)) as coverage,
+            if(
+                n_stays < {MIN_STAYS_FOR_SPREAD} or median is null, '',
+                printf('%.4g (%.4g to %.4g) %s', median, lower_quartile, upper_quartile, unit)
+            ) as "median (quartiles)"
+        from input_quality where n_stays is not null order by role desc, field
+        """,
+    )
+    show(
+        "Set aside. An event rate far from the cohort's suggests real values: consider widening `range`.",
+        """
+        select field as variable, description as reason, n_values as cells, first_row as "first row",
+            if(n_stays = 0, '', format('{} of {} ({:.0f}%)', n_events, n_stays, 100 * event_rate))
+                as "events in these stays"
+        from issue_summary join reasons using (reason)
+        join (select source, field, reason, min(row_number) as first_row from input_issues group by all)
+            using (source, field, reason)
+        order by n_values desc, field, reason
+        """,
+    )
+
+
+def absent_value_sentences(connection: duckdb.DuckDBPyConnection, checks: str) -> list[str]:
+    """A mistyped value of `keep` would quietly leave part of the cohort out."""
+    failed = connection.execute(
+        f"select subject, observed from {checks} where name = 'listed_values_occur' and not passed"
+    )
+    return [
+        f"No row has {count:.0f} of the values under {key}. Check their spelling." for key, count in failed.fetchall()
+    ]
+
+
+def cohort_sentence(connection: duckdb.DuckDBPyConnection) -> str:
+    counts = dict(
+        connection.execute("select outcome_status, count(*) from stays group by 1 order by 2 desc, 1").fetchall()
+    )
+    [(n_patients, event_rate)] = connection.execute(
+        "select count(distinct patient_id), weighted_avg(outcome, weight) from stays"
+    ).fetchall()
+    n_stays, n_events, n_competing = sum(counts.values()), counts.pop("event", 0), counts.pop("competing", 0)
+    n_known = n_events + n_competing + counts.pop("no_event", 0)
+    known = f"{n_known:,} with a known outcome, {n_events:,} of them events"
+    if n_known:
+        known += f" ({event_rate:.0%}{', allowing for censoring' * ('censored' in counts)})"
+    if n_competing:
+        known += f" and {n_competing:,} competing events"
+    others = "".join(f"; {count:,} {status.replace('_', ' ')}" for status, count in counts.items())
+    return f"{n_stays:,} stays of {n_patients:,} patients; {known}{others}."

@@ -1,0 +1,127 @@
+"""The screen that follows a run, from the published tables alone."""
+
+import shlex
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+
+import duckdb
+
+from sepsimart.orchestration.cli.commands import DEFAULT_OUT
+from sepsimart.orchestration.cli.terminal.frozen_summary import frozen_paragraphs
+from sepsimart.orchestration.cli.terminal.input_report import absent_value_sentences, cohort_sentence
+from sepsimart.orchestration.cli.terminal.table import format_table
+from sepsimart.python_assets.verdicts import best_reference, headline_validation, verdict_sentences
+from sepsimart.python_assets.warehouse.connection import open_warehouse
+from sepsimart.python_assets.warehouse.workspace import WAREHOUSE
+
+_VALIDATIONS = {"cv": "out of fold", "holdout": "on the holdout", "external": "on stays new to the frozen model"}
+_INDEX_QUERY = "select stay_id, bei, energy_tier, tipping_marker from index_scores order by bei limit 5"
+_FROZEN_QUERY = "select stay_id, scorer, probability from scores order by probability desc limit 5"
+_MODELS_QUERY = (
+    "select scorer, metric, estimate from metrics where validation = 'holdout' and metric = 'brier' order by 3"
+)
+
+
+def print_summary(out: Path) -> None:
+    with open_warehouse(out / WAREHOUSE) as warehouse:
+        [(study, outcome, release)] = warehouse.execute(
+            "select study, outcome_name, release_id from release"
+        ).fetchall()
+        print(f"\n{study}: {outcome}")
+        for paragraph in (
+            cohort_sentence(warehouse),
+            *absent_value_sentences(warehouse, "quality_checks"),
+            *_set_aside(warehouse),
+            *_without_follow_up(warehouse),
+        ):
+            print(_wrapped(paragraph))
+        for block in _discrimination(warehouse):
+            print(f"\n{block}")
+        if paragraphs := list(frozen_paragraphs(warehouse)):
+            print("", *map(_wrapped, paragraphs), sep="\n")
+        weights = list(_weights(warehouse))
+        if weights:
+            print("", *map(_wrapped, weights), sep="\n")
+    where = "" if out == DEFAULT_OUT else f" --out {shlex.quote(str(out))}"
+    print(f"\nRelease {release} is in {out / WAREHOUSE}. Try:")
+    query = _INDEX_QUERY if weights else _FROZEN_QUERY if paragraphs else _MODELS_QUERY
+    print(f'  sepsimart sql "{query}"{where}')
+
+
+def _wrapped(paragraph: str) -> str:
+    return textwrap.fill(paragraph, 100, break_on_hyphens=False)
+
+
+def _set_aside(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
+    issues = warehouse.execute(
+        """
+        select sum(n_values), description from issue_summary join reasons using (reason)
+        group by description order by 1 desc, 2
+        """
+    ).fetchall()
+    listed = "; ".join(f"{count:,} {reason}" for count, reason in issues)
+    yield f"Set aside: {listed}. The table input_issues lists them." if issues else "No value was set aside."
+    [(n_unscored,)] = warehouse.execute("select count(*) from index_scores where bei is null").fetchall()
+    if n_unscored:
+        yield f"Stays without an index, for too few markers: {n_unscored:,}."
+
+
+def _without_follow_up(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
+    fates = dict(warehouse.execute("select disposition, n_stays from survival_accounting where n_stays > 0").fetchall())
+    if "follow_up_depends_on_outcome" in fates:
+        yield (
+            "Survival is not estimated: the stays with one outcome mostly lack follow-up, so the curves would be "
+            "wrong. Give the days, or the date, of last contact for survivors as well as those of the events."
+        )
+    elif "no_follow_up" in fates:
+        yield f"Stays left out of the survival analysis, for lack of follow-up: {fates['no_follow_up']:,}."
+
+
+def _discrimination(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
+    metrics = warehouse.execute("from metrics join scorers using (scorer) where metric = 'auroc'").df()
+    validation = headline_validation(metrics)
+    if validation != "holdout" and (metrics["validation"] == "holdout").any():
+        yield "The holdout has too few events or non-events, so the learners are not judged."
+    if validation is None:
+        yield "There are too few known outcomes to judge the scores."
+        return
+    aurocs = metrics[(metrics["validation"] == validation) & metrics["estimate"].notna()]
+    shown = aurocs["kind"].isin(["index", "learner", "comparator"]) | aurocs["scorer"].isin(
+        ["marker:sofa", best_reference(aurocs[aurocs["kind"] == "marker"])]
+    )
+    ordered = (
+        aurocs[shown]
+        .assign(is_reference=~aurocs["kind"].isin(["index", "learner"]))
+        .sort_values(["is_reference", "kind", "scorer"])
+    )
+    rows = [
+        (
+            row["scorer"],
+            row["label"],
+            _with_interval(row["estimate"], row["ci_low"], row["ci_high"]),
+            int(row["n_stays"]),
+        )
+        for row in ordered.to_dict("records")
+    ]
+    yield format_table(("scorer", "", f"AUROC {_VALIDATIONS[validation]} (95% CI)", "stays"), rows, "  ")
+    comparisons, chance_tests = (
+        warehouse.execute(f"from {table} where validation = ? order by all", [validation]).df()
+        for table in ("comparisons", "chance_tests")
+    )
+    if sentences := list(verdict_sentences(aurocs, comparisons, chance_tests)):
+        yield "\n".join(map(_wrapped, sentences))
+
+
+def _with_interval(estimate: float, low: float, high: float) -> str:
+    return f"{estimate:.3f}" + (f" ({low:.3f} to {high:.3f})" if low <= high else "")
+
+
+def _weights(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
+    weights = warehouse.execute(
+        "select marker, weight, direction_agrees from marker_weights order by 2 desc, 1"
+    ).fetchall()
+    if weights:
+        yield "Top weights: " + ", ".join(f"{marker} {weight:.0%}" for marker, weight, _ in weights[:5]) + "."
+    if against := [marker for marker, _, agrees in weights if agrees is False]:
+        yield f"Running against their declared direction in training: {', '.join(against)}."

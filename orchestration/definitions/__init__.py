@@ -1,0 +1,1 @@
+"""A study's Dagster definitions, and running them."""

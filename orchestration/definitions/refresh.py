@@ -1,0 +1,173 @@
+"""Runs a study: takes its folder, opens a build, and runs the job unless nothing has changed."""
+
+import shlex
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import duckdb
+
+from sepsimart.orchestration.definitions.build import Build
+from sepsimart.orchestration.exports.export import update_exports
+from sepsimart.orchestration.releases.attempts.report import reported, to_stderr
+from sepsimart.orchestration.releases.kept import Release, kept_files, published_release, undamaged_release
+from sepsimart.orchestration.releases.rollback import publish_again
+from sepsimart.python_assets.arrays import Progress, silent
+from sepsimart.python_assets.errors import InputError, SepsimartError, without_data
+from sepsimart.python_assets.inputs.landing.digest import code_digest, study_digest
+from sepsimart.python_assets.study.loading import load_study
+from sepsimart.python_assets.study.schema import Study
+from sepsimart.python_assets.warehouse.attempts import read_attempts
+from sepsimart.python_assets.warehouse.connection import OFFLINE
+from sepsimart.python_assets.warehouse.workspace import RELEASES, WAREHOUSE, WORK_DATABASE, hold_folder
+
+if TYPE_CHECKING:
+    from sepsimart.orchestration.spark.engine import SparkEngine
+
+
+@contextmanager
+def open_build(study: Study, out: Path, progress: Progress = silent, *, allow_shrink: bool = False) -> Iterator[Build]:
+    with hold_folder(out) as scratch, duckdb.connect(scratch / WORK_DATABASE) as connection:
+        connection.execute(f"{OFFLINE}; set enable_progress_bar = false")
+        connection.execute("set memory_limit = ?", [study.resources.memory_limit])
+        if study.resources.threads:
+            connection.execute("set threads = ?", [study.resources.threads])
+        build = Build(study, out, scratch, connection, progress, published_release(out), allow_shrink)
+        build.create_sources()
+        yield build
+
+
+def refuse_other_study(study: Study, out: Path, published: Release | None) -> None:
+    if published and published.study != study.name:
+        folder = shlex.quote(f"{out.parent / out.name}-{study.slug}")
+        raise InputError(
+            f"{out} holds the warehouse of the study {published.study!r}, and {study.name!r} would replace it. "
+            f"Use another folder, such as --out {folder}"
+        )
+
+
+@contextmanager
+def open_refresh(
+    study_file: Path,
+    out: Path,
+    progress: Progress = silent,
+    warn: Progress = to_stderr,
+    *,
+    force: bool = False,
+    allow_shrink: bool = False,
+    load: Callable[[Path], Study] = load_study,
+) -> Iterator[Build]:
+    """A build to run the job on. However it ends, it is a row of `refresh_attempts`, and `notify` is told."""
+    with reported(study_file, out, warn) as report:
+        study = load(study_file)
+        report.begin(study)
+        with open_build(study, out, progress, allow_shrink=allow_shrink) as build:
+            refuse_other_study(study, out, build.published)
+            if fault := _warehouse_fault(build):
+                warn(fault)
+                report.attempt.cause = fault
+            try:
+                build.reason_to_skip = None if force else reason_to_skip(build)
+                yield build
+            finally:
+                report.take_outcome(build)
+
+
+def load_or_report(study_file: Path, out: Path) -> Study:
+    """Dagster starts no run of a study that it cannot load. It keeps trying, so each cause is reported once."""
+    try:
+        return load_study(study_file)
+    except InputError as error:
+        if [attempt.cause for attempt in read_attempts(out)[-1:]] == [str(error)]:
+            raise
+        with reported(study_file, out, to_stderr):
+            raise
+
+
+def _warehouse_fault(build: Build) -> str | None:
+    warehouse, last = build.out / WAREHOUSE, build.published
+    if last and last.file == warehouse:
+        return None
+    history = f" The history goes on from the kept release {last.release_id}." if last else ""
+    if warehouse.exists():
+        return f"{warehouse} was damaged. When it is replaced, it is set aside in {build.out / RELEASES}.{history}"
+    return f"{warehouse} was missing.{history}" if last else None
+
+
+def reason_to_skip(build: Build) -> str | None:
+    """Why a refresh would only repeat a release, if it would. It is given only with a whole warehouse in place."""
+    previous = build.previous
+    if not previous or build.study.reads_catalogue:
+        return None
+    is_in_place = previous.file == build.out / WAREHOUSE
+    if _was_built_from(previous, build):
+        reason = f"Nothing has changed since release {previous.release_id} (inputs, study, model, version)."
+        return reason if is_in_place else None
+    later = (
+        file
+        for file in kept_files(build.out, previous.history)
+        if file.stem > previous.release_id and file.stem not in previous.history
+    )
+    rejected = next(map(undamaged_release, later), None)
+    if not rejected or not _was_built_from(rejected, build):
+        return None
+    if is_in_place:
+        return f"Nothing has changed since release {rejected.release_id}, which was rolled back."
+    publish_again(previous.file, build.out, build.folder, previous)
+    return f"Release {previous.release_id} is restored. These inputs gave {rejected.release_id}, which was rolled back."
+
+
+def refresh(
+    study_file: Path,
+    out: Path,
+    progress: Progress = silent,
+    *,
+    force: bool = False,
+    allow_shrink: bool = False,
+    spark_master: str | None = None,
+) -> Build:
+    """Build and publish a release, unless the finished build has a `reason_to_skip`.
+
+    With a `spark_master` the dbt models run on Spark; an empty one leaves the master to Spark's own settings.
+    """
+    try:
+        with open_refresh(study_file, out, progress, force=force, allow_shrink=allow_shrink) as build:
+            if build.reason_to_skip:
+                update_exports(build.study, out, progress)
+            else:
+                with _spark(build, spark_master) as build.spark:
+                    run_job(build)
+            if build.failure:
+                raise build.failure
+    except SepsimartError:
+        raise
+    except Exception as error:
+        failure = without_data(error, "Preparing the run")
+    else:
+        return build
+    raise failure
+
+
+def run_job(build: Build, *, up_to: str = "release") -> None:
+    build.progress("Starting dbt and Dagster")
+    from sepsimart.orchestration.definitions.job import execute
+
+    execute(build, up_to=up_to)
+
+
+def _spark(build: Build, master: str | None) -> "AbstractContextManager[SparkEngine | None]":
+    if master is None:
+        return nullcontext()
+    if not (find_spec("pyspark") and find_spec("dbt.adapters.spark")):
+        raise InputError("The Spark engine is not installed. In sepsimart's folder, run: pip install '.[spark]'")
+    build.progress("Starting Spark")
+    from sepsimart.orchestration.spark.engine import open_engine
+
+    return open_engine(build.connection, build.folder, master)
+
+
+def _was_built_from(release: Release, build: Build) -> bool:
+    is_same_recipe = (release.study_digest, release.code_digest) == (study_digest(build.study), code_digest())
+    return is_same_recipe and release.input_digest == build.input_digest

@@ -1,0 +1,28 @@
+"""Notes with which release each stay came. Without a time zero, that tells which stays are the latest."""
+
+import numpy as np
+
+from sepsimart.orchestration.definitions.build import Build
+from sepsimart.orchestration.definitions.step import COHORT, Tables, step
+from sepsimart.orchestration.releases.fingerprints import PUBLISHED_STAYS, WORKING_STAYS, fingerprints
+from sepsimart.orchestration.releases.kept import open_release
+from sepsimart.python_assets.scorers.frozen.linkage import link
+
+
+@step("Noting the new stays", reads=(*COHORT, "int_outcomes"), writes=("stay_arrivals",))
+def note_arrivals(build: Build) -> Tables:
+    previous, has_ids = build.previous, bool(build.study.stays.id)
+    if not previous or build.study.stays.time_zero:
+        return {}
+    stays = build.cohort.stays[["stay_id"]]
+    with open_release(previous.file) as warehouse:
+        earlier = warehouse.execute(
+            f"from {PUBLISHED_STAYS} left join stay_arrivals using (stay_id) order by position"
+        ).df()
+        if has_ids and previous.has_stay_ids:
+            rows = earlier.set_index("stay_id").index.get_indexer(stays.set_index("stay_id").index)
+        else:
+            now = fingerprints(build.connection, WORKING_STAYS, has_ids=False)
+            rows = link(fingerprints(warehouse, PUBLISHED_STAYS, has_ids=False), now)
+    came_with = np.where(rows < 0, build.release_id, earlier["release_id"].to_numpy(dtype=object)[rows])
+    return {"stay_arrivals": stays.assign(release_id=came_with).dropna()}

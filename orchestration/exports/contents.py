@@ -1,0 +1,138 @@
+"""What an export holds: every published table, or the shareable form of those that have one."""
+
+from collections.abc import Callable, Container, Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property, partial
+from pathlib import Path
+
+import duckdb
+import pandas as pd
+import pyarrow as pa
+
+from sepsimart.orchestration.exports.disclosures import shared_form
+from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.sharing.counts import FLAG, MIN_COUNT
+from sepsimart.python_assets.sharing.shareable import CHANGED_MEANINGS, RULES
+from sepsimart.python_assets.warehouse.tables import Column, Table, declared_tables, published_tables
+
+FORMAT_VERSION = 1
+BATCH_ROWS = 100_000
+DICTIONARY = Table(
+    "data_dictionary",
+    "One row per column of this export.",
+    (
+        Column("table_name", "varchar", "The table."),
+        Column("table_description", "varchar", "What its rows are."),
+        Column("column_name", "varchar", "The column."),
+        Column("data_type", "varchar", "Its type in the warehouse."),
+        Column("description", "varchar", "What it holds."),
+    ),
+    topic="export",
+    is_source=True,
+    meta={},
+)
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """What a destination holds. It is stored with the export, so nothing else has to remember."""
+
+    study: str
+    release_id: str
+    shareable: bool
+    format_version: int = FORMAT_VERSION
+
+    def require_replaceable(self, held: "Stamp | None", place: str) -> None:
+        if held is None:
+            return
+        if held.format_version > FORMAT_VERSION:
+            raise InputError(f"{place}: a newer sepsimart wrote the export there. Upgrade sepsimart.")
+        if held.study != self.study:
+            raise InputError(f"{place} holds the export of the study {held.study!r}. Use another destination.")
+        if held.shareable and not self.shareable:
+            raise InputError(
+                f"{place} holds a shareable export, and its readers would get patient data. "
+                "Ask for a shareable export again, or use another destination."
+            )
+
+
+@dataclass(frozen=True)
+class Exported:
+    table: Table
+    rows: duckdb.DuckDBPyRelation
+
+    @cached_property
+    def schema(self) -> pa.Schema:
+        return self.rows.limit(0).to_arrow_table().schema
+
+    def batches(self) -> Iterator[pa.RecordBatch]:
+        yield from self.rows.to_arrow_reader(BATCH_ROWS)
+
+
+@dataclass(frozen=True)
+class Contents:
+    stamp: Stamp
+    published_at: datetime
+    tables: list[Exported]
+    latest_id: str
+    """The published release, which a shareable form can be behind. It is for the user, and is not exported."""
+
+    @property
+    def why_behind(self) -> str:
+        if self.latest_id == self.stamp.release_id:
+            return ""
+        return (
+            f"It describes release {self.stamp.release_id}, as shared before. Release {self.latest_id} is too close to "
+            f"one that was shared: a new form needs {MIN_COUNT} patients who differ, or subtraction could expose them."
+        )
+
+
+Write = Callable[[Contents], None]
+
+
+def published_table(warehouse: duckdb.DuckDBPyConnection, name: str) -> duckdb.DuckDBPyRelation:
+    table = declared_tables()[name]
+    return _typed(table, warehouse.table(name), table.column_names).rows
+
+
+def read_contents(out: Path, warehouse: duckdb.DuckDBPyConnection, *, shareable: bool) -> Contents:
+    """Asking for the shareable form counts as sharing it, and it may be that of an earlier release."""
+
+    def given(table: Table, frame: pd.DataFrame) -> Exported:
+        return _typed(
+            table, warehouse.from_arrow(pa.Table.from_pandas(frame, preserve_index=False)), list(frame.columns)
+        )
+
+    if shareable:
+        form = shared_form(out, partial(published_table, warehouse))
+        tables = [
+            given(_with_flag(declared_tables()[name]), form.get(name, pd.DataFrame({FLAG: []}))) for name in RULES
+        ]
+    else:
+        tables = [Exported(table, published_table(warehouse, table.name)) for table in published_tables()]
+    tables.sort(key=lambda exported: exported.table.name)
+    entries = [
+        (table.name, table.description, column.name, column.data_type, column.description)
+        for table in (exported.table for exported in tables)
+        for column in table.columns
+    ]
+    dictionary = given(DICTIONARY, pd.DataFrame(entries, columns=DICTIONARY.column_names))
+    [release] = (exported.rows for exported in tables if exported.table.name == "release")
+    [(study, release_id, published_at)] = release.project("study, release_id, published_at").fetchall()
+    [(latest_id,)] = warehouse.execute("select release_id from release").fetchall()
+    return Contents(Stamp(study, release_id, shareable), published_at, [dictionary, *tables], latest_id)
+
+
+def _typed(table: Table, rows: duckdb.DuckDBPyRelation, found: Container[str]) -> Exported:
+    values = {name: f'"{name}"' if name in found else "null" for name in table.column_names}
+    casts = (f'{values[column.name]}::{column.data_type} as "{column.name}"' for column in table.columns)
+    return Exported(table, rows.project(", ".join(casts)))
+
+
+def _with_flag(table: Table) -> Table:
+    columns = [
+        replace(column, description=CHANGED_MEANINGS.get(f"{table.name}.{column.name}", column.description))
+        for column in table.columns
+    ]
+    return replace(table, columns=(*columns, Column(FLAG, "boolean", CHANGED_MEANINGS[FLAG])))

@@ -1,0 +1,152 @@
+"""Every shareable form that a study has given out. The record is as private as the warehouse, and is never pruned.
+
+Each form is one zip file that never changes: its tables, and the patients who came, went or changed since the form
+before. It is in place before anybody gets the form, so a kill can leave no form unrecorded.
+"""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from io import BytesIO
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
+
+import pandas as pd
+from filelock import FileLock
+
+from sepsimart.python_assets.disk import flush, move_in
+from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.sharing.counts import MIN_COUNT
+from sepsimart.python_assets.sharing.differences import DIGESTS, Roster, may_follow, unmatched
+from sepsimart.python_assets.sharing.shareable import shareable_tables
+from sepsimart.python_assets.sharing.source import Tables
+from sepsimart.python_assets.warehouse.workspace import private_files
+
+DISCLOSURES = "disclosures"
+FORMAT_VERSION = 1
+_HISTORIES = ("release_history", "metric_history")
+
+
+@dataclass(frozen=True)
+class Entry:
+    release_id: str
+    n_patients: int
+    n_with_outcome: int
+    has_ids: bool
+    mapping: str
+    format_version: int = FORMAT_VERSION
+
+    def is_far_from(self, other: "Entry") -> bool:
+        """By size alone, which spares a growing cohort nearly every comparison of patients."""
+        known = (self.n_with_outcome, other.n_with_outcome)
+        return abs(self.n_patients - other.n_patients) >= MIN_COUNT and (
+            abs(known[0] - known[1]) >= MIN_COUNT or not any(known)
+        )
+
+
+def shared_form(out: Path, tables: Tables) -> dict[str, pd.DataFrame]:
+    """This release's form if it has one or may get one, else the last that was shared. It has no empty table."""
+    folder = out / DISCLOSURES
+    [(release_id,)] = tables("release").project("release_id").fetchall()
+    history = {name for (name,) in tables("release_history").project("release_id").fetchall()}
+    while True:
+        forms = _forms(folder)
+        if own := [file for file, held in forms.items() if held.release_id == release_id]:
+            return _tables(own[0])
+        roster, changes = Roster.of(tables), [_frame(file, "patients") for file in forms]
+        entry = Entry(release_id, *roster.sizes, roster.has_ids, roster.mapping)
+        # A release that was rolled back is not in the history, and its form is given only for want of another.
+        earlier = [file for file, held in forms.items() if held.release_id in history] or [*forms]
+        if not all(
+            held.is_far_from(entry) or may_follow(Roster(_patients(changes[:n]), held.has_ids, held.mapping), roster)
+            for n, held in enumerate(forms.values(), start=1)
+        ):
+            return _tables(earlier[-1])
+        form, last = shareable_tables(tables), _tables(earlier[-1]) if earlier else {}
+        for name in last.keys() & _HISTORIES:
+            form[name] = pd.DataFrame([*last[name].to_dict("records"), *form[name].to_dict("records")])
+        form = {name: rows for name, rows in form.items() if len(rows)}
+        with _turn(folder):
+            if _forms(folder) == forms:  # else another command came first, and this one decides again
+                file = folder / _name(len(forms) + 1)
+                _record(file, entry, _changes(changes, roster.patients), form)
+                return _tables(file)
+
+
+def _name(number: int) -> str:
+    return f"{number:06}.zip"
+
+
+def _forms(folder: Path) -> dict[Path, Entry]:
+    """Oldest first. Each one up to the highest number must be there."""
+    with _reading(folder):
+        numbers = (
+            [int(file.stem) for file in folder.iterdir() if file.match("[0-9]" * 6 + ".zip")] if folder.exists() else []
+        )
+    forms = {}
+    for file in (folder / _name(number) for number in range(1, max(numbers, default=0) + 1)):
+        with _reading(file), ZipFile(file) as archive:
+            entry = json.loads(archive.read("entry.json"))
+            if entry["format_version"] > FORMAT_VERSION:
+                raise InputError(f"{file}: a newer sepsimart recorded this shared form. Upgrade sepsimart.")
+            forms[file] = Entry(**entry)
+    return forms
+
+
+def _frame(file: Path, name: str) -> pd.DataFrame:
+    with _reading(file), ZipFile(file) as archive:
+        return pd.read_parquet(BytesIO(archive.read(f"{name}.parquet")))
+
+
+def _tables(file: Path) -> dict[str, pd.DataFrame]:
+    with _reading(file), ZipFile(file) as archive:
+        names = [Path(name).stem for name in archive.namelist() if name.startswith("tables/")]
+    return {name: _frame(file, f"tables/{name}") for name in names}
+
+
+def _patients(changes: list[pd.DataFrame]) -> pd.DataFrame:
+    """The patients after these changes."""
+    rows = pd.concat(changes, ignore_index=True).drop_duplicates("patient", keep="last")
+    return rows.loc[rows["is_present"], DIGESTS]
+
+
+def _changes(so_far: list[pd.DataFrame], patients: pd.DataFrame) -> pd.DataFrame:
+    gone, new = unmatched(_patients(so_far) if so_far else patients[:0], patients, DIGESTS)
+    return pd.concat([gone.assign(is_present=False), new.assign(is_present=True)], ignore_index=True)
+
+
+def _record(file: Path, entry: Entry, changes: pd.DataFrame, form: dict[str, pd.DataFrame]) -> None:
+    draft = file.with_name("draft")
+    with ZipFile(draft, "w") as archive:
+        archive.writestr("entry.json", json.dumps(asdict(entry)))
+        for name, rows in {"patients": changes, **{f"tables/{name}": rows for name, rows in form.items()}}.items():
+            archive.writestr(f"{name}.parquet", rows.to_parquet(index=False))
+    move_in(draft, file)
+    flush(file.parent)
+    flush(file.parent.parent)
+
+
+@contextmanager
+def _turn(folder: Path) -> Iterator[None]:
+    try:
+        with private_files():
+            folder.mkdir(exist_ok=True)
+            with FileLock(folder / ".lock", mode=0o660):
+                yield
+    except OSError as error:
+        raise InputError(
+            f"{folder}: cannot record what is shared ({error.strerror}), so nothing is. "
+            "Make room, or run this as the user who runs the study."
+        ) from None
+
+
+@contextmanager
+def _reading(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, BadZipFile, ValueError, KeyError, TypeError):
+        raise InputError(
+            f"{file}: this record of a shared form is missing, damaged or closed to you. Nothing can be shared "
+            "without it, since it may differ from a new form by one patient. Restore it from a backup."
+        ) from None

@@ -1,0 +1,1 @@
+"""Publishing, keeping, restoring and freezing releases."""

@@ -1,0 +1,1 @@
+"""The outcome by stratum of the Biological Energy Index."""

@@ -1,0 +1,44 @@
+"""Where the raw tables are filled. Landing writes SQL that DuckDB and Spark both run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+import duckdb
+import pyarrow as pa
+
+from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.inputs.reading.table import TextTable, read_table
+from sepsimart.python_assets.study.sources import Source
+
+
+class LandingDatabase(Protocol):
+    def read(self, source: Source, columns: Sequence[str], key: str) -> TextTable: ...
+
+    def rows(self, query: str) -> list[tuple[Any, ...]]: ...
+
+    def register(self, name: str, table: pa.Table) -> None: ...
+
+    def insert(self, table: str, query: str) -> None: ...
+
+
+@dataclass(frozen=True)
+class DuckDBLanding:
+    connection: duckdb.DuckDBPyConnection
+    base: Path
+    scratch: Path
+
+    def read(self, source: Source, columns: Sequence[str], key: str) -> TextTable:
+        if source.is_in_catalogue:
+            raise InputError(f"{key}.path: a table in Spark's catalogue needs `sepsimart run --engine spark`.")
+        return read_table(self.connection, source, columns, base=self.base, scratch=self.scratch, key=key)
+
+    def rows(self, query: str) -> list[tuple[Any, ...]]:
+        return self.connection.execute(query).fetchall()
+
+    def register(self, name: str, table: pa.Table) -> None:
+        self.connection.register(name, table)
+
+    def insert(self, table: str, query: str) -> None:
+        self.connection.execute(f"insert into {table} {query}")

@@ -1,0 +1,95 @@
+"""Tells whether a study, its inputs or sepsimart itself have changed."""
+
+import hashlib
+import os
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+import duckdb
+
+from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.inputs.landing.database import DuckDBLanding
+from sepsimart.python_assets.inputs.landing.fields import study_fields
+from sepsimart.python_assets.inputs.landing.raw_tables import land_files
+from sepsimart.python_assets.inputs.reading.table import input_files
+from sepsimart.python_assets.scorers.frozen.file import private_file
+from sepsimart.python_assets.study.schema import Study
+
+# Not the rest of dbt_project, where dbt writes `target` and `logs` when a user runs it.
+_CODE = (
+    "dbt_project/*.yml",
+    *(
+        f"{folder}/**/*"
+        for folder in (
+            "dbt_project/macros",
+            "dbt_project/seeds",
+            "expectations",
+            "models",
+            "orchestration",
+            "python_assets",
+        )
+    ),
+)
+
+
+def study_files(study: Study) -> list[Path]:
+    inputs = [file for key, source in study.sources.items() for file in input_files(source, study.file.parent, key)]
+    # A DuckDB file's latest rows can be in its log alone.
+    inputs += [log for file in inputs if (log := Path(f"{file}.wal")).is_file()]
+    if study.model:
+        model = study.file.parent / study.model
+        inputs += [model, *filter(Path.exists, [private_file(model)])]
+    return inputs
+
+
+def files_digest(study: Study) -> str:
+    digest = hashlib.sha256()
+    for file in study_files(study):
+        # With its folders, whose names a pattern can make a column of.
+        name = os.fsencode(os.path.relpath(file, study.file.parent))
+        try:
+            with file.open("rb") as stream:
+                digest.update(name + hashlib.file_digest(stream, "sha256").digest())
+        except OSError as error:
+            raise InputError(f"{study.file}: an input file cannot be read ({error.strerror}).") from None
+    return digest.hexdigest()
+
+
+def landed_digest(connection: duckdb.DuckDBPyConnection, study: Study, scratch: Path) -> str:
+    """For a table on a server, which has no bytes to digest and no order: a digest of its mapped cells."""
+    [(is_landed,)] = connection.execute("select count(*) > 0 from raw_stays").fetchall()
+    connection.begin()
+    try:
+        if not is_landed:
+            land_files(DuckDBLanding(connection, study.file.parent, scratch), study, study_fields(study))
+        sums = connection.execute(
+            """
+            select sum(md5_number_lower([stay_id, patient_id, field_id::text, is_later::text, raw_value]::text))
+            from raw_stays join raw_stay_cells using (stay_row)
+            union all
+            select sum(md5_number_lower([stay_id, field_id::text, raw_value, raw_unit, raw_time]::text))
+            from raw_readings
+            order by all
+            """
+        ).fetchall()
+    finally:
+        connection.rollback()
+    return hashlib.sha256(repr(sums).encode()).hexdigest()
+
+
+def study_digest(study: Study) -> str:
+    """With the frozen model as it was loaded, which is what scores even if its file is replaced meanwhile."""
+    settings = study.model_dump_json(exclude={"schedule", "timezone", "releases", "export", "notify", "resources"})
+    return hashlib.sha256((settings + (study.frozen.model_dump_json() if study.frozen else "")).encode()).hexdigest()
+
+
+@cache
+def code_digest() -> str:
+    """Finer than the version number, which does not move with every change."""
+    package, digest = Path(str(files("sepsimart"))), hashlib.sha256()
+    for name in sorted(file.relative_to(package) for pattern in _CODE for file in package.glob(pattern)):
+        # Editors keep their locks and backups under hidden names.
+        if name.suffix in (".py", ".sql", ".yml", ".csv") and not any(part.startswith(".") for part in name.parts):
+            digest.update(bytes(name) + hashlib.sha256((package / name).read_bytes()).digest())
+    return digest.hexdigest()

@@ -1,0 +1,104 @@
+"""The study as small tables. It reaches dbt this way, never as Jinja, so a user's text cannot become SQL."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+import pandas as pd
+
+from sepsimart.python_assets.inputs.landing.fields import Field
+from sepsimart.python_assets.scorers.index.model import MIN_COVERAGE
+from sepsimart.python_assets.study.catalogue import find_unit, needs_unit, spellings_of, units_of
+from sepsimart.python_assets.study.schema import Study
+from sepsimart.python_assets.study.settings import HoldoutRule
+
+_NEITHER = (None, None)
+_UNIT_WORDS = {
+    "age": ("y", "yr", "yrs", "year", "years"),
+    "outcome.days": ("d", "day", "days"),
+    "measurements.hours": ("h", "hr", "hrs", "hour", "hours"),
+}
+
+
+def study_tables(study: Study, fields: Sequence[Field]) -> dict[str, pd.DataFrame]:
+    units = [(field.id, *pair) for field in fields for pair in _units_by_key(field).items()]
+    return {
+        "study_settings": pd.DataFrame([_settings(study, fields)]),
+        "study_fields": pd.DataFrame(map(_field_row, fields)),
+        "study_spellings": pd.DataFrame(
+            _spellings(study, fields), columns=["source", "field_id", "spelling", "meaning"]
+        ),
+        "study_units": pd.DataFrame(units, columns=["field_id", "unit_key", "unit"]),
+    }
+
+
+def _settings(study: Study, fields: Sequence[Field]) -> dict[str, object]:
+    by_role = {field.role: field.id for field in fields}
+    # A frozen model predicts at the end of its window, also from values that were taken elsewhere.
+    trained = study.frozen.window_hours if study.frozen else None
+    window = study.measurements.window_hours if study.measurements else trained or _NEITHER
+    later = study.kinetics.window_hours or _NEITHER
+    holdout = study.validation.holdout
+    return {
+        "has_ids": bool(study.stays.id),
+        "has_last_contact": "last_contact" in by_role,
+        "counts_readings": study.counts_readings,
+        "time_field_id": by_role.get("time"),
+        "follow_up_field_id": by_role.get("days", by_role.get("time_zero")),
+        "window_from": window[0],
+        "window_to": window[1],
+        "later_from": later[0],
+        "later_to": later[1],
+        "horizon_days": study.outcome.horizon_days,
+        "without_event": study.outcome.without_event or ("censored" if study.outcome.competing else None),
+        "as_of_day": _day_number(study.outcome.as_of),
+        "holdout_after_day": _day_number(holdout.after) if isinstance(holdout, HoldoutRule) else None,
+        "panel_size": len(study.panel),
+        "min_coverage": MIN_COVERAGE,
+    }
+
+
+def _day_number(day: date | None) -> int | None:
+    return (day - date(1970, 1, 1)).days if day else None
+
+
+def _field_row(field: Field) -> dict[str, object]:
+    marker = field.marker
+    plausible, normal = field.plausible or _NEITHER, (marker and marker.normal) or _NEITHER
+    return {
+        "field_id": field.id,
+        "name": field.name,
+        "role": field.role,
+        "kind": field.kind,
+        "in_panel": field.in_panel,
+        "label": marker.label if marker else field.name,
+        "unit": marker.unit if marker else "",
+        "direction": marker.direction if marker else None,
+        "plausible_low": plausible[0],
+        "plausible_high": plausible[1],
+        "normal_low": normal[0],
+        "normal_high": normal[1],
+        "take": field.take,
+        "is_derived": field.is_derived,
+    }
+
+
+def _spellings(study: Study, fields: Sequence[Field]) -> Iterator[tuple[str, int, str, str]]:
+    for name, source in study.sources.items():
+        for field in fields:
+            # A file's -1 or 999 stands for a value that was not measured; as a time it is a real hour.
+            general = [("missing", source.missing)] if field.role != "time" else []
+            for meaning, spellings in (*general, *field.meanings.items()):
+                yield from ((name, field.id, spelling, meaning) for spelling in spellings)
+
+
+def _units_by_key(field: Field) -> dict[str, str]:
+    """The unit that each accepted spelling stands for; the key '' is for a value that comes without one."""
+    if not field.marker:
+        return {"": ""} | dict.fromkeys(_UNIT_WORDS.get(field.name, ()), "")
+    units = units_of(field.name)
+    if not units:
+        return dict.fromkeys(("", *spellings_of(field.marker.unit)), field.marker.unit)
+    accepted = {key: unit.name for unit in units for key in spellings_of(unit.name)}
+    if declared := find_unit(field.name, field.declared_unit or ""):
+        return accepted | dict.fromkeys(("", *spellings_of(declared.bare_name)), declared.name)
+    return accepted if needs_unit(field.name) else accepted | {"": units[0].name}

@@ -1,0 +1,84 @@
+"""Parquet files, which DuckDB streams in place."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from glob import escape
+
+import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.inputs.reading.cells import as_text, private_connection, text_columns, text_rows, texts_of
+from sepsimart.python_assets.inputs.reading.files import InputFile
+from sepsimart.python_assets.inputs.reading.header import Header, OpenTable
+from sepsimart.python_assets.quoting import quoted
+from sepsimart.python_assets.study.sources import Source
+
+
+def damaged(name: str) -> InputError:
+    return InputError(f"{name}: it is not a whole Parquet file. Export or copy it again.")
+
+
+def schema_of(file: InputFile) -> pa.Schema:
+    try:
+        return pq.read_schema(file.path).remove_metadata()
+    except (pa.ArrowException, OSError):
+        raise damaged(file.name) from None
+
+
+def zones_of(schema: pa.Schema) -> dict[int, str]:
+    return {i: kind.tz for i, kind in enumerate(schema.types) if pa.types.is_timestamp(kind) and kind.tz}
+
+
+def _scan(files: Sequence[InputFile]) -> str:
+    paths = ", ".join(quoted(escape(str(file.path.absolute()))) for file in files)
+    return f"read_parquet([{paths}], hive_partitioning = false)"
+
+
+def open_parquet(file: InputFile, source: Source, columns: Sequence[str]) -> OpenTable:
+    def read(positions: Sequence[int]) -> Iterator[pa.Table]:
+        try:
+            with private_connection() as connection, pq.ParquetFile(file.path) as parquet:
+                first = 1
+                for batch in parquet.iter_batches():
+                    rows = connection.from_arrow(pa.table(batch))
+                    yield text_rows(rows, positions, first, zones_of(batch.schema)).to_arrow_table()
+                    first += len(batch)
+        except (duckdb.Error, pa.ArrowException, OSError):
+            raise damaged(file.name) from None
+
+    return OpenTable(Header.of(schema_of(file).names), read)
+
+
+def _texts(table: duckdb.DuckDBPyRelation, schema: pa.Schema) -> list[str]:
+    """Parquet has no durations: Arrow writes whole numbers and a note of their unit, which DuckDB does not read."""
+    texts = texts_of(table, zones_of(schema))
+    for position, field in enumerate(schema):
+        if pa.types.is_duration(field.type):
+            per_second = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}[field.type.unit]
+            column = quoted(table.columns[position], '"')
+            texts[position] = as_text(f"to_seconds({column} / {per_second})", duckdb.sqltype("interval"))
+    return texts
+
+
+def parquet_query(connection: duckdb.DuckDBPyConnection, files: Sequence[InputFile], columns: Sequence[str]) -> str:
+    """Files are scanned together only where their types agree, since a common type would change float32's digits."""
+    by_schema = defaultdict(list)
+    for number, file in enumerate(files):
+        by_schema[schema_of(file)].append(number)
+    queries = []
+    for schema, numbers in by_schema.items():
+        positions = Header.of(schema.names).positions(columns, files[numbers[0]].name)
+        scan = _scan([files[number] for number in numbers])
+        texts = _texts(connection.sql(f"from {scan}"), schema)
+        query = (
+            f"select {numbers}[cast(file_index as integer) + 1] as file_number, file_row_number + 1 as row_number"
+            f"{text_columns(texts, positions)} from {scan}"
+        )
+        # The unmapped columns are scanned only if some row could be empty.
+        mapped = ", ".join(texts[position] for position in positions) or "null"
+        if connection.sql(f"select 1 from {scan} where coalesce({mapped}) is null limit 1").fetchall():
+            query += f" where coalesce({', '.join(texts)}) is not null"
+        queries.append(query)
+    return " union all ".join(queries)

@@ -1,0 +1,115 @@
+"""The way in: a study file's source becomes a relation of text."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from glob import escape
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.inputs.reading.files import InputFile, find_files
+from sepsimart.python_assets.inputs.reading.formats import PARQUET, format_of
+from sepsimart.python_assets.inputs.reading.header import folded
+from sepsimart.python_assets.inputs.reading.limits import MAX_CELL_CHARACTERS
+from sepsimart.python_assets.inputs.reading.parquet import damaged, parquet_query
+from sepsimart.python_assets.quoting import quoted
+from sepsimart.python_assets.study.sources import Source
+
+_ROW_GROUP_ROWS = 120_000
+
+
+@dataclass(frozen=True)
+class TextTable:
+    relation: str
+    """A temporary view of `file_number`, `row_number` and the text columns `c0`, `c1`, ... It needs `scratch`."""
+    files: tuple[str, ...]
+    """What to call each file in a message, by `file_number`."""
+    n_rows: int
+
+
+def input_files(source: Source, base: Path, key: str = "input") -> list[Path]:
+    """The files that a source reads now; none for a table on a server."""
+    return (
+        [] if source.is_on_server or source.is_in_catalogue else [file.path for file in find_files(source, base, key)]
+    )
+
+
+def read_table(
+    connection: duckdb.DuckDBPyConnection,
+    source: Source,
+    columns: Sequence[str],
+    *,
+    base: Path,
+    scratch: Path,
+    key: str,
+) -> TextTable:
+    """Reads the named columns, and no others, as trimmed text. A blank cell is NULL, and an empty row is no row."""
+    files = find_files(source, base, key)
+    relation = f"text_of_{key}"
+    if all(format_of(file, source) is PARQUET and not file.named_cells for file in files):
+        try:
+            query = parquet_query(connection, files, columns)
+            return _declare(connection, relation, query, files, columns)
+        except (duckdb.OutOfMemoryException, duckdb.InterruptException):
+            raise
+        except duckdb.Error:
+            raise damaged(source.path) from None
+    scratch.mkdir(parents=True, exist_ok=True)
+    copy = scratch.absolute() / f"text_of_{key}.parquet"
+    _write_copy(copy, files, source, columns)
+    query = f"from read_parquet({quoted(escape(str(copy)))}, hive_partitioning = false)"
+    return _declare(connection, relation, query, files, columns)
+
+
+def _write_copy(copy: Path, files: Sequence[InputFile], source: Source, columns: Sequence[str]) -> None:
+    texts = [(f"c{i}", pa.string()) for i in range(len(columns))]
+    schema = pa.schema([("file_number", pa.int32()), ("row_number", pa.int64()), *texts])
+    pending, n_pending = [], 0
+    with pq.ParquetWriter(copy, schema) as writer:
+        for number, file in enumerate(files):
+            for arrays in _text_of_file(file, source, columns):
+                file_number = pa.repeat(pa.scalar(number, pa.int32()), len(arrays[0]))
+                pending.append(pa.table([file_number, *arrays], schema=schema))
+                n_pending += len(file_number)
+                if n_pending >= _ROW_GROUP_ROWS:
+                    writer.write_table(pa.concat_tables(pending))
+                    pending, n_pending = [], 0
+        writer.write_table(pa.concat_tables([schema.empty_table(), *pending]))
+
+
+def _text_of_file(file: InputFile, source: Source, columns: Sequence[str]) -> Iterator[list[pa.Array]]:
+    """Batches of the row numbers and the columns, some of which may come from the file's name."""
+    named = {folded(name): pa.scalar(cell or None, pa.string()) for name, cell in file.named_cells.items()}
+    inside = [column for column in dict.fromkeys(columns) if folded(column) not in named]
+    table = format_of(file, source).open(file, source, inside)
+    for rows in table.read(table.header.positions(inside, file.name)):
+        cells = dict(zip(inside, rows.columns[1:], strict=True))
+        yield [
+            rows["row_number"],
+            *(cells[c] if c in cells else pa.repeat(named[folded(c)], len(rows)) for c in columns),
+        ]
+
+
+def _declare(
+    connection: duckdb.DuckDBPyConnection, relation: str, query: str, files: Sequence[InputFile], columns: Sequence[str]
+) -> TextTable:
+    """Makes the view and reads it once, so that a damaged file fails here and not in a later step."""
+    # macOS may store an accent apart from its letter.
+    composed = "".join(f", nfc_normalize(c{i}) as c{i}" for i in range(len(columns)))
+    connection.execute(
+        f"create or replace temp view {relation} as select file_number, row_number{composed} from ({query})"
+    )
+    longest = "".join(f", max(length(c{i}))" for i in range(len(columns)))
+    [(n_rows, *lengths)] = connection.execute(f"select count(*){longest} from {relation}").fetchall()
+    for i, length in enumerate(lengths):
+        if (length or 0) > MAX_CELL_CHARACTERS:
+            first = f"select file_number, row_number from {relation} where length(c{i}) = {length} limit 1"
+            [(file_number, row_number)] = connection.execute(first).fetchall()
+            raise InputError(
+                f"{files[file_number].name}, row {row_number}: a cell of {columns[i]!r} has {length:,} characters, "
+                f"and the limit is {MAX_CELL_CHARACTERS:,}. Check that this is the right column."
+            )
+    return TextTable(relation, tuple(file.name for file in files), n_rows)
