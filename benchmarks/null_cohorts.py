@@ -7,7 +7,7 @@ import pandas as pd
 
 from sepsimart.python_assets.analyses.evaluation.chance import beats_chance
 from sepsimart.python_assets.inputs.cohort import Cohort
-from sepsimart.python_assets.scorers.design import draw_design
+from sepsimart.python_assets.inputs.design import draw_design
 from sepsimart.python_assets.scorers.index.scorers import EntropyIndex, EqualIndex
 from sepsimart.python_assets.scorers.scorer import validate
 from sepsimart.python_assets.scorers.shaped.model import ShapedIndex

@@ -16,8 +16,8 @@ from sepsimart.orchestration.releases.kept import Release, next_release_id
 from sepsimart.python_assets.arrays import Progress
 from sepsimart.python_assets.errors import SepsimartError
 from sepsimart.python_assets.inputs.cohort import Cohort
+from sepsimart.python_assets.inputs.design import Design
 from sepsimart.python_assets.inputs.landing.digest import files_digest, landed_digest
-from sepsimart.python_assets.scorers.design import Design
 from sepsimart.python_assets.stats.sample import Sample
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.warehouse.tables import declared_tables, published_tables

@@ -9,8 +9,8 @@ import pandas as pd
 from sepsimart.python_assets.arrays import Floats, Ints
 from sepsimart.python_assets.learners.learner import Learner, Parameters
 from sepsimart.python_assets.learners.predictors import Inputs, Training
-from sepsimart.python_assets.scorers.design import assign_holdout
 from sepsimart.python_assets.stats.quantiles import has_enough, nearest_points
+from sepsimart.python_assets.stats.sampling import assign_holdout
 from sepsimart.python_assets.study.models import Setting
 
 STOPPING_SHARE = 0.15

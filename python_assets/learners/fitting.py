@@ -12,14 +12,13 @@ from sepsimart.python_assets.errors import GateError
 from sepsimart.python_assets.imputation.diagnostics import chain_trace, imputation_summary
 from sepsimart.python_assets.imputation.mice import fit_mice
 from sepsimart.python_assets.inputs.cohort import Cohort
+from sepsimart.python_assets.inputs.design import Design, sample_among
 from sepsimart.python_assets.learners.ebm import effect_curves
 from sepsimart.python_assets.learners.lasso import Selection, select_predictors
 from sepsimart.python_assets.learners.model import ANALYSIS_SET, LEARNERS, Model
 from sepsimart.python_assets.learners.predictors import Inputs, Training, has_a_marker, screen_predictors
 from sepsimart.python_assets.learners.regression import UNPENALISED, pool_regressions, variance_inflation
 from sepsimart.python_assets.learners.tuning import tune
-from sepsimart.python_assets.scorers.design import Design
-from sepsimart.python_assets.scorers.sampling import sample_among
 from sepsimart.python_assets.scorers.scorer import Kind, stack
 from sepsimart.python_assets.stats.quantiles import MIN_PATIENTS, split_points
 from sepsimart.python_assets.study.models import LearnerName, Models, Setting

@@ -10,7 +10,7 @@ import pandas as pd
 
 from sepsimart.python_assets.arrays import Flags, Floats
 from sepsimart.python_assets.inputs.cohort import Cohort
-from sepsimart.python_assets.scorers.design import Design, Split
+from sepsimart.python_assets.inputs.design import Design, Split
 from sepsimart.python_assets.stats.decision import Decision, fit_decision
 from sepsimart.python_assets.threads import one_blas_thread, run_all
 

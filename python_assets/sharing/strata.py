@@ -6,16 +6,16 @@ from scipy.stats import rankdata
 
 from sepsimart.python_assets.analyses.baselines.cut_points import band_of
 from sepsimart.python_assets.analyses.index.taxonomy import MIN_STABLE_STAYS, taxonomy_tier
-from sepsimart.python_assets.scorers.index.weights import rank_bins
 from sepsimart.python_assets.sharing.columns import Columns, readings
 from sepsimart.python_assets.sharing.counts import Group
 from sepsimart.python_assets.sharing.source import Source
+from sepsimart.python_assets.stats.bins import rank_bins
 
 
 def index_stays(source: Source) -> pd.DataFrame:
     stays = source.judged("index_validation", "bei, energy_tier, tipping_marker as marker")
     is_scored = stays["bei"].notna()
-    stays.loc[is_scored, "quintile"] = rank_bins(rankdata(stays.loc[is_scored, "bei"])) + 1
+    stays.loc[is_scored, "quintile"] = rank_bins(rankdata(stays.loc[is_scored, "bei"]), 5) + 1
     return stays
 
 

@@ -6,7 +6,7 @@ from scipy.special import expit, logit
 from scipy.stats import chi2, rankdata
 
 from sepsimart.python_assets.arrays import Floats, Ints
-from sepsimart.python_assets.scorers.index.weights import rank_bins
+from sepsimart.python_assets.stats.bins import rank_bins
 from sepsimart.python_assets.stats.estimate import Estimate, wald
 from sepsimart.python_assets.stats.logistic import fit_logistic, information, separates
 from sepsimart.python_assets.stats.proportions import proportion

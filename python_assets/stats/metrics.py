@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import pandas as pd
 
-from sepsimart.python_assets.analyses.evaluation.alerts import alert_metrics, confusion_matrix
+from sepsimart.python_assets.stats.alerts import alert_metrics, confusion_matrix
 from sepsimart.python_assets.stats.bootstrap import Draws
 from sepsimart.python_assets.stats.calibration import (
     HOSMER_LEMESHOW,
@@ -23,7 +23,7 @@ METRICS = ("auroc", "auprc", *OF_ALERTS, *OF_PROBABILITIES)
 RECALIBRATED = "the score gives no probability, so this judges a logistic map fitted on the training stays"
 
 
-def judge(
+def evaluate_samples(
     repetitions: Sequence[Sample],
     draws: Draws | None,
     *,

@@ -11,7 +11,7 @@ from sepsimart.python_assets.errors import FolderBusyError, InputError
 from sepsimart.python_assets.quoting import quoted
 from sepsimart.python_assets.warehouse.workspace import RELEASES, WAREHOUSE
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # DuckDB would otherwise download an extension that a query happens to need.
 OFFLINE = "set autoinstall_known_extensions = false; set autoload_known_extensions = false"
 

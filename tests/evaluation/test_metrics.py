@@ -9,7 +9,7 @@ from sepsimart.python_assets.stats.bootstrap import Draws
 from sepsimart.python_assets.stats.calibration import calibration_metrics
 from sepsimart.python_assets.stats.curves import curve_points, decision_curve
 from sepsimart.python_assets.stats.estimate import Z_95
-from sepsimart.python_assets.stats.metrics import METRICS, OF_ALERTS, OF_PROBABILITIES, judge
+from sepsimart.python_assets.stats.metrics import METRICS, OF_ALERTS, OF_PROBABILITIES, evaluate_samples
 from sepsimart.python_assets.stats.proportions import wilson_interval
 from tests.support.scores import PATIENT, A, B, P, Y, sample_of
 
@@ -18,7 +18,9 @@ CALIBRATION = ["calibration_intercept", "calibration_slope", "calibration_in_the
 
 
 def tables_of(*repetitions, is_new_data=False, analytic=False):
-    return judge(repetitions, None if analytic else Draws(len(Y), 100, 0), min_events=10, is_new_data=is_new_data)
+    return evaluate_samples(
+        repetitions, None if analytic else Draws(len(Y), 100, 0), min_events=10, is_new_data=is_new_data
+    )
 
 
 def metrics_of(*repetitions, **options):

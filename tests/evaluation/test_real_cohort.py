@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from sepsimart.python_assets.stats.decision import fit_decision
 from sepsimart.python_assets.stats.delong import delong_test, delong_variance
-from sepsimart.python_assets.stats.metrics import judge
+from sepsimart.python_assets.stats.metrics import evaluate_samples
 from tests.support.cohorts import SHARED, needs_real_cohorts
 from tests.support.scores import sample_of
 
@@ -45,7 +45,7 @@ def test_threshold_calibration_and_net_benefit(stays):
     threshold = fit_decision(stays["lactate"], stays["y"], is_log_odds=False).threshold
     probability = expit(-2.2 + 0.12 * stays["lactate"] + 0.06 * stays["urea"])
     sample = sample_of(stays["lactate"], stays["y"], probability=probability, threshold=threshold)
-    tables = judge([sample], None, min_events=10, is_new_data=True)
+    tables = evaluate_samples([sample], None, min_events=10, is_new_data=True)
     found = tables["metrics"].set_index("metric")["estimate"]
     assert (threshold, found["sensitivity"], found["specificity"]) == near(8.85, 0.3, 0.924528301887)
     calibration = found[["brier", "calibration_slope", "calibration_intercept", "calibration_in_the_large"]]

@@ -14,7 +14,7 @@ from sepsimart.python_assets.analyses.survival.curves import aalen_johansen, log
 from sepsimart.python_assets.analyses.survival.follow_up import FollowUp, followed
 from sepsimart.python_assets.stats.bootstrap import Draws
 from sepsimart.python_assets.stats.delong import delong_test
-from sepsimart.python_assets.stats.metrics import judge
+from sepsimart.python_assets.stats.metrics import evaluate_samples
 from tests.support.scores import CAUSE, DAYS, PATIENT, A, B, P, sample_of
 from tests.support.studies import staged, write_study
 
@@ -71,7 +71,7 @@ def test_a_site_that_loses_nobody_is_judged_without_weights(cohort):
 @pytest.mark.parametrize("is_bootstrapped", [True, False])
 def test_metrics_agree_with_riskregression(sample, is_bootstrapped):
     draws = Draws(len(sample), 400, seed=0) if is_bootstrapped else None
-    metrics = judge([sample], draws, min_events=10, is_new_data=True)["metrics"].set_index("metric")
+    metrics = evaluate_samples([sample], draws, min_events=10, is_new_data=True)["metrics"].set_index("metric")
     # Score(list(p), Hist(days, cause) ~ 1, d, times = 30.5, cause = 1)
     assert metrics["estimate"][["auroc", "brier"]].tolist() == pytest.approx([0.770950858795, 0.183631312906], abs=1e-9)
     errors = (metrics["ci_high"] - metrics["ci_low"]) / 2 / 1.959964
@@ -91,7 +91,7 @@ def test_a_paired_test_agrees_with_riskregression(cohort):
 def test_a_whole_weight_counts_like_that_many_copies():
     copies, outcome = 1 + np.arange(len(A)) % 3, CAUSE == 1
     weighted, copied = (
-        judge([stays], None, min_events=10, is_new_data=True)
+        evaluate_samples([stays], None, min_events=10, is_new_data=True)
         for stays in (sample_of(A, outcome, weights=copies), sample_of(A.repeat(copies), outcome.repeat(copies)))
     )
     for table, columns in {
@@ -105,7 +105,7 @@ def test_a_whole_weight_counts_like_that_many_copies():
 
 
 def test_rates_by_group_average_to_the_incidence(sample):
-    bins = judge([sample], None, min_events=10, is_new_data=True)["calibration_bins"]
+    bins = evaluate_samples([sample], None, min_events=10, is_new_data=True)["calibration_bins"]
     quintiles = outcome_by_quintile(sample.risk, sample.outcome, sample.patients, sample.weight)
     for table in (bins, quintiles):
         stood_for = np.add.reduceat(sample.weight[sample.risk.argsort()], np.r_[0, table["n_stays"].cumsum()[:-1]])

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sepsimart.python_assets.scorers.design import draw_design
+from sepsimart.python_assets.inputs.design import draw_design
 from sepsimart.python_assets.study.settings import Validation
 from tests.support.cohorts import cohort_of
 

@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 from sepsimart.python_assets.inputs.cohort import Cohort
-from sepsimart.python_assets.scorers.design import Design, assign_folds
+from sepsimart.python_assets.inputs.design import Design
 from sepsimart.python_assets.scorers.index.model import is_covered
+from sepsimart.python_assets.stats.sampling import assign_folds
 from sepsimart.python_assets.study.catalogue import Marker, catalogue
 
 SHARED = Path(__file__).parents[3] / "shared"

@@ -4,7 +4,7 @@ import numpy as np
 
 from sepsimart.orchestration.definitions.build import Build
 from sepsimart.orchestration.definitions.step import COHORT, Tables, step
-from sepsimart.python_assets.scorers.design import draw_design
+from sepsimart.python_assets.inputs.design import draw_design
 from sepsimart.python_assets.scorers.scorer import stack
 
 

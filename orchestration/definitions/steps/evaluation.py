@@ -13,9 +13,9 @@ from sepsimart.python_assets.analyses.evaluation.baseline_table import baseline_
 from sepsimart.python_assets.analyses.evaluation.chance import beats_chance
 from sepsimart.python_assets.analyses.evaluation.evaluate import TABLES, Evaluation
 from sepsimart.python_assets.analyses.evaluation.sample_size import sample_sizes
+from sepsimart.python_assets.inputs.design import sample_among
 from sepsimart.python_assets.learners.fitting import fitted_on
 from sepsimart.python_assets.scorers.index.scorers import EntropyIndex, EqualIndex
-from sepsimart.python_assets.scorers.sampling import sample_among
 from sepsimart.python_assets.scorers.scorer import Scorer
 from sepsimart.python_assets.scorers.shaped.model import ShapedIndex
 

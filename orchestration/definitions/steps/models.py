@@ -10,8 +10,8 @@ from sepsimart.python_assets.arrays import Flags
 from sepsimart.python_assets.learners.fitting import fit_models, fitted_on
 from sepsimart.python_assets.learners.importance import dependence, importance
 from sepsimart.python_assets.learners.scoring import score_models
-from sepsimart.python_assets.scorers.sampling import sample_patients
 from sepsimart.python_assets.scorers.scorer import stack
+from sepsimart.python_assets.stats.sampling import sample_patients
 
 STAYS_PER_PART = 20_000
 MAX_SUMMARISED_STAYS = 50_000

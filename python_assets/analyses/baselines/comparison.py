@@ -16,7 +16,7 @@ from sepsimart.python_assets.analyses.baselines.classifiers import (
 from sepsimart.python_assets.analyses.baselines.forest import Forest
 from sepsimart.python_assets.arrays import Progress, silent
 from sepsimart.python_assets.inputs.cohort import Cohort
-from sepsimart.python_assets.scorers.design import Design
+from sepsimart.python_assets.inputs.design import Design
 from sepsimart.python_assets.scorers.scorer import MAX_LEAVE_ONE_OUT_STAYS, leave_one_out, stack, validate
 from sepsimart.python_assets.stats.delong import auroc
 from sepsimart.python_assets.study.paper_analyses import Baselines

@@ -9,7 +9,7 @@ from scipy.stats import spearmanr
 
 from sepsimart.python_assets.analyses.baselines.classifiers import MAX_FITTED_STAYS, LogisticBaseline
 from sepsimart.python_assets.inputs.cohort import Cohort
-from sepsimart.python_assets.scorers.design import Design
+from sepsimart.python_assets.inputs.design import Design
 from sepsimart.python_assets.scorers.index.energy import severity
 from sepsimart.python_assets.scorers.scorer import validate
 from sepsimart.python_assets.stats.delong import auroc

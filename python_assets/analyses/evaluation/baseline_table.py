@@ -8,7 +8,7 @@ from scipy import stats
 
 from sepsimart.python_assets.arrays import Flags, Floats, Ints
 from sepsimart.python_assets.inputs.cohort import Cohort
-from sepsimart.python_assets.scorers.design import Design
+from sepsimart.python_assets.inputs.design import Design
 from sepsimart.python_assets.stats.repeats import ONE_STAY_EACH, first_stays
 from sepsimart.python_assets.stats.sample import Row
 

@@ -15,9 +15,9 @@ from scipy.special import ndtr
 from sepsimart.python_assets.analyses.evaluation.comparisons import holm
 from sepsimart.python_assets.arrays import Flags, Ints
 from sepsimart.python_assets.inputs.cohort import Cohort
-from sepsimart.python_assets.scorers.sampling import sample_patients
 from sepsimart.python_assets.scorers.scorer import Scorer
 from sepsimart.python_assets.stats.delong import auroc, delong_variance
+from sepsimart.python_assets.stats.sampling import sample_patients
 
 FEW_EVENTS = 50
 LEVEL = 0.025

@@ -17,7 +17,7 @@ from sepsimart.python_assets.arrays import Flags, Floats, Ints, Progress, silent
 from sepsimart.python_assets.inputs.cohort import Cohort
 from sepsimart.python_assets.scorers.scorer import stack
 from sepsimart.python_assets.stats.bootstrap import MAX_BOOTSTRAP_STAYS, Draws
-from sepsimart.python_assets.stats.metrics import judge
+from sepsimart.python_assets.stats.metrics import evaluate_samples
 from sepsimart.python_assets.stats.sample import Row, Sample
 
 BY_SUBGROUP = ("metrics", "comparisons", "calibration_bins", "decision_curves")
@@ -100,7 +100,7 @@ class Evaluation:
             for prefix, keys, group in self._groups(samples):
                 own, keys = group[len(rivals) :], keys | {"validation": validation}
                 min_events = self.min_events if prefix or validation in ON_NEW_DATA else self._min_training_events
-                tables = judge(
+                tables = evaluate_samples(
                     own, draws, min_events=min_events, is_new_data=is_new_data, is_recalibrated=is_recalibrated
                 )
                 for table, rows in tables.items():

@@ -8,7 +8,8 @@ from scipy.stats import rankdata
 
 from sepsimart.python_assets.arrays import Floats, Ints
 from sepsimart.python_assets.scorers.index.model import TIERS
-from sepsimart.python_assets.scorers.index.weights import N_BINS, rank_bins
+from sepsimart.python_assets.scorers.index.weights import N_BINS
+from sepsimart.python_assets.stats.bins import rank_bins
 from sepsimart.python_assets.stats.proportions import wilson_interval
 from sepsimart.python_assets.stats.repeats import effective_size
 
@@ -43,7 +44,7 @@ def outcome_by_quintile(bei: Floats, outcome: Floats, patients: Ints, weights: F
     """Quintile 1 has the lowest index. Equal scores share a quintile."""
     scored = ~np.isnan(bei)
     stratum = np.full(len(bei), N_BINS)
-    stratum[scored] = rank_bins(rankdata(bei[scored]))
+    stratum[scored] = rank_bins(rankdata(bei[scored]), N_BINS)
     return _by_stratum("quintile", range(1, N_BINS + 1), stratum, bei, outcome, patients, weights)
 
 

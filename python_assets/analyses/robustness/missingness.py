@@ -10,8 +10,9 @@ from scipy import stats
 from sepsimart.python_assets.analyses.index.strata import event_rates
 from sepsimart.python_assets.arrays import Flags, Floats, Ints
 from sepsimart.python_assets.inputs.cohort import Cohort
-from sepsimart.python_assets.scorers.index.weights import N_BINS, rank_bins
+from sepsimart.python_assets.scorers.index.weights import N_BINS
 from sepsimart.python_assets.scorers.scorer import stack
+from sepsimart.python_assets.stats.bins import rank_bins
 from sepsimart.python_assets.stats.repeats import ONE_STAY_EACH, effective_size, first_stays, has_repeats
 from sepsimart.python_assets.study.catalogue import Direction
 
@@ -29,7 +30,7 @@ def severity_score(cohort: Cohort, directions: Mapping[str, Direction]) -> "pd.S
 def missingness(cohort: Cohort, bei: Floats, severity: "pd.Series[float] | None") -> dict[str, pd.DataFrame]:
     """The tables missingness_groups and missingness_tests. `bei` is out of sample, and every outcome is known."""
     is_top = np.zeros(len(cohort), dtype=bool)
-    is_top[~np.isnan(bei)] = rank_bins(stats.rankdata(bei[~np.isnan(bei)])) == N_BINS - 1
+    is_top[~np.isnan(bei)] = rank_bins(stats.rankdata(bei[~np.isnan(bei)]), N_BINS) == N_BINS - 1
     groups, tests = [], []
     for marker in cohort.markers.columns:
         is_missing = cohort.markers[marker].isna().to_numpy()

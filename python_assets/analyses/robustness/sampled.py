@@ -6,9 +6,8 @@ from sepsimart.python_assets.analyses.robustness.twins import IndexTwin
 from sepsimart.python_assets.analyses.robustness.variants import Tables, Variants, stack_tables
 from sepsimart.python_assets.arrays import Progress, silent
 from sepsimart.python_assets.inputs.cohort import Cohort
-from sepsimart.python_assets.scorers.design import Design
+from sepsimart.python_assets.inputs.design import Design, sample_among
 from sepsimart.python_assets.scorers.index.scorers import EntropyIndex, out_of_sample_index
-from sepsimart.python_assets.scorers.sampling import sample_among
 from sepsimart.python_assets.scorers.scorer import stack, validate
 from sepsimart.python_assets.study.schema import Study
 

@@ -12,8 +12,8 @@ from sepsimart.python_assets.imputation.mice import N_IMPUTATIONS, fit_mice
 from sepsimart.python_assets.inputs.cohort import Cohort
 from sepsimart.python_assets.scorers.index.model import IndexModel, fit_index
 from sepsimart.python_assets.scorers.index.scorers import EntropyIndex
-from sepsimart.python_assets.scorers.sampling import sample_patients
 from sepsimart.python_assets.scorers.scorer import Kind, Scorer
+from sepsimart.python_assets.stats.sampling import sample_patients
 from sepsimart.python_assets.study.settings import IndexSettings
 
 MAX_IMPUTATION_STAYS = 20_000

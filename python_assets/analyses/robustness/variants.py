@@ -15,7 +15,7 @@ from sepsimart.python_assets.analyses.robustness.twins import (
 from sepsimart.python_assets.arrays import Flags, Progress, silent
 from sepsimart.python_assets.imputation.mice import MAX_VARIABLES, N_IMPUTATIONS
 from sepsimart.python_assets.inputs.cohort import Cohort
-from sepsimart.python_assets.scorers.design import Design
+from sepsimart.python_assets.inputs.design import Design
 from sepsimart.python_assets.scorers.index.scorers import EntropyIndex, index_readout, out_of_sample_index
 from sepsimart.python_assets.scorers.scorer import MAX_LEAVE_ONE_OUT_STAYS, leave_one_out, stack, validate
 from sepsimart.python_assets.study.settings import IndexSettings

@@ -22,8 +22,8 @@ from sepsimart.python_assets.imputation.diagnostics import imputation_summary
 from sepsimart.python_assets.imputation.mice import MAX_VARIABLES, N_IMPUTATIONS, fit_mice
 from sepsimart.python_assets.imputation.pooling import joint_p_value, pool
 from sepsimart.python_assets.inputs.cohort import Cohort
-from sepsimart.python_assets.scorers.sampling import sample_patients
 from sepsimart.python_assets.scorers.scorer import stack
+from sepsimart.python_assets.stats.sampling import sample_patients
 
 MAX_STAYS = 50_000
 MIN_EVENTS = 10

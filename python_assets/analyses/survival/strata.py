@@ -11,8 +11,8 @@ from sepsimart.python_assets.analyses.survival.curves import aalen_johansen, cur
 from sepsimart.python_assets.analyses.survival.follow_up import FollowUp
 from sepsimart.python_assets.arrays import Flags, Floats
 from sepsimart.python_assets.scorers.index.model import TIERS
-from sepsimart.python_assets.scorers.index.weights import rank_bins
 from sepsimart.python_assets.scorers.scorer import stack
+from sepsimart.python_assets.stats.bins import rank_bins
 
 _THIRDS = {0: (), 1: ("all",), 2: ("low", "high"), 3: ("low", "middle", "high")}
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from sepsimart.python_assets.arrays import Floats
 from sepsimart.python_assets.inputs.cohort import Cohort
-from sepsimart.python_assets.scorers.design import Design
+from sepsimart.python_assets.inputs.design import Design
 from sepsimart.python_assets.scorers.index.model import TIERS, IndexModel, fit_equal_index, fit_index
 from sepsimart.python_assets.scorers.scorer import Kind, Scorer, Validated, stack
 from sepsimart.python_assets.study.catalogue import Marker

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import rel_entr
 
 from sepsimart.python_assets.arrays import Floats, Ints
+from sepsimart.python_assets.stats.bins import rank_bins
 from sepsimart.python_assets.study.settings import Binning
 
 N_BINS = 5
@@ -34,18 +35,13 @@ def average_ranks(values: Floats) -> Floats:
     return np.asarray((np.cumsum(counts) - (counts - 1) / 2)[level])
 
 
-def rank_bins(ranks: Floats, n_bins: int = N_BINS) -> Ints:
-    """Equal-sized bins from 0, by average rank, so that equal values share a bin."""
-    return (n_bins * (2 * ranks - 1) // (2 * len(ranks))).astype(np.int64)
-
-
 def marker_signals(energy: Floats, outcome: Floats, binning: Binning) -> Signals:
     observed = ~np.isnan(energy)
     if not observed.any():
         return Signals(np.nan, np.nan, np.nan)
     energy, outcome = energy[observed], outcome[observed]
     ranks = average_ranks(energy)
-    nats = _mutual_information(rank_bins(ranks) if binning == "rank" else _quantile_edge_bins(energy), outcome)
+    nats = _mutual_information(rank_bins(ranks, N_BINS) if binning == "rank" else _quantile_edge_bins(energy), outcome)
     # A binary outcome's ranks are a linear function of it, so this is Spearman's correlation.
     rho = float(np.corrcoef(ranks, outcome)[0, 1]) if np.ptp(outcome) > 0 else np.nan
     return Signals(nats / float(np.log(2)), nats, rho)

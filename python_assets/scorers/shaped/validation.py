@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from sepsimart.python_assets.inputs.cohort import Cohort
-from sepsimart.python_assets.scorers.design import Design
+from sepsimart.python_assets.inputs.design import Design
 from sepsimart.python_assets.scorers.scorer import Validated, predict, stack, validate
 from sepsimart.python_assets.scorers.shaped.model import ShapedIndex, ShapedModel
 from sepsimart.python_assets.stats.decision import fit_decision

@@ -1,14 +1,14 @@
-"""Who is fitted on and who is judged: folds and the holdout, by patient."""
+"""Which stays are fitted on and which are held out: folds and the holdout, by patient."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from sepsimart.python_assets.arrays import Flags, Floats, Ints
+from sepsimart.python_assets.arrays import Flags, Ints
 from sepsimart.python_assets.inputs.cohort import Cohort
+from sepsimart.python_assets.stats.sampling import assign_folds, assign_holdout, sample_by_outcome
 from sepsimart.python_assets.study.settings import HoldoutRule, Validation
 
 
@@ -60,27 +60,8 @@ def draw_design(cohort: Cohort, analysis_set: str, settings: Validation, named_h
     return Design(folds, holdout)
 
 
-def assign_folds(outcome: Floats, patients: Ints, n_folds: int, rng: np.random.Generator) -> Ints:
-    """Stratified folds, numbered from 1, that keep each patient's stays together.
-
-    Patients with the same numbers of events and stays are shuffled and dealt out in turn. scikit-learn's
-    StratifiedGroupKFold loops over patients in Python, which takes minutes on a large cohort.
-    """
-    patient, order = _shuffle_within_strata(outcome, patients, rng)
-    fold_of_patient = np.empty(len(order), dtype=np.int64)
-    fold_of_patient[order] = np.arange(len(order)) % n_folds + 1
-    return fold_of_patient[patient]
-
-
-def assign_holdout(outcome: Floats, patients: Ints, share: float, rng: np.random.Generator) -> Flags:
-    """A stratified share of the patients, with all their stays."""
-    patient, order = _shuffle_within_strata(outcome, patients, rng)
-    is_held_out = np.empty(len(order), dtype=bool)
-    is_held_out[order] = np.diff(np.round(np.arange(len(order) + 1) * share)) > 0
-    return is_held_out[patient]
-
-
-def _shuffle_within_strata(outcome: Floats, patients: Ints, rng: np.random.Generator) -> tuple[Ints, Ints]:
-    patient, _ = pd.factorize(patients)
-    n_stays, n_events = np.bincount(patient), np.bincount(patient, outcome)
-    return patient, np.lexsort((rng.permutation(len(n_stays)), -n_stays, -n_events))
+def sample_among(cohort: Cohort, rows: Flags, max_stays: int, seed: int) -> Flags:
+    """`sample_by_outcome` of these stays, as flags over the whole cohort."""
+    sampled = rows.copy()
+    sampled[rows] = sample_by_outcome(cohort.outcome[rows], cohort.patients[rows], max_stays, seed)
+    return sampled
