@@ -10,7 +10,7 @@ import yaml
 
 from sepsimart.python_assets.inputs.synthetic.demos import demo_template
 from sepsimart.python_assets.inputs.synthetic.index_cohort import index_cohort
-from sepsimart.python_assets.study.loading import load_study
+from sepsimart.python_assets.study_file import load_study
 
 PANEL = load_study(demo_template("index")).panel
 READINGS_PER_STAY = 50

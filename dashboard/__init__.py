@@ -1,1 +1,1 @@
-"""What people see: charts and sections, written once, for the Streamlit app and the HTML report."""
+"""The Streamlit app and the HTML report, which lay out the same sections."""

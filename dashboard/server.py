@@ -4,10 +4,10 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from sepsimart.dashboard.charts.style import BLUE, INK
-from sepsimart.orchestration.access import choose_token
-from sepsimart.orchestration.ports import HOST, listen, print_address, serve_guarded
+from sepsimart.python_assets.display.charts.style import BLUE, INK
 from sepsimart.python_assets.warehouse.workspace import WAREHOUSE
+from sepsimart.python_assets.web.access import choose_token
+from sepsimart.python_assets.web.ports import HOST, listen, print_address, serve_guarded
 
 # Environment variables outrank the user's own Streamlit settings files.
 _SETTINGS = {

@@ -7,6 +7,7 @@ import pandas as pd
 from sepsimart.expectations.check import MIN_STAYS_TO_COMPARE, Check, Evidence, is_new
 from sepsimart.python_assets.analyses.drift.distribution import Distribution, restore_distributions
 from sepsimart.python_assets.analyses.drift.unit_shift import unit_factor, unit_mistakes
+from sepsimart.python_assets.scorers.frozen.model import frozen_model
 from sepsimart.python_assets.study.catalogue import find_unit, units_of
 from sepsimart.python_assets.study.schema import Study
 
@@ -22,7 +23,7 @@ def _factors(evidence: Evidence) -> pd.DataFrame:
         found = (unit_factor(one, group.markers[one.name].to_numpy(), group.patients) for group in groups)
         return next((factor for factor in found if factor != 1), 1)
 
-    tables = map(study.frozen.table, ("training_distributions", "training_bins"))
+    tables = map(frozen_model(study).table, ("training_distributions", "training_bins"))
     return pd.DataFrame(
         {"subject": one.name, "observed": factor(one)}
         | {"limit_changed": one.name in study.gates.confirmed_units}

@@ -7,7 +7,7 @@ import pytest
 
 import sepsimart
 from docs.generate import pages
-from sepsimart.python_assets.study.loading import load_study
+from sepsimart.python_assets.study_file import load_study
 
 ROOT = Path(__file__).parents[1]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from sepsimart.dashboard.blocks import Block, Callout, Text
+from sepsimart.python_assets.display.blocks import Block, Callout, Text
 from sepsimart.python_assets.warehouse.attempts import Attempt
 
 _ENDINGS = {

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import streamlit as st
 
-from sepsimart.dashboard.blocks import Block, Choices, Figure, block_html
-from sepsimart.dashboard.charts.style import PALETTE, specification
+from sepsimart.dashboard.markup import block_html
+from sepsimart.python_assets.display.blocks import Block, Choices, Figure
+from sepsimart.python_assets.display.charts.style import PALETTE, specification
 
 _HALF_WIDTH = 540
 

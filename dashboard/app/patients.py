@@ -6,11 +6,11 @@ from typing import Literal
 import pandas as pd
 import streamlit as st
 
-from sepsimart.dashboard import wording
-from sepsimart.dashboard.blocks import Block, Callout, Choices, Text
-from sepsimart.dashboard.release import Release
 from sepsimart.dashboard.sections import stay
-from sepsimart.dashboard.stays import ORDERS, Filters
+from sepsimart.python_assets.display import wording
+from sepsimart.python_assets.display.blocks import Block, Callout, Choices, Text
+from sepsimart.python_assets.display.release import Release
+from sepsimart.python_assets.display.stays import ORDERS, Filters
 
 _ANY = {"": "Any"}
 _FORMATS = {"Index": "%.3f", "Predicted risk": "%.1f%%", "Panel measured": "%.0f%%"}

@@ -10,9 +10,10 @@ import streamlit as st
 from sepsimart.dashboard.app import patients
 from sepsimart.dashboard.app.freshness import banner
 from sepsimart.dashboard.app.layout import Widgets, show
-from sepsimart.dashboard.blocks import Callout, masthead_html, stylesheet
-from sepsimart.dashboard.release import whole_release
+from sepsimart.dashboard.markup import masthead_html, stylesheet
 from sepsimart.dashboard.sections.pages import SECTIONS, Section, slug
+from sepsimart.python_assets.display.blocks import Callout
+from sepsimart.python_assets.display.release import whole_release
 from sepsimart.python_assets.errors import FolderBusyError, SepsimartError, without_data
 from sepsimart.python_assets.warehouse.attempts import read_attempts
 from sepsimart.python_assets.warehouse.connection import DamagedError, open_warehouse

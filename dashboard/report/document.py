@@ -9,22 +9,13 @@ import pandas as pd
 import vl_convert
 from markupsafe import Markup
 
-from sepsimart.dashboard.blocks import (
-    Block,
-    Callout,
-    Choices,
-    Figure,
-    Heading,
-    block_html,
-    masthead_html,
-    stylesheet,
-    templates,
-)
-from sepsimart.dashboard.charts.style import specification
-from sepsimart.dashboard.release import Release
+from sepsimart.dashboard.markup import block_html, masthead_html, stylesheet, templates
 from sepsimart.dashboard.report import methods, tripod
 from sepsimart.dashboard.sections.pages import SECTIONS, slug
-from sepsimart.python_assets.sharing.counts import MIN_COUNT
+from sepsimart.python_assets.display.blocks import Block, Callout, Choices, Figure, Heading
+from sepsimart.python_assets.display.charts.style import specification
+from sepsimart.python_assets.display.release import Release
+from sepsimart.python_assets.suppression.counts import MIN_COUNT
 
 
 def report_html(shareable: Mapping[str, pd.DataFrame]) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from sepsimart.dashboard.blocks import Block, Choices, Heading, Table, Text
-from sepsimart.dashboard.release import Release
-from sepsimart.dashboard.sections.common import has_competing_events
-from sepsimart.dashboard.wording import count, listed, measure, number, percent
+from sepsimart.python_assets.display.blocks import Block, Choices, Heading, Table, Text
+from sepsimart.python_assets.display.common import has_competing_events
+from sepsimart.python_assets.display.release import Release
+from sepsimart.python_assets.display.wording import count, listed, measure, number, percent
 
 _INTERVALS = {
     "bootstrap": "the percentile bootstrap over patients",

@@ -6,8 +6,8 @@ from importlib.resources import files
 
 import pandas as pd
 
-from sepsimart.dashboard.blocks import Block, Choices, Table
-from sepsimart.dashboard.release import Release
+from sepsimart.python_assets.display.blocks import Block, Choices, Table
+from sepsimart.python_assets.display.release import Release
 
 
 def blocks(release: Release, choices: Choices) -> Iterator[Block]:

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from sepsimart.dashboard.report.document import report_html
-from sepsimart.orchestration.exports.contents import read_contents
-from sepsimart.orchestration.releases.kept import open_release
 from sepsimart.python_assets.disk import write_whole
 from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.sharing.contents import read_contents
+from sepsimart.python_assets.warehouse.connection import open_release
 from sepsimart.python_assets.warehouse.workspace import WAREHOUSE
 
 

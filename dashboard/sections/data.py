@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from sepsimart.dashboard.blocks import Block, Callout, Choices, Figure, Heading, Table, Text
-from sepsimart.dashboard.charts.rows import bars
-from sepsimart.dashboard.release import Release
 from sepsimart.dashboard.sections import monitoring
-from sepsimart.dashboard.wording import count, measure, percent
-from sepsimart.python_assets.sharing.counts import MIN_COUNT
+from sepsimart.python_assets.display.blocks import Block, Callout, Choices, Figure, Heading, Table, Text
+from sepsimart.python_assets.display.charts.rows import bars
+from sepsimart.python_assets.display.release import Release
+from sepsimart.python_assets.display.wording import count, measure, percent
+from sepsimart.python_assets.suppression.counts import MIN_COUNT
 
 
 def blocks(release: Release, choices: Choices) -> Iterator[Block]:

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from sepsimart.dashboard import wording
-from sepsimart.dashboard.blocks import Block, Choices, Figure, Heading, Text
-from sepsimart.dashboard.charts import distributions, panels
-from sepsimart.dashboard.charts.rows import bars
-from sepsimart.dashboard.charts.style import BLUE, GREY, INK, ORANGE, PURPLE, VERMILION, Chart
-from sepsimart.dashboard.release import Release
 from sepsimart.dashboard.sections import index_checks
-from sepsimart.dashboard.sections.common import not_judged, rate_caption, rate_chart, turn_on
-from sepsimart.dashboard.stays import Stays
-from sepsimart.dashboard.wording import ENERGY_TIERS, TAXONOMY_TIERS
-from sepsimart.python_assets.sharing.counts import MIN_COUNT
+from sepsimart.python_assets.display import wording
+from sepsimart.python_assets.display.blocks import Block, Choices, Figure, Heading, Text
+from sepsimart.python_assets.display.charts import distributions, panels
+from sepsimart.python_assets.display.charts.rows import bars
+from sepsimart.python_assets.display.charts.style import BLUE, GREY, INK, ORANGE, PURPLE, VERMILION, Chart
+from sepsimart.python_assets.display.common import not_judged, rate_caption, rate_chart, turn_on
+from sepsimart.python_assets.display.release import Release
+from sepsimart.python_assets.display.stays import Stays
+from sepsimart.python_assets.display.wording import ENERGY_TIERS, TAXONOMY_TIERS
+from sepsimart.python_assets.suppression.counts import MIN_COUNT
 from sepsimart.python_assets.verdicts import SIGNIFICANCE
 
 _AGREES, _DISAGREES, _UNSTABLE = "As declared", "Runs against its declared direction", "Under 20 stays: unreliable"

@@ -4,14 +4,29 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from sepsimart.dashboard import wording
-from sepsimart.dashboard.blocks import Block, Figure, Heading, Table, Text
-from sepsimart.dashboard.charts import distributions, panels
-from sepsimart.dashboard.charts.rows import bars
-from sepsimart.dashboard.charts.style import BLUE, VERMILION
-from sepsimart.dashboard.release import Release
-from sepsimart.dashboard.sections.common import auroc_chart, difference_chart, notes, rate_caption, rate_chart, turn_on
-from sepsimart.dashboard.wording import OUTCOME_COLOURS, OUTCOMES, TAXONOMY_TIERS, count, measure, number, percent
+from sepsimart.python_assets.display import wording
+from sepsimart.python_assets.display.blocks import Block, Figure, Heading, Table, Text
+from sepsimart.python_assets.display.charts import distributions, panels
+from sepsimart.python_assets.display.charts.rows import bars
+from sepsimart.python_assets.display.charts.style import BLUE, VERMILION
+from sepsimart.python_assets.display.common import (
+    auroc_chart,
+    difference_chart,
+    notes,
+    rate_caption,
+    rate_chart,
+    turn_on,
+)
+from sepsimart.python_assets.display.release import Release
+from sepsimart.python_assets.display.wording import (
+    OUTCOME_COLOURS,
+    OUTCOMES,
+    TAXONOMY_TIERS,
+    count,
+    measure,
+    number,
+    percent,
+)
 from sepsimart.python_assets.verdicts import differences_from
 
 _ON_SAMPLE = "bei_sample"

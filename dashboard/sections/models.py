@@ -7,14 +7,14 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from sepsimart.dashboard import wording
-from sepsimart.dashboard.blocks import Block, Choices, Figure, Heading, Table, Text
-from sepsimart.dashboard.charts import curves, panels
-from sepsimart.dashboard.charts.rows import bars, beeswarm, intervals
-from sepsimart.dashboard.charts.style import BLUE
-from sepsimart.dashboard.release import Release
-from sepsimart.dashboard.sections.common import turn_on
-from sepsimart.dashboard.wording import count, measure, number
+from sepsimart.python_assets.display import wording
+from sepsimart.python_assets.display.blocks import Block, Choices, Figure, Heading, Table, Text
+from sepsimart.python_assets.display.charts import curves, panels
+from sepsimart.python_assets.display.charts.rows import bars, beeswarm, intervals
+from sepsimart.python_assets.display.charts.style import BLUE
+from sepsimart.python_assets.display.common import turn_on
+from sepsimart.python_assets.display.release import Release
+from sepsimart.python_assets.display.wording import count, measure, number
 
 _MOST_PREDICTORS = 20
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import altair as alt
 import pandas as pd
 
-from sepsimart.dashboard import wording
-from sepsimart.dashboard.blocks import Block, Callout, Choices, Figure, Heading, Table, Text
-from sepsimart.dashboard.charts import curves
-from sepsimart.dashboard.charts.rows import bars
-from sepsimart.dashboard.charts.style import BLUE, GREY, INK, VERMILION
-from sepsimart.dashboard.release import Release
-from sepsimart.dashboard.wording import count, measure, number, percent
+from sepsimart.python_assets.display import wording
+from sepsimart.python_assets.display.blocks import Block, Callout, Choices, Figure, Heading, Table, Text
+from sepsimart.python_assets.display.charts import curves
+from sepsimart.python_assets.display.charts.rows import bars
+from sepsimart.python_assets.display.charts.style import BLUE, GREY, INK, VERMILION
+from sepsimart.python_assets.display.release import Release
+from sepsimart.python_assets.display.wording import count, measure, number, percent
 
 _DRIFT_COLOURS = {"Drifted": VERMILION, "No drift shown": BLUE, "Not judged": GREY}
 _SCOPES = {"latest": "The latest stays", "all": "All new stays"}

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from sepsimart.dashboard import wording
-from sepsimart.dashboard.blocks import Block, Callout, Choices, Facts, Figure, Heading, Table, Text
-from sepsimart.dashboard.charts.rows import bars
-from sepsimart.dashboard.release import Release
-from sepsimart.dashboard.sections.common import auroc_chart, event_rate, not_judged
 from sepsimart.dashboard.sections.verdict import verdict
-from sepsimart.dashboard.wording import count, listed, percent
+from sepsimart.python_assets.display import wording
+from sepsimart.python_assets.display.blocks import Block, Callout, Choices, Facts, Figure, Heading, Table, Text
+from sepsimart.python_assets.display.charts.rows import bars
+from sepsimart.python_assets.display.common import auroc_chart, event_rate, not_judged
+from sepsimart.python_assets.display.release import Release
+from sepsimart.python_assets.display.wording import count, listed, percent
 from sepsimart.python_assets.verdicts import references
 
 _FLOW = {

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from sepsimart.dashboard.blocks import Block, Choices
-from sepsimart.dashboard.release import Release
 from sepsimart.dashboard.sections import data, index, models, overview, survival, validation
+from sepsimart.python_assets.display.blocks import Block, Choices
+from sepsimart.python_assets.display.release import Release
 
 Section = Callable[[Release, Choices], Iterator[Block]]
 

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sepsimart.dashboard import wording
-from sepsimart.dashboard.blocks import Block, Callout, Facts, Figure, Heading, Table
-from sepsimart.dashboard.charts import distributions
-from sepsimart.dashboard.charts.rows import LOWERS, RAISES, TOTAL, waterfall
-from sepsimart.dashboard.release import Release
 from sepsimart.dashboard.sections.index import index_distribution
-from sepsimart.dashboard.stays import Stays
-from sepsimart.dashboard.wording import count, listed, measure, number, percent
+from sepsimart.python_assets.display import wording
+from sepsimart.python_assets.display.blocks import Block, Callout, Facts, Figure, Heading, Table
+from sepsimart.python_assets.display.charts import distributions
+from sepsimart.python_assets.display.charts.rows import LOWERS, RAISES, TOTAL, waterfall
+from sepsimart.python_assets.display.release import Release
+from sepsimart.python_assets.display.stays import Stays
+from sepsimart.python_assets.display.wording import count, listed, measure, number, percent
 
 # Their risk score is 1 − BEI, and readers know them by the BEI.
 ENERGY_INDICES = ("bei", "bei_equal")

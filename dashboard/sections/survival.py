@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from sepsimart.dashboard import wording
-from sepsimart.dashboard.blocks import Block, Callout, Choices, Figure, Heading, Table, Text
-from sepsimart.dashboard.charts.curves import kaplan_meier
-from sepsimart.dashboard.charts.rows import intervals
-from sepsimart.dashboard.charts.style import BLUE, ORANGE, VERMILION
-from sepsimart.dashboard.release import Release
-from sepsimart.dashboard.sections.common import has_competing_events, not_judged, turn_on
-from sepsimart.dashboard.wording import count, measure, number, p_clause
+from sepsimart.python_assets.display import wording
+from sepsimart.python_assets.display.blocks import Block, Callout, Choices, Figure, Heading, Table, Text
+from sepsimart.python_assets.display.charts.curves import kaplan_meier
+from sepsimart.python_assets.display.charts.rows import intervals
+from sepsimart.python_assets.display.charts.style import BLUE, ORANGE, VERMILION
+from sepsimart.python_assets.display.common import has_competing_events, not_judged, turn_on
+from sepsimart.python_assets.display.release import Release
+from sepsimart.python_assets.display.wording import count, measure, number, p_clause
 from sepsimart.python_assets.verdicts import SIGNIFICANCE
 
 _COX_MODELS = {"all_stays": "All stays, missing values imputed", "complete_cases": "Complete cases only"}

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from sepsimart.dashboard import wording
-from sepsimart.dashboard.blocks import Block, Callout, Choices, Figure, Heading, Table, Text
-from sepsimart.dashboard.charts import curves
-from sepsimart.dashboard.charts.rows import intervals
-from sepsimart.dashboard.release import Release
-from sepsimart.dashboard.sections.common import auroc_chart, difference_chart, not_judged, notes
-from sepsimart.dashboard.wording import VALIDATIONS, count, interval_texts
-from sepsimart.python_assets.sharing.counts import MIN_COUNT
+from sepsimart.python_assets.display import wording
+from sepsimart.python_assets.display.blocks import Block, Callout, Choices, Figure, Heading, Table, Text
+from sepsimart.python_assets.display.charts import curves
+from sepsimart.python_assets.display.charts.rows import intervals
+from sepsimart.python_assets.display.common import auroc_chart, difference_chart, not_judged, notes
+from sepsimart.python_assets.display.release import Release
+from sepsimart.python_assets.display.wording import VALIDATIONS, count, interval_texts
+from sepsimart.python_assets.suppression.counts import MIN_COUNT
 from sepsimart.python_assets.verdicts import differences_from
 
 _MOST_LINES = 6

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from sepsimart.dashboard import wording
-from sepsimart.dashboard.blocks import Callout
-from sepsimart.dashboard.release import Release
-from sepsimart.dashboard.wording import count, listed
+from sepsimart.python_assets.display import wording
+from sepsimart.python_assets.display.blocks import Callout
+from sepsimart.python_assets.display.release import Release
+from sepsimart.python_assets.display.wording import count, listed
 from sepsimart.python_assets.verdicts import (
     N_READINGS,
     SOFA,

@@ -17,8 +17,8 @@ from sepsimart.orchestration.releases.rollback import publish_again
 from sepsimart.python_assets.arrays import Progress, silent
 from sepsimart.python_assets.errors import InputError, SepsimartError, without_data
 from sepsimart.python_assets.inputs.landing.digest import code_digest, study_digest
-from sepsimart.python_assets.study.loading import load_study
 from sepsimart.python_assets.study.schema import Study
+from sepsimart.python_assets.study_file import load_study
 from sepsimart.python_assets.warehouse.attempts import read_attempts
 from sepsimart.python_assets.warehouse.connection import OFFLINE
 from sepsimart.python_assets.warehouse.workspace import RELEASES, WAREHOUSE, WORK_DATABASE, hold_folder

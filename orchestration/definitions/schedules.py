@@ -15,8 +15,8 @@ from sepsimart.orchestration.definitions.refresh import open_build, open_refresh
 from sepsimart.python_assets.errors import InputError, without_data
 from sepsimart.python_assets.inputs.landing.digest import study_files
 from sepsimart.python_assets.stopping import prompt_exit
-from sepsimart.python_assets.study.loading import load_study
 from sepsimart.python_assets.study.schema import Study
+from sepsimart.python_assets.study_file import load_study
 
 QUIET_SECONDS = 60
 

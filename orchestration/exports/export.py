@@ -4,13 +4,12 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Protocol
 
-from sepsimart.orchestration.exports.contents import Contents, Stamp, Write, read_contents
-from sepsimart.orchestration.releases.kept import open_release
 from sepsimart.python_assets.arrays import Progress, silent
 from sepsimart.python_assets.errors import ExportError, without_data
+from sepsimart.python_assets.sharing.contents import Contents, Stamp, Write, read_contents
 from sepsimart.python_assets.study.exports import Export
 from sepsimart.python_assets.study.schema import Study
-from sepsimart.python_assets.warehouse.connection import require_warehouse
+from sepsimart.python_assets.warehouse.connection import open_release, require_warehouse
 from sepsimart.python_assets.warehouse.workspace import WAREHOUSE
 
 

@@ -13,11 +13,11 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 import pyarrow.parquet as pq
 
-from sepsimart.orchestration.exports.contents import FORMAT_VERSION, Contents, Exported, Stamp, Write
 from sepsimart.orchestration.exports.formulas import AS_TEXT, FORMULA_START
 from sepsimart.orchestration.exports.staging import staging
 from sepsimart.python_assets.disk import move_in
 from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.sharing.contents import FORMAT_VERSION, Contents, Exported, Stamp, Write
 from sepsimart.python_assets.warehouse.tables import published_tables
 from sepsimart.python_assets.warehouse.workspace import WAREHOUSE
 

@@ -18,8 +18,8 @@ import pyarrow.csv as arrow_csv
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.sql import SQL, Composed, Identifier, Literal
 
-from sepsimart.orchestration.exports.contents import Contents, Exported, Stamp, Write
 from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.sharing.contents import Contents, Exported, Stamp, Write
 from sepsimart.python_assets.warehouse.tables import Table
 
 MANIFEST = "sepsimart_export"

@@ -15,10 +15,10 @@ from zipfile import BadZipFile, ZipFile
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
-from sepsimart.orchestration.exports.contents import Contents, Exported, Stamp, Write
 from sepsimart.orchestration.exports.staging import staging
 from sepsimart.python_assets.disk import move_in
 from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.sharing.contents import Contents, Exported, Stamp, Write
 
 MAX_ROWS = 1_048_575
 """Below the header."""

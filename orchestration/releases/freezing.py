@@ -6,13 +6,14 @@ from typing import Any
 
 import duckdb
 
-from sepsimart.orchestration.releases.kept import open_release
 from sepsimart.orchestration.releases.model_disclosure import protect, rare_share
 from sepsimart.orchestration.releases.training_records import training_record
 from sepsimart.python_assets.errors import InputError
-from sepsimart.python_assets.scorers.frozen.file import private_file, require_replaceable, write_model
+from sepsimart.python_assets.scorers.frozen.file import require_replaceable, write_model
 from sepsimart.python_assets.scorers.frozen.model import FrozenModel, known_levels
 from sepsimart.python_assets.scorers.frozen.states import COLUMNS, scorer_entries
+from sepsimart.python_assets.study.frozen import private_file
+from sepsimart.python_assets.warehouse.connection import open_release
 
 
 def freeze(release: Path, file: Path) -> FrozenModel:

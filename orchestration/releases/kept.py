@@ -1,24 +1,22 @@
 """The published warehouse and the earlier releases that are kept beside it."""
 
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import accumulate
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from uuid import uuid4
 
 import duckdb
 
 from sepsimart.python_assets.disk import flush, move_in
-from sepsimart.python_assets.errors import FolderBusyError
 from sepsimart.python_assets.inputs.landing.digest import code_digest
 from sepsimart.python_assets.quoting import quoted
-from sepsimart.python_assets.warehouse.connection import DamagedError, open_warehouse
+from sepsimart.python_assets.warehouse.connection import DamagedError, open_release
 from sepsimart.python_assets.warehouse.tables import published_tables
-from sepsimart.python_assets.warehouse.workspace import COPY_PREFIX, RELEASES, WAREHOUSE
+from sepsimart.python_assets.warehouse.workspace import RELEASES, WAREHOUSE
 
 # Any other file there is the user's, such as a copy made to outlast the pruning.
 _KEPT_FILE = "########-######-###.duckdb".replace("#", "[0-9]")
@@ -42,29 +40,6 @@ class Release:
     n_events: int
     history: list[str]
     """The ids of the releases that led to this one, and its own, oldest first."""
-
-
-@contextmanager
-def readable_copy(file: Path) -> Iterator[Path]:
-    """The file itself, or a copy where a program holds it for writing, as most SQL clients do by default."""
-    with ExitStack() as cleanup:
-        try:
-            with open_warehouse(file):
-                pass
-        except FolderBusyError as busy:
-            try:
-                folder = cleanup.enter_context(TemporaryDirectory(dir=file.parent, prefix=COPY_PREFIX))
-                file = Path(shutil.copy(file, folder))
-            except OSError:  # the folder is full, or this user may only read it
-                raise busy from None
-        yield file
-
-
-@contextmanager
-def open_release(file: Path) -> Iterator[duckdb.DuckDBPyConnection]:
-    """Like `open_warehouse`, but no client locks it out. That can cost a copy, which is too much for a single query."""
-    with readable_copy(file) as readable, open_warehouse(readable) as warehouse:
-        yield warehouse
 
 
 def read_release(file: Path) -> Release:

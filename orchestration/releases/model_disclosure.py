@@ -8,9 +8,9 @@ from collections.abc import Mapping
 import duckdb
 
 from sepsimart.python_assets.scorers.frozen.states import Row
-from sepsimart.python_assets.scorers.index.model import MIN_COVERAGE
 from sepsimart.python_assets.stats.quantiles import MIN_PATIENTS
 from sepsimart.python_assets.stats.rounding import roundest_between
+from sepsimart.python_assets.study.settings import MIN_COVERAGE
 
 _TRAINING = "(from stays semi join (from splits where side = 'training') using (stay_id))"
 _SIGNALS = ("information_gain_bits", "mutual_information_nats", "spearman_rho", "direction_agrees")

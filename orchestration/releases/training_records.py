@@ -6,11 +6,11 @@ import duckdb
 
 from sepsimart.orchestration.definitions.build import Build
 from sepsimart.orchestration.releases.fingerprints import PUBLISHED_STAYS, fingerprints
-from sepsimart.orchestration.releases.kept import Release, kept_files, open_release, undamaged_release
+from sepsimart.orchestration.releases.kept import Release, kept_files, undamaged_release
 from sepsimart.python_assets.errors import InputError
-from sepsimart.python_assets.scorers.frozen.file import private_file
-from sepsimart.python_assets.scorers.frozen.model import Origin
 from sepsimart.python_assets.scorers.frozen.recognition import TrainingRecord
+from sepsimart.python_assets.study.frozen import Origin, private_file
+from sepsimart.python_assets.warehouse.connection import open_release
 from sepsimart.python_assets.warehouse.workspace import RELEASES
 
 

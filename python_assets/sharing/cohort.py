@@ -7,9 +7,15 @@ import pandas as pd
 from scipy.stats import chi2_contingency
 
 from sepsimart.python_assets.analyses.evaluation.baseline_table import category_difference
-from sepsimart.python_assets.sharing.columns import Columns, about_variable, p_values, readings, without_telling_zeros
-from sepsimart.python_assets.sharing.counts import MIN_COUNT, STEP, SUPPRESSED, rounded, shared_count, shared_part
-from sepsimart.python_assets.sharing.source import Source
+from sepsimart.python_assets.suppression.columns import (
+    Columns,
+    about_variable,
+    p_values,
+    readings,
+    without_telling_zeros,
+)
+from sepsimart.python_assets.suppression.counts import MIN_COUNT, STEP, SUPPRESSED, rounded, shared_count, shared_part
+from sepsimart.python_assets.suppression.source import Source
 
 _SETTINGS = (
     "name measurements outcome markers covariates comparators subgroups analyses index validation robustness "

@@ -5,10 +5,10 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from sepsimart.python_assets.arrays import Flags, Floats
-from sepsimart.python_assets.sharing.counts import FLAG, MIN_COUNT, Group, rate, rounded
 from sepsimart.python_assets.stats.bins import rank_bins
 from sepsimart.python_assets.stats.calibration import N_GROUPS
 from sepsimart.python_assets.stats.curves import FOCUS_PERCENTS, MAX_STEPS
+from sepsimart.python_assets.suppression.counts import FLAG, MIN_COUNT, Group, rate, rounded
 
 PERCENTS = np.arange(5, 100, 5)
 

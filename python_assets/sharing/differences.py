@@ -6,8 +6,8 @@ from typing import Self
 
 import pandas as pd
 
-from sepsimart.python_assets.sharing.counts import MIN_COUNT
-from sepsimart.python_assets.sharing.source import VALUES, Tables
+from sepsimart.python_assets.suppression.counts import MIN_COUNT
+from sepsimart.python_assets.suppression.source import VALUES, Tables
 
 DIGESTS = ["patient", "outcomes", "stays", "readings"]
 """Of a patient's id, known outcomes (0 without any), stays with their outcomes, and values."""

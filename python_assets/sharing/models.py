@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from sepsimart.python_assets.analyses.evaluation.sample_size import ASSUMED_NAGELKERKE_R2, max_cox_snell_r2, riley_size
-from sepsimart.python_assets.sharing.columns import Columns, about_variable
-from sepsimart.python_assets.sharing.counts import FLAG
-from sepsimart.python_assets.sharing.source import Source
+from sepsimart.python_assets.suppression.columns import Columns, about_variable
+from sepsimart.python_assets.suppression.counts import FLAG
+from sepsimart.python_assets.suppression.source import Source
 
 MIN_FOR_DECILES = 100
 

@@ -11,7 +11,8 @@ import pandas as pd
 from sepsimart.python_assets.analyses.evaluation.censoring import weights_within
 from sepsimart.python_assets.analyses.evaluation.subgroups import Subgroups
 from sepsimart.python_assets.sharing import curves
-from sepsimart.python_assets.sharing.columns import (
+from sepsimart.python_assets.stats.metrics import OF_ALERTS
+from sepsimart.python_assets.suppression.columns import (
     Columns,
     about_variable,
     area_decimals,
@@ -19,9 +20,8 @@ from sepsimart.python_assets.sharing.columns import (
     readings,
     to_decimals,
 )
-from sepsimart.python_assets.sharing.counts import FLAG, MIN_COUNT, SUPPRESSED, Group, rate, rounded
-from sepsimart.python_assets.sharing.source import Source
-from sepsimart.python_assets.stats.metrics import OF_ALERTS
+from sepsimart.python_assets.suppression.counts import FLAG, MIN_COUNT, SUPPRESSED, Group, rate, rounded
+from sepsimart.python_assets.suppression.source import Source
 
 INTERVAL = ["estimate", "ci_low", "ci_high"]
 SCORED = ["scorer", "validation"]

@@ -6,10 +6,10 @@ from functools import partial
 import pandas as pd
 
 from sepsimart.python_assets.sharing import cohort, models, performance, strata, survival
-from sepsimart.python_assets.sharing.columns import Columns
-from sepsimart.python_assets.sharing.counts import FLAG
 from sepsimart.python_assets.sharing.performance import by_subgroup, metrics, recounted, side_by_side
-from sepsimart.python_assets.sharing.source import Source, Tables
+from sepsimart.python_assets.suppression.columns import Columns
+from sepsimart.python_assets.suppression.counts import FLAG
+from sepsimart.python_assets.suppression.source import Source, Tables
 
 Rule = Callable[[pd.DataFrame, Source], pd.DataFrame]
 

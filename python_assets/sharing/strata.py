@@ -6,10 +6,10 @@ from scipy.stats import rankdata
 
 from sepsimart.python_assets.analyses.baselines.cut_points import band_of
 from sepsimart.python_assets.analyses.index.taxonomy import MIN_STABLE_STAYS, taxonomy_tier
-from sepsimart.python_assets.sharing.columns import Columns, readings
-from sepsimart.python_assets.sharing.counts import Group
-from sepsimart.python_assets.sharing.source import Source
 from sepsimart.python_assets.stats.bins import rank_bins
+from sepsimart.python_assets.suppression.columns import Columns, readings
+from sepsimart.python_assets.suppression.counts import Group
+from sepsimart.python_assets.suppression.source import Source
 
 
 def index_stays(source: Source) -> pd.DataFrame:

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from sepsimart.python_assets.sharing.columns import Columns, about_variable, readings
-from sepsimart.python_assets.sharing.counts import FLAG, MIN_COUNT, SUPPRESSED, rounded, shared_part
-from sepsimart.python_assets.sharing.source import Source
 from sepsimart.python_assets.stats.estimate import Z_95
+from sepsimart.python_assets.suppression.columns import Columns, about_variable, readings
+from sepsimart.python_assets.suppression.counts import FLAG, MIN_COUNT, SUPPRESSED, rounded, shared_part
+from sepsimart.python_assets.suppression.source import Source
 
 CURVE = ["variable", "stratum"]
 ENDINGS = ["n_events", "n_competing", "n_censored"]

@@ -20,8 +20,8 @@ class _AsEditorsRead(GenerateJsonSchema):
         return {"anyOf": [inner, inner["items"]]} if "items" in inner else inner
 
 
-def json_schema() -> dict[str, Any]:
-    schema = Study.model_json_schema(schema_generator=_AsEditorsRead)
+def json_schema(study: type[Study]) -> dict[str, Any]:
+    schema = study.model_json_schema(schema_generator=_AsEditorsRead)
     markers = schema["properties"]["markers"]
     mapping = markers["additionalProperties"]
     markers["properties"] = {name: {**mapping, "description": marker.label} for name, marker in catalogue().items()}

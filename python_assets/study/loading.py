@@ -10,9 +10,6 @@ from pydantic import ValidationError
 
 from sepsimart.python_assets.encoding import encoding_of
 from sepsimart.python_assets.errors import InputError
-from sepsimart.python_assets.scorers.frozen.agreement import fill_from_model
-from sepsimart.python_assets.scorers.frozen.file import read_model
-from sepsimart.python_assets.study.schema import Study
 
 MAX_BYTES = 1 << 20
 MAX_DEPTH = 20
@@ -104,20 +101,6 @@ def read_content(file: Path) -> dict[str, Any]:
     if not isinstance(content, dict):
         raise InputError(f"{file}: this is no study file, which is YAML with `name`, `stays`, `outcome` and `markers`.")
     return content
-
-
-def load_study(path: str | Path) -> Study:
-    file = Path(path)
-    content, frozen = read_content(file), None
-    if isinstance(model := content.get("model"), str) and model:
-        frozen = read_model(file.parent / model)
-        fill_from_model(content, frozen)
-    try:
-        study = Study.model_validate(content, context=frozen)
-    except ValidationError as error:
-        raise InputError(f"{file}: correct the study file:\n{explain(error)}") from None
-    study._file = file.absolute()
-    return study
 
 
 def explain(error: ValidationError) -> str:

@@ -12,8 +12,6 @@ from zlib import crc32
 from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
 from sepsimart.python_assets.errors import did_you_mean
-from sepsimart.python_assets.scorers.frozen.agreement import contradictions
-from sepsimart.python_assets.scorers.frozen.model import FrozenModel
 from sepsimart.python_assets.study.catalogue import Marker, catalogue
 from sepsimart.python_assets.study.cohort import (
     ComparatorMapping,
@@ -24,6 +22,7 @@ from sepsimart.python_assets.study.cohort import (
     Stays,
 )
 from sepsimart.python_assets.study.exports import Export
+from sepsimart.python_assets.study.frozen import TrainingStudy
 from sepsimart.python_assets.study.marker_rules import marker_problems
 from sepsimart.python_assets.study.models import Models
 from sepsimart.python_assets.study.notify import Addresses
@@ -85,13 +84,13 @@ class Study(Section):
     """The schedule's time zone, such as Europe/Rome."""
 
     _file: Path = PrivateAttr(Path("study.yml"))
-    _frozen: FrozenModel | None = PrivateAttr(None)
+    _frozen: TrainingStudy | None = PrivateAttr(None)
 
     def model_post_init(self, context: Any, /) -> None:
         self._frozen = context
 
     @property
-    def frozen(self) -> FrozenModel | None:
+    def frozen(self) -> TrainingStudy | None:
         """What the file `model` holds. `load_study` reads it, and hands it over as the validation's context."""
         return self._frozen
 
@@ -153,18 +152,16 @@ class Study(Section):
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        has_unit_column = bool(self.measurements and self.measurements.unit)
-        problems = [
-            *marker_problems(self.markers, has_unit_column=has_unit_column),
-            *self._source_problems(),
-            *self._name_problems(),
-            *self._analysis_problems(),
-            *self._export_problems(),
-            *(contradictions(self, self.frozen) if self.frozen else ()),
-        ]
-        if problems:
+        if problems := list(self._problems()):
             raise ValueError("\n".join(problems))
         return self
+
+    def _problems(self) -> Iterator[str]:
+        yield from marker_problems(self.markers, has_unit_column=bool(self.measurements and self.measurements.unit))
+        yield from self._source_problems()
+        yield from self._name_problems()
+        yield from self._analysis_problems()
+        yield from self._export_problems()
 
     def _source_problems(self) -> Iterator[str]:
         mappings = (*self.markers.values(), *self.covariates.values())

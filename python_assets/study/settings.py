@@ -13,6 +13,8 @@ from sepsimart.python_assets.study.section import Codes, Name, Names, Section
 Scaling = Literal["min_max", "percentile"]
 Binning = Literal["rank", "quantile_edges"]
 Share = Annotated[float, Field(ge=0, le=1)]
+MIN_COVERAGE = 0.6
+"""The share of the panel that a stay needs for the index."""
 
 
 def _cron(expression: str) -> str:

@@ -1,15 +1,17 @@
 """Opens a published warehouse for reading."""
 
 import os
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
 
 from sepsimart.python_assets.errors import FolderBusyError, InputError
 from sepsimart.python_assets.quoting import quoted
-from sepsimart.python_assets.warehouse.workspace import RELEASES, WAREHOUSE
+from sepsimart.python_assets.warehouse.workspace import COPY_PREFIX, RELEASES, WAREHOUSE
 
 FORMAT_VERSION = 3
 # DuckDB would otherwise download an extension that a query happens to need.
@@ -48,6 +50,29 @@ def open_warehouse(file: Path) -> Iterator[duckdb.DuckDBPyConnection]:
             if is_damage(error):
                 raise DamagedError(file) from None
             raise
+
+
+@contextmanager
+def readable_copy(file: Path) -> Iterator[Path]:
+    """The file itself, or a copy where a program holds it for writing, as most SQL clients do by default."""
+    with ExitStack() as cleanup:
+        try:
+            with open_warehouse(file):
+                pass
+        except FolderBusyError as busy:
+            try:
+                folder = cleanup.enter_context(TemporaryDirectory(dir=file.parent, prefix=COPY_PREFIX))
+                file = Path(shutil.copy(file, folder))
+            except OSError:  # the folder is full, or this user may only read it
+                raise busy from None
+        yield file
+
+
+@contextmanager
+def open_release(file: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    """Like `open_warehouse`, but no client locks it out. That can cost a copy, which is too much for a single query."""
+    with readable_copy(file) as readable, open_warehouse(readable) as warehouse:
+        yield warehouse
 
 
 def is_damage(error: duckdb.Error) -> bool:

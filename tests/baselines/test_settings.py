@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 from pydantic import ValidationError
 
-from sepsimart.python_assets.study.loading import load_study
 from sepsimart.python_assets.study.paper_analyses import Baselines
+from sepsimart.python_assets.study_file import load_study
 
 
 @pytest.mark.parametrize(

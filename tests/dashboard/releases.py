@@ -7,14 +7,15 @@ from functools import partial
 import duckdb
 import yaml
 
-from sepsimart.dashboard.blocks import Choices, Figure, block_html
-from sepsimart.dashboard.charts.style import specification
-from sepsimart.dashboard.release import Release, whole_release
+from sepsimart.dashboard.markup import block_html
 from sepsimart.dashboard.sections import stay
 from sepsimart.dashboard.sections.pages import SECTIONS
-from sepsimart.dashboard.stays import Filters
-from sepsimart.orchestration.exports.contents import published_table
+from sepsimart.python_assets.display.blocks import Choices, Figure
+from sepsimart.python_assets.display.charts.style import specification
+from sepsimart.python_assets.display.release import Release, whole_release
+from sepsimart.python_assets.display.stays import Filters
 from sepsimart.python_assets.inputs.synthetic.demos import write_demo
+from sepsimart.python_assets.sharing.contents import published_table
 from sepsimart.python_assets.sharing.shareable import shareable_tables
 from sepsimart.python_assets.warehouse.connection import open_warehouse
 from tests.learners.admission import TINY

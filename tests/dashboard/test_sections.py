@@ -5,14 +5,14 @@ import re
 import pandas as pd
 import pytest
 
-from sepsimart.dashboard.blocks import Choices, Figure
-from sepsimart.dashboard.charts.curves import decision, precision_recall
-from sepsimart.dashboard.charts.panels import effects
-from sepsimart.dashboard.charts.style import specification
-from sepsimart.dashboard.sections.common import difference_chart
 from sepsimart.dashboard.sections.pages import SECTIONS
-from sepsimart.dashboard.stays import LIST_LENGTH, SAMPLE_SIZE, Filters
-from sepsimart.dashboard.wording import measure, number, percent
+from sepsimart.python_assets.display.blocks import Choices, Figure
+from sepsimart.python_assets.display.charts.curves import decision, precision_recall
+from sepsimart.python_assets.display.charts.panels import effects
+from sepsimart.python_assets.display.charts.style import specification
+from sepsimart.python_assets.display.common import difference_chart
+from sepsimart.python_assets.display.stays import LIST_LENGTH, SAMPLE_SIZE, Filters
+from sepsimart.python_assets.display.wording import measure, number, percent
 from tests.dashboard.releases import altered, charts, drawn, opened, page, stay_page, titled, words
 
 AGAINST_SOFA = "scorer_a = 'bei' and scorer_b = 'marker:sofa'"

@@ -8,7 +8,7 @@ from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.inputs.drafting.markers import match_markers
 from sepsimart.python_assets.inputs.drafting.sample import Column
 from sepsimart.python_assets.study.catalogue import catalogue
-from sepsimart.python_assets.study.loading import load_study
+from sepsimart.python_assets.study_file import load_study
 from tests.support.cohorts import SHARED, needs_real_cohorts
 
 EXPORT = "Ward export\n\nCase ID;Name;Age;Laktat (mmol/l);Creatinine;Notes {x}: #1;Survived\n" + "".join(

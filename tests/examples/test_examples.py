@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from sepsimart.orchestration.cli import main
-from sepsimart.python_assets.study.loading import load_study
+from sepsimart.python_assets.study_file import load_study
 from tests.support.cohorts import SHARED, needs_real_cohorts
 from tests.support.studies import staged
 

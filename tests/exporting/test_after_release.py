@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import sepsimart as library
-from sepsimart.python_assets.study.loading import load_study
+from sepsimart.python_assets.study_file import load_study
 from tests.support.commands import sepsimart
 from tests.support.studies import plain_stays, write_study
 

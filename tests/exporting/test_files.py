@@ -12,7 +12,8 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
-from sepsimart.orchestration.exports import contents, folder, workbook
+from sepsimart.orchestration.exports import folder, workbook
+from sepsimart.python_assets.sharing import contents
 from sepsimart.python_assets.sharing.shareable import RULES, WITHHELD
 from sepsimart.python_assets.warehouse.tables import published_tables
 from tests.support.commands import sepsimart

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from sepsimart.orchestration.exports.contents import Stamp
 from sepsimart.orchestration.exports.export import export as export_release
 from sepsimart.orchestration.exports.postgres import Schema
+from sepsimart.python_assets.sharing.contents import Stamp
 from sepsimart.python_assets.warehouse.tables import published_tables
 from tests.support.commands import sepsimart
 from tests.support.postgres import postgres  # noqa: F401

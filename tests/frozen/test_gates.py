@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from sepsimart.expectations.input_gate import INPUT_GATE
-from sepsimart.python_assets.study.loading import load_study
+from sepsimart.python_assets.study_file import load_study
 from tests.frozen.hospital import MARKERS, frozen_study, stays
 from tests.support.gates import judge_one
 from tests.support.studies import staged

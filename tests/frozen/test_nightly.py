@@ -21,7 +21,7 @@ from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.scorers.frozen.file import read_model
 from sepsimart.python_assets.scorers.frozen.recalibration import RANKING_FAILS
 from sepsimart.python_assets.scorers.frozen.recognition import TrainingRecord
-from sepsimart.python_assets.study.loading import load_study
+from sepsimart.python_assets.study_file import load_study
 from tests.dashboard.releases import opened, page, titled, words
 from tests.frozen.hospital import MARKERS, OUTCOME, VARIABLES, stays
 from tests.support.commands import sepsimart

@@ -10,7 +10,7 @@ from sepsimart.python_assets.inputs.landing.study_tables import study_tables
 from sepsimart.python_assets.scorers.comparators import GivenProbability, fixed_scorers
 from sepsimart.python_assets.scorers.frozen.file import read_model, write_model
 from sepsimart.python_assets.scorers.frozen.inputs import input_table
-from sepsimart.python_assets.study.loading import load_study
+from sepsimart.python_assets.study_file import load_study
 from tests.frozen.hospital import FORMAT_1, MARKERS, OUTCOME, frozen_study, stays
 from tests.support.cohorts import cohort_of
 from tests.support.gates import judge_one

@@ -6,9 +6,9 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from sepsimart import Warehouse
-from sepsimart.dashboard.release import whole_release
 from sepsimart.dashboard.sections.verdict import verdict
 from sepsimart.orchestration.cli.terminal.summary import print_summary
+from sepsimart.python_assets.display.release import whole_release
 from sepsimart.python_assets.warehouse.connection import open_warehouse
 from tests.support.studies import OUTCOME, write_study
 

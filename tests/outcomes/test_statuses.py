@@ -10,7 +10,7 @@ from sepsimart.expectations.input_gate import INPUT_GATE
 from sepsimart.python_assets.analyses.survival.curves import aalen_johansen
 from sepsimart.python_assets.analyses.survival.follow_up import followed
 from sepsimart.python_assets.errors import InputError
-from sepsimart.python_assets.study.loading import load_study
+from sepsimart.python_assets.study_file import load_study
 from tests.support.gates import judge_one
 from tests.support.studies import OUTCOME, staged, write_study
 

@@ -8,7 +8,7 @@ from sepsimart.orchestration.definitions.refresh import open_build
 from sepsimart.orchestration.definitions.steps.landing import land
 from sepsimart.python_assets.inputs.landing.database import DuckDBLanding
 from sepsimart.python_assets.inputs.landing.digest import files_digest
-from sepsimart.python_assets.study.loading import load_study
+from sepsimart.python_assets.study_file import load_study
 from tests.support.postgres import postgres  # noqa: F401
 from tests.support.studies import plain_stays, write_study
 

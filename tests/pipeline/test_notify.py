@@ -18,7 +18,7 @@ from requests.adapters import HTTPAdapter
 from sepsimart import InputError, Warehouse
 from sepsimart.expectations.input_gate import INPUT_GATE
 from sepsimart.orchestration.definitions.refresh import open_refresh
-from sepsimart.python_assets.study.loading import load_study
+from sepsimart.python_assets.study_file import load_study
 from tests.support.commands import sepsimart
 
 SECRET = "s3cret-t0ken"

@@ -186,7 +186,7 @@ def test_our_own_fault_does_not_quote_the_data(nights, out, tmp_path, monkeypatc
     from sepsimart.orchestration.definitions.job import execute
     from sepsimart.orchestration.definitions.refresh import open_build
     from sepsimart.orchestration.definitions.steps import landing
-    from sepsimart.python_assets.study.loading import load_study
+    from sepsimart.python_assets.study_file import load_study
 
     monkeypatch.delenv("SEPSIMART_DEBUG", raising=False)
     monkeypatch.setattr(landing, "land_files", lambda *arguments: float(plain_stays()["id"][42]))

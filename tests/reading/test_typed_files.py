@@ -15,8 +15,8 @@ from sepsimart.orchestration.definitions.refresh import open_build
 from sepsimart.orchestration.definitions.steps.landing import land
 from sepsimart.python_assets.inputs.reading import statistical, workbook
 from sepsimart.python_assets.inputs.reading.table import input_files
-from sepsimart.python_assets.study.loading import load_study
 from sepsimart.python_assets.study.sources import Source
+from sepsimart.python_assets.study_file import load_study
 from tests.support.postgres import postgres  # noqa: F401
 from tests.support.studies import write_study
 

@@ -5,7 +5,7 @@ import pytest
 
 from sepsimart import Warehouse
 from sepsimart.python_assets.scorers.index.model import fit_index
-from sepsimart.python_assets.study.loading import load_study
+from sepsimart.python_assets.study_file import load_study
 from tests.support.studies import plain_stays, write_study
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("sampled")]

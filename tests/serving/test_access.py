@@ -11,8 +11,8 @@ from starlette.applications import Starlette
 from starlette.responses import PlainTextResponse
 from starlette.routing import Route, WebSocketRoute
 
-from sepsimart.orchestration.access import TokenGuard, choose_token
-from sepsimart.orchestration.ports import listen, print_address
+from sepsimart.python_assets.web.access import TokenGuard, choose_token
+from sepsimart.python_assets.web.ports import listen, print_address
 from tests.support.commands import sepsimart
 from tests.support.servers import client, websocket_status
 

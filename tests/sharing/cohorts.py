@@ -76,7 +76,7 @@ def _empty_warehouse():
 
 def share(out, stays, release_id="r1", *, history=(), has_ids=True, settings=None, **queries):
     """The form that a report or an export of such a release gets. It is held in memory, which is quicker."""
-    from sepsimart.orchestration.exports.disclosures import shared_form
+    from sepsimart.python_assets.sharing.disclosures import shared_form
 
     with _empty_warehouse().cursor() as connection:
         connection.begin()

@@ -12,10 +12,10 @@ from sepsimart.python_assets.analyses.survival import curves as exact
 from sepsimart.python_assets.analyses.survival.follow_up import FollowUp
 from sepsimart.python_assets.analyses.survival.strata import survival_by_stratum
 from sepsimart.python_assets.sharing import curves
-from sepsimart.python_assets.sharing.columns import p_values, readings
-from sepsimart.python_assets.sharing.counts import FEW_EVENTS, NEARLY_ALL, SUPPRESSED, Group, rounded
 from sepsimart.python_assets.sharing.shareable import RULES
 from sepsimart.python_assets.sharing.survival import ENDINGS, aalen_johansen
+from sepsimart.python_assets.suppression.columns import p_values, readings
+from sepsimart.python_assets.suppression.counts import FEW_EVENTS, NEARLY_ALL, SUPPRESSED, Group, rounded
 from tests.sharing.cohorts import patients, share
 
 

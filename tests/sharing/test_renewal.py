@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from sepsimart.dashboard.report import writing
-from sepsimart.orchestration.exports import disclosures
+from sepsimart.python_assets.sharing import disclosures
 from tests.sharing.cohorts import described, patients, publish, share
 from tests.support.commands import sepsimart
 

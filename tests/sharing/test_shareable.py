@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from sepsimart import Warehouse
-from sepsimart.python_assets.sharing.counts import rounded
 from sepsimart.python_assets.sharing.shareable import RULES, WITHHELD
 from sepsimart.python_assets.stats.proportions import wilson_interval
+from sepsimart.python_assets.suppression.counts import rounded
 from sepsimart.python_assets.warehouse.tables import published_tables
 from tests.dashboard.releases import altered, shareable_form
 from tests.frozen.test_runs import write_second_hospital

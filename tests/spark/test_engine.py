@@ -114,8 +114,8 @@ def test_a_wide_catalogue_table_lands_as_text(tmp_path):
     from sepsimart.orchestration.spark.engine import open_engine
     from sepsimart.orchestration.spark.landing import SparkLanding
     from sepsimart.python_assets.inputs.landing.database import DuckDBLanding
-    from sepsimart.python_assets.study.loading import load_study
     from sepsimart.python_assets.study.sources import Source
+    from sepsimart.python_assets.study_file import load_study
 
     readings = pd.DataFrame({"id": ["stay00001"] * 3, "hours": [1, 2.5, 3], "hr": [80, None, 90.5], "note": "unmapped"})
     keys = {"measurements": {"hours": "hours"}, "markers": {"heart_rate": {"codes": ["HR"]}}}

@@ -4,7 +4,7 @@ import pytest
 
 from sepsimart.expectations.input_gate import INPUT_GATE
 from sepsimart.python_assets.errors import InputError
-from sepsimart.python_assets.study.loading import load_study
+from sepsimart.python_assets.study_file import load_study
 from tests.support.gates import judge_one
 from tests.support.studies import plain_stays, staged, write_study
 

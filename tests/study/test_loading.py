@@ -1,7 +1,7 @@
 import pytest
 
 from sepsimart.python_assets.errors import InputError
-from sepsimart.python_assets.study.loading import load_study
+from sepsimart.python_assets.study_file import load_study
 from tests.support.studies import write_study
 
 STUDY = """\

@@ -15,7 +15,7 @@ from sepsimart.orchestration.definitions.refresh import open_build
 from sepsimart.orchestration.definitions.step import all_steps
 from sepsimart.orchestration.definitions.steps.landing import land
 from sepsimart.python_assets.arrays import silent
-from sepsimart.python_assets.study.loading import load_study
+from sepsimart.python_assets.study_file import load_study
 from sepsimart.python_assets.warehouse.workspace import WORK_DATABASE
 
 OUTCOME = {"column": "died", "positive": ["1"], "negative": ["0"]}

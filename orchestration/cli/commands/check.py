@@ -14,7 +14,7 @@ def run(arguments: Namespace) -> None:
     from sepsimart.orchestration.cli.terminal.input_report import print_input_report
     from sepsimart.orchestration.cli.terminal.progress import show_progress
     from sepsimart.orchestration.definitions.refresh import open_build, run_job
-    from sepsimart.python_assets.study.loading import load_study
+    from sepsimart.python_assets.study_file import load_study
 
     study = load_study(arguments.study)
     with open_build(study, arguments.out) as build:

@@ -19,7 +19,7 @@ def run(arguments: Namespace) -> None:
     from sepsimart.orchestration.definitions.refresh import refuse_other_study
     from sepsimart.orchestration.releases.kept import published_release
     from sepsimart.python_assets.inputs.synthetic.demos import demo_template, write_demo
-    from sepsimart.python_assets.study.loading import load_study
+    from sepsimart.python_assets.study_file import load_study
     from sepsimart.python_assets.warehouse.workspace import hold_folder
 
     demo, out = load_study(demo_template(arguments.demo)), arguments.out

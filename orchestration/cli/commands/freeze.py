@@ -13,7 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from sepsimart.orchestration.releases.freezing import freeze
-    from sepsimart.python_assets.scorers.frozen.file import private_file
+    from sepsimart.python_assets.study.frozen import private_file
     from sepsimart.python_assets.warehouse.workspace import WAREHOUSE
 
     file = arguments.path

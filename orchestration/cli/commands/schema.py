@@ -10,5 +10,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from sepsimart.python_assets.study.json_schema import json_schema
+    from sepsimart.python_assets.study_file import StudyFile
 
-    print(json.dumps(json_schema(), indent=2))
+    print(json.dumps(json_schema(StudyFile), indent=2))

@@ -14,6 +14,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from sepsimart.orchestration.cli.serving.serve import serve
-    from sepsimart.python_assets.study.loading import load_study
+    from sepsimart.python_assets.study_file import load_study
 
     serve([load_study(file) for file in arguments.studies], arguments.out, arguments.port)

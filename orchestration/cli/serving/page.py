@@ -13,8 +13,8 @@ from dagster_webserver.cli import (  # type: ignore[attr-defined]
 )
 from dagster_webserver.version import __version__
 
-from sepsimart.orchestration.access import TOKEN_VARIABLE
-from sepsimart.orchestration.ports import serve_guarded
+from sepsimart.python_assets.web.access import TOKEN_VARIABLE
+from sepsimart.python_assets.web.ports import serve_guarded
 
 
 def main(workspace_file: str, listener: socket.socket) -> None:

@@ -10,16 +10,16 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from sepsimart.orchestration.access import TOKEN_VARIABLE, choose_token
 from sepsimart.orchestration.cli.serving.home import fail_abandoned_runs, hold_home, write_workspace
 from sepsimart.orchestration.cli.serving.process_group import process_group
 from sepsimart.orchestration.definitions.refresh import refuse_other_study
 from sepsimart.orchestration.definitions.schedules import scheduled_definitions
-from sepsimart.orchestration.ports import listen, print_address
 from sepsimart.orchestration.releases.kept import published_release
 from sepsimart.python_assets.errors import FolderBusyError, InputError, SepsimartError
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.warehouse.workspace import hold_folder, private_files
+from sepsimart.python_assets.web.access import TOKEN_VARIABLE, choose_token
+from sepsimart.python_assets.web.ports import listen, print_address
 
 _PAGE = "sepsimart.orchestration.cli.serving.page"
 # The `dagster-daemon` command, found without the PATH, which cron and systemd leave nearly empty.

@@ -5,8 +5,8 @@ import numpy as np
 from sepsimart.orchestration.definitions.build import Build
 from sepsimart.orchestration.definitions.step import COHORT, Tables, step
 from sepsimart.orchestration.releases.fingerprints import PUBLISHED_STAYS, WORKING_STAYS, fingerprints
-from sepsimart.orchestration.releases.kept import open_release
 from sepsimart.python_assets.scorers.frozen.linkage import link
+from sepsimart.python_assets.warehouse.connection import open_release
 
 
 @step("Noting the new stays", reads=(*COHORT, "int_outcomes"), writes=("stay_arrivals",))

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from sepsimart.orchestration.definitions.build import Build
 from sepsimart.orchestration.definitions.step import Tables, step
-from sepsimart.orchestration.releases.kept import Release, readable_copy
-from sepsimart.python_assets.warehouse.connection import attach_warehouse
+from sepsimart.orchestration.releases.kept import Release
+from sepsimart.python_assets.warehouse.connection import attach_warehouse, readable_copy
 from sepsimart.python_assets.warehouse.tables import published_tables
 
 _HISTORY = ("release_history", "metric_history", "stay_changes")

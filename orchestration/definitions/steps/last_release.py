@@ -2,7 +2,7 @@
 
 from sepsimart.orchestration.definitions.build import Build
 from sepsimart.orchestration.definitions.step import Tables, step
-from sepsimart.orchestration.releases.kept import open_release
+from sepsimart.python_assets.warehouse.connection import open_release
 
 
 @step("Looking at the last release", reads=("raw_sources",), writes=("last_release", "last_coverage"))

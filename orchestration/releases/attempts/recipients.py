@@ -9,13 +9,13 @@ from typing import Self
 from pydantic import TypeAdapter
 
 from sepsimart.orchestration.releases.attempts.messages import Message, new_drift
-from sepsimart.orchestration.releases.kept import open_release
 from sepsimart.python_assets.disk import write_whole
 from sepsimart.python_assets.errors import InputError
-from sepsimart.python_assets.sharing.source import Source
 from sepsimart.python_assets.study.loading import read_content
 from sepsimart.python_assets.study.notify import Addresses, service_of, unlogged
+from sepsimart.python_assets.suppression.source import Source
 from sepsimart.python_assets.warehouse.attempts import Attempt
+from sepsimart.python_assets.warehouse.connection import open_release
 from sepsimart.python_assets.warehouse.workspace import NOTIFIED, WAREHOUSE
 
 

@@ -13,7 +13,7 @@ from sepsimart.python_assets.inputs.landing.database import DuckDBLanding
 from sepsimart.python_assets.inputs.landing.fields import study_fields
 from sepsimart.python_assets.inputs.landing.raw_tables import land_files
 from sepsimart.python_assets.inputs.reading.table import input_files
-from sepsimart.python_assets.scorers.frozen.file import private_file
+from sepsimart.python_assets.study.frozen import private_file
 from sepsimart.python_assets.study.schema import Study
 
 # Not the rest of dbt_project, where dbt writes `target` and `logs` when a user runs it.

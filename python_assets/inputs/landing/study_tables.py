@@ -6,10 +6,9 @@ from datetime import date
 import pandas as pd
 
 from sepsimart.python_assets.inputs.landing.fields import Field
-from sepsimart.python_assets.scorers.index.model import MIN_COVERAGE
 from sepsimart.python_assets.study.catalogue import find_unit, needs_unit, spellings_of, units_of
 from sepsimart.python_assets.study.schema import Study
-from sepsimart.python_assets.study.settings import HoldoutRule
+from sepsimart.python_assets.study.settings import MIN_COVERAGE, HoldoutRule
 
 _NEITHER = (None, None)
 _UNIT_WORDS = {

@@ -53,12 +53,6 @@ def read_model(file: Path) -> FrozenModel:
         raise InputError(f"{file}: the model file is not valid ({place}: {cause}). {_AGAIN}") from None
 
 
-def private_file(model_file: Path) -> Path:
-    """Where the record of a model's training stays lies: model.private.parquet beside model.json."""
-    file = Path(os.path.realpath(model_file))
-    return file.with_name(f"{file.name.removesuffix('.json')}.private.parquet")
-
-
 def write_model(model: FrozenModel, file: Path) -> None:
     """In one rename, for the owner and the group alone. It replaces a model file, and nothing else."""
     content = model.model_dump(mode="json")

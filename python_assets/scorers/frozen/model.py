@@ -1,74 +1,22 @@
 """What a model file holds."""
 
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
-from sepsimart.python_assets.scorers.frozen.rows import Count, Strict, TrainingBin, TrainingDistribution
+from sepsimart.python_assets.scorers.frozen.rows import TrainingBin, TrainingDistribution
 from sepsimart.python_assets.scorers.frozen.states import COLUMNS, LearnerEntry, Row, ScorerEntry
-from sepsimart.python_assets.study.catalogue import Direction, Marker
-from sepsimart.python_assets.study.cohort import Take
+from sepsimart.python_assets.study.frozen import TrainingStudy
+from sepsimart.python_assets.study.schema import Study
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Bounds = tuple[float, float]
 INDEX_SCORERS = ("bei", "bei_equal")
 SHAPED_SCORER = "bei_shaped"
 
 
-class Origin(Strict):
-    """Where the model came from, as `frozen_model` shows it."""
-
-    model_id: str
-    study: str
-    release_id: str = Field(pattern=r"^[0-9-]+$")
-    sepsimart_version: str
-    outcome_name: str
-    horizon_days: float | None
-    n_stays: Count
-    n_events: Count
-
-
-class PanelMarker(Strict):
-    label: str
-    unit: str
-    direction: Direction
-    range: Bounds | None
-    normal: Bounds | None
-    take: Take | None
-    """None where training had one value per stay."""
-
-    @model_validator(mode="after")
-    def _has_its_normal_range(self) -> Self:
-        if (self.direction == "two_sided") != bool(self.normal):
-            raise ValueError("`normal` goes with `two_sided`")
-        return self
-
-
-class Covariate(Strict):
-    type: Literal["number", "category"]
-    range: Bounds | None
-    rare_share: float = Field(ge=0, le=1)
-    """About how many of training's values had a level too rare for the file to name."""
-
-
-class Comparator(Strict):
-    direction: Literal["high_is_bad", "low_is_bad"]
-    probability: bool | None
-    """Whether it is judged as given. None where format 1 leaves that to the values."""
-
-
-class FrozenModel(Strict):
-    origin: Origin
-    window_hours: Bounds | None
-    """None where training had no measurements."""
-    had_follow_up: bool
-    """Without it, the outcome's column may imply a horizon that the model does not know."""
-    markers: dict[str, PanelMarker] = Field(min_length=1)
-    covariates: dict[str, Covariate]
-    """Those that the learners or their imputer read."""
-    comparators: dict[str, Comparator]
+class FrozenModel(TrainingStudy):
     scorers: list[ScorerEntry]
     training_distributions: list[TrainingDistribution]
     training_bins: list[TrainingBin]
@@ -83,10 +31,6 @@ class FrozenModel(Strict):
         """By variable that the learners read, the levels that they know; none for a number."""
         imputers = [entry.state.imputer for entry in self.scorers if isinstance(entry, LearnerEntry)]
         return known_levels(imputers[0]) if imputers else {}
-
-    def marker(self, name: str) -> Marker:
-        entry = self.markers[name]
-        return Marker(name, entry.label, entry.unit, entry.direction, entry.range, entry.normal)
 
     def rows(self, table: str) -> list[Row]:
         """Of one of the published tables that the model was made from."""
@@ -127,3 +71,9 @@ class FrozenModel(Strict):
 
 def known_levels(imputer: dict[str, Any]) -> dict[str, list[str]]:
     return {variable["name"]: variable["levels"] for variable in imputer["variables"]}
+
+
+def frozen_model(study: Study) -> FrozenModel:
+    """The whole model, with its scorers, of a study that has one."""
+    assert isinstance(study.frozen, FrozenModel)
+    return study.frozen

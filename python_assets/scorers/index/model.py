@@ -11,9 +11,8 @@ from sepsimart.python_assets.arrays import Flags, Floats
 from sepsimart.python_assets.scorers.index.energy import scale_bounds, takes_log, to_energy, transform
 from sepsimart.python_assets.scorers.index.weights import Signals, marker_signals
 from sepsimart.python_assets.study.catalogue import Marker
-from sepsimart.python_assets.study.settings import IndexSettings, Scaling
+from sepsimart.python_assets.study.settings import MIN_COVERAGE, IndexSettings, Scaling
 
-MIN_COVERAGE = 0.6
 TIERS = ("very_low", "at_risk", "sufficient")
 # SQL and NumPy differ in the last bits, so both round to this before they compare or choose.
 DECIMALS = 12

@@ -1,16 +1,14 @@
 """Holds a study to its frozen model: what it leaves unsaid is the model's, and what it says must not contradict."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from sepsimart.python_assets.scorers.frozen.model import FrozenModel
 from sepsimart.python_assets.study.catalogue import catalogue, spellings_of, unit_key
+from sepsimart.python_assets.study.frozen import TrainingStudy
+from sepsimart.python_assets.study.schema import Study
 
-if TYPE_CHECKING:
-    from sepsimart.python_assets.study.schema import Study
 
-
-def fill_from_model(content: dict[str, Any], model: FrozenModel) -> None:
+def fill_from_model(content: dict[str, Any], model: TrainingStudy) -> None:
     """Complete a study file's content, before it is validated."""
     measurements, outcome = _part(content, "measurements"), _part(content, "outcome")
     defaults: list[tuple[dict[str, Any], dict[str, Any]]] = [(measurements, {"window_hours": model.window_hours})]
@@ -33,7 +31,7 @@ def fill_from_model(content: dict[str, Any], model: FrozenModel) -> None:
     _part(content, "validation").pop("holdout", None)
 
 
-def contradictions(study: "Study", model: FrozenModel) -> Iterator[str]:
+def contradictions(study: Study, model: TrainingStudy) -> Iterator[str]:
     if not study.markers.keys() & model.markers.keys():
         yield f"markers: none is in the model's panel ({', '.join(model.markers)}). Is this the right model?"
     for analysis in sorted({"index", "models"}.intersection(study.analyses or ()) - model.analyses):
@@ -53,7 +51,7 @@ def contradictions(study: "Study", model: FrozenModel) -> Iterator[str]:
                 yield f"comparators.{name}.{key}: the model has {str(trained).lower()}; use that, or another name."
 
 
-def _outcome_contradictions(study: "Study", model: FrozenModel) -> Iterator[str]:
+def _outcome_contradictions(study: Study, model: TrainingStudy) -> Iterator[str]:
     """The window and the horizon say what is predicted, and for whom: those still at risk when the window ends."""
     horizon, trained = study.outcome.horizon_days, model.origin.horizon_days
     if horizon and trained and horizon != trained:
@@ -70,7 +68,7 @@ def _outcome_contradictions(study: "Study", model: FrozenModel) -> Iterator[str]
         )
 
 
-def _marker_contradictions(study: "Study", model: FrozenModel) -> Iterator[str]:
+def _marker_contradictions(study: Study, model: TrainingStudy) -> Iterator[str]:
     for name, mapping in study.markers.items():
         if name in model.covariates:
             yield f"markers.{name}: the model has this as a covariate; move it to `covariates`."

@@ -2,16 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
-from typing import Any, Literal
+from typing import Literal
 
 import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from sepsimart.dashboard.charts.style import Chart
-
-NOTICE = "For research only. This is no medical device, and must not guide the care of a patient."
+from sepsimart.python_assets.display.charts.style import Chart
 
 
 @dataclass(frozen=True)
@@ -69,28 +64,3 @@ class Choices:
 
     def several(self, question: str, options: Mapping[str, str], default: Sequence[str]) -> list[str]:
         return list(default)
-
-
-@cache
-def templates() -> Environment:
-    return Environment(
-        loader=PackageLoader("sepsimart.dashboard"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-
-
-def block_html(block: Block, *, may_fold: bool = False) -> str:
-    """A block with its text escaped. Of a figure, only the words."""
-    return templates().get_template("block.html").render(block=block, kind=type(block).__name__, may_fold=may_fold)
-
-
-def stylesheet(name: str) -> str:
-    return (files("sepsimart.dashboard") / "templates" / name).read_text(encoding="utf-8")
-
-
-def masthead_html(about: "pd.Series[Any]") -> str:
-    """For the row of the table `release`."""
-    return templates().get_template("masthead.html").render(about=about.to_dict(), notice=NOTICE)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from sepsimart.python_assets.quoting import quoted
-from sepsimart.python_assets.sharing.counts import MIN_COUNT, rounded
+from sepsimart.python_assets.suppression.counts import MIN_COUNT, rounded
 
 Tables = Callable[[str], duckdb.DuckDBPyRelation]
 """Gives a published table by its name, with every declared column."""

@@ -10,8 +10,8 @@ from urllib.parse import quote
 import uvicorn
 from starlette.types import ASGIApp
 
-from sepsimart.orchestration.access import TOKEN_VARIABLE, TokenGuard
 from sepsimart.python_assets.errors import InputError, SepsimartError
+from sepsimart.python_assets.web.access import TOKEN_VARIABLE, TokenGuard
 
 HOST = "127.0.0.1"
 

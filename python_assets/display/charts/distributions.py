@@ -3,7 +3,7 @@
 import altair as alt
 import pandas as pd
 
-from sepsimart.dashboard.charts.style import HALF_WIDTH, INK, Chart, Colours, among, colour_by
+from sepsimart.python_assets.display.charts.style import HALF_WIDTH, INK, Chart, Colours, among, colour_by
 
 
 def histogram(bins: pd.DataFrame, title: str, colours: Colours, marks: pd.DataFrame, *, stay: float | None) -> Chart:

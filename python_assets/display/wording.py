@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sepsimart.dashboard.charts.style import BLUE, GREY, VERMILION
+from sepsimart.python_assets.display.charts.style import BLUE, GREY, VERMILION
 
 ABSENT = "–"
 VALIDATIONS = {

@@ -3,7 +3,7 @@
 import altair as alt
 import pandas as pd
 
-from sepsimart.dashboard.charts.style import (
+from sepsimart.python_assets.display.charts.style import (
     BLUE,
     GREY,
     INK,

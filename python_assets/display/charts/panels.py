@@ -3,7 +3,7 @@
 import altair as alt
 import pandas as pd
 
-from sepsimart.dashboard.charts.style import BLUE, GREY, Chart, Colours, among, colour_by
+from sepsimart.python_assets.display.charts.style import BLUE, GREY, Chart, Colours, among, colour_by
 
 _WIDTH, _HEIGHT, _COLUMNS = 190, 110, 4
 _LOG_ODDS = "Log-odds"

@@ -10,10 +10,10 @@ import duckdb
 import pandas as pd
 import pyarrow as pa
 
-from sepsimart.orchestration.exports.disclosures import shared_form
 from sepsimart.python_assets.errors import InputError
-from sepsimart.python_assets.sharing.counts import FLAG, MIN_COUNT
+from sepsimart.python_assets.sharing.disclosures import shared_form
 from sepsimart.python_assets.sharing.shareable import CHANGED_MEANINGS, RULES
+from sepsimart.python_assets.suppression.counts import FLAG, MIN_COUNT
 from sepsimart.python_assets.warehouse.tables import Column, Table, declared_tables, published_tables
 
 FORMAT_VERSION = 1

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from sepsimart.dashboard import wording
-from sepsimart.dashboard.blocks import Callout
-from sepsimart.dashboard.charts.rows import intervals
-from sepsimart.dashboard.charts.style import BLUE, GREEN, GREY, INK, VERMILION, Chart, Colours
-from sepsimart.dashboard.release import Release
-from sepsimart.python_assets.sharing.counts import FEW_EVENTS, MIN_COUNT, NEARLY_ALL
+from sepsimart.python_assets.display import wording
+from sepsimart.python_assets.display.blocks import Callout
+from sepsimart.python_assets.display.charts.rows import intervals
+from sepsimart.python_assets.display.charts.style import BLUE, GREEN, GREY, INK, VERMILION, Chart, Colours
+from sepsimart.python_assets.display.release import Release
+from sepsimart.python_assets.suppression.counts import FEW_EVENTS, MIN_COUNT, NEARLY_ALL
 from sepsimart.python_assets.verdicts import standings
 
 KINDS = {

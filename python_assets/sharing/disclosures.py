@@ -17,10 +17,10 @@ from filelock import FileLock
 
 from sepsimart.python_assets.disk import flush, move_in
 from sepsimart.python_assets.errors import InputError
-from sepsimart.python_assets.sharing.counts import MIN_COUNT
 from sepsimart.python_assets.sharing.differences import DIGESTS, Roster, may_follow, unmatched
 from sepsimart.python_assets.sharing.shareable import shareable_tables
-from sepsimart.python_assets.sharing.source import Tables
+from sepsimart.python_assets.suppression.counts import MIN_COUNT
+from sepsimart.python_assets.suppression.source import Tables
 from sepsimart.python_assets.warehouse.workspace import private_files
 
 DISCLOSURES = "disclosures"

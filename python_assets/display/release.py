@@ -8,10 +8,10 @@ from typing import Any
 import duckdb
 import pandas as pd
 
-from sepsimart.dashboard.charts.curves import series_colours
-from sepsimart.dashboard.charts.style import INK
-from sepsimart.dashboard.stays import Stays
-from sepsimart.dashboard.wording import VALIDATIONS, note_sentences
+from sepsimart.python_assets.display.charts.curves import series_colours
+from sepsimart.python_assets.display.charts.style import INK
+from sepsimart.python_assets.display.stays import Stays
+from sepsimart.python_assets.display.wording import VALIDATIONS, note_sentences
 from sepsimart.python_assets.verdicts import best_reference, headline_validation
 from sepsimart.python_assets.warehouse.tables import declared_tables
 

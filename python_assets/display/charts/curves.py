@@ -6,7 +6,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from sepsimart.dashboard.charts.style import (
+from sepsimart.python_assets.display.charts.style import (
     DASHES,
     GREY,
     HALF_WIDTH,

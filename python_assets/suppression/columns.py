@@ -11,8 +11,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from sepsimart.python_assets.arrays import Flags, Floats
-from sepsimart.python_assets.sharing.counts import MIN_COUNT, SUPPRESSED, rounded, shared_count, shared_part
-from sepsimart.python_assets.sharing.source import Source
+from sepsimart.python_assets.suppression.counts import MIN_COUNT, SUPPRESSED, rounded, shared_count, shared_part
+from sepsimart.python_assets.suppression.source import Source
 from sepsimart.python_assets.verdicts import SIGNIFICANCE
 
 MIN_PAIRS_FOR_THREE_DECIMALS = 1500

@@ -1,0 +1,1 @@
+"""The tools that sections of the dashboard and report are written with: a release, blocks, charts and wording."""
