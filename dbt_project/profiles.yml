@@ -3,7 +3,7 @@ sepsimart:
   outputs:
     duckdb:
       type: duckdb
-      path: "{{ env_var('SEPSIMART_WORK_DATABASE') }}"
+      path: "{{ env_var('SEPSIMART_WORK_DATABASE', 'work.duckdb') }}"
       threads: 2
       keep_open: false
     spark:

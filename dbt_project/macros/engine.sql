@@ -6,13 +6,17 @@
 
 {% macro epoch_seconds(moment) %}{{ adapter.dispatch('epoch_seconds', 'sepsimart')(moment) }}{% endmacro %}
 {% macro default__epoch_seconds(moment) %}epoch({{ moment }}){% endmacro %}
-{% macro spark__epoch_seconds(moment) %}unix_seconds({{ moment }}){% endmacro %}
+{% macro spark__epoch_seconds(moment) %}unix_seconds(cast({{ moment }} as timestamp)){% endmacro %}
 
 {% macro from_epoch_seconds(seconds) %}{{ adapter.dispatch('from_epoch_seconds', 'sepsimart')(seconds) }}{% endmacro %}
 {% macro default__from_epoch_seconds(seconds) %}make_timestamp(cast({{ seconds }} * 1e6 as bigint)){% endmacro %}
 {% macro spark__from_epoch_seconds(seconds) -%}
 cast(timestamp_micros(cast(rint({{ seconds }} * 1e6) as bigint)) as timestamp_ntz)
 {%- endmacro %}
+
+{% macro type_local_timestamp() %}{{ adapter.dispatch('type_local_timestamp', 'sepsimart')() }}{% endmacro %}
+{% macro default__type_local_timestamp() %}timestamp{% endmacro %}
+{% macro spark__type_local_timestamp() %}timestamp_ntz{% endmacro %}
 
 {% macro quantile(value, share) %}{{ adapter.dispatch('quantile', 'sepsimart')(value, share) }}{% endmacro %}
 {% macro default__quantile(value, share) %}quantile_cont({{ value }}, {{ share }}){% endmacro %}

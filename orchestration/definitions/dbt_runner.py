@@ -17,9 +17,11 @@ from dbt.contracts.graph.manifest import Manifest
 from platformdirs import user_cache_path
 
 from sepsimart.python_assets.environment import environment
-from sepsimart.python_assets.inputs.landing.digest import code_digest
 from sepsimart.python_assets.warehouse.tables import PACKAGE
 from sepsimart.python_assets.warehouse.workspace import WORK_DATABASE
+
+_VARIABLES = "{sepsimart_source: files}"
+_PROJECT_FILES = ("dbt_project.yml", "dbt_project/**/*.*", "models/**/*.*", "python_assets/analyses/**/*.yml")
 
 
 @dataclass(frozen=True)
@@ -45,13 +47,18 @@ def _cache_folder() -> Path | None:
     """Where dbt keeps the parsed project between runs, which saves seconds. It holds nothing of any study."""
     try:
         installation = user_cache_path("sepsimart") / hashlib.sha256(bytes(PACKAGE)).hexdigest()[:16]
-        folder = installation / code_digest()[:16]
+        folder = installation / _project_digest()[:16]
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         for of_earlier_version in set(installation.iterdir()) - {folder}:
             shutil.rmtree(of_earlier_version, ignore_errors=True)
     except (OSError, RuntimeError):
         return None
     return folder if os.access(folder, os.W_OK) else None
+
+
+def _project_digest() -> str:
+    files = sorted(file for pattern in _PROJECT_FILES for file in PACKAGE.glob(pattern) if file.is_file())
+    return hashlib.sha256(b"".join(bytes(file) + file.read_bytes() for file in files)).hexdigest()
 
 
 @cache
@@ -82,12 +89,12 @@ def without_dbt_settings() -> AbstractContextManager[None]:
 def _invoke(arguments: list[str], folder: Path, spark_schema: str | None, parsed: Manifest | None = None) -> object:
     profile = {"SEPSIMART_WORK_DATABASE": str(folder / WORK_DATABASE), "SEPSIMART_SPARK_SCHEMA": spark_schema or ""}
     engine = "spark" if spark_schema else "duckdb"
-    project, target = str(PACKAGE / "dbt_project"), str(folder / "dbt")
-    places = ["--project-dir", project, "--profiles-dir", project, "--target-path", target, "--log-path", target]
+    project, profiles, target = str(PACKAGE), str(PACKAGE / "dbt_project"), str(folder / "dbt")
+    places = ["--project-dir", project, "--profiles-dir", profiles, "--target-path", target, "--log-path", target]
     # dbt's logs would hold the database's error messages, and those quote values.
     quiet = ["--log-level", "none", "--log-level-file", "none", "--no-send-anonymous-usage-stats", "--no-write-json"]
     with without_dbt_settings(), environment({"DO_NOT_TRACK": "1"} | profile):
-        result = dbtRunner(parsed).invoke([*arguments, *places, *quiet, "--target", engine])
+        result = dbtRunner(parsed).invoke([*arguments, *places, *quiet, "--target", engine, "--vars", _VARIABLES])
     if result.exception:
         raise result.exception
     return result.result

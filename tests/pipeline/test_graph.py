@@ -81,6 +81,6 @@ def test_imports_point_one_way():
 def test_the_cached_parse_of_an_earlier_version_is_removed(tmp_path, monkeypatch):
     monkeypatch.setattr(dbt_runner, "user_cache_path", lambda name: tmp_path)
     for version in ("earlier", "later"):
-        monkeypatch.setattr(dbt_runner, "code_digest", lambda version=version: version)
+        monkeypatch.setattr(dbt_runner, "_project_digest", lambda version=version: version)
         (dbt_runner._cache_folder() / "parse").touch()
     assert [file.parent.name for file in tmp_path.rglob("parse")] == ["later"]

@@ -16,8 +16,9 @@ from sepsimart.python_assets.inputs.reading.table import input_files
 from sepsimart.python_assets.study.frozen import private_file
 from sepsimart.python_assets.study.schema import Study
 
-# Not the rest of dbt_project, where dbt writes `target` and `logs` when a user runs it.
+# Not `target`, `logs` or `dbt_packages`, which dbt writes when a user runs it.
 _CODE = (
+    "dbt_project.yml",
     "dbt_project/*.yml",
     *(
         f"{folder}/**/*"

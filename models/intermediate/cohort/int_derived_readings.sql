@@ -1,4 +1,4 @@
-with recipes as (
+with derived as (
     select
         target.field_id,
         target.name,
@@ -8,17 +8,17 @@ with recipes as (
         first_field.field_id as first_field_id,
         second_field.field_id as second_field_id
     from {{ ref('marker_derivations') }} as derivations
-    inner join {{ source('landed', 'study_fields') }} as target
+    inner join {{ study('fields') }} as target
         on derivations.marker = target.name and target.is_derived
-    inner join {{ source('landed', 'study_fields') }} as first_field
+    inner join {{ study('fields') }} as first_field
         on derivations.first_input = first_field.name and first_field.role = 'marker'
-    inner join {{ source('landed', 'study_fields') }} as second_field
+    inner join {{ study('fields') }} as second_field
         on derivations.second_input = second_field.name and second_field.role = 'marker'
 ),
 
 inputs as (
     select
-        recipes.field_id,
+        derived.field_id,
         readings.source,
         readings.file_number,
         readings.row_number,
@@ -27,11 +27,10 @@ inputs as (
         readings.hours,
         readings.value,
         readings.qualifier,
-        recipes.max_gap_hours,
-        readings.field_id = recipes.first_field_id as is_first
+        derived.max_gap_hours,
+        readings.field_id = derived.first_field_id as is_first
     from {{ ref('int_readings') }} as readings
-    inner join recipes on readings.field_id in (recipes.first_field_id, recipes.second_field_id)
-    where readings.status = 'used'
+    inner join derived on readings.field_id in (derived.first_field_id, derived.second_field_id)
 ),
 
 -- Several readings at one time, such as arterial and cuff pressures, pair in order of size.
@@ -58,17 +57,17 @@ candidates as (
         firsts.position,
         firsts.field_id,
         firsts.is_later,
-        recipes.plausible_low,
-        recipes.plausible_high,
+        derived.plausible_low,
+        derived.plausible_high,
         coalesce(firsts.hours, seconds.hours) as hours,
         case
             when seconds.qualifier is null then firsts.qualifier
-            when recipes.name = 'map' then coalesce(firsts.qualifier, seconds.qualifier)
+            when derived.name = 'map' then coalesce(firsts.qualifier, seconds.qualifier)
             else coalesce(firsts.qualifier, translate(seconds.qualifier, '<>', '><'))
         end as qualifier,
         {{ rounded(
             "case
-                when recipes.name <> 'map' then firsts.value / nullif(seconds.value, 0)
+                when derived.name <> 'map' then firsts.value / nullif(seconds.value, 0)
                 when firsts.value >= seconds.value then (firsts.value + 2 * seconds.value) / 3
             end",
             12
@@ -89,13 +88,13 @@ candidates as (
             and firsts.position = seconds.position
             and firsts.is_later = seconds.is_later
             and firsts.shared_time = seconds.shared_time
-    inner join recipes on firsts.field_id = recipes.field_id
+    inner join derived on firsts.field_id = derived.field_id
     -- A value from a column of the stays has no time, and pairs with any reading.
     where
         firsts.is_first
         and not seconds.is_first
         -- In binary, 8:20 less 4:20 is a little over four hours.
-        and coalesce(firsts.hours - seconds.hours, 0) between 0 and recipes.max_gap_hours + 1e-9
+        and coalesce(firsts.hours - seconds.hours, 0) between 0 and derived.max_gap_hours + 1e-9
 )
 
 select

@@ -9,5 +9,5 @@ select
     normal_high,
     take,
     is_derived
-from {{ source('landed', 'study_fields') }}
+from {{ study('fields') }}
 where in_panel

@@ -1,6 +1,6 @@
 models:
-  - name: int_readings
-    description: "One row per reading and per mapped cell of a stay, with its fate."
+  - name: int_reading_fates
+    description: "One row per reading and per mapped cell of a stay, with its fate once the cohort and the windows are applied."
     columns:
       - {name: source, data_type: varchar, description: stays or measurements.}
       - {name: file_number, data_type: integer, description: See raw_files.}

@@ -1,7 +1,7 @@
 with observed as (
     select taken.position, count(*) as n_markers
     from {{ ref('int_values') }} as taken
-    inner join {{ source('landed', 'study_fields') }} as fields on taken.field_id = fields.field_id
+    inner join {{ study('fields') }} as fields on taken.field_id = fields.field_id
     where fields.in_panel and not taken.is_later
     group by taken.position
 ),
@@ -17,7 +17,7 @@ facts as (
     from {{ ref('int_stays') }} as stays
     inner join {{ ref('int_outcomes') }} as outcomes on stays.position = outcomes.position
     left join observed on stays.position = observed.position
-    cross join {{ source('landed', 'study_settings') }} as settings
+    cross join {{ study('settings') }} as settings
 )
 
 select

@@ -5,7 +5,7 @@ with timed as (
         readings.field_id,
         readings.raw_value,
         readings.raw_time,
-        stays.position,
+        stays.stay_id,
         parsed.status as value_status,
         parsed.value,
         parsed.qualifier,
@@ -30,25 +30,16 @@ with timed as (
             and readings.raw_value = parsed.raw_value
             and readings.raw_unit = parsed.raw_unit
     inner join {{ ref('stg_reading_times') }} as times on readings.raw_time = times.raw_time
-    left join {{ ref('int_stays') }} as stays on {{ id_key('readings.stay_id') }} = stays.stay_key
-),
-
-windowed as (
-    select
-        timed.*,
-        timed.hours >= settings.window_from and timed.hours < settings.window_to as is_baseline,
-        coalesce(timed.hours >= settings.later_from and timed.hours < settings.later_to, false) as is_later
-    from timed
-    cross join {{ source('landed', 'study_settings') }} as settings
+    left join {{ ref('stg_files__stays') }} as stays on {{ id_key('readings.stay_id') }} = stays.stay_key
 )
 
 select
     'measurements' as source,
     file_number,
     row_number,
-    position,
+    stay_id,
     field_id,
-    is_later,
+    false as is_later,
     hours,
     value,
     qualifier,
@@ -58,15 +49,14 @@ select
         when value_status <> 'used' then raw_value
     end as raw_value,
     case
-        when position is null then 'outside_cohort'
+        when stay_id is null then 'outside_cohort'
         when mixes_time_zones then 'ambiguous_time_zone'
-        when not (is_baseline or is_later) then 'outside_window'
         when value_status = 'missing' then 'missing'
         when time_status in ('ambiguous_date', 'ambiguous_decimal') then time_status
         when hours is null then 'no_time'
         else value_status
     end as status
-from windowed
+from timed
 
 union all
 
@@ -74,7 +64,7 @@ select
     'stays' as source,
     stay_rows.file_number,
     stay_rows.row_number,
-    stays.position,
+    stays.stay_id,
     cells.field_id,
     cells.is_later,
     cast(null as double) as hours,
@@ -84,5 +74,5 @@ select
     cells.raw_value,
     cells.status
 from {{ ref('stg_stay_cells') }} as cells
-inner join {{ ref('int_stays') }} as stays on cells.stay_row = stays.stay_row
+inner join {{ ref('stg_files__stays') }} as stays on cells.stay_row = stays.stay_row
 inner join {{ ref('stg_stay_rows') }} as stay_rows on cells.stay_row = stay_rows.stay_row

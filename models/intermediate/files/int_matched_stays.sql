@@ -2,7 +2,7 @@
 
 with matched as (
     select distinct position
-    from {{ ref('int_readings') }}
+    from {{ ref('int_reading_fates') }}
     where source = 'measurements' and not is_later and status not in ('outside_cohort', 'outside_window')
 )
 

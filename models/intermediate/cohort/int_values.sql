@@ -1,7 +1,6 @@
 with usable as (
     select position, field_id, is_later, hours, value, qualifier, level
     from {{ ref('int_readings') }}
-    where status = 'used'
     union all
     select position, field_id, is_later, hours, value, qualifier, cast(null as string) as level
     from {{ ref('int_derived_readings') }}
@@ -20,8 +19,7 @@ keyed as (
             else -{{ distance_outside('usable.value', 'fields.normal_low', 'fields.normal_high') }}
         end as preference
     from usable
-    inner join {{ source('landed', 'study_fields') }} as fields on usable.field_id = fields.field_id
-    where fields.role in ('marker', 'covariate', 'comparator')
+    inner join {{ study('fields') }} as fields on usable.field_id = fields.field_id
 ),
 
 ranked as (

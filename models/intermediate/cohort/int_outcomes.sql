@@ -1,5 +1,5 @@
 with settings as (
-    select * from {{ source('landed', 'study_settings') }}
+    select * from {{ study('settings') }}
 ),
 
 last_event as (

@@ -1,16 +1,12 @@
 with fields as (
-    select * from {{ source('landed', 'study_fields') }}
+    select * from {{ study('fields') }}
 ),
 
 reading_counts as (
     select readings.position, count(*) as n_readings
     from {{ ref('int_readings') }} as readings
     inner join fields on readings.field_id = fields.field_id
-    where
-        readings.source = 'measurements'
-        and readings.status = 'used'
-        and not readings.is_later
-        and fields.role = 'marker'
+    where readings.hours is not null and not readings.is_later and fields.role = 'marker'
     group by readings.position
 )
 
@@ -22,5 +18,5 @@ where fields.role = 'comparator'
 union all
 select stays.stay_id, 'n_readings' as comparator, cast(coalesce(reading_counts.n_readings, 0) as double) as value
 from {{ ref('int_stays') }} as stays
-inner join {{ source('landed', 'study_settings') }} as settings on settings.counts_readings
+inner join {{ study('settings') }} as settings on settings.counts_readings
 left join reading_counts on stays.position = reading_counts.position

@@ -89,13 +89,19 @@ select
     stay_id,
     stay_key,
     patient_id,
+    sort_key,
     zero_day,
     zero_clock,
     zero_zone,
+    {{ from_epoch_seconds('(zero_day * 86400 + coalesce(zero_clock, 0))') }} as time_zero,
+    cast(null as {{ type_local_timestamp() }}) as ended_at,
     is_named_holdout,
-    had_event,
-    had_competing_event,
+    case
+        when had_competing_event then 'competing'
+        when had_event = 1 then 'event'
+        when had_event = 0 then 'no_event'
+        else 'unknown'
+    end as status,
     days,
-    cast(row_number() over (order by sort_key, stay_row) - 1 as integer) as position,
     days * 24 + coalesce(clock_gap, 0) / 3600 as hours
 from followed

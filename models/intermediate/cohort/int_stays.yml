@@ -5,11 +5,8 @@ models:
     columns:
       - {name: stay_row, data_type: bigint, description: "The row's place among all rows of the stays, from 1."}
       - {name: stay_id, data_type: varchar, description: The stay.}
-      - {name: stay_key, data_type: varchar, description: The id that readings are matched on.}
       - {name: patient_id, data_type: varchar, description: "The person, or else the stay."}
       - {name: zero_day, data_type: double, description: "The date of time zero, in days since 1970."}
-      - {name: zero_clock, data_type: double, description: "Its time of day, in seconds."}
-      - {name: zero_zone, data_type: integer, description: "Its offset from UTC, in seconds."}
       - {name: is_named_holdout, data_type: boolean, description: Whether the study's holdout rule names this stay.}
       - {name: had_event, data_type: integer, description: "1 or 0, at any time during follow-up."}
       - {name: had_competing_event, data_type: boolean, description: Whether its code is among outcome.competing.}

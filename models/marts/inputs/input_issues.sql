@@ -1,6 +1,6 @@
 with cells as (
     select source, file_number, row_number, position, field_id, raw_value, status
-    from {{ ref('int_readings') }}
+    from {{ ref('int_reading_fates') }}
     where status not in ('used', 'missing', 'outside_cohort', 'outside_window')
     union all
     select source, file_number, row_number, position, field_id, cast(value as string) as raw_value, status

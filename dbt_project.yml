@@ -1,0 +1,44 @@
+name: sepsimart
+profile: sepsimart
+require-dbt-version: ">=1.11.0"
+
+# A package's paths must lie inside it, which is why this file is at the top of the repository.
+model-paths: [models]
+macro-paths: [dbt_project/macros]
+seed-paths: [dbt_project/seeds]
+test-paths: [dbt_project/tests]
+analysis-paths: [python_assets/analyses] # for the tables that each analysis declares
+
+flags:
+  send_anonymous_usage_stats: false
+  use_colors: false
+
+# `sepsimart run` names the source that fills the core. In another dbt project that project's models fill it, and
+# only what needs no Python is built.
+models:
+  sepsimart:
+    +materialized: table
+    +enabled: &in_a_run "{{ (var('sepsimart_source', 'project') != 'project') | as_bool }}"
+    staging:
+      files:
+        +enabled: &reads_files "{{ (var('sepsimart_source', 'project') == 'files') | as_bool }}"
+    core:
+      +enabled: true
+      +materialized: view
+      +contract: {enforced: true}
+    intermediate:
+      cohort:
+        +enabled: true
+      files:
+        +enabled: *reads_files
+    marts:
+      cohort:
+        +enabled: true
+
+sources:
+  sepsimart:
+    +enabled: *in_a_run
+
+seeds:
+  sepsimart:
+    +fast: false # the fast loader lets DuckDB's sniffer guess the types

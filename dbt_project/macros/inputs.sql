@@ -1,0 +1,10 @@
+{# Whether `sepsimart run` is building, so that the tables which Python writes exist. #}
+{% macro in_a_run() %}{{ return(var('sepsimart_source', 'project') != 'project') }}{% endmacro %}
+
+{# The last staging model of the source in use: its stays, observations, interventions or outcomes. #}
+{% macro staged(name) %}{{ return(ref('sepsimart', 'stg_' ~ var('sepsimart_source', 'project') ~ '__' ~ name)) }}{% endmacro %}
+
+{# The study's settings or fields. A run writes them from the study file; another project gives them as variables. #}
+{% macro study(name) -%}
+{{ return(source('landed', 'study_' ~ name) if in_a_run() else ref('sepsimart', 'stg_project__study_' ~ name)) }}
+{%- endmacro %}

@@ -1,0 +1,2 @@
+select stay_id, concept, start_hours, end_hours, rate
+from {{ staged('interventions') }}

@@ -1,0 +1,2 @@
+select stay_id, event, status, days, hours
+from {{ staged('outcomes') }}

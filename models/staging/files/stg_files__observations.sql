@@ -1,0 +1,16 @@
+{{ config(materialized='view') }}
+
+select
+    readings.stay_id,
+    fields.name as concept,
+    readings.hours,
+    readings.is_later,
+    readings.value,
+    readings.qualifier,
+    readings.level,
+    readings.source,
+    readings.file_number,
+    readings.row_number
+from {{ ref('stg_files__readings') }} as readings
+inner join {{ source('landed', 'study_fields') }} as fields on readings.field_id = fields.field_id
+where readings.status = 'used' and fields.role in ('marker', 'covariate', 'comparator')

@@ -1,0 +1,4 @@
+{{ config(materialized='view') }}
+
+select stay_id, 'outcome' as event, status, days, hours
+from {{ ref('stg_files__stays') }}

@@ -1,0 +1,3 @@
+models:
+  - name: stg_files__outcomes
+    description: "The study's outcome, in the columns of core_outcomes."
