@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from sepsimart.python_assets.arrays import Progress
-from sepsimart.python_assets.learners.logistic import Logistic, elastic_net_path, emptying_penalty, standardise
+from sepsimart.python_assets.learners.logistic import Logistic, elastic_net_path, emptying_penalty
 from sepsimart.python_assets.learners.predictors import Training
 from sepsimart.python_assets.learners.tuning import summarise_folds
+from sepsimart.python_assets.stats.logistic import standardise
 from sepsimart.python_assets.threads import run_all
 
 N_PENALTIES = 50

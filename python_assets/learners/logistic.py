@@ -9,6 +9,7 @@ from scipy.special import expit, logit
 from sepsimart.python_assets.arrays import Floats
 from sepsimart.python_assets.learners.learner import Learner, Parameters
 from sepsimart.python_assets.learners.predictors import Inputs, Training
+from sepsimart.python_assets.stats.logistic import standardise
 from sepsimart.python_assets.study.models import Setting
 
 SLIGHT_RIDGE = 1e-6
@@ -30,14 +31,6 @@ class Logistic(Learner):
 
     def n_parameters(self, parameters: Parameters) -> float:
         return float(np.count_nonzero(parameters["coefficients"]))
-
-
-def standardise(matrix: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
-    """Standardised columns, their means and their spreads. A constant column becomes 0."""
-    varies = np.ptp(matrix, axis=0) > 0
-    means = np.average(matrix, axis=0, weights=weights)
-    spreads = np.where(varies, np.sqrt(np.average((matrix - means) ** 2, axis=0, weights=weights)), 1)
-    return (matrix - means) / spreads * varies, means, spreads
 
 
 def emptying_penalty(standardised: Floats, training: Training) -> float:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 from sepsimart.python_assets.arrays import Flags, Floats
 from sepsimart.python_assets.imputation.pooling import distance_to_pooled, pool
-from sepsimart.python_assets.learners.logistic import SLIGHT_RIDGE, Logistic, standardise
+from sepsimart.python_assets.learners.logistic import SLIGHT_RIDGE, Logistic
 from sepsimart.python_assets.learners.predictors import Training
-from sepsimart.python_assets.stats.repeats import clustered_variance, has_repeats
+from sepsimart.python_assets.stats.logistic import covariance, robust_covariance, standardise, with_intercept
+from sepsimart.python_assets.stats.repeats import has_repeats
 
 UNPENALISED = {"l1_ratio": 0.0, "penalty": 0.0}
 MAX_STANDARD_ERROR = 20
@@ -37,7 +37,8 @@ def pool_regressions(imputations: Iterable[Training]) -> Pooled:
         variances.append(_variances(matrix, log_odds, training.weights))
         # The inverse information is right only for independent stays that count alike.
         if has_repeats(training.patients) or np.ptp(training.weights) > 0:
-            sandwiches.append(_sandwich_variances(matrix, log_odds, training))
+            stays = training.outcome, training.weights, training.patients
+            sandwiches.append(np.diag(robust_covariance(with_intercept(matrix), log_odds, *stays, SLIGHT_RIDGE))[1:])
     is_estimable = np.max(variances, axis=0) < MAX_STANDARD_ERROR**2
     residual_df = max(len(np.unique(training.patients)) - len(units) - 1, 1)
     pooled = pool(np.array(estimates) / units, np.array(sandwiches or variances) / units**2, residual_df)
@@ -70,19 +71,4 @@ def _notes(is_estimable: Flags) -> "pd.Series[str]":
 
 
 def _variances(matrix: Floats, log_odds: Floats, weights: Floats) -> Floats:
-    return np.diagonal(_covariance(_with_intercept(matrix), log_odds, weights))[1:]
-
-
-def _sandwich_variances(matrix: Floats, log_odds: Floats, training: Training) -> Floats:
-    design, weights = _with_intercept(matrix), training.weights
-    influences = _covariance(design, log_odds, weights) @ design.T * weights * (training.outcome - expit(log_odds))
-    return np.array([clustered_variance(influence, training.patients) for influence in influences[1:]])
-
-
-def _with_intercept(matrix: Floats) -> Floats:
-    return np.column_stack([np.ones(len(matrix)), matrix])
-
-
-def _covariance(design: Floats, log_odds: Floats, weights: Floats) -> Floats:
-    information = (design.T * weights * expit(log_odds) * expit(-log_odds)) @ design
-    return np.asarray(np.linalg.inv(information + SLIGHT_RIDGE * np.eye(len(information))))
+    return np.diagonal(covariance(with_intercept(matrix), log_odds, weights, SLIGHT_RIDGE))[1:]

@@ -44,6 +44,11 @@ class Draws:
             yield np.array(counts, dtype=np.uint8).T.copy()
 
 
+def draws_for(patients: Ints, n_draws: int, seed: int) -> Draws | None:
+    """For stays of these patients, numbered from 0. None where intervals are to be analytic."""
+    return Draws(int(patients.max()) + 1, n_draws, seed) if 0 < len(patients) <= MAX_BOOTSTRAP_STAYS else None
+
+
 class Ranking:
     """One set of scores, arranged so that its areas follow from how often each stay is drawn."""
 

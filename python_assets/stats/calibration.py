@@ -2,15 +2,21 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import logit
 from scipy.stats import chi2, rankdata
 
 from sepsimart.python_assets.arrays import Floats, Ints
 from sepsimart.python_assets.stats.bins import rank_bins
 from sepsimart.python_assets.stats.estimate import Estimate, wald
-from sepsimart.python_assets.stats.logistic import fit_logistic, information, separates
+from sepsimart.python_assets.stats.logistic import (
+    covariance,
+    fit_logistic,
+    robust_covariance,
+    separates,
+    with_intercept,
+)
 from sepsimart.python_assets.stats.proportions import proportion
-from sepsimart.python_assets.stats.repeats import ONE_STAY_EACH, clustered_variance, first_stays, has_repeats
+from sepsimart.python_assets.stats.repeats import ONE_STAY_EACH, first_stays, has_repeats
 from sepsimart.python_assets.stats.sample import Sample
 
 N_GROUPS = 10
@@ -23,7 +29,7 @@ WITHOUT_CERTAIN = "leaves out the probabilities of exactly 0 or 1, which have no
 
 def calibration_metrics(sample: Sample) -> dict[str, Estimate]:
     """The unpenalised slope with its joint intercept, and the intercept with the slope fixed at 1."""
-    # A given probability is its own risk score. Whatever stood in for its 0 or 1 would decide the slope.
+    # A supplied probability of exactly 0 or 1 has no log-odds, and any substitute would dominate the slope.
     is_certain = np.isin(sample.probability, (0, 1)) & np.isin(sample.risk, (-1, 0, 1))
     if not is_certain.any():
         return _calibration_metrics(sample)
@@ -35,8 +41,7 @@ def calibration_metrics(sample: Sample) -> dict[str, Estimate]:
 
 def _calibration_metrics(sample: Sample) -> dict[str, Estimate]:
     log_odds = logit(np.clip(sample.probability, EDGE, 1 - EDGE))
-    ones = np.ones(len(sample))
-    (in_the_large,) = _regress(sample, ones[None], np.eye(1), offset=log_odds)
+    (in_the_large,) = _regress(sample, np.ones((1, len(sample))), np.eye(1), offset=log_odds)
     centre, spread = log_odds.mean(), log_odds.std()
     if np.ptp(sample.risk) == 0 or spread < 1e-9:
         # Across folds a constant score's probabilities differ by the training rates alone, which is no slope.
@@ -45,26 +50,26 @@ def _calibration_metrics(sample: Sample) -> dict[str, Estimate]:
         intercept = slope = Estimate(note="the probabilities separate the outcomes, so the slope is infinite")
     else:
         unscale = np.array([[1, -centre / spread], [0, 1 / spread]])
-        intercept, slope = _regress(sample, np.stack([ones, (log_odds - centre) / spread]), unscale)
+        intercept, slope = _regress(sample, with_intercept((log_odds - centre) / spread), unscale)
     return dict(zip(CALIBRATION, (slope, intercept, in_the_large), strict=True))
 
 
 def _regress(sample: Sample, design: Floats, unscale: Floats, offset: Floats | float = 0) -> list[Estimate]:
+    """`unscale` takes the coefficients of the standardised terms back to those of the log-odds."""
     weight = sample.weight
     beta = fit_logistic(design, weight * sample.outcome, weight, offset)
-    fitted = expit(np.einsum("i,in->n", beta, design) + offset)
-    inverse = unscale @ np.linalg.pinv(information(design, weight * fitted * (1 - fitted)))
+    log_odds = beta @ design + offset
     if has_repeats(sample.patients) or sample.is_weighted:
-        influences = np.einsum("ij,jn->in", inverse, design * weight * (sample.outcome - fitted))
-        variances = np.array([clustered_variance(row, sample.patients) for row in influences])
+        spread = robust_covariance(design, log_odds, sample.outcome, weight, sample.patients)
         method = "wald_clustered" if has_repeats(sample.patients) else "wald_sandwich"
     else:
-        variances, method = np.diag(inverse @ unscale.T), "wald"
+        spread, method = covariance(design, log_odds, weight), "wald"
+    variances = np.diag(unscale @ spread @ unscale.T)
     return [wald(value, variance, method) for value, variance in zip(unscale @ beta, variances, strict=True)]
 
 
 def hosmer_lemeshow(sample: Sample, *, is_new_data: bool) -> dict[str, Estimate]:
-    """On up to ten groups. Probabilities that were mapped on these same stays, if by folds, cost two degrees."""
+    """On up to ten groups. It loses two degrees of freedom where the probabilities were fitted to these stays."""
     rows = first_stays(sample.patients)
     probability, outcome, weight = sample.probability[rows], sample.outcome[rows], sample.weight[rows]
     _, group = np.unique(_groups(probability), return_inverse=True)

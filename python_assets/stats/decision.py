@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from sepsimart.python_assets.arrays import Floats, or_ones
-from sepsimart.python_assets.stats.logistic import fit_logistic, separates
+from sepsimart.python_assets.stats.logistic import fit_logistic, separates, with_intercept
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,5 @@ def _logistic_map(levels: Floats, events: Floats, non_events: Floats) -> tuple[f
         events = events * (n_events + 1) / (n_events + 2) + non_events / (n_non_events + 2)
     centre = np.average(levels, weights=counts)
     spread = np.sqrt(np.average((levels - centre) ** 2, weights=counts))
-    design = np.stack([np.ones_like(levels), (levels - centre) / spread])
-    beta = fit_logistic(design, events, counts)
+    beta = fit_logistic(with_intercept((levels - centre) / spread), events, counts)
     return float(beta[0] - beta[1] * centre / spread), float(beta[1] / spread)

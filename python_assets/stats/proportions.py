@@ -9,10 +9,7 @@ from sepsimart.python_assets.stats.repeats import effective_size, has_repeats
 
 
 def wilson_interval(successes: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
-    """The 95% Wilson interval, element by element; NaN without trials. Counts may be fractional.
-
-    statsmodels has it too, but takes a second to import, and every run needs this.
-    """
+    """The 95% Wilson interval, element by element; NaN without trials. SciPy's takes no fractional counts."""
     k, n = np.asarray(successes, dtype=float), np.asarray(trials, dtype=float)
     n = np.where(n > 0, n, np.nan)
     centre = (k + Z_95**2 / 2) / (n + Z_95**2)

@@ -17,9 +17,15 @@ def has_repeats(patients: Ints) -> bool:
     return bool(np.bincount(patients).max(initial=0) > 1)
 
 
+def sandwich(influences: Floats, patients: Ints) -> Floats:
+    """The covariance of several estimates, clustered by patient. A row says how far each stay moves one of them."""
+    by_patient = np.array([np.bincount(patients, influence) for influence in influences])
+    return np.asarray(by_patient @ by_patient.T)
+
+
 def clustered_variance(influence: Floats, patients: Ints) -> float:
-    """The sandwich variance of an estimate, from how far each stay moves it."""
-    return float(np.sum(np.bincount(patients, influence) ** 2))
+    """The sandwich of a single estimate."""
+    return float(sandwich(influence[None], patients)[0, 0])
 
 
 def effective_size(hits: Flags, patients: Ints, weights: Floats) -> float:

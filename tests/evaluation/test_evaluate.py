@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from sepsimart.python_assets.analyses.evaluation import evaluate
 from sepsimart.python_assets.analyses.evaluation.comparisons import holm, planned_pairs
 from sepsimart.python_assets.analyses.evaluation.evaluate import Evaluation
 from sepsimart.python_assets.analyses.evaluation.subgroups import Subgroups
+from sepsimart.python_assets.stats import bootstrap
 from sepsimart.python_assets.stats.delong import auroc
 from sepsimart.python_assets.warehouse.tables import declared_tables
 from tests.support.cohorts import cohort_of
@@ -160,7 +160,7 @@ def test_an_external_cohort_with_few_outcomes_gets_notes(n_known, note):
 
 
 def test_a_large_cohort_gets_analytic_intervals(monkeypatch):
-    monkeypatch.setattr(evaluate, "MAX_BOOTSTRAP_STAYS", len(Y) - 1)
+    monkeypatch.setattr(bootstrap, "MAX_BOOTSTRAP_STAYS", len(Y) - 1)
     methods = tables_of(subgroups=())["metrics"].query("scorer == 'second'").set_index("metric")["ci_method"]
     assert methods[["auroc", "auprc", "f1", "brier"]].tolist() == ["delong_clustered", "delta", "delta", "delta"]
 

@@ -11,8 +11,8 @@ from sepsimart.python_assets.analyses.baselines.forest import Forest, grow_fores
 from sepsimart.python_assets.analyses.baselines.inputs import Inputs
 from sepsimart.python_assets.arrays import Floats, Ints
 from sepsimart.python_assets.inputs.cohort import Cohort
-from sepsimart.python_assets.learners.logistic import standardise
 from sepsimart.python_assets.scorers.scorer import Kind, Scorer
+from sepsimart.python_assets.stats.logistic import standardise
 from sepsimart.python_assets.stats.sampling import assign_folds, sample_by_outcome
 
 Role = Literal["classifier", "signature", "ablation"]

@@ -16,7 +16,7 @@ from sepsimart.python_assets.analyses.evaluation.subgroups import Subgroups
 from sepsimart.python_assets.arrays import Flags, Floats, Ints, Progress, silent
 from sepsimart.python_assets.inputs.cohort import Cohort
 from sepsimart.python_assets.scorers.scorer import stack
-from sepsimart.python_assets.stats.bootstrap import MAX_BOOTSTRAP_STAYS, Draws
+from sepsimart.python_assets.stats.bootstrap import Draws, draws_for
 from sepsimart.python_assets.stats.metrics import evaluate_samples
 from sepsimart.python_assets.stats.sample import Row, Sample
 
@@ -142,9 +142,7 @@ class Evaluation:
 
     def _draws(self) -> Draws | None:
         """One set for all, over the patients with a known outcome, so no scorer's interval depends on the others."""
-        if not 0 < np.count_nonzero(self._patients >= 0) <= MAX_BOOTSTRAP_STAYS:
-            return None
-        return Draws(int(self._patients.max()) + 1, self.n_draws, self.seed)
+        return draws_for(self._patients[self._patients >= 0], self.n_draws, self.seed)
 
     @cached_property
     def _min_training_events(self) -> int:

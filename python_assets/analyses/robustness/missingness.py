@@ -13,6 +13,8 @@ from sepsimart.python_assets.inputs.cohort import Cohort
 from sepsimart.python_assets.scorers.index.weights import N_BINS
 from sepsimart.python_assets.scorers.scorer import stack
 from sepsimart.python_assets.stats.bins import rank_bins
+from sepsimart.python_assets.stats.estimate import Z_95
+from sepsimart.python_assets.stats.logistic import covariance, fit_logistic, separates, with_intercept
 from sepsimart.python_assets.stats.repeats import ONE_STAY_EACH, effective_size, first_stays, has_repeats
 from sepsimart.python_assets.study.catalogue import Direction
 
@@ -92,16 +94,19 @@ def _effective_counts(is_event: Flags, patients: Ints, weights: Floats) -> list[
 
 def _odds_of_missing(is_missing: Flags, severity: Floats) -> dict[str, float] | None:
     """Logistic regression on the stays that have a severity score; None where it has no finite estimate."""
-    from statsmodels.discrete.discrete_model import Logit
-
     is_missing, severity = is_missing[~np.isnan(severity)], severity[~np.isnan(severity)]
-    lacking, having = pd.Series(severity[is_missing]), pd.Series(severity[~is_missing])
-    if not (lacking.min() < having.max() and having.min() < lacking.max()):
+    if is_missing.all() or not is_missing.any() or separates(severity[is_missing], severity[~is_missing]):
         return None
-    design = np.column_stack([np.ones_like(severity), stats.zscore(severity)])
+    design = with_intercept(stats.zscore(severity))
+    beta = fit_logistic(design, is_missing.astype(float))
+    error = np.sqrt(covariance(design, beta @ design)[1, 1])
     with np.errstate(over="ignore"):
-        fit = Logit(is_missing, design).fit(disp=False, maxiter=100, warn_convergence=False)
-        ratio, low, high = np.exp(np.array([fit.params[1], *fit.conf_int()[1]]) / severity.std())
-    if not (fit.mle_retvals["converged"] and 0 < low < high < np.inf):
+        ratio, low, high = np.exp((beta[1] + Z_95 * error * np.array([0, -1, 1])) / severity.std())
+    if not 0 < low < high < np.inf:
         return None
-    return {"odds_ratio": ratio, "ci_low": low, "ci_high": high, "odds_p_value": fit.pvalues[1]}
+    return {
+        "odds_ratio": ratio,
+        "ci_low": low,
+        "ci_high": high,
+        "odds_p_value": 2 * stats.norm.sf(abs(beta[1]) / error),
+    }

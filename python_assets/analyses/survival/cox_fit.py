@@ -8,6 +8,7 @@ import pandas as pd
 
 from sepsimart.python_assets.analyses.survival.likelihood import MIN_EVENTS_FOR_SANDWICH, PartialLikelihood, RiskSets
 from sepsimart.python_assets.arrays import Flags, Floats
+from sepsimart.python_assets.stats.repeats import sandwich
 
 MAX_NEWTON_STEPS = 30
 
@@ -36,9 +37,9 @@ def fit_cox(terms: Floats, risk_sets: RiskSets, penalizer: float) -> CoxFit:
     standard = (terms - terms.mean(axis=0)) / spread
     ridge = penalizer * len(terms) * np.eye(terms.shape[1])
     frame = pd.DataFrame(standard).add_prefix("x").assign(days=follow_up.days, event=follow_up.event)
-    start = _climb(standard, risk_sets, ridge)
+    start = _starting_point(standard, risk_sets, ridge)
     with warnings.catch_warnings():
-        # Its guesses at separation; `_climb` has settled that.
+        # lifelines warns of possible separation, which `_starting_point` has ruled out.
         warnings.simplefilter("ignore")
         model = CoxPHFitter(penalizer=penalizer).fit(frame, "days", "event", initial_point=start, batch_mode=True)
     coefficients, covariance = model.params_.to_numpy(), model.variance_matrix_.to_numpy()
@@ -50,25 +51,26 @@ def fit_cox(terms: Floats, risk_sets: RiskSets, penalizer: float) -> CoxFit:
     shared = likelihood.information(time)
     trend_covariance = likelihood.information(time**2) - shared @ covariance @ shared
     if follow_up.patients_repeat:
-        influence = likelihood.patient_scores() @ covariance
-        trends = likelihood.patient_scores(time) - influence @ shared
+        influence = covariance @ likelihood.score_residuals()
+        trends = likelihood.score_residuals(time) - shared @ influence
         # The penalty's share of the variance, which the model-based one has too. A bare sandwich would lose it.
         penalised = covariance @ ridge @ covariance
-        is_thin = likelihood.effective_events(covariance) < MIN_EVENTS_FOR_SANDWICH
-        covariance = _floored(influence.T @ influence + penalised, covariance, is_thin)
-        trend_covariance = _floored(trends.T @ trends + shared @ penalised @ shared, trend_covariance, is_thin)
+        has_few_events = likelihood.effective_events(covariance) < MIN_EVENTS_FOR_SANDWICH
+        covariance = _floored(sandwich(influence, follow_up.patients) + penalised, covariance, has_few_events)
+        of_trends = sandwich(trends, follow_up.patients) + shared @ penalised @ shared
+        trend_covariance = _floored(of_trends, trend_covariance, has_few_events)
     scale = np.outer(spread, spread)
     return CoxFit(
         coefficients / spread, covariance / scale, model.concordance_index_, likelihood.score(time), trend_covariance
     )
 
 
-def _floored(sandwich: Floats, model_based: Floats, is_thin: Flags) -> Floats:
-    """The sandwich, with each thin term's variance raised to at least the model-based one."""
-    return sandwich + np.diag(is_thin * np.maximum(np.diag(model_based - sandwich), 0))
+def _floored(robust: Floats, model_based: Floats, has_few_events: Flags) -> Floats:
+    """The robust covariance. A term that rests on few events gets at least its model-based variance."""
+    return robust + np.diag(has_few_events * np.maximum(np.diag(model_based - robust), 0))
 
 
-def _climb(terms: Floats, risk_sets: RiskSets, ridge: Floats) -> Floats:
+def _starting_point(terms: Floats, risk_sets: RiskSets, ridge: Floats) -> Floats:
     """A starting point for lifelines, whose own steps are slow and can overflow on a skewed marker."""
     coefficients = np.zeros(terms.shape[1])
     current = PartialLikelihood(risk_sets, terms, coefficients)

@@ -11,6 +11,7 @@ from sepsimart.python_assets.analyses.survival.follow_up import FollowUp
 from sepsimart.python_assets.analyses.survival.likelihood import MIN_EVENTS_FOR_SANDWICH, PartialLikelihood, RiskSets
 from sepsimart.python_assets.arrays import Floats, Ints
 from sepsimart.python_assets.stats.estimate import Z_95
+from sepsimart.python_assets.stats.repeats import sandwich
 
 MAX_WHOLE_DAYS = 400
 MAX_EVENT_DAYS = 200
@@ -131,8 +132,9 @@ def log_rank(groups: Sequence[FollowUp]) -> dict[str, float | str | None]:
         statistics["log_rank"] = multivariate_logrank_test(stays.days, group, stays.event).test_statistic
     if stays.patients_repeat:
         terms = (group[:, None] == np.array(compared[1:])).astype(float)
-        scores = PartialLikelihood(RiskSets(stays), terms, np.zeros(terms.shape[1])).patient_scores()
-        statistics["robust_score"] = scores.sum(axis=0) @ np.linalg.pinv(scores.T @ scores) @ scores.sum(axis=0)
+        scores = PartialLikelihood(RiskSets(stays), terms, np.zeros(terms.shape[1])).score_residuals()
+        total = scores.sum(axis=1)
+        statistics["robust_score"] = total @ np.linalg.pinv(sandwich(scores, stays.patients)) @ total
     method, statistic = min(statistics.items(), key=lambda test: test[1])
     df = len(compared) - 1
     return {"chi_square": statistic, "df": df, "p_value": stats.chi2.sf(statistic, df), "method": method, "note": None}

@@ -44,9 +44,6 @@ class FollowUp:
     def take(self, rows: Flags | Ints) -> Self:
         return type(self)(self.days[rows], self.event[rows], self.patients[rows], self.competing[rows])
 
-    def sum_by_patient(self, values: Floats) -> Floats:
-        return pd.DataFrame(values).groupby(self.patients).sum().to_numpy()
-
 
 def dispositions(stays: pd.DataFrame) -> pd.DataFrame:
     """A boolean column per fate of a stay. Each stay has exactly one."""

@@ -70,12 +70,12 @@ class PartialLikelihood:
     def information(self, weight: Floats | float = 1.0) -> Floats:
         return (self._terms * self._expected(weight)).T @ self._terms - (weight * self._means).T @ self._means
 
-    def patient_scores(self, weight: Floats | float = 1.0) -> Floats:
-        """Each patient's part of the score. Their spread gives variances that allow for repeated stays."""
+    def score_residuals(self, weight: Floats | float = 1.0) -> Floats:
+        """Each stay's part of the score, with a row per term. The sandwich variance is made from these."""
         sets = self._sets
         residuals = self._expected(weight * self._means) - self._expected(weight) * self._terms
         residuals[sets.events] += weight * (self._terms[sets.events] - sets.over_ties(self._means) / sets.n_tied)
-        return sets.follow_up.sum_by_patient(residuals)
+        return residuals.T
 
     def effective_events(self, covariance: Floats) -> Floats:
         """How many events each coefficient rests on, by Satterthwaite's rule: few for a rare level or an outlier."""

@@ -12,6 +12,7 @@ from scipy.special import expit, logit
 
 from sepsimart.python_assets.arrays import Floats
 from sepsimart.python_assets.scorers.shaped.basis import N_SHAPES, Basis
+from sepsimart.python_assets.stats.logistic import log_loss
 
 # Variances of log-odds per standard deviation. The first two are fixed and weak.
 BASELINE_VARIANCE = 10.0**2
@@ -91,5 +92,4 @@ def _all_variances(trend: float, bends: Floats) -> Floats:
 
 
 def _loss(log_odds: Floats, outcome: Floats, coefficients: Floats, variances: Floats, weights: Floats) -> float:
-    misfit = np.sum(weights * (np.logaddexp(0, log_odds) - outcome * log_odds))
-    return float(misfit + np.sum(coefficients**2 / variances) / 2)
+    return log_loss(log_odds, weights * outcome, weights) + float(np.sum(coefficients**2 / variances)) / 2
