@@ -1,5 +1,6 @@
 """Sepsis cohort files in, a DuckDB warehouse of validated scores and statistics out. A research tool."""
 
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,9 +13,18 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from sepsimart.python_assets.scorers.index.estimator import BiologicalEnergyIndex
+    from sepsimart.python_assets.stats.evaluation import Evaluation, evaluate
+
+# These need pandas or scikit-learn, whose import takes a second that the command line should not pay.
+_IMPORTED_ON_USE = {
+    "BiologicalEnergyIndex": "scorers.index.estimator",
+    "Evaluation": "stats.evaluation",
+    "evaluate": "stats.evaluation",
+}
 
 __all__ = [
     "BiologicalEnergyIndex",
+    "Evaluation",
     "ExportError",
     "FolderBusyError",
     "GateError",
@@ -22,6 +32,7 @@ __all__ = [
     "SepsimartError",
     "Warehouse",
     "dagster_definitions",
+    "evaluate",
     "run",
 ]
 
@@ -63,9 +74,6 @@ def dagster_definitions(study: str | Path, out: str | Path = "sepsimart-out") ->
 
 
 def __getattr__(name: str) -> object:
-    # scikit-learn takes a second to import, which the command line should not pay.
-    if name == "BiologicalEnergyIndex":
-        from sepsimart.python_assets.scorers.index.estimator import BiologicalEnergyIndex
-
-        return BiologicalEnergyIndex
+    if name in _IMPORTED_ON_USE:
+        return getattr(import_module(f"sepsimart.python_assets.{_IMPORTED_ON_USE[name]}"), name)
     raise AttributeError(f"module 'sepsimart' has no attribute {name!r}")
