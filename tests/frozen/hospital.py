@@ -1,4 +1,4 @@
-"""Synthetic hospitals that share one population. The model in format_1/ was fitted on `stays(300, seed=1)`."""
+"""Synthetic hospitals that share one population. The stored models were fitted on `stays(300, seed=1)`."""
 
 from pathlib import Path
 
@@ -8,6 +8,7 @@ import pandas as pd
 from tests.support.studies import write_study
 
 FORMAT_1 = Path(__file__).parent / "format_1"
+FORMAT_2 = Path(__file__).parent / "format_2"
 MARKERS = {
     "lactate": {"column": "lactate", "unit": "mmol/L"},
     "urea": {"column": "urea", "unit": "mmol/L"},

@@ -11,7 +11,7 @@ from scipy.special import expit
 from sepsimart import Warehouse
 from sepsimart.expectations.result_gate import RESULT_GATE
 from sepsimart.orchestration.cli.terminal.summary import print_summary
-from tests.frozen.hospital import FORMAT_1, OUTCOME, frozen_study, stays
+from tests.frozen.hospital import FORMAT_1, FORMAT_2, OUTCOME, frozen_study, stays
 from tests.learners.test_models_study import write_small_demo
 from tests.support.cohorts import SHARED, needs_real_cohorts
 from tests.support.commands import sepsimart
@@ -59,10 +59,11 @@ def test_the_training_cohort_gets_its_scores_again(run_once, tmp_path):
     assert (refused.status, "fitted nothing" in refused.err) == (2, True)
 
 
-def test_format_1_still_gives_its_scores_without_any_outcome(tmp_path):
-    finished = sepsimart("run", FORMAT_1 / "study.yml", "--out", tmp_path)
+@pytest.mark.parametrize("stored", [FORMAT_1, FORMAT_2], ids=lambda folder: folder.name)
+def test_a_stored_model_still_gives_its_scores_without_any_outcome(tmp_path, stored):
+    finished = sepsimart("run", stored / "study.yml", "--out", tmp_path)
     assert "too few stays to judge drift" in finished.out, finished.err
-    assert_same(Warehouse(tmp_path).sql(SCORES), pd.read_csv(FORMAT_1 / "scores.csv"))
+    assert_same(Warehouse(tmp_path).sql(SCORES), pd.read_csv(stored / "scores.csv"))
     assert Warehouse(tmp_path).sql("from metrics").empty
 
 
