@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-slow lint benchmarks constraints
+.PHONY: demo test test-slow lint docs benchmarks constraints
 
 demo: .venv/installed
 	$(BIN)/sepsimart demo
@@ -17,6 +17,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/sqlfluff lint models
 	$(BIN)/mypy
+
+docs: .venv/installed-dev
+	$(BIN)/mkdocs build
 
 benchmarks: .venv/installed
 	$(BIN)/python -m benchmarks

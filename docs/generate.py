@@ -32,7 +32,7 @@ def markers_page() -> Iterator[str]:
     yield (
         "Values are converted to the canonical unit. The plausible range, ends included, catches typing errors and is\n"
         "no reference range. Units match in any case, and in the spellings of\n"
-        "[unit_spellings.csv](../dbt_project/seeds/unit_spellings.csv). A bare `mg/dL` for urea, and a D-dimer unit\n"
+        "`dbt_project/seeds/unit_spellings.csv`. A bare `mg/dL` for urea, and a D-dimer unit\n"
         "without FEU or DDU, are ambiguous and refused. Any other marker works too, given a `direction`.\n"
     )
     yield "| Marker | Name | Canonical unit | Plausible | Bad when | Other units |\n|---|---|---|---|---|---|"

@@ -39,6 +39,6 @@ def test_the_example_study_loads(tmp_path):
 def test_the_notebook_example(demo_out, demo, monkeypatch):
     run, notebook = sepsimart.run, {}
     monkeypatch.setattr(sepsimart, "run", lambda study, out: run(demo_out.parent / "input" / study, demo_out))
-    exec(first_block("docs/index.md", "python"), notebook)
+    exec(first_block("docs/energy-index.md", "python"), notebook)
     published = demo.sql("select stay_id, bei from index_scores").set_index("stay_id")["bei"]
     assert notebook["scored"]["bei"].to_dict() == pytest.approx(published.to_dict(), abs=1e-9)

@@ -1,0 +1,69 @@
+site_name: sepsimart
+site_description: Validated sepsis scores and statistics from a hospital's cohort files
+use_directory_urls: false # so that the site also works from a folder, without a server
+exclude_docs: |
+  *.py
+  __pycache__/
+
+strict: true
+validation:
+  omitted_files: warn
+  absolute_links: warn
+  unrecognized_links: warn
+  anchors: warn
+
+theme:
+  name: material
+  font: false # it would be fetched from Google
+  palette: {primary: teal}
+  features: [content.code.copy, navigation.footer]
+
+markdown_extensions:
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - toc: {permalink: true}
+
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [src]
+          options: {heading_level: 3, show_root_heading: true, show_source: false, show_bases: false, members_order: source}
+
+nav:
+  - Home: index.md
+  - Tutorial: tutorial.md
+  - How to:
+      - how-to/bi.md
+  - Your data:
+      - study-file.md
+      - input-files.md
+      - markers.md
+      - outcomes.md
+      - examples.md
+  - Running:
+      - running.md
+      - notifications.md
+      - frozen-models.md
+      - spark.md
+  - Results:
+      - dashboard.md
+      - sharing.md
+      - sql.md
+      - tables.md
+  - Methods:
+      - energy-index.md
+      - shaped-index.md
+      - models.md
+      - imputation.md
+      - evaluation.md
+      - strata.md
+      - survival.md
+      - robustness.md
+      - baselines.md
+      - kinetics.md
+      - performance.md
+  - python-api.md
+  - glossary.md
+  - architecture.md
