@@ -19,7 +19,7 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 
 docs: .venv/installed-dev
-	$(BIN)/mkdocs build
+	$(BIN)/zensical build --clean --strict
 
 benchmarks: .venv/installed
 	$(BIN)/python -m benchmarks

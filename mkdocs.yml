@@ -1,21 +1,9 @@
 site_name: sepsimart
 site_description: Validated sepsis scores and statistics from a hospital's cohort files
 use_directory_urls: false # so that the site also works from a folder, without a server
-exclude_docs: |
-  *.py
-  __pycache__/
-
-strict: true
-validation:
-  omitted_files: warn
-  absolute_links: warn
-  unrecognized_links: warn
-  anchors: warn
 
 theme:
-  name: material
   font: false # it would be fetched from Google
-  palette: {primary: teal}
   features: [content.code.copy, navigation.footer]
 
 markdown_extensions:

@@ -20,8 +20,19 @@ def test_generated_pages_are_current():
     assert [page.name for page, text in pages().items() if page.read_text() != text] == [], "run docs/generate.py"
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
-def test_links(page):
+def test_every_page_is_in_the_menu():
+    pages = {str(page.relative_to(ROOT / "docs")) for page in ROOT.glob("docs/**/*.md")}
+    assert set(re.findall(r"[\w/-]+\.md", (ROOT / "mkdocs.yml").read_text())) == pages
+
+
+def test_the_example_of_evaluate(capsys):
+    exec(first_block("docs/python-api.md", "python"), {})
+    assert "calibration_slope" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("name", ["README.md", "CHANGELOG.md", "examples/README.md"])
+def test_links_outside_the_site(name):
+    page = ROOT / name
     targets = re.findall(r"]\((?!https?:|#)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
