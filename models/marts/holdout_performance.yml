@@ -3,7 +3,7 @@ models:
     description: >
       One row per scorer judged on the holdout: the admission paper's Table 3. metrics has the same figures in long
       form, with their interval methods and the reason for each NULL.
-    config: {meta: {published: true}}
+    config: {meta: {published: true, analysis: models}}
     columns:
       - {name: scorer, data_type: varchar, description: See scorers.}
       - {name: label, data_type: varchar, description: Its name for people.}

@@ -1,7 +1,7 @@
 models:
   - name: index_contributions
     description: One row per scored stay and observed marker.
-    config: {meta: {published: true}}
+    config: {meta: {published: true, analysis: index}}
     data_tests:
       - holds: {name: energy_is_a_share, arguments: {condition: "energy is null or energy between 0 and 1"}}
     columns:

@@ -1,7 +1,7 @@
 models:
   - name: index_scores
     description: "One row per stay, scored by the final fit."
-    config: {meta: {published: true}}
+    config: {meta: {published: true, analysis: index}}
     data_tests:
       - grain: {name: index_scores_grain, arguments: {columns: [stay_id]}}
       - holds: {name: unscored_stays_have_a_reason, arguments: {condition: "(bei is null) <> (unscored_reason is null) and (bei is null) = (energy_tier is null)"}}

@@ -3,7 +3,7 @@ models:
     description: >
       One row per scorer and validation, with its main metrics side by side, each on its own stays. Ranks come from the
       stays that the ranked scorers share. comparisons has the tests, and metrics the reason for each NULL.
-    config: {meta: {published: true}}
+    config: {meta: {published: true, analysis: evaluation}}
     columns:
       - {name: validation, data_type: varchar, description: "cv, loo, holdout or external."}
       - {name: auroc_rank, data_type: integer, description: "1 for the validation's highest common_auroc. NULL for a twin, and for a scorer that would leave under half of the stays in common."}

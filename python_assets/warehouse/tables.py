@@ -1,5 +1,6 @@
 """Every table's columns and descriptions, from the dbt YAML files: the one schema behind writing, comments and docs."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
@@ -7,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+
+from sepsimart.python_assets.errors import SepsimartError
 
 PACKAGE = Path(str(files("sepsimart")))
 
@@ -28,10 +31,15 @@ class Table:
     description: str
     columns: tuple[Column, ...]
     topic: str
-    """The YAML file that declares it."""
+    """The name of the YAML file that declares it, or of the analysis whose folder holds that file."""
     is_source: bool
     """Python writes a source; dbt builds the others."""
     meta: dict[str, Any]
+
+    @property
+    def analysis(self) -> str | None:
+        """The analysis that fills it, and without which it is empty. None where it belongs to no analysis."""
+        return self.meta.get("analysis")
 
     @property
     def is_published(self) -> bool:
@@ -50,13 +58,14 @@ class Table:
 @cache
 def declared_tables() -> dict[str, Table]:
     tables = {}
-    for file in sorted([*(PACKAGE / "models").rglob("*.yml"), *(PACKAGE / "dbt_project" / "seeds").glob("*.yml")]):
-        document = yaml.load(file.read_bytes(), yaml.CSafeLoader)
-        for entry in (*document.get("models", ()), *document.get("seeds", ())):
-            tables[entry["name"]] = _table(entry, file.stem, is_source=False)
-        for source in document.get("sources", ()):
-            for entry in source["tables"]:
-                tables[entry["name"]] = _table(entry, file.stem, is_source=True)
+    for file in sorted([*PACKAGE.glob("models/**/*.yml"), *PACKAGE.glob("dbt_project/seeds/*.yml")]):
+        tables |= {table.name: table for table in _tables_in(file)}
+    for file in sorted(PACKAGE.glob("python_assets/analyses/*/*.yml")):
+        analysis = file.parent.name
+        for table in _tables_in(file):
+            if table.name in tables:
+                raise SepsimartError(f"{file}: another table is named {table.name}. Rename this one.")
+            tables[table.name] = replace(table, topic=analysis, meta=table.meta | {"analysis": analysis})
     for name, table in tables.items():
         if whole := tables.get(table.meta.get("part_of")):
             tables[name] = replace(table, columns=tuple(column for column in whole.columns if not column.added_by_mart))
@@ -65,6 +74,15 @@ def declared_tables() -> dict[str, Table]:
 
 def published_tables() -> list[Table]:
     return [table for table in declared_tables().values() if table.is_published]
+
+
+def _tables_in(file: Path) -> Iterator[Table]:
+    document = yaml.load(file.read_bytes(), yaml.CSafeLoader)
+    for entry in (*document.get("models", ()), *document.get("seeds", ())):
+        yield _table(entry, file.stem, is_source=False)
+    for source in document.get("sources", ()):
+        for entry in source["tables"]:
+            yield _table(entry, file.stem, is_source=True)
 
 
 def _table(entry: dict[str, Any], topic: str, *, is_source: bool) -> Table:

@@ -1,7 +1,7 @@
 models:
   - name: later_values
     description: One row per stay and marker observed at the later time of kinetics.
-    config: {meta: {published: true}}
+    config: {meta: {published: true, analysis: kinetics}}
     columns:
       - {name: stay_id, data_type: varchar, description: The stay.}
       - {name: marker, data_type: varchar, description: The marker.}
