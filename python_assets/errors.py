@@ -38,7 +38,7 @@ class ExportError(SepsimartError):
 
 
 def without_data(error: BaseException, doing: str) -> SepsimartError:
-    """Our own fault, told by its type and place. Its text is left out, since libraries quote the values they meet."""
+    """An unexpected error, described by its type and place. Its text is left out, since it may quote patient data."""
     if isinstance(error, SepsimartError):
         return error
     if "No space left on device" in str(error) or "Disk quota exceeded" in str(error):

@@ -1,4 +1,4 @@
-"""Runs independent fits side by side. The libraries release the interpreter's lock, so threads are enough."""
+"""Runs independent fits in parallel. The libraries release the interpreter's lock, so threads are enough."""
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -14,7 +14,7 @@ from threadpoolctl import ThreadpoolController
 from sepsimart.python_assets.arrays import Progress, silent
 
 MAX_THREADS = 8
-"""Each holds its own copy of the training stays."""
+"""A limit for memory's sake: each thread holds its own copy of the training stays."""
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -22,14 +22,14 @@ Result = TypeVar("Result")
 
 @cache
 def _blas() -> ThreadpoolController:
-    """Looked up once, since that scans every loaded library. NumPy and SciPy each bring their own."""
+    """The loaded BLAS libraries, NumPy's and SciPy's. Cached, since finding them is slow."""
     import_module("scipy.linalg")
     return ThreadpoolController().select(user_api="blas")
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """No threads inside a matrix product, whose last bits would depend on their number."""
+    """Keeps matrix products on one thread, so that their last bits do not depend on the number of cores."""
     with _blas().limit(limits=1):
         yield
 

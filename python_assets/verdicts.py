@@ -1,4 +1,4 @@
-"""Says in plain words whether the fitted scorers beat chance, and what a hospital has already."""
+"""Says in plain words whether the fitted scorers beat chance and the hospital's existing scores."""
 
 from collections.abc import Collection, Iterator
 
@@ -69,7 +69,7 @@ def differences_from(reference: str, comparisons: pd.DataFrame) -> pd.DataFrame:
 
 
 def verdict_sentences(aurocs: pd.DataFrame, comparisons: pd.DataFrame, chance_tests: pd.DataFrame) -> Iterator[str]:
-    """Against chance, and then against each reference for the indices and the learners. All are of one validation."""
+    """Sentences that compare the indices and learners with chance, and then with each reference, in one validation."""
     unproven = at_chance(chance_tests)
     if proven := [scorer for scorer in chance_tests["scorer"] if scorer not in unproven]:
         yield f"Better than chance: {', '.join(proven)}." + f" Not shown for {', '.join(unproven)}." * bool(unproven)

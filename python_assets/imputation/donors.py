@@ -26,13 +26,13 @@ from sepsimart.python_assets.stats.quantiles import (
 MAX_DONORS = 1000
 _RANKS = (np.arange(MAX_DONORS) + 0.5) / MAX_DONORS
 _SCORES = ndtri(_RANKS)
-# Multiples of the golden ratio spread evenly over any stretch, so each group gets the whole range of the noise.
+# Noise without randomness: multiples of the golden ratio spread evenly over any run of neighbouring donors.
 _NOISE = ndtri((np.arange(1, MAX_DONORS + 1) * (np.sqrt(5) - 1) / 2) % 1)
 _GROUP_STEPS = NORMAL_STEPS[1::2]
 
 
 def without_rare_values(frame: pd.DataFrame, patients: Ints) -> pd.DataFrame:
-    """Blanks each level, and each whole number column, that would describe fewer than ten patients."""
+    """Sets to missing each level that under ten patients share, and each numeric column in which too few differ."""
     kept = frame.copy()
     for name in frame.columns:
         column = frame[name]
@@ -50,7 +50,7 @@ class DonorPool:
     """One variable's observed training values."""
 
     quantiles: Quantiles
-    """For a category, its levels' codes."""
+    """The rounded quantiles; for a category, its levels' codes."""
     bands: Ints
     """Each stay's position in the quantiles."""
     patients: Ints
@@ -67,7 +67,10 @@ class DonorPool:
         return cls(quantiles, _bands(codes, quantiles), patients, bool(variable.levels))
 
     def grouped(self, predictions: Floats) -> tuple[Floats, Ints, Floats]:
-        """Given each stay's prediction: the groups' predictions, their sizes, and their donors."""
+        """Synthetic donors in groups, from each stay's prediction.
+
+        Returns each group's prediction, each group's size, and the donors' values.
+        """
         groups = rounded_quantiles(predictions, self.patients, _GROUP_STEPS)
         group_ranks, counts = _mid_ranks(groups.counts), self.quantiles.counts
         predicted = group_ranks[_bands(predictions, groups)]

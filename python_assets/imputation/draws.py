@@ -20,7 +20,7 @@ def stay_keys(codes: Floats, seed: int) -> Keys:
 
 
 def uniform(keys: Keys, draw: int) -> Floats:
-    """Each stay's draw of this number, in [0, 1)."""
+    """For each stay, its random number in [0, 1) with the index `draw`."""
     return np.asarray((_scramble(keys + np.uint64(draw)) >> np.uint64(11)) * 2.0**-53)
 
 

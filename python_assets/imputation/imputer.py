@@ -23,11 +23,11 @@ class DonorModel:
     group_predictions: Floats
     group_sizes: Ints
     donors: Floats
-    """Group after group, and sorted within each."""
+    """The donors' values, one group after another, and sorted within each."""
 
     @classmethod
     def measured(cls, intercept: float, coefficients: Floats, predictions: Floats, values: Floats) -> Self:
-        """Training stays themselves as donors, five or more to a group. Such a model must never be saved."""
+        """A model whose donors are real training values, five or more to a group. It must never be saved."""
         n_kept = min(len(values), MAX_DONORS)
         kept = np.lexsort((values, predictions))[(2 * np.arange(n_kept) + 1) * len(values) // (2 * n_kept)]
         predictions, values = predictions[kept], values[kept]
@@ -101,7 +101,7 @@ class Imputer:
 
 
 def _group_sizes(ranked: Floats) -> Ints:
-    """Five at a time, and more where that would part equal predictions or leave too few."""
+    """Sizes of donor groups: five, or more where a group would split equal predictions or leave a short last one."""
     end_of_ties = np.searchsorted(ranked, ranked, side="right").tolist()
     starts = [0]
     while len(ranked) >= N_DONORS and (end := end_of_ties[starts[-1] + N_DONORS - 1]) <= len(ranked) - N_DONORS:

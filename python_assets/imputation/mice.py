@@ -18,12 +18,12 @@ N_ITERATIONS = 20
 MAX_VARIABLES = 100
 """Time grows with the cube of the number of variables, so optional analyses impute no more than these."""
 CELLS_AT_ONCE = 400_000
-"""Chains advance together, as many as fit in this many numbers, which spreads NumPy's cost per call."""
+"""Chains are run in batches of about this many numbers, since many small NumPy calls are slow."""
 
 
 @dataclass(frozen=True)
 class Mice:
-    """`imputers` are the model. The rest describes the training stays and must not be saved with it."""
+    """The result of imputing. Only `imputers` may be saved: the other fields hold the training stays' values."""
 
     imputers: tuple[Imputer, ...]
     training: pd.DataFrame
@@ -37,7 +37,7 @@ class Mice:
         return self.imputers[0].variables
 
     def completed(self, imputation: int) -> pd.DataFrame:
-        """The training stays as this chain, counted from 0, left them."""
+        """The training stays with the imputations of this chain, counted from 0."""
         codes = encode(self.training, self.variables)
         codes[np.isnan(codes)] = self.imputed[imputation]
         return fill(self.training, self.variables, codes)
@@ -53,7 +53,7 @@ def fit_mice(
     n_iterations: int = N_ITERATIONS,
     progress: Progress = silent,
 ) -> Mice:
-    """Every column predicts every other. Numeric columns are numbers, and the others categories.
+    """Multiple imputation in which every column predicts every other. A column that is not numeric is a category.
 
     `patients` numbers each stay's patient, where some have several. With `keep_measured` the imputers keep
     patients' own values, and rare levels and variables too: that is for an analysis that never saves them.

@@ -14,12 +14,15 @@ from sepsimart.python_assets.arrays import Flags, Floats, Ints, or_ones
 from sepsimart.python_assets.stats.estimate import Estimate, with_interval
 
 MAX_BOOTSTRAP_STAYS = 50_000
-"""Above this, intervals are analytic."""
+"""With more stays than this, intervals are analytic, since the bootstrap would be slow and add nothing."""
 MIN_USABLE_SHARE = 0.8
-"""Of the draws. Two patients with an event are both missed by 14% of them, and a single one by 37%."""
+"""An interval needs this share of draws in which the metric is defined.
+
+Two patients with an event meet it, and a single one does not.
+"""
 BLOCK = 32
 CACHED_WEIGHTS = 200_000
-"""Draws come in blocks that stay in the processor's cache; a small sample takes several at once."""
+"""The numbers in one block of draws, chosen so that a block fits in the processor's cache."""
 MAX_KEPT_COUNTS = 200_000_000
 
 
@@ -45,16 +48,17 @@ class Draws:
 
 
 def draws_for(patients: Ints, n_draws: int, seed: int) -> Draws | None:
-    """For stays of these patients, numbered from 0. None where intervals are to be analytic."""
+    """The draws for stays of these patients, numbered from 0. None where there are too many stays to bootstrap."""
     return Draws(int(patients.max()) + 1, n_draws, seed) if 0 < len(patients) <= MAX_BOOTSTRAP_STAYS else None
 
 
 class Ranking:
-    """One set of scores, arranged so that its areas follow from how often each stay is drawn."""
+    """One set of scores, sorted once so that the AUROC and AUPRC of any bootstrap draw are quick to compute."""
 
     def __init__(self, risk: Floats, is_event: Flags, censoring_weights: Floats | None = None) -> None:
         counts = or_ones(censoring_weights, risk)
-        # Both curves gain area only at an event's score, so the non-events between two of those are one group.
+        # Both curves gain area only at an event's score, so the non-events between two such scores are counted
+        # together.
         levels = np.unique(-risk[is_event])
         level = np.searchsorted(levels, -risk)
         is_tied = ~is_event & np.isin(-risk, levels)
@@ -80,7 +84,7 @@ class Ranking:
 
 
 def percentile_interval(estimate: float, resampled: Floats) -> Estimate:
-    """Draws in which the metric is undefined are left out."""
+    """The 95% percentile interval, leaving out draws in which the metric is undefined."""
     usable = resampled[~np.isnan(resampled)]
     if len(usable) < MIN_USABLE_SHARE * len(resampled):
         return Estimate(float(estimate), note="no interval: too many bootstrap draws lack events or non-events")

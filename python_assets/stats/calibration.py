@@ -44,7 +44,7 @@ def _calibration_metrics(sample: Sample) -> dict[str, Estimate]:
     (in_the_large,) = _regress(sample, np.ones((1, len(sample))), np.eye(1), offset=log_odds)
     centre, spread = log_odds.mean(), log_odds.std()
     if np.ptp(sample.risk) == 0 or spread < 1e-9:
-        # Across folds a constant score's probabilities differ by the training rates alone, which is no slope.
+        # A constant score gets a slightly different probability in each fold. A slope on those would be noise.
         intercept = slope = Estimate(note="every stay has the same score or probability")
     elif separates(log_odds[sample.is_event], log_odds[~sample.is_event]):
         intercept = slope = Estimate(note="the probabilities separate the outcomes, so the slope is infinite")
@@ -69,7 +69,10 @@ def _regress(sample: Sample, design: Floats, unscale: Floats, offset: Floats | f
 
 
 def hosmer_lemeshow(sample: Sample, *, is_new_data: bool) -> dict[str, Estimate]:
-    """On up to ten groups. It loses two degrees of freedom where the probabilities were fitted to these stays."""
+    """The Hosmer-Lemeshow test on up to ten groups.
+
+    It loses two degrees of freedom where the probabilities were fitted to these stays.
+    """
     rows = first_stays(sample.patients)
     probability, outcome, weight = sample.probability[rows], sample.outcome[rows], sample.weight[rows]
     _, group = np.unique(_groups(probability), return_inverse=True)
@@ -79,7 +82,8 @@ def hosmer_lemeshow(sample: Sample, *, is_new_data: bool) -> dict[str, Estimate]
         return dict.fromkeys(HOSMER_LEMESHOW, Estimate(note="too few distinct scores to form groups"))
     if variance.min() < EDGE:
         return dict.fromkeys(HOSMER_LEMESHOW, Estimate(note="a group's probabilities are all 0 or all 1"))
-    # Weights widen the spread of a count, and events end earlier than non-events, so theirs are smaller.
+    # Censoring weights increase a count's variance. Events have smaller weights than non-events, so each outcome gets
+    # its own factor.
     of_events, of_others = (_inflation(weight[outcome == side]) for side in (1, 0))
     variance *= of_events + (of_others - of_events) * expected / size
     statistic = np.sum((observed - expected) ** 2 / variance)

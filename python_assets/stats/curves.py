@@ -12,7 +12,7 @@ FOCUS_PERCENTS = (20, 40)
 
 
 def curve_points(sample: Sample) -> pd.DataFrame:
-    """Exact points of the ROC and precision-recall curves, spread evenly along the former. The first has no alert."""
+    """Points of the ROC and precision-recall curves, evenly spaced along the ROC curve, from (0, 0)."""
     levels, level = np.unique(-sample.risk, return_inverse=True)
 
     def running(amounts: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""What turns a ranking into a probability and an alert. Both are learned from training stays."""
+"""Turns a risk score into a probability and an alert, by a logistic fit and a threshold from the training stays."""
 
 from dataclasses import dataclass
 
@@ -44,7 +44,10 @@ def _tally(risk: Floats, outcome: Floats, weights: Floats) -> tuple[Floats, Floa
 
 
 def _youden_threshold(levels: Floats, events: Floats, non_events: Floats) -> float:
-    """Midway between two training scores, as in pROC; the lowest of equally good ones; the top if none helps."""
+    """The threshold with the highest Youden index, midway between two training scores as in R's pROC.
+
+    Among equally good ones it is the lowest. Where none beats chance it is the top score, so that nothing alerts.
+    """
     # Not divided by the totals, so that without censoring equally good thresholds are exactly equal.
     youden = np.cumsum(non_events) * events.sum() - np.cumsum(events) * non_events.sum()
     best = int(np.argmax(youden))
@@ -58,7 +61,8 @@ def _logistic_map(levels: Floats, events: Floats, non_events: Floats) -> tuple[f
         return float(np.log(n_events / n_non_events)), 0.0
     counts = events + non_events
     if separates(levels[events > 0], levels[non_events > 0]):
-        # Platt's softened targets keep the slope finite.
+        # The score separates the outcomes. Moving the targets just inside 0 and 1, as Platt does, keeps the slope
+        # finite.
         events = events * (n_events + 1) / (n_events + 2) + non_events / (n_non_events + 2)
     centre = np.average(levels, weights=counts)
     spread = np.sqrt(np.average((levels - centre) ** 2, weights=counts))

@@ -33,7 +33,7 @@ class Difference(NamedTuple):
 
 
 def auroc(risk: Floats, outcome: Floats, weights: Floats | None = None) -> float:
-    """Ties count a half. NaN without both events and non-events."""
+    """The AUROC, in which a tie counts a half. NaN without both events and non-events."""
     return delong_variance(risk, outcome, weights=weights)[0]
 
 
@@ -65,7 +65,7 @@ def delong_interval(
 def delong_test(
     risk_a: Floats, risk_b: Floats, outcome: Floats, patients: Ints | None = None, weights: Floats | None = None
 ) -> Difference:
-    """Two-sided. Scores that rank the stays alike have p = 1."""
+    """DeLong's two-sided paired test. Scores that rank the stays alike have p = 1."""
     rows = ~(np.isnan(risk_a) | np.isnan(risk_b) | np.isnan(outcome))
     is_event = outcome[rows] == 1
     result = Difference(len(is_event), int(is_event.sum()))

@@ -20,7 +20,7 @@ class Estimate(NamedTuple):
 
 
 def with_interval(estimate: float, low: float, high: float, method: str) -> Estimate:
-    """An interval without width would claim a certainty that no sample gives, so it is left out."""
+    """The estimate with its interval. An interval of zero width would claim false certainty, so it is left out."""
     if not high - low > 1e-12:
         return Estimate(float(estimate), note="no interval: the stays show no variation in this measure")
     return Estimate(float(estimate), float(low), float(high), method)
@@ -32,7 +32,10 @@ def wald(estimate: float, variance: float, method: str) -> Estimate:
 
 
 def average(repetitions: Sequence[Estimate]) -> Estimate:
-    """The mean estimate and the mean ends. Repetitions reuse the same stays, so they must not narrow the interval."""
+    """The mean of the estimates and of their intervals' ends.
+
+    Repetitions reuse the same stays, so more of them must not narrow the interval.
+    """
     estimate, low, high = np.mean([repetition[:3] for repetition in repetitions], axis=0)
     note = next((repetition.note for repetition in repetitions if repetition.note), None)
     return Estimate(estimate, low, high, None if np.isnan(low) else repetitions[0].ci_method, note)

@@ -85,7 +85,7 @@ def evaluate(
         raise InputError(f"{'; '.join(found)}.")
 
     alerts = np.full(len(stays), np.nan) if threshold is None else (predicted > threshold).astype(float)
-    # Censoring weights are 1 or more, and the bootstrap's precision relies on that.
+    # The average precision assumes weights of 1 or more. No metric depends on their scale.
     weights = weights / weights.min(initial=1)
     sample = Sample(np.arange(len(stays)), patients, observed, weights, predicted, predicted, alerts)
     draws = draws_for(patients, bootstrap, seed) if bootstrap else None

@@ -1,4 +1,4 @@
-"""Every metric of one scorer in one validation. Each is always there, if only as NaN with a note."""
+"""Every metric of one scorer in one validation. One that cannot be estimated is NaN, with a note."""
 
 from collections.abc import Callable, Sequence
 
@@ -31,7 +31,10 @@ def evaluate_samples(
     is_new_data: bool,
     is_recalibrated: bool = False,
 ) -> dict[str, pd.DataFrame]:
-    """Rows by table. Metrics are means over the repetitions; counts, curves and tests use the first."""
+    """The rows of each evaluation table.
+
+    Metrics are means over the repetitions; counts, curves and tests use the first.
+    """
     first, tables = repetitions[0], {}
     shortfalls = (shortfall(len(sample), int(sample.outcome.sum()), min_events) for sample in repetitions)
     if note := next(filter(None, shortfalls), None):

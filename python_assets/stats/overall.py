@@ -30,7 +30,7 @@ def overall_metrics(repetitions: Sequence[Sample], draws: Draws | None) -> dict[
 
 
 def _ratios(sample: Sample) -> dict[str, tuple[Floats, Floats]]:
-    """Each stay's part in the numerator and in the denominator."""
+    """For each metric that is a ratio of sums, each stay's part in the numerator and in the denominator."""
     return {
         "f1": (sample.weight * 2 * sample.alert * sample.outcome, sample.weight * (sample.alert + sample.outcome)),
         "brier": (sample.weight * (sample.probability - sample.outcome) ** 2, sample.weight),
@@ -39,7 +39,7 @@ def _ratios(sample: Sample) -> dict[str, tuple[Floats, Floats]]:
 
 def _resampled(sample: Sample, draws: Draws) -> dict[str, Floats]:
     """Each metric on the sample itself, and then on every draw."""
-    # In the order of the scores, the tallies read the weights straight through.
+    # Sorted by score, the sparse products below read memory in order, which is faster.
     sample = sample.take(np.argsort(-sample.risk, kind="stable"))
     ranking, ratios = Ranking(sample.risk, sample.is_event, sample.weight), _ratios(sample)
     parts = csr_array(np.concatenate(list(ratios.values())))
@@ -75,7 +75,7 @@ def _average_precision(sample: Sample) -> tuple[float, Floats]:
 
 
 def _delta_interval(share: float, influence: Floats, patients: Ints) -> Estimate:
-    """On the logit scale, so that it stays between 0 and 1."""
+    """The delta method's interval, on the logit scale so that it stays between 0 and 1."""
     if not 0 < share < 1:
         return with_interval(share, share, share, "delta")
     margin = Z_95 * np.sqrt(clustered_variance(influence, patients)) / (share * (1 - share))

@@ -19,7 +19,10 @@ def wilson_interval(successes: ArrayLike, trials: ArrayLike) -> tuple[Floats, Fl
 
 
 def proportion(hits: Flags, patients: Ints, weights: Floats | None = None) -> Estimate:
-    """The share of hits among at least one stay. With weights or repeats, the interval takes the effective size."""
+    """The share of hits, with a Wilson interval.
+
+    With weights or repeated patients it uses the effective sample size.
+    """
     weights = or_ones(weights, hits)
     share, size = float(np.average(hits, weights=weights)), effective_size(hits, patients, weights)
     low, high = wilson_interval(share * size, size)

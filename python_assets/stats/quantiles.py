@@ -14,9 +14,9 @@ from sepsimart.python_assets.arrays import Floats, Ints
 
 MIN_PATIENTS = 10
 NORMAL_STEPS = ndtr(np.linspace(-2.75, 2.75, 63))
-"""Even steps of the normal score, which are finer in the tails than even steps of rank: risk changes fastest there."""
+"""Quantile levels at even steps of the normal score. They are closer in the tails, where risk changes fastest."""
 FINE_STEPS = np.union1d(np.arange(1, 1024) / 1024, NORMAL_STEPS)
-"""As many bins as any learner makes."""
+"""Quantile levels as fine as the 1,024 bins that a learner makes at most."""
 
 
 @dataclass(frozen=True)
@@ -24,11 +24,11 @@ class Quantiles:
     values: Floats
     """Ascending."""
     counts: Ints
-    """The stays in each one's band."""
+    """The number of stays in each value's band."""
 
 
 def rounded_quantiles(values: Floats, patients: Ints, shares: Floats = NORMAL_STEPS) -> Quantiles:
-    """Bands end near these shares of the observed values. There is none where under ten patients have a value."""
+    """A rounded value for each band, the bands ending near these quantile levels. None under ten patients."""
     observed = np.flatnonzero(~np.isnan(values))
     order = observed[np.argsort(values[observed])]
     ranked, owners = values[order], patients[order]
@@ -45,14 +45,14 @@ def rounded_quantiles(values: Floats, patients: Ints, shares: Floats = NORMAL_ST
 
 
 def varies_enough(values: Floats, patients: Ints) -> bool:
-    """Whether some value has ten patients below it and ten from it on."""
+    """Whether some cut leaves at least ten patients on each side."""
     return len(rounded_quantiles(values, patients).values) > 1
 
 
 def split_points(values: Floats, patients: Ints) -> Floats:
     """Where a learner may split: midway between neighbouring rounded quantiles."""
     quantiles = rounded_quantiles(values, patients, FINE_STEPS).values
-    # A hair lower, so that a value which lies on the point is above it whatever a change of unit does to its last bits.
+    # Just below the middle, so that a value exactly there stays on one side after a unit conversion's rounding.
     return np.asarray(quantiles[:-1] + np.diff(quantiles) * (0.5 - 1e-9))
 
 
@@ -66,7 +66,7 @@ def band_starts(ranked: Floats, owners: Ints, shares: Floats, min_patients: int)
     """Where each band begins among the sorted values, which belong to these patients. Equal values share a band."""
     below = np.flatnonzero(np.append(True, ranked[1:] != ranked[:-1]))
     levels = ranked[below]
-    # A band may start on either side of the level that holds a wanted rank, so that a common value stands alone.
+    # A value that spans several quantile levels gets a band of its own, so a band may also start just after it.
     holding = np.searchsorted(below, shares * len(ranked), side="right") - 1
     candidates = np.union1d(holding, holding[1:][np.diff(holding) == 0] + 1)
     # Levels that differ only by rounding, as after a change of unit, count as equal.
@@ -80,13 +80,13 @@ def band_starts(ranked: Floats, owners: Ints, shares: Floats, min_patients: int)
 
 
 def has_enough(patients: Ints, min_patients: int = MIN_PATIENTS) -> bool:
-    """Whether these stays are of that many different patients."""
-    # The first few nearly always settle it.
+    """Whether these stays belong to at least `min_patients` different patients."""
+    # Looking at the first few stays is nearly always enough, and much faster.
     return any(len(set(part.tolist())) >= min_patients for part in (patients[: 4 * min_patients], patients))
 
 
 def _round_between(lower: float, upper: float) -> float:
-    """The middle of a band's quartiles, without the digits in which its patients differ."""
+    """The midpoint of a band's quartiles, rounded coarsely enough not to reveal one patient's value."""
     if math.isclose(lower, upper):
         return float(f"{lower:.10g}")
     # The margin keeps 2.3 - 2.2, which is 0.0999..., at one decimal.

@@ -1,4 +1,4 @@
-"""One patient's stays are not independent. These keep intervals and tests honest where patients repeat."""
+"""Variances and tests that allow for patients with several stays, which are not independent."""
 
 import numpy as np
 import pandas as pd
@@ -34,7 +34,7 @@ def effective_size(hits: Flags, patients: Ints, weights: Floats) -> float:
     if not has_repeats(patients) and (weights == 1).all():
         return n
     if hits.all() or not hits.any():
-        # Nothing shows how alike a patient's stays are, so they count as copies.
+        # With one outcome only, the correlation within patients cannot be estimated, so assume that it is perfect.
         return total**2 / clustered_variance(weights, patients)
     share = float(weights[hits].sum()) / total
     binomial = share * (1 - share) / n

@@ -1,4 +1,4 @@
-"""One scorer's out-of-sample predictions, beside the outcomes that judge them."""
+"""One scorer's out-of-sample predictions, with the outcomes that they are evaluated against."""
 
 from dataclasses import dataclass, fields, replace
 from typing import Self
@@ -43,7 +43,7 @@ class Sample:
         return bool((self.weight != 1).any())
 
     def mean(self, values: Floats | Flags) -> float:
-        """Weighted, so that it describes the censored stays too."""
+        """The mean, weighted for censoring."""
         return float(np.average(values, weights=self.weight))
 
     @property
@@ -62,7 +62,7 @@ class Sample:
 
 
 def shortfall(n_stays: int, n_events: int, min_events: int) -> str | None:
-    """Why these stays are too few to judge a scorer on; None where they are enough."""
+    """Why these stays are too few to evaluate a scorer on; None where they are enough."""
     if not n_stays:
         return "no scored stay has a known outcome"
     if n_events < min_events:

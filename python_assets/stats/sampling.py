@@ -15,7 +15,7 @@ def sample_patients(patients: Ints, max_stays: int, seed: int) -> Flags:
 
 
 def sample_by_outcome(outcome: Floats, patients: Ints, max_stays: int, seed: int) -> Flags:
-    """The same, stratified so that a rare outcome keeps its share. It has about as many stays as the limit."""
+    """A sample of patients with about `max_stays` stays, stratified so that a rare outcome keeps its share."""
     if len(outcome) <= max_stays:
         return np.ones(len(outcome), dtype=bool)
     return assign_holdout(outcome, patients, max_stays / len(outcome), np.random.default_rng(seed))

@@ -1,4 +1,4 @@
-"""The baseline table: each variable in two groups of stays, with a test and a standardised difference."""
+"""Table 1: each variable in two groups of stays, with a test and a standardised difference."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from sepsimart.python_assets.stats.repeats import ONE_STAY_EACH, first_stays
 from sepsimart.python_assets.stats.sample import Row
 
 MAX_SHAPIRO_VALUES = 5000
-"""Above this its p-value is unreliable, so it takes a seeded sample."""
+"""The Shapiro-Wilk p-value is unreliable on more values than this, so the test takes a seeded sample."""
 ALPHA = 0.05
 MIN_EXPECTED = 5
 
@@ -28,7 +28,7 @@ class Contrast(NamedTuple):
 
 
 def baseline_tables(cohort: Cohort, design: Design, seed: int) -> dict[str, pd.DataFrame]:
-    """By outcome, and by split where there is one, over the stays with a known outcome."""
+    """Table 1 by outcome, and by training against holdout, for the stays with a known outcome."""
     outcome = cohort.outcome
     variables = [
         *(("covariate", name, None, values) for name, values in cohort.covariates.items()),
@@ -50,7 +50,7 @@ def baseline_tables(cohort: Cohort, design: Design, seed: int) -> dict[str, pd.D
             keys: Row = {"grouped_by": grouping, "role": role, "variable": name}
             if column.dtype == object:
                 level, names = pd.factorize(column[rows], sort=True)
-                # The outcome's shares are event rates, so they allow for the censored stays.
+                # The shares of the two outcomes are event rates, so they are weighted for censoring.
                 weights = cohort.weights[rows] if role == "outcome" else np.ones(len(level))
                 summary, contrast = _category(level, list(names), members, is_tested, weights)
             else:

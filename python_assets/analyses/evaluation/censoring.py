@@ -8,7 +8,7 @@ from sepsimart.python_assets.arrays import Flags, Floats
 
 
 def weights_within(stays: pd.DataFrame, groups: ArrayLike) -> Floats:
-    """Learned afresh in each group, since one site or month may lose many more patients than another.
+    """Censoring weights estimated within each group, since one site or month may lose more patients than another.
 
     `stays` has the columns of the table of that name, and its censored stays too.
     """

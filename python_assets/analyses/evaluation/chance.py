@@ -21,11 +21,11 @@ from sepsimart.python_assets.stats.sampling import sample_patients
 
 FEW_EVENTS = 50
 LEVEL = 0.025
-"""One-sided, like the lower end of a 95% interval."""
+"""The significance level. The test is one-sided, to match the lower end of a 95% interval."""
 FIRST_PERMUTATIONS, MAX_PERMUTATIONS = 39, 119
-"""A score that beats the first ones has reached the level. Only one in doubt needs the others."""
+"""Shuffles in the first round and in all. A score that beats the whole first round needs no second."""
 MAX_COMMONER_STAYS = 1000
-"""Of the commoner outcome, in a test that repeats the fit. More would add time and hardly any power."""
+"""A refitting test keeps at most this many stays of the commoner outcome. More would add time but little power."""
 
 
 def beats_chance(
@@ -58,7 +58,7 @@ def _delong_tests(stays: Cohort, risks: pd.DataFrame) -> pd.DataFrame:
 
 
 def _permutation_tests(stays: Cohort, folds: Ints, score: Callable[[Cohort], pd.DataFrame], seed: int) -> pd.DataFrame:
-    """Each scorer is set against the best of them on each shuffle (Westfall and Young)."""
+    """Permutation p-values. Each scorer is compared with the best scorer on each shuffle (Westfall and Young)."""
 
     def aurocs(cohort: Cohort) -> "pd.Series[float]":
         areas = {name: auroc(risk.to_numpy(), cohort.outcome, cohort.weights) for name, risk in score(cohort).items()}
@@ -78,7 +78,7 @@ def _permutation_tests(stays: Cohort, folds: Ints, score: Callable[[Cohort], pd.
 
 
 def _shuffled(stays: Cohort, folds: Ints, rng: np.random.Generator) -> Cohort:
-    """Patients trade outcomes with others who have as many stays, within a fold, so that the folds stay stratified."""
+    """Outcomes shuffled among patients with the same number of stays, within each fold so that folds stay stratified."""
     patient, _ = pd.factorize(stays.patients)
     n_stays = np.bincount(patient)
     source = np.empty(len(stays), dtype=np.int64)

@@ -19,7 +19,7 @@ class Pair(NamedTuple):
 
 
 def planned_pairs(scorers: pd.DataFrame) -> Iterator[Pair]:
-    """The pairs follow from the scorers' kinds alone, never from their results."""
+    """The pairs of scorers to test. They follow from the scorers' kinds alone, never from their results."""
 
     def of_kind(*kinds: str) -> list[str]:
         return sorted(scorers.loc[scorers["kind"].isin(kinds), "scorer"])
@@ -49,7 +49,7 @@ def compare(a: Sample, b: Sample, min_events: int) -> Difference:
 
 
 def holm(p_values: Floats) -> Floats:
-    """A test that could not be made stays NaN and does not count."""
+    """Holm's adjusted p-values. A test that could not be made stays NaN and does not count."""
     order = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]
     adjusted = np.full(len(p_values), np.nan)
     adjusted[order] = np.minimum(np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)), 1)

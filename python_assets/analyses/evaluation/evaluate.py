@@ -52,11 +52,14 @@ class Evaluation:
     seed: int = 42
     min_events: int = 10
     fitted_on: Flags | None = None
-    """The training stays. The input gate has admitted them, even where a holdout then took some of their events."""
+    """The training stays.
+
+    The input gate has accepted them, so they are evaluated even if the holdout took some events.
+    """
 
     def tables(self, threads: int = 1, progress: Progress = silent) -> dict[str, pd.DataFrame]:
         names, pairs = sorted(self.scorers["scorer"]), list(planned_pairs(self.scorers))
-        # Only the fitted side of the pairs is held throughout; it is a handful of scorers.
+        # Only the first scorer of each pair is kept in memory throughout. Those are few.
         held = {
             (scorer, validation): self._samples(scorer, validation)[0]
             for scorer in {pair.scorer_a for pair in pairs}
@@ -80,7 +83,7 @@ class Evaluation:
         }
 
     def _rankings(self, metrics: pd.DataFrame) -> Iterator[pd.DataFrame]:
-        """The fitted scorers have the first claim on the common stays, and single markers the last."""
+        """Ranks scorers on their common stays. Fitted scorers join the ranking first, and single markers last."""
         judged = metrics.query("metric == 'auroc'").dropna(subset="estimate") if len(metrics) else metrics
         for validation, rows in judged.groupby("validation") if len(judged) else ():
             rows = rows.assign(claim=rows["scorer"].map(self._kinds).map(RANKING_ORDER)).dropna(subset="claim")
@@ -123,14 +126,17 @@ class Evaluation:
                 yield "subgroup_", {"covariate": subgroups.covariate, "level": level, "level_order": order}, group
 
     def _validations_of(self, scorer: str) -> list[str]:
-        """A scorer that scored no stay is reported as such, and so is a marker that one site never measures."""
+        """The validations to report.
+
+        One without predictions is included, so that its metrics can say why they are missing.
+        """
         own = set(self.validations.get(scorer, ()))
         if not own or self._kinds[scorer] == "marker":
             own |= {validation for found in self.validations.values() for validation in found} - {"loo"}
         return sorted(own)
 
     def _samples(self, scorer: str, validation: str) -> list[Sample]:
-        """One for each repetition, and at least one."""
+        """A scorer's predictions as a sample for each repetition; one empty sample where it has none."""
         rows = self.read(scorer, validation)
         position, repetition = (rows[name].to_numpy(dtype=np.int64) for name in ("position", "repetition"))
         values = [rows[name].to_numpy(dtype=float, na_value=np.nan) for name in ("risk_score", "probability", "alert")]
@@ -141,7 +147,7 @@ class Evaluation:
         return [sample.take(judged[repetition[judged] == number]) for number in np.unique(np.r_[1, repetition])]
 
     def _draws(self) -> Draws | None:
-        """One set for all, over the patients with a known outcome, so no scorer's interval depends on the others."""
+        """The bootstrap draws. They cover all patients with a known outcome, so adding a scorer changes no interval."""
         return draws_for(self._patients[self._patients >= 0], self.n_draws, self.seed)
 
     @cached_property

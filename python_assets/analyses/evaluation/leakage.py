@@ -25,7 +25,8 @@ def giveaway_auroc(values: "pd.Series[float] | pd.Series[str]", outcome: Floats)
         if values.dtype != object:
             areas.append(_either_way(np.asarray(values, dtype=float), outcome))
         if values.dtype == object or len(levels) <= MAX_CODES:
-            # The rate among the level's other stays: with its own outcome, any rare level would look perfect.
+            # Each stay gets the event rate of the other stays in its level. Including its own would make rare levels
+            # look perfect.
             others, events = np.bincount(level)[level] - 1, np.bincount(level, outcome)[level] - outcome
             areas.append(auroc(np.where(others > 0, events / np.maximum(others, 1), outcome.mean()), outcome))
     return max(areas)

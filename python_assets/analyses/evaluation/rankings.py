@@ -9,7 +9,10 @@ from sepsimart.python_assets.stats.delong import auroc
 from sepsimart.python_assets.stats.sample import Sample, shortfall
 
 MIN_COMMON_SHARE = 0.5
-"""Of the stays of the first scorer. A rarely measured marker would otherwise leave only a few unusual stays."""
+"""The common stays must be at least this share of the first scorer's.
+
+Otherwise a rarely measured marker would leave only a few unusual stays.
+"""
 
 
 def rank_scorers(candidates: Iterable[tuple[str, Sequence[Sample]]], min_events: int) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from sepsimart.python_assets.stats.sample import Row
 SHRINKAGE = 0.9
 MARGIN = 0.05
 ASSUMED_NAGELKERKE_R2 = 0.15
-"""Riley's advice where no earlier model says how much can be explained. It keeps the verdict free of the results."""
+"""Riley's default where no earlier model gives an R². Assuming it keeps the verdict independent of the results."""
 
 
 class RileySize(NamedTuple):
@@ -43,7 +43,7 @@ def riley_size(cox_snell_r2: float, n_parameters: float, event_rate: float) -> R
 def sample_sizes(
     scorers: pd.DataFrame, cohort: Cohort, fitted_on: Mapping[str, Flags], n_candidates: int
 ) -> pd.DataFrame:
-    """A row per fitted scorer other than a twin. A marker or an existing score learns only its logistic map.
+    """A row per fitted scorer, without variants. Markers and existing scores learn too little to need one.
 
     `fitted_on` gives the stays of each kind's final fit.
     A learner counts all `n_candidates` terms that the LASSO was offered: the outcome was used to drop the others.

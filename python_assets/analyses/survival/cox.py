@@ -108,7 +108,7 @@ def _model(
 
 
 def _impute(predictors: pd.DataFrame, follow_up: FollowUp, seed: int) -> tuple[list[pd.DataFrame], float]:
-    """Without the event and the cumulative hazard among its inputs, imputation would pull hazard ratios towards 1."""
+    """Imputes with the event and the cumulative hazard as predictors. Without them hazard ratios shrink towards 1."""
     risk_sets = RiskSets(follow_up)
     hazard = risk_sets.while_at_risk(1 / risk_sets.efron_sum(np.ones((len(follow_up), 1))))[:, 0]
     inputs = predictors.add_prefix("of ").assign(event=follow_up.event.astype(float), hazard=hazard)

@@ -14,7 +14,7 @@ MAX_NEWTON_STEPS = 30
 
 
 class NoMaximumError(Exception):
-    """The likelihood rises without end, fastest along this column."""
+    """The likelihood has no maximum. `column` is the term whose coefficient grows fastest."""
 
     def __init__(self, column: int) -> None:
         self.column = column
@@ -53,7 +53,7 @@ def fit_cox(terms: Floats, risk_sets: RiskSets, penalizer: float) -> CoxFit:
     if follow_up.patients_repeat:
         influence = covariance @ likelihood.score_residuals()
         trends = likelihood.score_residuals(time) - shared @ influence
-        # The penalty's share of the variance, which the model-based one has too. A bare sandwich would lose it.
+        # Add the variance that comes from the penalty, which the model-based estimate includes and the sandwich omits.
         penalised = covariance @ ridge @ covariance
         has_few_events = likelihood.effective_events(covariance) < MIN_EVENTS_FOR_SANDWICH
         covariance = _floored(sandwich(influence, follow_up.patients) + penalised, covariance, has_few_events)

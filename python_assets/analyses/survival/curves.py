@@ -109,7 +109,7 @@ def _sum_of_squares_by_patient(patients: Ints, direct: Floats, indirect: Floats,
 
 
 def log_rank(groups: Sequence[FollowUp]) -> dict[str, float | str | None]:
-    """chi_square, df, p_value, method and note. It is cause-specific: a competing event only ends follow-up."""
+    """The log-rank test: chi_square, df, p_value, method and note. A competing event counts as censoring."""
     from lifelines.statistics import multivariate_logrank_test
 
     untested: dict[str, float | str | None] = {"chi_square": np.nan, "df": np.nan, "p_value": np.nan, "method": None}
@@ -122,7 +122,7 @@ def log_rank(groups: Sequence[FollowUp]) -> dict[str, float | str | None]:
         np.concatenate([group.competing for group in groups]),
     )
     first_event = stays.days[stays.event].min(initial=np.inf)
-    # A group that has left before the first event says nothing.
+    # A group whose follow-up ends before the first event adds no information.
     compared = [position for position, group in enumerate(groups) if group.days.max() >= first_event]
     if len(compared) < 2 or not stays.has_contrast:
         return untested | {"note": "no event tells the groups apart"}

@@ -46,7 +46,7 @@ class FollowUp:
 
 
 def dispositions(stays: pd.DataFrame) -> pd.DataFrame:
-    """A boolean column per fate of a stay. Each stay has exactly one."""
+    """Whether each stay is analysed, or why not: boolean columns of which exactly one is true per stay."""
     days, status = stays["follow_up_days"], stays["outcome_status"]
     outcomes = (status == "event", status.isin(("no_event", "competing", "censored")))
     timed = [days[rows].notna().mean() for rows in outcomes if rows.any()]
@@ -59,7 +59,7 @@ def dispositions(stays: pd.DataFrame) -> pd.DataFrame:
         # Curves are for the stays that were still at risk when their markers were complete.
         "ended_in_window": status == "ended_in_window",
         "no_follow_up": days.isna(),
-        # As from a column of days to death that is blank for survivors: the curves would fall to 0.
+        # This happens when days to death is blank for survivors. The curves would then fall to 0.
         "follow_up_depends_on_outcome": days.notna() & is_one_sided,
         "analysed": days.notna(),
     }

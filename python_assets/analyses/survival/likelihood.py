@@ -10,7 +10,7 @@ from sepsimart.python_assets.analyses.survival.follow_up import FollowUp
 from sepsimart.python_assets.arrays import Floats
 
 MIN_EVENTS_FOR_SANDWICH = 10
-"""A variance from the spread of fewer events can be near 0 by chance, so the model-based one is its floor."""
+"""With fewer events the sandwich variance can be near 0 by chance, so it is raised to the model-based one."""
 
 
 class RiskSets:
@@ -54,7 +54,7 @@ class RiskSets:
 
 
 class PartialLikelihood:
-    """At one set of coefficients. A `weight` per event turns each term into its product with a function of time."""
+    """The partial likelihood at given coefficients. A `weight` per event multiplies each term by a function of time."""
 
     def __init__(self, risk_sets: RiskSets, terms: Floats, coefficients: Floats) -> None:
         self._sets, self._terms = risk_sets, terms

@@ -26,7 +26,7 @@ class Stratum:
 
 
 def thirds(values: Floats) -> list[Stratum]:
-    """By rank, so that equal values stay together: a marker as tied as GCS gives two groups and never just one."""
+    """Splits a marker into thirds by rank. Equal values stay together, so a marker like GCS may give two groups."""
     observed = values[~np.isnan(values)]
     tops = pd.Series(observed).groupby(rank_bins(rankdata(observed), 3)).max().tolist()
     cuts = [np.nan, *tops[:-1], np.nan]

@@ -36,7 +36,7 @@ class Term:
 
 
 def predictors_of(cohort: Cohort) -> pd.DataFrame:
-    """Markers, then covariates. A straight line through a two-sided marker would miss it, so it is a distance."""
+    """Markers, then covariates. A two-sided marker enters as its distance outside the normal range."""
     markers = {
         marker.name: distance_or_value(cohort.markers[marker.name].to_numpy(), marker) for marker in cohort.panel
     }
@@ -71,7 +71,7 @@ def candidate_terms(predictors: pd.DataFrame, follow_up: FollowUp) -> dict[Term,
 
 
 def _levels(column: "pd.Series[str]", follow_up: FollowUp) -> list[str]:
-    """The reference first: the commonest level that has an event."""
+    """A category's levels, with the reference first: the commonest level that has an event."""
     tally = pd.Series(follow_up.event, column.index).groupby(column).agg(["any", "size"])
     return list(tally.sort_values(["any", "size"], ascending=False, kind="stable").index)
 
