@@ -25,13 +25,15 @@ models:
     core:
       +enabled: true
       +materialized: view
-      +contract: {enforced: true}
+      # The declared types are DuckDB's. What Spark builds is cast to them when it is published.
+      +contract: &contract {enforced: "{{ (target.type != 'spark') | as_bool }}"}
     intermediate:
       cohort:
         +enabled: true
       files:
         +enabled: *reads_files
     marts:
+      +contract: *contract
       cohort:
         +enabled: true
 

@@ -8,3 +8,11 @@
 {% macro study(name) -%}
 {{ return(source('landed', 'study_' ~ name) if in_a_run() else ref('sepsimart', 'stg_project__study_' ~ name)) }}
 {%- endmacro %}
+
+{# A field's name in core_observations. A comparator may share its name with a marker or a covariate. #}
+{% macro concept_of(fields) -%}
+case
+    when {{ fields }}.role in ('marker', 'covariate') then {{ fields }}.name
+    when {{ fields }}.role = 'comparator' then concat('comparator:', {{ fields }}.name)
+end
+{%- endmacro %}

@@ -3,7 +3,7 @@ models:
     description: "One row per usable reading, at any hour. A value in a column of the stays is a reading without a time."
     columns:
       - {name: stay_id, data_type: varchar, description: The stay.}
-      - {name: concept, data_type: varchar, description: "The marker, covariate or comparator."}
+      - {name: concept, data_type: varchar, description: "The name of the marker or covariate, or comparator:NAME."}
       - {name: hours, data_type: double, description: Hours since time zero; NULL for a value without a time.}
       - {name: is_later, data_type: boolean, description: Whether it is a value without a time that belongs to the later time of kinetics.}
       - {name: value, data_type: double, description: The number in the canonical unit; NULL for a category.}

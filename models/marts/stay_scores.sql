@@ -1,3 +1,5 @@
+{{ config(post_hook="{{ add_covariate_columns() }}") }}
+
 {% set shown = ['bei', 'bei_shaped', 'logistic', 'ebm', 'xgboost', 'lightgbm', 'biomarker_only'] %}
 
 with pivoted as (

@@ -2,7 +2,8 @@ models:
   - name: stay_scores
     description: >
       One row per stay, with its outcome and its main scores side by side, from the final or frozen fit. A scorer that
-      did not run, or did not score the stay, is NULL. Use predictions to judge a scorer.
+      did not run, or did not score the stay, is NULL. Use predictions to evaluate a scorer. After these columns comes
+      one for each covariate, under its name with `_` for spaces and signs, or covariate_NAME where that name is taken.
     config: {meta: {published: true}}
     columns:
       - {name: stay_id, data_type: varchar, description: The stay.}

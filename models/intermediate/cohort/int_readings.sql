@@ -12,7 +12,7 @@ select
     observations.qualifier,
     observations.level
 from {{ ref('core_observations') }} as observations
-inner join {{ study('fields') }} as fields on observations.concept = fields.name
+inner join {{ study('fields') }} as fields on observations.concept = {{ concept_of('fields') }}
 inner join {{ ref('int_stays') }} as stays on observations.stay_id = stays.stay_id
 cross join {{ study('settings') }} as settings
 where

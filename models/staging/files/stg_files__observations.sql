@@ -2,7 +2,7 @@
 
 select
     readings.stay_id,
-    fields.name as concept,
+    {{ concept_of('fields') }} as concept,
     readings.hours,
     readings.is_later,
     readings.value,
