@@ -10,18 +10,17 @@ from dagster_dbt import DagsterDbtTranslator, dbt_assets
 from sepsimart.expectations.gate import Gate
 from sepsimart.expectations.input_gate import INPUT_GATE
 from sepsimart.expectations.result_gate import RESULT_GATE
-from sepsimart.orchestration.definitions.build import Build
 from sepsimart.orchestration.definitions.dbt_runner import dbt_build, manifest_json, without_dbt_settings
-from sepsimart.orchestration.definitions.graph import dbt_stages
-from sepsimart.orchestration.definitions.step import Step, steps_of
+from sepsimart.orchestration.definitions.graph import PUBLISHED_LAST, dbt_stages, study_steps
 from sepsimart.orchestration.exports.export import update_exports
+from sepsimart.orchestration.releases.draft import Draft
 from sepsimart.orchestration.releases.publishing import publish
+from sepsimart.python_assets.analyses.analysis import Step
 from sepsimart.python_assets.errors import ExportError, InputError, without_data
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.warehouse.tables import declared_tables, published_tables
 
 Results = Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]
-PUBLISHED_LAST = ("release", "quality_checks")
 EXPORTS = "exports"
 
 
@@ -44,7 +43,7 @@ class StudyAssets(DagsterDbtTranslator):
         return "seeds" if dbt_resource_props["resource_type"] == "seed" else str(dbt_resource_props["fqn"][1])
 
     def definitions(self) -> list[dg.AssetsDefinition]:
-        steps = steps_of(self.study)
+        steps = study_steps(self.study)
         stages = dbt_stages(manifest_json(), steps)
         # Under a frozen model `stays` waits for a Python step, and is in the second stage.
         staged = dict.fromkeys([*stages[0], *next(names for names in stages if "stays" in names)])
@@ -76,34 +75,32 @@ class StudyAssets(DagsterDbtTranslator):
         ]
 
     @contextmanager
-    def _working(self, context: dg.AssetExecutionContext, title: str, *, announce: bool = True) -> Iterator[Build]:
+    def _working(self, context: dg.AssetExecutionContext, title: str) -> Iterator[Draft]:
         """Dagster stores an error's text and its causes, so only a message without patient data gets through."""
-        build: Build = getattr(context.resources, self.resource)
-        if build.failure:
+        draft: Draft = getattr(context.resources, self.resource)
+        if draft.failure:
             raise dg.Failure("Skipped, since an earlier step failed.", allow_retries=False)
         inputs, outputs = context.assets_def.dependency_keys, context.assets_def.keys
-        if any(key.path[-1] not in build.made for key in inputs - outputs):
-            build.failure = InputError(
+        if any(key.path[-1] not in draft.made for key in inputs - outputs):
+            draft.failure = InputError(
                 "A release is built from nothing, so materialise all of the study's assets together."
             )
-            self._stop_on_failure(build)
-        if announce:
-            build.progress(title)
+            self._stop_on_failure(draft)
+        if title:
+            draft.progress(title)
         try:
-            yield build
-            build.made.update(key.path[-1] for key in outputs)
+            yield draft
+            draft.made.update(key.path[-1] for key in outputs)
         except Exception as error:
-            build.failure = without_data(error, title)
+            draft.failure = without_data(error, title)
 
-    def _stop_on_failure(self, build: Build) -> None:
-        if build.failure:
-            raise dg.Failure(str(build.failure), allow_retries=False)
+    def _stop_on_failure(self, draft: Draft) -> None:
+        if draft.failure:
+            raise dg.Failure(str(draft.failure), allow_retries=False)
 
     def _step(self, step: Step) -> dg.AssetsDefinition:
-        is_on = step.is_on(self.study)
-
         @dg.multi_asset(
-            name=f"{self.prefix}__{step.name}",
+            name=f"{self.prefix}__{step.function.__name__}",
             specs=self._specs(step.writes, step.reads),
             required_resource_keys={self.resource},
         )
@@ -115,13 +112,12 @@ class StudyAssets(DagsterDbtTranslator):
                 if not step.reads:
                     self._export(context)
                 return
-            with self._working(context, step.title, announce=is_on) as build:
-                if is_on:
-                    step.run(build)
-            self._stop_on_failure(build)
+            with self._working(context, step.title) as draft:
+                draft.database.run(step, draft=draft, progress=draft.progress)
+            self._stop_on_failure(draft)
             for table in step.writes:
                 yield dg.MaterializeResult(
-                    asset_key=self.key(table), metadata={"dagster/row_count": build.count(table)}
+                    asset_key=self.key(table), metadata={"dagster/row_count": draft.database.count(table)}
                 )
 
         return run_step
@@ -137,11 +133,11 @@ class StudyAssets(DagsterDbtTranslator):
             required_resource_keys={self.resource},
         )
         def run_dbt(context: dg.AssetExecutionContext) -> Results:
-            with self._working(context, title) as build:
-                outcomes = build.spark.build(names) if build.spark else dbt_build(names, build.folder)
+            with self._working(context, title) as draft:
+                outcomes = draft.spark.build(names) if draft.spark else dbt_build(names, draft.database.folder)
                 if broken := next((outcome for outcome in outcomes if not outcome.succeeded), None):
-                    build.failure = without_data(RuntimeError(broken.message), f"dbt's {broken.unique_id}")
-            self._stop_on_failure(build)
+                    draft.failure = without_data(RuntimeError(broken.message), f"dbt's {broken.unique_id}")
+            self._stop_on_failure(draft)
             nodes = manifest_json()["nodes"]
             for outcome in outcomes:
                 node = nodes[outcome.unique_id]
@@ -170,11 +166,11 @@ class StudyAssets(DagsterDbtTranslator):
             required_resource_keys={self.resource},
         )
         def run_gate(context: dg.AssetExecutionContext) -> Results:
-            with self._working(context, f"Checking the {gate.name}") as build:
-                verdict = gate.judge(build)
-                build.write(table, verdict.rows)
-            self._stop_on_failure(build)
-            build.failure = verdict.error
+            with self._working(context, f"Checking the {gate.name}") as draft:
+                verdict = gate.judge(draft.database)
+                draft.database.write(table, verdict.rows)
+            self._stop_on_failure(draft)
+            draft.failure = verdict.error
             yield dg.MaterializeResult(asset_key=self.key(table))
             for spec in specs:
                 yield dg.AssetCheckResult(
@@ -193,9 +189,9 @@ class StudyAssets(DagsterDbtTranslator):
             required_resource_keys={self.resource},
         )
         def run_publication(context: dg.AssetExecutionContext) -> Results:
-            with self._working(context, "Publishing") as build:
-                publish(build)
-            self._stop_on_failure(build)
+            with self._working(context, "Publishing") as draft:
+                publish(draft)
+            self._stop_on_failure(draft)
             yield from (dg.MaterializeResult(asset_key=self.key(table)) for table in PUBLISHED_LAST)
 
         return run_publication
@@ -215,10 +211,10 @@ class StudyAssets(DagsterDbtTranslator):
 
     def _export(self, context: dg.AssetExecutionContext) -> None:
         """It reads the published warehouse alone, so unlike the other assets it can be materialised by itself."""
-        build: Build = getattr(context.resources, self.resource)
-        if not build.failure:
+        draft: Draft = getattr(context.resources, self.resource)
+        if not draft.failure:
             try:
-                update_exports(build.study, build.out, build.progress)
+                update_exports(draft.study, draft.out, draft.progress)
             except ExportError as error:
-                build.failure = error
-        self._stop_on_failure(build)
+                draft.failure = error
+        self._stop_on_failure(draft)

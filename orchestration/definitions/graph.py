@@ -1,15 +1,56 @@
-"""Cuts the dbt project into the stages that run between the Python steps."""
+"""The order of a run: its Python steps, and the stages of the dbt project that run between them."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from sepsimart.orchestration.definitions.step import Step
+from sepsimart.orchestration.definitions.landing import land
+from sepsimart.orchestration.releases.arrivals import note_arrivals
+from sepsimart.orchestration.releases.history import record_history
+from sepsimart.orchestration.releases.last_release import describe_last_release
+from sepsimart.orchestration.releases.recognition import recognise_training_stays
+from sepsimart.python_assets.analyses.analysis import Step, Tables, all_analyses
+from sepsimart.python_assets.study.schema import Study
+from sepsimart.python_assets.warehouse.tables import declared_tables, published_tables
+
+PUBLISHED_LAST = ("release", "quality_checks")
+_COMPARED = ("stays", "scores", "metrics", "scorers")
+_STAY_VALUES = ("int_stays", "int_outcomes", "marker_values", "covariate_values", "comparator_values")
+
+LANDING = Step(
+    land, "Reading the files", [name for name, table in declared_tables().items() if table.topic == "landed"]
+)
+LAST_RELEASE = Step(
+    describe_last_release, "Looking at the last release", ["last_release", "last_coverage"], after=["raw_sources"]
+)
+RECOGNITION = Step(
+    recognise_training_stays, "Looking for training stays", ["frozen_model", "recognised_stays"], after=_STAY_VALUES
+)
+ARRIVALS = Step(note_arrivals, "Noting the new stays", ["stay_arrivals"], after=[*_STAY_VALUES, "input_checks"])
+HISTORY = Step(
+    record_history,
+    "Recording the history",
+    ["release_history", "metric_history", "stay_changes"],
+    after=[*_COMPARED, *(table.name for table in published_tables() if table.meta.get("parameters"))],
+)
+
+
+def study_steps(study: Study) -> list[Step]:
+    steps = [LANDING, LAST_RELEASE, ARRIVALS, HISTORY, *([RECOGNITION] if study.frozen else [])]
+    steps += [step for analysis in all_analyses() for step in analysis.steps(study)]
+    written = {table for step in steps for table in step.writes} | {"input_checks", "result_checks", *PUBLISHED_LAST}
+    others = [name for name, table in declared_tables().items() if table.is_source and name not in written]
+    return [*steps, Step(leave_empty, "", others, after=["raw_sources"])]
+
+
+def leave_empty() -> Tables:
+    """The tables of the analyses that this study does not run."""
+    return {}
 
 
 def dbt_stages(manifest: dict[str, Any], steps: Sequence[Step]) -> list[list[str]]:
-    """The names of the models and seeds, by how many times the flow has passed from dbt to Python before them."""
+    """The order of a run: its Python steps, and the stages of the dbt project that run between them."""
     parents = {
         node["name"]: [parent.rpartition(".")[2] for parent in node["depends_on"].get("nodes", ())]
         for node in manifest["nodes"].values()

@@ -1,4 +1,4 @@
-"""Runs a study: takes its folder, opens a build, and runs the job unless nothing has changed."""
+"""Runs a study: takes its folder, opens a draft, and runs the job unless nothing has changed."""
 
 import shlex
 from collections.abc import Callable, Iterator
@@ -7,12 +7,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import duckdb
-
-from sepsimart.orchestration.definitions.build import Build
 from sepsimart.orchestration.exports.export import update_exports
 from sepsimart.orchestration.releases.attempts.report import reported, to_stderr
-from sepsimart.orchestration.releases.kept import Release, kept_files, published_release, undamaged_release
+from sepsimart.orchestration.releases.draft import Draft, open_draft
+from sepsimart.orchestration.releases.kept import Release, kept_files, undamaged_release
 from sepsimart.orchestration.releases.rollback import publish_again
 from sepsimart.python_assets.arrays import Progress, silent
 from sepsimart.python_assets.errors import InputError, SepsimartError, without_data
@@ -20,23 +18,10 @@ from sepsimart.python_assets.inputs.landing.digest import code_digest, study_dig
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.study_file import load_study
 from sepsimart.python_assets.warehouse.attempts import read_attempts
-from sepsimart.python_assets.warehouse.connection import OFFLINE
-from sepsimart.python_assets.warehouse.workspace import RELEASES, WAREHOUSE, WORK_DATABASE, hold_folder
+from sepsimart.python_assets.warehouse.workspace import RELEASES, WAREHOUSE
 
 if TYPE_CHECKING:
     from sepsimart.orchestration.spark.engine import SparkEngine
-
-
-@contextmanager
-def open_build(study: Study, out: Path, progress: Progress = silent, *, allow_shrink: bool = False) -> Iterator[Build]:
-    with hold_folder(out) as scratch, duckdb.connect(scratch / WORK_DATABASE) as connection:
-        connection.execute(f"{OFFLINE}; set enable_progress_bar = false")
-        connection.execute("set memory_limit = ?", [study.resources.memory_limit])
-        if study.resources.threads:
-            connection.execute("set threads = ?", [study.resources.threads])
-        build = Build(study, out, scratch, connection, progress, published_release(out), allow_shrink)
-        build.create_sources()
-        yield build
 
 
 def refuse_other_study(study: Study, out: Path, published: Release | None) -> None:
@@ -58,21 +43,21 @@ def open_refresh(
     force: bool = False,
     allow_shrink: bool = False,
     load: Callable[[Path], Study] = load_study,
-) -> Iterator[Build]:
-    """A build to run the job on. However it ends, it is a row of `refresh_attempts`, and `notify` is told."""
+) -> Iterator[Draft]:
+    """A draft to run the job on. However it ends, it is a row of `refresh_attempts`, and `notify` is told."""
     with reported(study_file, out, warn) as report:
         study = load(study_file)
         report.begin(study)
-        with open_build(study, out, progress, allow_shrink=allow_shrink) as build:
-            refuse_other_study(study, out, build.published)
-            if fault := _warehouse_fault(build):
+        with open_draft(study, out, progress, allow_shrink=allow_shrink) as draft:
+            refuse_other_study(study, out, draft.published)
+            if fault := _warehouse_fault(draft):
                 warn(fault)
                 report.attempt.cause = fault
             try:
-                build.reason_to_skip = None if force else reason_to_skip(build)
-                yield build
+                draft.reason_to_skip = None if force else reason_to_skip(draft)
+                yield draft
             finally:
-                report.take_outcome(build)
+                report.take_outcome(draft)
 
 
 def load_or_report(study_file: Path, out: Path) -> Study:
@@ -86,36 +71,36 @@ def load_or_report(study_file: Path, out: Path) -> Study:
             raise
 
 
-def _warehouse_fault(build: Build) -> str | None:
-    warehouse, last = build.out / WAREHOUSE, build.published
+def _warehouse_fault(draft: Draft) -> str | None:
+    warehouse, last = draft.out / WAREHOUSE, draft.published
     if last and last.file == warehouse:
         return None
     history = f" The history goes on from the kept release {last.release_id}." if last else ""
     if warehouse.exists():
-        return f"{warehouse} was damaged. When it is replaced, it is set aside in {build.out / RELEASES}.{history}"
+        return f"{warehouse} was damaged. When it is replaced, it is set aside in {draft.out / RELEASES}.{history}"
     return f"{warehouse} was missing.{history}" if last else None
 
 
-def reason_to_skip(build: Build) -> str | None:
+def reason_to_skip(draft: Draft) -> str | None:
     """Why a refresh would only repeat a release, if it would. It is given only with a whole warehouse in place."""
-    previous = build.previous
-    if not previous or build.study.reads_catalogue:
+    previous = draft.previous
+    if not previous or draft.study.reads_catalogue:
         return None
-    is_in_place = previous.file == build.out / WAREHOUSE
-    if _was_built_from(previous, build):
+    is_in_place = previous.file == draft.out / WAREHOUSE
+    if _was_built_from(previous, draft):
         reason = f"Nothing has changed since release {previous.release_id} (inputs, study, model, version)."
         return reason if is_in_place else None
     later = (
         file
-        for file in kept_files(build.out, previous.history)
+        for file in kept_files(draft.out, previous.history)
         if file.stem > previous.release_id and file.stem not in previous.history
     )
     rejected = next(map(undamaged_release, later), None)
-    if not rejected or not _was_built_from(rejected, build):
+    if not rejected or not _was_built_from(rejected, draft):
         return None
     if is_in_place:
         return f"Nothing has changed since release {rejected.release_id}, which was rolled back."
-    publish_again(previous.file, build.out, build.folder, previous)
+    publish_again(previous.file, draft.out, draft.database.folder, previous)
     return f"Release {previous.release_id} is restored. These inputs gave {rejected.release_id}, which was rolled back."
 
 
@@ -127,47 +112,47 @@ def refresh(
     force: bool = False,
     allow_shrink: bool = False,
     spark_master: str | None = None,
-) -> Build:
-    """Build and publish a release, unless the finished build has a `reason_to_skip`.
+) -> Draft:
+    """Build and publish a release, unless the finished draft has a `reason_to_skip`.
 
     With a `spark_master` the dbt models run on Spark; an empty one leaves the master to Spark's own settings.
     """
     try:
-        with open_refresh(study_file, out, progress, force=force, allow_shrink=allow_shrink) as build:
-            if build.reason_to_skip:
-                update_exports(build.study, out, progress)
+        with open_refresh(study_file, out, progress, force=force, allow_shrink=allow_shrink) as draft:
+            if draft.reason_to_skip:
+                update_exports(draft.study, out, progress)
             else:
-                with _spark(build, spark_master) as build.spark:
-                    run_job(build)
-            if build.failure:
-                raise build.failure
+                with _spark(draft, spark_master) as draft.spark:
+                    run_job(draft)
+            if draft.failure:
+                raise draft.failure
     except SepsimartError:
         raise
     except Exception as error:
         failure = without_data(error, "Preparing the run")
     else:
-        return build
+        return draft
     raise failure
 
 
-def run_job(build: Build, *, up_to: str = "release") -> None:
-    build.progress("Starting dbt and Dagster")
+def run_job(draft: Draft, *, up_to: str = "release") -> None:
+    draft.progress("Starting dbt and Dagster")
     from sepsimart.orchestration.definitions.job import execute
 
-    execute(build, up_to=up_to)
+    execute(draft, up_to=up_to)
 
 
-def _spark(build: Build, master: str | None) -> "AbstractContextManager[SparkEngine | None]":
+def _spark(draft: Draft, master: str | None) -> "AbstractContextManager[SparkEngine | None]":
     if master is None:
         return nullcontext()
     if not (find_spec("pyspark") and find_spec("dbt.adapters.spark")):
         raise InputError("The Spark engine is not installed. In sepsimart's folder, run: pip install '.[spark]'")
-    build.progress("Starting Spark")
+    draft.progress("Starting Spark")
     from sepsimart.orchestration.spark.engine import open_engine
 
-    return open_engine(build.connection, build.folder, master)
+    return open_engine(draft.database.connection, draft.database.folder, master)
 
 
-def _was_built_from(release: Release, build: Build) -> bool:
-    is_same_recipe = (release.study_digest, release.code_digest) == (study_digest(build.study), code_digest())
-    return is_same_recipe and release.input_digest == build.input_digest
+def _was_built_from(release: Release, draft: Draft) -> bool:
+    is_same_recipe = (release.study_digest, release.code_digest) == (study_digest(draft.study), code_digest())
+    return is_same_recipe and release.input_digest == draft.input_digest

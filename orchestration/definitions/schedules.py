@@ -9,9 +9,9 @@ from pathlib import Path
 
 import dagster as dg
 
-from sepsimart.orchestration.definitions.build import Build
 from sepsimart.orchestration.definitions.job import job_name, study_definitions
-from sepsimart.orchestration.definitions.refresh import open_build, open_refresh, refuse_other_study
+from sepsimart.orchestration.definitions.refresh import open_draft, open_refresh, refuse_other_study
+from sepsimart.orchestration.releases.draft import Draft
 from sepsimart.python_assets.errors import InputError, without_data
 from sepsimart.python_assets.inputs.landing.digest import study_files
 from sepsimart.python_assets.stopping import prompt_exit
@@ -25,7 +25,7 @@ def scheduled_definitions(study: Study, out: Path, *, served_since: float | None
     """`sepsimart serve` gives the time at which it started. A deployment of the user's own gives none."""
 
     @dg.resource(config_schema={flag: dg.Field(bool, default_value=False) for flag in ("force", "allow_shrink")})
-    def build_resource(context: dg.InitResourceContext) -> Iterator[Build]:
+    def build_resource(context: dg.InitResourceContext) -> Iterator[Draft]:
         flags, log = context.resource_config, context.log or dg.get_dagster_logger()
         with ExitStack() as held:
             if served_since:  # elsewhere the process may be a notebook's, which an interrupt must not end
@@ -35,14 +35,14 @@ def scheduled_definitions(study: Study, out: Path, *, served_since: float | None
                     opened = open_refresh(
                         study.file, out, log.info, log.warning, load=lambda _: _reloaded(study), **flags
                     )
-                    build = held.enter_context(opened)
+                    draft = held.enter_context(opened)
                 else:
-                    build = held.enter_context(open_build(_reloaded(study), out, log.info))
-                    refuse_other_study(study, out, build.published)
+                    draft = held.enter_context(open_draft(_reloaded(study), out, log.info))
+                    refuse_other_study(study, out, draft.published)
             except Exception as error:
                 failure = without_data(error, "Preparing the run")
             else:
-                yield build
+                yield draft
                 return
         raise dg.Failure(str(failure))
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from sepsimart.orchestration.definitions.build import Build
+from sepsimart.orchestration.releases.draft import Draft
 from sepsimart.orchestration.releases.kept import prune, swap_in
 from sepsimart.python_assets.inputs.landing.digest import code_digest, study_digest
 from sepsimart.python_assets.quoting import quoted
@@ -26,26 +26,26 @@ _PRIVATE_SETTINGS: dict[str, Any] = {
 }
 
 
-def publish(build: Build) -> None:
-    build.connection.execute("insert into quality_checks from input_checks union all from result_checks")
-    build.write("release", _release_row(build))
-    file = build.folder / WAREHOUSE
-    _write_warehouse(build, file)
-    swap_in(file, build.release_id, build.out, build.published)
-    prune(build.out, build.release_id, build.study.releases.keep, build.published.history if build.published else ())
+def publish(draft: Draft) -> None:
+    draft.database.connection.execute("insert into quality_checks from input_checks union all from result_checks")
+    draft.database.write("release", _release_row(draft))
+    file = draft.database.folder / WAREHOUSE
+    _write_warehouse(draft, file)
+    swap_in(file, draft.release_id, draft.out, draft.published)
+    prune(draft.out, draft.release_id, draft.study.releases.keep, draft.published.history if draft.published else ())
 
 
-def _release_row(build: Build) -> pd.DataFrame:
-    study = build.study
+def _release_row(draft: Draft) -> pd.DataFrame:
+    study = draft.study
     outcome_name = (
         study.frozen.origin.outcome_name if study.frozen and not study.outcome.is_mapped else study.outcome.name
     )
     row = {
-        "release_id": build.release_id,
+        "release_id": draft.release_id,
         "study": study.name,
-        "published_at": build.started_at,
-        "model_id": build.model_id,
-        "input_digest": build.input_digest,
+        "published_at": draft.started_at,
+        "model_id": draft.model_id,
+        "input_digest": draft.input_digest,
         "study_digest": study_digest(study),
         "code_digest": code_digest(),
         "has_stay_ids": bool(study.stays.id),
@@ -59,8 +59,8 @@ def _release_row(build: Build) -> pd.DataFrame:
     return pd.DataFrame([row])
 
 
-def _write_warehouse(build: Build, file: Path) -> None:
-    execute = build.connection.execute
+def _write_warehouse(draft: Draft, file: Path) -> None:
+    execute = draft.database.connection.execute
     # The drivers inside BI tools are older than ours.
     execute(f"attach {quoted(file)} as published (storage_version 'v1.0.0')")
     execute("begin")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import duckdb
 
-from sepsimart.orchestration.definitions.build import Build
+from sepsimart.orchestration.releases.draft import Draft
 from sepsimart.orchestration.releases.fingerprints import PUBLISHED_STAYS, fingerprints
 from sepsimart.orchestration.releases.kept import Release, kept_files, undamaged_release
 from sepsimart.python_assets.errors import InputError
@@ -30,15 +30,15 @@ def training_record(warehouse: duckdb.DuckDBPyConnection, model_id: str) -> Trai
     return TrainingRecord(model_id, stays.join(roles))
 
 
-def find_record(build: Build, origin: Origin) -> tuple[TrainingRecord | None, str | None]:
+def find_record(draft: Draft, origin: Origin) -> tuple[TrainingRecord | None, str | None]:
     """The record, and where it came from. There is none at another hospital, which has only the model file."""
-    beside = private_file(build.study.file.parent / str(build.study.model))
+    beside = private_file(draft.study.file.parent / str(draft.study.model))
     if beside.exists():
         return _of_this_model(beside, origin), "private_file"
     # The folder keeps a copy, since the release that it is made from will be pruned.
-    kept = build.out / RELEASES / f"{origin.release_id}.private.parquet"
+    kept = draft.out / RELEASES / f"{origin.release_id}.private.parquet"
     if not kept.exists():
-        if not (release := _nearest_release(build, origin)):
+        if not (release := _nearest_release(draft, origin)):
             return None, None
         with open_release(release.file) as warehouse:
             record = training_record(warehouse, origin.model_id)
@@ -48,12 +48,12 @@ def find_record(build: Build, origin: Origin) -> tuple[TrainingRecord | None, st
     return _of_this_model(kept, origin), "study_folder"
 
 
-def _nearest_release(build: Build, origin: Origin) -> Release | None:
+def _nearest_release(draft: Draft, origin: Origin) -> Release | None:
     """The one that fitted the model; where that is gone, the first since then. None if it was never in this folder."""
-    history = build.previous.history if build.previous else []
-    files = {file.stem: file for file in kept_files(build.out)}
-    if build.previous:
-        files[build.previous.release_id] = build.previous.file
+    history = draft.previous.history if draft.previous else []
+    files = {file.stem: file for file in kept_files(draft.out)}
+    if draft.previous:
+        files[draft.previous.release_id] = draft.previous.file
     names = history[history.index(origin.release_id) :] if origin.release_id in history else [origin.release_id]
     return next(filter(None, (undamaged_release(files[name]) for name in names if name in files)), None)
 

@@ -14,8 +14,7 @@ from sklearn.metrics import roc_auc_score
 
 from sepsimart import Warehouse
 from sepsimart.expectations.input_gate import INPUT_GATE
-from sepsimart.orchestration.definitions.refresh import open_build
-from sepsimart.orchestration.definitions.steps.last_release import describe_last_release
+from sepsimart.orchestration.releases.draft import open_draft
 from sepsimart.orchestration.releases.training_records import find_record
 from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.scorers.frozen.file import read_model
@@ -178,7 +177,7 @@ def home(nights, tmp_path):
 
 def record_in(folder, out="out"):
     study = load_study(folder / "study.yml")
-    with open_build(study, folder / out) as build:
+    with open_draft(study, folder / out) as build:
         record, found_in = find_record(build, study.frozen.origin)
     return record and (record.stays["role"].value_counts().to_dict(), found_in)
 
@@ -227,7 +226,6 @@ def test_a_measurements_file_that_is_cut_short_blocks_until_allowed(home):
     table = cohort()[:N_FIRST].assign(sex=None)
     table.loc[240:, "lactate"] = np.nan
     with staged(write(home, table), home / "fitted") as build:
-        describe_last_release.run(build)
         verdict = INPUT_GATE.judge(build)
         failed = verdict.rows[~verdict.rows["passed"]].fillna({"subject": ""})
         assert failed[["name", "subject"]].to_numpy().tolist() == [

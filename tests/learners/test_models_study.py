@@ -6,12 +6,13 @@ import pytest
 import yaml
 
 from sepsimart import Warehouse
-from sepsimart.orchestration.definitions.steps import models
+from sepsimart.python_assets.analyses.models import steps as models
+from sepsimart.python_assets.arrays import silent
 from sepsimart.python_assets.inputs.synthetic.demos import write_demo
 from sepsimart.python_assets.learners.scoring import score_models
 from sepsimart.python_assets.warehouse.tables import published_tables
 from tests.learners.admission import LEARNERS, TINY
-from tests.support.studies import reopened
+from tests.support.studies import reopened, step_of
 
 
 def write_small_demo(folder):
@@ -62,10 +63,11 @@ def test_the_published_parameters_alone_repeat_the_published_scores(out, tmp_pat
 
 def test_scoring_in_parts_gives_the_same_tables(out, tmp_path, monkeypatch):
     monkeypatch.setattr(models, "STAYS_PER_PART", 1000)
-    tables = models.score_admission_models.writes
     with reopened(out.parent / "input" / "study.yml", out, tmp_path) as build:
+        step = step_of(build.study, models.score_admission_models)
+        tables = step.writes
         whole = [build.query(f"from {table} order by all") for table in tables]
         build.connection.execute("".join(f"delete from {table};" for table in tables))
-        models.score_admission_models.run(build)
+        build.run(step, progress=silent)
         for table, expected in zip(tables, whole, strict=True):
             pd.testing.assert_frame_equal(build.query(f"from {table} order by all"), expected, rtol=1e-12)

@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 import duckdb
 
-from sepsimart.orchestration.definitions.refresh import open_build
-from sepsimart.orchestration.definitions.steps.landing import land
+from sepsimart.orchestration.definitions.graph import LANDING
+from sepsimart.orchestration.releases.draft import open_draft
 from sepsimart.python_assets.inputs.landing.database import DuckDBLanding
 from sepsimart.python_assets.inputs.landing.digest import files_digest
 from sepsimart.python_assets.study_file import load_study
@@ -44,12 +44,14 @@ def test_rows_that_reach_a_server_while_spark_works(tmp_path, postgres, monkeypa
     study = load_study(write_study(tmp_path, None, **keys))
     with (
         postgres.connect() as server,
-        open_build(study, tmp_path / "out") as build,
-        open_build(study, tmp_path / "cluster") as cluster,
+        open_draft(study, tmp_path / "out") as build,
+        open_draft(study, tmp_path / "cluster") as cluster,
     ):
         server.execute("create table late (id, died, gcs) as values (1, 0, 15)")
         # Like Spark, it lands the rows outside the working database.
-        build.spark = SimpleNamespace(landing=lambda local: DuckDBLanding(cluster.connection, tmp_path, cluster.folder))
-        land.run(build)
+        build.spark = SimpleNamespace(
+            landing=lambda local: DuckDBLanding(cluster.database.connection, tmp_path, cluster.database.folder)
+        )
+        build.database.run(LANDING, draft=build)
         server.execute("insert into late values (2, 1, 9)")
         assert build.input_digest == cluster.input_digest

@@ -167,7 +167,7 @@ def test_a_held_folder_refuses_a_second_run(nights, out):
 
 
 def test_an_input_that_changes_while_it_is_read(nights, out, tmp_path, monkeypatch):
-    from sepsimart.orchestration.definitions.steps import landing
+    from sepsimart.orchestration.definitions import landing
 
     study, land_files = write_study(tmp_path, plain_stays()), landing.land_files
 
@@ -183,14 +183,14 @@ def test_an_input_that_changes_while_it_is_read(nights, out, tmp_path, monkeypat
 
 
 def test_our_own_fault_does_not_quote_the_data(nights, out, tmp_path, monkeypatch):
+    from sepsimart.orchestration.definitions import landing
     from sepsimart.orchestration.definitions.job import execute
-    from sepsimart.orchestration.definitions.refresh import open_build
-    from sepsimart.orchestration.definitions.steps import landing
+    from sepsimart.orchestration.releases.draft import open_draft
     from sepsimart.python_assets.study_file import load_study
 
     monkeypatch.delenv("SEPSIMART_DEBUG", raising=False)
     monkeypatch.setattr(landing, "land_files", lambda *arguments: float(plain_stays()["id"][42]))
-    with open_build(load_study(nights.study), out) as build:
+    with open_draft(load_study(nights.study), out) as build:
         result = execute(build)
     assert build.failure.exit_status == 1
     assert "ValueError" in str(build.failure)

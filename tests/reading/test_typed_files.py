@@ -11,8 +11,8 @@ import pyarrow.parquet as pq
 import pyreadstat
 import pytest
 
-from sepsimart.orchestration.definitions.refresh import open_build
-from sepsimart.orchestration.definitions.steps.landing import land
+from sepsimart.orchestration.definitions.graph import LANDING
+from sepsimart.orchestration.releases.draft import open_draft
 from sepsimart.python_assets.inputs.reading import statistical, workbook
 from sepsimart.python_assets.inputs.reading.table import input_files
 from sepsimart.python_assets.study.sources import Source
@@ -134,7 +134,7 @@ def test_the_digest_of_a_table_on_a_server_follows_its_mapped_cells(tmp_path, po
         "insert into m select * from m where id = 2",
         "delete from s where id = 2",
     ]
-    with postgres.connect() as server, open_build(load_study(study), tmp_path / "out") as build:
+    with postgres.connect() as server, open_draft(load_study(study), tmp_path / "out") as build:
         server.execute("create table s (id, died, gcs, note) as values (1, 0, 15, 'a'), (2, 1, 9, 'b')")
         server.execute("create table m (id, hours, hr) as values (1, 1, 80), (2, 1, 90)")
         digests = [build.input_digest]
@@ -145,7 +145,7 @@ def test_the_digest_of_a_table_on_a_server_follows_its_mapped_cells(tmp_path, po
             digests.append(build.input_digest)
         assert len(set(digests)) == len(digests)
         # A release records what was landed, whatever the server holds by then.
-        land.run(build)
+        build.database.run(LANDING, draft=build)
         server.execute("drop table s, m")
         assert build.input_digest == digests[-1]
 

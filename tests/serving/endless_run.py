@@ -5,7 +5,7 @@ import sys
 
 from sepsimart.orchestration.cli import main
 from sepsimart.orchestration.definitions import refresh
-from sepsimart.orchestration.definitions.steps import design
+from sepsimart.python_assets.analyses.design import steps as design
 from sepsimart.python_assets.threads import run_all
 
 
@@ -15,9 +15,9 @@ def in_compiled_code(*_):
     hashlib.pbkdf2_hmac("sha512", b"", b"", 2**31 - 1, 4096)
 
 
-def in_a_query(build, **_):
+def in_a_query(draft, **_):
     print("stuck", flush=True)
-    build.connection.execute("select sum(hash(range)) from range(1e15::bigint)")
+    draft.database.connection.execute("select sum(hash(range)) from range(1e15::bigint)")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,9 @@ import pytest
 import yaml
 
 from sepsimart import InputError
-from sepsimart.orchestration.definitions.step import all_steps
+from sepsimart.orchestration.definitions.graph import study_steps
+from sepsimart.python_assets.inputs.synthetic.demos import write_demo
+from sepsimart.python_assets.study_file import load_study
 from sepsimart.python_assets.warehouse.connection import open_warehouse
 from sepsimart.python_assets.warehouse.tables import declared_tables, published_tables
 from tests.support.commands import sepsimart
@@ -109,13 +111,12 @@ def test_every_published_number_agrees_with_duckdb(run_once, tmp_path):
 @needs_spark
 @pytest.mark.slow
 def test_a_wide_catalogue_table_lands_as_text(tmp_path):
-    from sepsimart.orchestration.definitions.refresh import open_build
-    from sepsimart.orchestration.definitions.steps.landing import land
+    from sepsimart.orchestration.definitions.graph import LANDING
+    from sepsimart.orchestration.releases.draft import open_draft
     from sepsimart.orchestration.spark.engine import open_engine
     from sepsimart.orchestration.spark.landing import SparkLanding
     from sepsimart.python_assets.inputs.landing.database import DuckDBLanding
     from sepsimart.python_assets.study.sources import Source
-    from sepsimart.python_assets.study_file import load_study
 
     readings = pd.DataFrame({"id": ["stay00001"] * 3, "hours": [1, 2.5, 3], "hr": [80, None, 90.5], "note": "unmapped"})
     keys = {"measurements": {"hours": "hours"}, "markers": {"heart_rate": {"codes": ["HR"]}}}
@@ -124,25 +125,25 @@ def test_a_wide_catalogue_table_lands_as_text(tmp_path):
     content["measurements"] |= {"path": "spark-catalogue", "table": "ward.vitals"}
     study.write_text(yaml.safe_dump(content))
     with (
-        open_build(load_study(study), tmp_path / "out") as build,
-        open_engine(build.connection, build.folder, "local[1]") as build.spark,
+        open_draft(load_study(study), tmp_path / "out") as build,
+        open_engine(build.database.connection, build.database.folder, "local[1]") as build.spark,
     ):
         spark = build.spark.spark
         spark.sql("create database ward")
         spark.createDataFrame(readings).write.saveAsTable("ward.vitals")
-        land.run(build)
+        build.database.run(LANDING, draft=build)
         landed = sorted(
             (row.raw_value, row.raw_time) for row in spark.table(f"{build.spark.schema}.raw_readings").collect()
         )
         assert landed == [("80", "1"), ("90.5", "3")]
-        assert build.query(
+        assert build.database.query(
             "select n_read, n_blank from raw_sources where source = 'measurements'"
         ).to_numpy().tolist() == [[3, 1]]
         assert len(build.input_digest) == 64
         at = pd.to_datetime(["2025-01-01 10:00", None])
         typed = pd.DataFrame({"ph": [7.345, 7.35], "naive": at, "utc": at.tz_localize("UTC")})
         typed.to_parquet(tmp_path / "typed.parquet")
-        landing = SparkLanding(spark, build.spark.schema, DuckDBLanding(build.connection, tmp_path, tmp_path))
+        landing = SparkLanding(spark, build.spark.schema, DuckDBLanding(build.database.connection, tmp_path, tmp_path))
         table = landing.read(Source(path="typed.parquet"), list(typed), "typed")
         assert landing.rows(f"select c0, c1, c2 from {table.relation} order by row_number") == [
             ("7.3450", "2025-01-01 10:00:00", "2025-01-01 10:00:00+00:00"),
@@ -156,6 +157,7 @@ def test_a_catalogue_table_needs_the_spark_engine(tmp_path):
         pass
 
 
-def test_what_a_step_reads_comes_back_from_spark():
-    read = {table for step in all_steps() for table in step.reads}
+def test_what_a_step_reads_comes_back_from_spark(tmp_path):
+    studies = [load_study(write_demo(name, tmp_path / name)) for name in ("index", "admission")]
+    read = {table for study in studies for step in study_steps(study) for table in step.reads}
     assert [table for table in read if not declared_tables()[table].reaches_python] == []

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from sepsimart.orchestration.definitions.build import Build
-from sepsimart.orchestration.definitions.refresh import open_build
-from sepsimart.orchestration.definitions.step import all_steps
-from sepsimart.orchestration.definitions.steps.landing import land
-from sepsimart.python_assets.arrays import silent
+from sepsimart.orchestration.definitions.graph import LANDING, LAST_RELEASE, RECOGNITION, dbt_stages
+from sepsimart.orchestration.releases.draft import open_draft
+from sepsimart.python_assets.analyses.analysis import Step, all_analyses
+from sepsimart.python_assets.analyses.working_database import WorkingDatabase
 from sepsimart.python_assets.study_file import load_study
+from sepsimart.python_assets.warehouse.tables import declared_tables
 from sepsimart.python_assets.warehouse.workspace import WORK_DATABASE
 
 OUTCOME = {"column": "died", "positive": ["1"], "negative": ["0"]}
@@ -56,32 +56,39 @@ def write_study(folder, stays_table, measurements_table=None, **keys):
 
 @contextmanager
 def staged(study_file, out=None):
-    """A build that has been landed and taken through dbt's first stage: what the input gate sees."""
+    """The working database as the input gate sees it: landed, and taken through dbt's first stage."""
     from sepsimart.orchestration.definitions.dbt_runner import dbt_build, manifest_json
-    from sepsimart.orchestration.definitions.graph import dbt_stages
 
-    with open_build(load_study(study_file), out or Path(study_file).parent / "out") as build:
-        land.run(build)
-        outcomes = dbt_build(dbt_stages(manifest_json(), all_steps())[0], build.folder)
+    early = {*LANDING.writes, *LAST_RELEASE.writes, *RECOGNITION.writes}
+    analyses = Step(lambda cohort: {}, "", [name for name in declared_tables() if name not in early])
+    with open_draft(load_study(study_file), out or Path(study_file).parent / "out") as draft:
+        for step in (LANDING, LAST_RELEASE):
+            draft.database.run(step, draft=draft)
+        outcomes = dbt_build(dbt_stages(manifest_json(), [analyses])[0], draft.database.folder)
         assert [(outcome.unique_id, outcome.message) for outcome in outcomes if not outcome.succeeded] == []
-        yield build
+        yield draft.database
+
+
+def step_of(study, function):
+    [step] = [step for analysis in all_analyses() for step in analysis.steps(study) if step.function is function]
+    return step
 
 
 def run_and_keep_work(study_file, out):
     """Run the whole job, and keep its working database beside `out`, for tests that tamper with it."""
     from sepsimart.orchestration.definitions.job import execute
 
-    with open_build(load_study(study_file), out) as build:
-        result = execute(build)
-        if build.failure:
-            raise build.failure
-        build.connection.execute("checkpoint")
-        shutil.copy(build.folder / WORK_DATABASE, out.parent / WORK_DATABASE)
+    with open_draft(load_study(study_file), out) as draft:
+        result = execute(draft)
+        if draft.failure:
+            raise draft.failure
+        draft.database.connection.execute("checkpoint")
+        shutil.copy(draft.database.folder / WORK_DATABASE, out.parent / WORK_DATABASE)
     return result
 
 
 @contextmanager
 def reopened(study_file, out, scratch):
-    """A private copy of the build that `run_and_keep_work` left."""
+    """A private copy of the working database that `run_and_keep_work` left."""
     with duckdb.connect(shutil.copy(out.parent / WORK_DATABASE, scratch)) as connection:
-        yield Build(load_study(study_file), scratch, scratch, connection, silent)
+        yield WorkingDatabase(load_study(study_file), connection, scratch)

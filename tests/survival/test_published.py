@@ -5,7 +5,8 @@ import pytest
 import yaml
 
 from sepsimart import Warehouse
-from sepsimart.orchestration.definitions.steps.survival import estimate_survival, fit_cox_regression
+from sepsimart.python_assets.analyses.survival.steps import estimate_survival, fit_cox_regression
+from sepsimart.python_assets.arrays import silent
 from tests.support.cohorts import SHARED, needs_real_cohorts
 from tests.support.studies import reopened
 
@@ -27,7 +28,8 @@ def test_tiers_are_out_of_sample_and_include_stays_that_were_never_fitted_on(dem
         delete from index_validation where stay_id in (select stay_id from index_validation order by 1 limit 7);
         """
     )
-    strata = estimate_survival.compute(demo_build)["survival_strata"]
+    tables = map(demo_build.relation, ("index_scores", "index_validation", "recognised_stays"))
+    strata = estimate_survival(demo_build.study, demo_build.cohort, *tables)["survival_strata"]
     counts = strata[strata["variable"] == "energy_tier"].set_index("stratum")["n_stays"]
     assert counts["very_low"] == demo_build.count("index_validation")
     assert counts.sum() == strata["n_stays"].iloc[0]
@@ -55,6 +57,6 @@ def test_a_real_cohort_matches_r(run_once, tmp_path):
     np.testing.assert_allclose(test, [[5.47768084082, 0.0192607966647]], atol=1e-9)
 
     with reopened(blantyre_study(tmp_path, ["lactate", "urea"]), out, tmp_path) as build:
-        terms = fit_cox_regression.compute(build)["cox_terms"].query("model == 'complete_cases'")
+        terms = fit_cox_regression(build.study, build.cohort, silent)["cox_terms"].query("model == 'complete_cases'")
     assert terms["n_observed"].tolist() == [219] * 3
     assert terms["coefficient"].tolist() == pytest.approx([0.1626688761, 0.0318578336, 0.0243388751], abs=1e-7)

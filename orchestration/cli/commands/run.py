@@ -33,11 +33,11 @@ def run_and_summarise(study_file: Path, out: Path, **options: Any) -> bool:
     from sepsimart.orchestration.definitions.refresh import refresh
 
     with show_progress() as progress:
-        build = refresh(study_file, out, progress, **options)
-    if build.reason_to_skip:
-        print(build.reason_to_skip)
+        draft = refresh(study_file, out, progress, **options)
+    if draft.reason_to_skip:
+        print(draft.reason_to_skip)
     else:
         print_summary(out)
-    if build.study.export:
+    if draft.study.export:
         print("The exports are up to date.")
-    return not build.reason_to_skip
+    return not draft.reason_to_skip

@@ -3,22 +3,22 @@
 import duckdb
 
 from sepsimart.orchestration.cli.terminal.table import format_table
-from sepsimart.orchestration.definitions.build import Build
+from sepsimart.python_assets.analyses.working_database import WorkingDatabase
 
 # The quartiles of fewer stays would be their values.
 MIN_STAYS_FOR_SPREAD = 10
 
 
-def print_input_report(build: Build) -> None:
+def print_input_report(database: WorkingDatabase) -> None:
     def show(title: str, sql: str) -> None:
-        result = build.connection.execute(sql)
+        result = database.connection.execute(sql)
         headers, rows = [column[0] for column in result.description], result.fetchall()
         if rows:
             print(f"{title}\n{format_table(headers, rows, '  ')}\n")
 
     print(
-        f"{build.study.name}: {cohort_sentence(build.connection)}",
-        *absent_value_sentences(build.connection, "input_checks"),
+        f"{database.study.name}: {cohort_sentence(database.connection)}",
+        *absent_value_sentences(database.connection, "input_checks"),
         "",
         sep="\n",
     )

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import duckdb
 
-from sepsimart.orchestration.definitions.build import Build
 from sepsimart.orchestration.releases.attempts import messages
 from sepsimart.orchestration.releases.attempts.recipients import Recipients
+from sepsimart.orchestration.releases.draft import Draft
 from sepsimart.python_assets.arrays import Progress
 from sepsimart.python_assets.errors import ExportError, without_data
 from sepsimart.python_assets.stopping import is_stopping
@@ -40,18 +40,20 @@ class Report:
         if self.earlier and self.earlier.status == "interrupted":
             self.recipients.tell_of_trouble(messages.interrupted(self.earlier))
 
-    def take_outcome(self, build: Build) -> None:
-        self.failure = build.failure
-        if "release" in build.made:
-            self.attempt.status, self.attempt.release_id = "published", build.release_id
-        elif build.previous:
-            self.attempt.release_id = build.previous.release_id
-        if build.reason_to_skip:
-            self.attempt.status, self.attempt.cause = "unchanged", self.attempt.cause or build.reason_to_skip
+    def take_outcome(self, draft: Draft) -> None:
+        self.failure = draft.failure
+        if "release" in draft.made:
+            self.attempt.status, self.attempt.release_id = "published", draft.release_id
+        elif draft.previous:
+            self.attempt.release_id = draft.previous.release_id
+        if draft.reason_to_skip:
+            self.attempt.status, self.attempt.cause = "unchanged", self.attempt.cause or draft.reason_to_skip
         # A full disk leaves the working database unusable.
         with suppress(duckdb.Error):
             checks = "select name, description from (from input_checks union from result_checks)"
-            self.failed_checks = dict(build.connection.execute(f"{checks} where blocking and not passed").fetchall())
+            self.failed_checks = dict(
+                draft.database.connection.execute(f"{checks} where blocking and not passed").fetchall()
+            )
 
     def conclude(self) -> None:
         attempt, failure = self.attempt, self.failure

@@ -1,1 +1,5 @@
 """How a cohort differs from the one that its model was fitted on."""
+
+from sepsimart.python_assets.analyses.analysis import Analysis
+
+ANALYSIS = Analysis("drift")

@@ -1,15 +1,14 @@
 """Reads the counts of the last release, which the input gate holds this run against."""
 
-from sepsimart.orchestration.definitions.build import Build
-from sepsimart.orchestration.definitions.step import Tables, step
+from sepsimart.orchestration.releases.draft import Draft
+from sepsimart.python_assets.analyses.analysis import Tables
 from sepsimart.python_assets.warehouse.connection import open_release
 
 
-@step("Looking at the last release", reads=("raw_sources",), writes=("last_release", "last_coverage"))
-def describe_last_release(build: Build) -> Tables:
-    if not build.previous:
+def describe_last_release(draft: Draft) -> Tables:
+    if not draft.previous:
         return {}
-    with open_release(build.previous.file) as warehouse:
+    with open_release(draft.previous.file) as warehouse:
         counts = warehouse.execute(
             """
             select
@@ -19,4 +18,4 @@ def describe_last_release(build: Build) -> Tables:
             """
         ).df()
         coverage = warehouse.execute("select field, role, coverage from input_quality where coverage > 0").df()
-    return {"last_release": counts.assign(may_shrink=build.allow_shrink), "last_coverage": coverage}
+    return {"last_release": counts.assign(may_shrink=draft.allow_shrink), "last_coverage": coverage}

@@ -3,26 +3,21 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sepsimart.orchestration.definitions.build import Build
-from sepsimart.orchestration.definitions.step import Tables, step
+from sepsimart.orchestration.releases.draft import Draft
 from sepsimart.orchestration.releases.kept import Release
+from sepsimart.python_assets.analyses.analysis import Tables
 from sepsimart.python_assets.warehouse.connection import attach_warehouse, readable_copy
-from sepsimart.python_assets.warehouse.tables import published_tables
-
-_HISTORY = ("release_history", "metric_history", "stay_changes")
-_PARAMETERS = [table.name for table in published_tables() if table.meta.get("parameters")]
 
 
-@step("Recording the history", reads=("stays", "scores", "metrics", "scorers", *_PARAMETERS), writes=_HISTORY)
-def record_history(build: Build) -> Tables:
-    execute, previous = build.connection.execute, build.previous
-    is_comparable = bool(previous and previous.has_stay_ids and build.study.stays.id)
+def record_history(draft: Draft) -> Tables:
+    execute, previous = draft.database.connection.execute, draft.previous
+    is_comparable = bool(previous and previous.has_stay_ids and draft.study.stays.id)
     if previous:
-        with _attached(build, previous):
+        with _attached(draft, previous):
             for table in ("release_history", "metric_history"):
                 execute(f"insert into {table} by name from previous.{table}")
             if is_comparable:
-                _list_changes(build)
+                _list_changes(draft)
     execute(
         """
         insert into release_history by name
@@ -39,7 +34,7 @@ def record_history(build: Build) -> Tables:
             from stay_changes
         ) as changes on $5
         """,
-        [build.release_id, build.started_at, previous and previous.release_id, build.model_id, is_comparable],
+        [draft.release_id, draft.started_at, previous and previous.release_id, draft.model_id, is_comparable],
     )
     execute(
         """
@@ -49,23 +44,23 @@ def record_history(build: Build) -> Tables:
         where metric in ('auroc', 'auprc', 'brier', 'calibration_slope', 'calibration_in_the_large')
             and (kind in ('index', 'learner', 'comparator') or scorer = 'marker:sofa')
         """,
-        [build.release_id],
+        [draft.release_id],
     )
     return {}
 
 
 @contextmanager
-def _attached(build: Build, previous: Release) -> Iterator[None]:
+def _attached(draft: Draft, previous: Release) -> Iterator[None]:
     with readable_copy(previous.file) as file:
-        attach_warehouse(build.connection, file, "previous")
+        attach_warehouse(draft.database.connection, file, "previous")
         try:
             yield
         finally:
-            build.connection.execute("detach previous; detach database if exists previous_as_stored")
+            draft.database.connection.execute("detach previous; detach database if exists previous_as_stored")
 
 
-def _list_changes(build: Build) -> None:
-    build.connection.execute(
+def _list_changes(draft: Draft) -> None:
+    draft.database.connection.execute(
         """
         insert into stay_changes by name
         select stay_id, 'added' as change from stays anti join previous.stays using (stay_id)

@@ -1,17 +1,24 @@
 """Draws the holdout and the folds."""
 
-import numpy as np
+from collections.abc import Iterator
 
-from sepsimart.orchestration.definitions.build import Build
-from sepsimart.orchestration.definitions.step import COHORT, Tables, step
+import numpy as np
+from duckdb import DuckDBPyRelation
+
+from sepsimart.python_assets.analyses.analysis import Step, Tables
+from sepsimart.python_assets.analyses.long_tables import has_row
+from sepsimart.python_assets.inputs.cohort import Cohort
 from sepsimart.python_assets.inputs.design import draw_design
 from sepsimart.python_assets.scorers.scorer import stack
+from sepsimart.python_assets.study.schema import Study
 
 
-@step("Drawing the folds", reads=COHORT, writes=("splits", "folds"), only="fitting")
-def draw_folds(build: Build) -> Tables:
-    cohort, study = build.cohort, build.study
-    named = build.query("select is_named_holdout from int_stays order by position")["is_named_holdout"].to_numpy()
+def steps(study: Study) -> Iterator[Step]:
+    yield Step(draw_folds, "Drawing the folds", ["splits", "folds"])
+
+
+def draw_folds(study: Study, cohort: Cohort, int_stays: DuckDBPyRelation) -> Tables:
+    named = has_row(cohort, int_stays.filter("is_named_holdout"))
     design = draw_design(cohort, study.analysis_set, study.validation, named if study.runs("models") else None)
     stays = cohort.stays[["stay_id"]]
     return {

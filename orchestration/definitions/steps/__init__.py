@@ -1,1 +1,0 @@
-"""The Python steps of the job. Every `@step` in this package becomes a Dagster asset."""

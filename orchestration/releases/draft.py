@@ -1,0 +1,97 @@
+"""The release that a run is making: what it follows, what it is made from, and how far it has come."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import duckdb
+
+from sepsimart.orchestration.releases.kept import Release, next_release_id, published_release
+from sepsimart.python_assets.analyses.working_database import WorkingDatabase
+from sepsimart.python_assets.arrays import Progress, silent
+from sepsimart.python_assets.errors import SepsimartError
+from sepsimart.python_assets.inputs.landing.digest import files_digest, landed_digest
+from sepsimart.python_assets.study.schema import Study
+from sepsimart.python_assets.warehouse.connection import OFFLINE
+from sepsimart.python_assets.warehouse.tables import published_tables
+from sepsimart.python_assets.warehouse.workspace import WORK_DATABASE, hold_folder
+
+if TYPE_CHECKING:
+    from sepsimart.orchestration.spark.engine import SparkEngine
+
+
+@dataclass
+class Draft:
+    database: WorkingDatabase
+    out: Path
+    """The study's folder."""
+    progress: Progress
+    published: Release | None = None
+    """What the folder holds, which may be of another study."""
+    allow_shrink: bool = False
+    spark: "SparkEngine | None" = None
+    """Where the dbt models run instead of the working database, which then holds only what Python reads."""
+    reason_to_skip: str | None = None
+    digest_at_start: str | None = None
+    """The input's digest, where it cannot be taken from the landed tables."""
+    started_at: datetime = field(default_factory=lambda: datetime.now(UTC).replace(tzinfo=None))
+    made: set[str] = field(default_factory=set)
+    """The tables that this run has built so far."""
+    failure: SepsimartError | None = None
+    """Why the job stopped, for the caller: Dagster keeps only the text of an error."""
+
+    @property
+    def study(self) -> Study:
+        return self.database.study
+
+    @property
+    def previous(self) -> Release | None:
+        return self.published if self.published and self.published.study == self.study.name else None
+
+    @cached_property
+    def release_id(self) -> str:
+        return next_release_id(self.out, self.published, self.started_at)
+
+    @cached_property
+    def files_digest(self) -> str:
+        return files_digest(self.study)
+
+    @property
+    def input_digest(self) -> str:
+        if self.digest_at_start:
+            return self.digest_at_start
+        if self.spark and self.study.reads_catalogue:
+            return self.spark.landed_digest()
+        if any(source.is_on_server for source in self.study.sources.values()):
+            return landed_digest(self.database.connection, self.study, self.database.folder / "landing")
+        return self.files_digest
+
+    @cached_property
+    def model_id(self) -> str:
+        if self.study.frozen:
+            return self.study.frozen.origin.model_id
+        digest = hashlib.sha256()
+        for table in published_tables():
+            if table.meta.get("parameters"):
+                digest.update(
+                    repr(self.database.connection.execute(f'from "{table.name}" order by all').fetchall()).encode()
+                )
+        return digest.hexdigest()[:16]
+
+
+@contextmanager
+def open_draft(study: Study, out: Path, progress: Progress = silent, *, allow_shrink: bool = False) -> Iterator[Draft]:
+    """Take the study's folder, and make an empty working database in it."""
+    with hold_folder(out) as scratch, duckdb.connect(scratch / WORK_DATABASE) as connection:
+        connection.execute(f"{OFFLINE}; set enable_progress_bar = false")
+        connection.execute("set memory_limit = ?", [study.resources.memory_limit])
+        if study.resources.threads:
+            connection.execute("set threads = ?", [study.resources.threads])
+        database = WorkingDatabase(study, connection, scratch)
+        database.create_sources()
+        yield Draft(database, out, progress, published_release(out), allow_shrink)

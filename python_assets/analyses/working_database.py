@@ -1,0 +1,117 @@
+"""The database in which a run builds its tables, as the analyses and the gates read and write it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import numpy as np
+import pandas as pd
+
+from sepsimart.python_assets.analyses.analysis import Step
+from sepsimart.python_assets.analyses.long_tables import wide
+from sepsimart.python_assets.inputs.cohort import Cohort
+from sepsimart.python_assets.inputs.design import Design
+from sepsimart.python_assets.study.schema import Study
+from sepsimart.python_assets.threads import one_blas_thread
+from sepsimart.python_assets.warehouse.tables import declared_tables
+
+
+@dataclass
+class WorkingDatabase:
+    study: Study
+    connection: duckdb.DuckDBPyConnection
+    folder: Path
+    """The scratch folder that holds it, which is removed when the run ends."""
+
+    def query(self, sql: str, parameters: Sequence[object] = ()) -> pd.DataFrame:
+        return self.connection.execute(sql, parameters).df()
+
+    def read(self, table: str) -> pd.DataFrame:
+        return self.query(f'select * from "{table}"')
+
+    def count(self, table: str) -> int:
+        return int(self.connection.execute(f'select count(*) from "{table}"').fetchall()[0][0])
+
+    def relation(self, table: str) -> duckdb.DuckDBPyRelation:
+        """A table that has a `stay_id` gets the column `position`: each stay's place in the cohort."""
+        rows = self.connection.table(table)
+        if "stay_id" not in rows.columns or "position" in rows.columns:
+            return rows
+        return self.connection.sql(f'select s.position, t.* from "{table}" as t join int_stays as s using (stay_id)')
+
+    def frame(self, table: str) -> pd.DataFrame:
+        """A table that has a `stay_id` is sorted and indexed by `position`, as the cohort is."""
+        rows = self.relation(table)
+        return rows.order("all").df().set_index("position") if "position" in rows.columns else rows.df()
+
+    def load(self, table: str, kind: type) -> pd.DataFrame | duckdb.DuckDBPyRelation:
+        return self.relation(table) if kind is duckdb.DuckDBPyRelation else self.frame(table)
+
+    def create_sources(self) -> None:
+        """Make every table that Python writes, empty, so that an analysis that is off leaves its tables behind."""
+        for table in declared_tables().values():
+            if table.is_source:
+                columns = ", ".join(f'"{column.name}" {column.data_type}' for column in table.columns)
+                self.connection.execute(f'create table "{table.name}" ({columns})')
+
+    def write(self, table: str, frame: pd.DataFrame) -> None:
+        """Add a frame with exactly its columns to a declared table. NaN becomes NULL."""
+        if frame.empty:
+            return
+        if mismatched := set(frame.columns) ^ set(declared_tables()[table].column_names):
+            raise TypeError(f"the frame for {table} and its declaration differ in {sorted(mismatched)}")
+        self.connection.register("written", frame)
+        self.connection.execute(f'insert into "{table}" by name select * from written')
+        self.connection.unregister("written")
+
+    def run(self, step: Step, **given: Any) -> None:
+        """Call the step's function and write its tables. An argument that is not given comes from this database."""
+        arguments = {name: self.load(name, kind) for name, kind in step.inputs.items() if name not in given}
+        for name in step.parameters.keys() - arguments.keys():
+            arguments[name] = given[name] if name in given else getattr(self, name)
+        with one_blas_thread():
+            tables = step.function(**arguments)
+            for table, frame in tables.items() if isinstance(tables, Mapping) else tables:
+                self.write(table, frame)
+
+    @cached_property
+    def cohort(self) -> Cohort:
+        stays = self.query(
+            """
+            select stay_id, min(position) over (partition by patient_id) as patient, outcome::double as outcome,
+                outcome_status, follow_up_days, survival_event::double as survival_event, weight, weight_group
+            from stays join (select stay_id, position from int_stays) using (stay_id)
+            order by position
+            """
+        )
+
+        def values(kind: str, names: list[str]) -> pd.DataFrame:
+            return wide(self.relation(f"{kind}_values"), kind, names, len(stays))
+
+        study = self.study
+        covariates = values("covariate", sorted(study.covariates))
+        for name, covariate in study.covariates.items():
+            if covariate.type == "category":
+                levels = self.frame("covariate_values").query("covariate == @name")["level"]
+                covariates[name] = levels.reindex(stays.index).astype(object)
+        return Cohort(
+            panel=study.panel,
+            stays=stays,
+            markers=values("marker", [marker.name for marker in study.panel]),
+            covariates=covariates,
+            comparators=values("comparator", sorted(study.comparators) + ["n_readings"] * study.counts_readings),
+            sets=self.query("select * exclude (stay_id, position) from int_analysis_sets order by position").rename(
+                columns=lambda flag: flag.removeprefix("in_")
+            ),
+        )
+
+    @cached_property
+    def design(self) -> Design:
+        rows = self.frame("folds")
+        folds = np.zeros((self.study.validation.repetitions, len(self.cohort)), dtype=np.int64)
+        folds[rows["repetition"] - 1, rows.index] = rows["fold"]
+        sides = self.frame("splits")["side"].reindex(self.cohort.stays.index)
+        return Design(folds, (sides == "holdout").to_numpy())
