@@ -56,7 +56,7 @@ def dbt_stages(manifest: dict[str, Any], steps: Sequence[Step]) -> list[list[str
         for node in manifest["nodes"].values()
         if node["resource_type"] in ("model", "seed")
     }
-    reads = {table: step.reads for step in steps for table in step.writes}
+    reads = {table: step.reads for step in steps for table in step.writes} | {"input_checks": ["stays"]}
 
     @cache
     def stage(table: str) -> int:
