@@ -50,6 +50,24 @@ sources:
           - {name: field_id, data_type: integer, description: See study_fields.}
           - {name: unit_key, data_type: varchar, description: "The spelling, normalised; empty for a value that comes without a unit."}
           - {name: unit, data_type: varchar, description: The unit in marker_units.}
+      - name: unicode_forms
+        description: "One row, with the characters that Unicode counts as forms of an ASCII one, such as full-width digits."
+        columns:
+          - {name: written, data_type: varchar, description: "The characters, end to end."}
+          - {name: plain, data_type: varchar, description: The ASCII character for each.}
+      - name: calendar_words
+        description: "One row per name of a month or weekday, from Unicode's CLDR. Empty in a study without dates."
+        columns:
+          - {name: word, data_type: varchar, description: "In lower case, without a full stop."}
+          - {name: month_number, data_type: integer, description: "From 1 to 12, if it names a month."}
+          - {name: is_weekday, data_type: boolean, description: Whether it names a day of the week.}
+      - name: zone_offsets
+        description: One row per week in the zone of stays.timezone. Empty without that key.
+        columns:
+          - {name: week_number, data_type: integer, description: Weeks since 1970 on the local clock.}
+          - {name: seconds_before, data_type: integer, description: The offset from UTC as the week begins.}
+          - {name: changes_at, data_type: bigint, description: "When the next offset begins, in seconds since 1970 on the local clock."}
+          - {name: seconds_after, data_type: integer, description: The offset from UTC as the week ends.}
       - name: raw_sources
         description: One row per table read.
         columns:

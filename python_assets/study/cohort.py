@@ -9,7 +9,8 @@ from pydantic import Field, model_validator
 
 from sepsimart.python_assets.study.catalogue import Direction
 from sepsimart.python_assets.study.section import Codes, Interval, Name, Names, Section
-from sepsimart.python_assets.study.sources import Source
+from sepsimart.python_assets.study.settings import TimeZone
+from sepsimart.python_assets.study.sources import DateColumns, Source
 
 Take = Literal["worst", "first", "last", "median"]
 
@@ -21,8 +22,10 @@ class Stays(Source):
     """The column with the stay's id. Without it, stays are numbered from 1."""
     patient: Name | None = None
     """The column with the person's id. No fold, split or bootstrap separates one person's stays."""
-    time_zero: Name | None = None
-    """The column with the date or time that hours and days count from."""
+    time_zero: DateColumns | None = None
+    """The column with the date or time that hours and days count from, or [date column, time column]."""
+    timezone: TimeZone | None = None
+    """The zone of the times that name none, such as Europe/Berlin, in the stays and the measurements alike."""
     keep: dict[Name, Codes] = {}
     """The rows that belong to the cohort, as {column: [values]}."""
 
@@ -40,8 +43,10 @@ class Measurements(Source):
     """The column with each reading's unit."""
     hours: Name | None = None
     """The column with hours since time zero, as 7.5 or 31:20."""
-    time: Name | None = None
-    """The column with a timestamp, which is compared with `stays.time_zero`."""
+    minutes: Name | None = None
+    """The column with minutes since time zero."""
+    time: DateColumns | None = None
+    """The column with a timestamp, or [date column, time column]. It is compared with `stays.time_zero`."""
     window_hours: Interval = (0, 24)
     """The readings that count: from the first hour, up to but not including the second."""
     take: Take = "worst"
@@ -53,8 +58,8 @@ class Measurements(Source):
             raise ValueError("give both `code` and `value` for a long table, or neither for a column per code")
         if self.unit and not self.code:
             raise ValueError("a `unit` column belongs to a long table; give each marker its own `unit` instead")
-        if (self.hours is None) == (self.time is None):
-            raise ValueError("give either `hours` or `time`, so that readings can be placed in the window")
+        if sum(map(bool, (self.hours, self.minutes, self.time))) != 1:
+            raise ValueError("give one of `hours`, `minutes` and `time`, so that readings can be placed in the window")
         return self
 
 
@@ -75,9 +80,9 @@ class Outcome(Section):
     """What it means when follow-up ends early with no event: contact was lost, or the event can no longer happen."""
     days: Name | None = None
     """The column with days to the event or to last contact."""
-    event_date: Name | None = None
+    event_date: DateColumns | None = None
     """The column with the date of the event, such as the date of death."""
-    last_contact: Name | None = None
+    last_contact: DateColumns | None = None
     """The column with the last date on which the patient was known to be free of the event."""
     horizon_days: float | None = Field(None, gt=0)
     """Only an event on or before this day counts."""

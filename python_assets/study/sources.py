@@ -14,11 +14,23 @@ RowAboveData = Annotated[int, Field(ge=1, le=MAX_ROWS_ABOVE_DATA)]
 RowsAboveData = Annotated[list[RowAboveData], Field(min_length=1)]
 
 
-def _explained_once(value: object, validate: Callable[[object], object]) -> object:
-    try:
-        return validate(value)
-    except ValidationError:
-        raise ValueError(f"give a number of rows from 1 to {MAX_ROWS_ABOVE_DATA}, or a list of such rows") from None
+def _one_message(message: str) -> WrapValidator:
+    """For a key with several forms, where pydantic would report why each form fails."""
+
+    def validated(value: object, validate: Callable[[object], object]) -> object:
+        try:
+            return validate(value)
+        except ValidationError:
+            raise ValueError(message) from None
+
+    return WrapValidator(validated)
+
+
+DateColumns = Annotated[Name | tuple[Name, Name], _one_message("give a column, or [date column, time column]")]
+HeaderRows = Annotated[
+    RowAboveData | RowsAboveData,
+    _one_message(f"give a number of rows from 1 to {MAX_ROWS_ABOVE_DATA}, or a list of such rows"),
+]
 
 
 def without_password(path: str) -> str:
@@ -45,12 +57,14 @@ class Source(Section):
     """The table or view in a DuckDB file, in PostgreSQL or with `path: spark-catalogue`, as `name` or `schema.name`."""
     sheet: Name | None = None
     """The workbook's sheet, where several hold the columns."""
-    header_rows: Annotated[RowAboveData | RowsAboveData | None, WrapValidator(_explained_once)] = None
+    header_rows: HeaderRows | None = None
     """How many rows lie above the data, titles included; or the rows that hold the header, such as [3, 4]."""
     last_row: int | None = Field(None, ge=2)
     """The table's last row, where a legend or totals follow it."""
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
     """A text file's encoding, where it is not UTF-8, UTF-16 or Windows-1252."""
+    fill_down: bool | None = None
+    """Whether a row with a blank id continues the row above, as in a sheet with several rows for each patient."""
     missing: Codes = []
     """More spellings of "missing", such as 999."""
     decimal: Literal["point", "comma"] | None = None
@@ -76,6 +90,8 @@ class Source(Section):
             raise ValueError("`path` is a file or a postgresql:// address; download other files first")
         if (self.is_on_server or self.is_in_catalogue) and not self.table:
             raise ValueError("a `path` to PostgreSQL or to Spark's catalogue needs `table`")
+        if (self.is_on_server or self.is_in_catalogue) and self.fill_down:
+            raise ValueError("`fill_down` needs a file, since a database keeps its rows in no order")
         if self.last_row and self.last_row <= (self.last_header_row or 0):
             raise ValueError("`last_row` must lie below `header_rows`")
         return self

@@ -1,5 +1,7 @@
 """What a cell's text becomes. One small cohort holds every case, a case per row, and is staged once."""
 
+# ruff: noqa: RUF001 (the odd characters are what is tested)
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -18,6 +20,10 @@ MARKERS = {
     "heart_rate": {"column": "heart_rate", "range": [0, 300]},
     "il6": {"column": "il6", "unit": "pg/mL"},
     "base_excess": {"column": "base_excess", "direction": "low_is_bad"},
+    "sbp": {"column": "sbp"},
+    "dbp": {"column": "dbp"},
+    "spo2": {"column": "spo2"},
+    "eyes": {"column": "eyes", "direction": "low_is_bad"},
 }
 READ = [
     ("lactate", "2.5", 2.5, None),
@@ -57,6 +63,44 @@ READ = [
     ("age", "> 89", 89, ">"),
     ("age", "90+", 90, ">="),
     ("age", "54 years", 54, None),
+    ("age", "90 or older", 90, ">="),
+    ("age", "85 years and over", 85, ">="),
+    ("lactate", "GREATER THAN 20", 20, ">"),
+    ("lactate", "above 20 mmol/L", 20, ">"),
+    ("lactate", "Less than 0.5", 0.5, "<"),
+    ("lactate", "below .5", 0.5, "<"),
+    ("lactate", "less than or equal to 0.5", 0.5, "<="),
+    ("lactate", "not more than 2", 2, "<="),
+    ("lactate", "at least 15", 15, ">="),
+    ("lactate", "> or = 15", 15, ">="),
+    ("lactate", "=<1", 1, "<="),
+    ("lactate", "= 1.5", 1.5, None),
+    ("lactate", "2.4*", 2.4, None),
+    ("lactate", "*2.4", 2.4, None),
+    ("lactate", "6.3 (!)", 6.3, None),
+    ("lactate", "4.8* mmol/L", 4.8, None),
+    ("lactate", "18.016 H mg/dL", 2, None),
+    ("lactate", "12*H", 12, None),
+    ("lactate", "２．４", 2.4, None),
+    ("lactate", "＞１２", 12, ">"),
+    ("lactate", "٢٫٤", 2.4, None),
+    ("platelets", "250 10*3/uL", 250, None),
+    ("sbp", "96/52", 96, None),
+    ("dbp", "96 / 52 mmHg", 52, None),
+    ("map", "120/80 (93)", 93, None),
+    ("gcs", "E4V4M6", 14, None),
+    ("gcs", "e3 m5 v2", 10, None),
+    ("gcs", "9 (E2, V3, M4)", 9, None),
+    ("gcs", "E1V1M1 = 3", 3, None),
+    ("gcs", "4-5-6", 15, None),
+    ("gcs", "13/15", 13, None),
+    ("eyes", "4 Spontaneously", 4, None),
+    ("eyes", "3 - To voice", 3, None),
+    ("eyes", "1=None", 1, None),
+    ("spo2", "97%", 97, None),
+    ("risk", "35%", 0.35, None),
+    ("risk", "0.2", 0.2, None),
+    ("ejection", "55%", 55, None),
 ]
 MISSING = ["", "NA", "n/a", "NaN", "null", ".", "-", "#N/A", "999", "999.0", "-9"]
 SET_ASIDE = [
@@ -81,6 +125,20 @@ SET_ASIDE = [
     ("map", "0", "implausible"),
     ("gcs", "3T", "verbal_not_assessable"),
     ("gcs", "10 T", "verbal_not_assessable"),
+    ("gcs", "E4VTM6", "verbal_not_assessable"),
+    ("gcs", "E2 V1t M4", "verbal_not_assessable"),
+    ("gcs", "E5V4M6", "unreadable"),
+    ("gcs", "E4E4M6", "unreadable"),
+    ("gcs", "15 (E4V4M6)", "unreadable"),
+    ("eyes", "1 ET/Trach", "not_assessable"),
+    ("sbp", "52/96", "unreadable"),
+    ("map", "120/80", "unreadable"),
+    ("lactate", "96/52", "unreadable"),
+    ("lactate", "2*3", "unreadable"),
+    ("lactate", "2²", "unreadable"),
+    ("lactate", "less than", "unreadable"),
+    ("lactate", "4 samples", "unreadable"),
+    ("base_excess", "5%", "unreadable"),  # its other cells are no shares of 1
 ]
 CELLS = [case[:2] for case in (*READ, *SET_ASIDE)] + [("lactate", text) for text in MISSING]
 
@@ -94,7 +152,11 @@ def tables(tmp_path_factory):
         tmp_path_factory.mktemp("cells"),
         pd.concat([stays, padding]),
         markers=MARKERS,
-        covariates={"age": {"column": "age"}},
+        covariates={
+            "age": {"column": "age"},
+            "risk": {"column": "risk"},
+            "ejection": {"column": "ejection", "range": [5, 90]},
+        },
         stays={"missing": ["999"]},
     )
     with staged(study) as build:

@@ -1,5 +1,4 @@
-{% set number = '^(<=|>=|<|>|≤|≥)? *([+-]?)([0-9.,]+(?: [0-9]{3}[0-9.,]*)*)(e[+-]?[0-9]+)? *(.*)$' %}
-{% set flagged = '^(.*[0-9]|.*[^/ ] ) *[(]?(?:hh?|ll?|high|low|↑|↓)[)]?[*!]?$' %}
+{% set number = '^(<=|>=|<|>|=)? *([+-]?)([0-9.,]+(?: [0-9]{3}[0-9.,]*)*)(e[+-]?[0-9]+)? *(.*)$' %}
 
 with texts as (
     select
@@ -8,31 +7,23 @@ with texts as (
         spellings.raw_value,
         spellings.raw_unit,
         spellings.n_cells,
-        -- Elsewhere an H or an L is hours or litres, as in oxygen at 2 L.
-        fields.role = 'marker' and fields.name <> 'fio2' and known.marker is not null as may_be_flagged,
-        -- The Swiss group thousands with an apostrophe.
-        translate(spellings.plain, concat('’', chr(39)), '  ') as spaced
+        fields.unit = '' and fields.role in ('marker', 'covariate', 'comparator') as has_no_unit,
+        fields.plausible_high,
+        coalesce(rewritten.bare, spellings.plain) as bare
     from {{ ref('stg_spellings') }} as spellings
     inner join {{ source('landed', 'study_fields') }} as fields on spellings.field_id = fields.field_id
-    left join {{ ref('marker_catalogue') }} as known on fields.name = known.marker
+    left join {{ ref('stg_number_texts') }} as rewritten
+        on
+            spellings.source = rewritten.source
+            and spellings.field_id = rewritten.field_id
+            and spellings.plain = rewritten.plain
     where fields.kind = 'number' and spellings.meaning <> 'missing'
 ),
 
 -- Most texts are plain digits, and need no taking apart.
 screened as (
-    select *, {{ matches('spaced', '^[0-9]+([.][0-9]+)?$') }} as is_plain
+    select *, {{ matches('bare', '^[0-9]+([.][0-9]+)?$') }} as is_plain
     from texts
-),
-
--- A laboratory's flag for a high or low result, as in 2.5 H, says nothing that the number does not.
-unflagged as (
-    select
-        *,
-        case
-            when is_plain or not may_be_flagged then spaced
-            else coalesce(nullif(regexp_extract(spaced, '{{ flagged }}', 1), ''), spaced)
-        end as bare
-    from screened
 ),
 
 parts as (
@@ -43,7 +34,7 @@ parts as (
         case when is_plain then bare else regexp_extract(bare, '{{ number }}', 3) end as digits,
         case when is_plain then '' else regexp_extract(bare, '{{ number }}', 4) end as exponent,
         case when is_plain then '' else regexp_extract(bare, '{{ number }}', 5) end as suffix
-    from unflagged
+    from screened
 ),
 
 both_readings as (
@@ -69,7 +60,8 @@ evidence as (
         sum(case when suffix = '' and with_point is not null and with_comma is null then n_cells else 0 end) as n_point,
         sum(case when suffix = '' and with_comma is not null and with_point is null then n_cells else 0 end) as n_comma,
         sum(case when with_point = with_comma then n_cells when with_point <> with_comma then -n_cells end) > 0
-            as is_mostly_whole
+            as is_mostly_whole,
+        coalesce(max(case when suffix = '' then coalesce(with_point, with_comma) end), 0) <= 1 as may_be_shares
     from both_readings
     group by source, field_id
 ),
@@ -97,6 +89,7 @@ pooled_evidence as (
         source,
         field_id,
         is_mostly_whole,
+        may_be_shares,
         case when column_decides then n_point else n_point_in_file end as n_point,
         case when column_decides then n_comma else n_comma_in_file end as n_comma
     from weighed_evidence
@@ -115,7 +108,13 @@ decided as (
             when cells.digits like '%,%' and seen.n_comma > 9 * seen.n_point then cells.with_comma
             when cells.digits like '%.%' and seen.n_point > 9 * seen.n_comma then cells.with_point
             when cells.digits like '%.%' and seen.n_comma = 0 and not seen.is_mostly_whole then cells.with_point
-        end as number
+        end as number,
+        -- Where there is no unit to convert to, 35% is 35 if the range is one of percentages, and otherwise 0.35.
+        case
+            when cells.suffix <> '%' or not cells.has_no_unit then null
+            when cells.plausible_high >= 10 then 1
+            when seen.may_be_shares then 100
+        end as percent_divisor
     from both_readings as cells
     inner join pooled_evidence as seen on cells.source = seen.source and cells.field_id = seen.field_id
     inner join {{ source('landed', 'raw_sources') }} as sources on cells.source = sources.source
@@ -126,12 +125,12 @@ select
     field_id,
     raw_value,
     raw_unit,
-    case when abs(number) < 1e30 then number end as number,
-    number is null and with_point is not null as is_ambiguous,
     case
-        when bound = '≤' then '<='
-        when bound = '≥' or suffix = '+' then '>='
-        else nullif(bound, '')
-    end as qualifier,
-    case when suffix in ('', '+') then '' else {{ unit_key('suffix') }} end as suffix
+        when abs(number) >= 1e30 then null
+        when percent_divisor = 100 then {{ rounded('number / 100', 14) }}
+        else number
+    end as number,
+    number is null and with_point is not null as is_ambiguous,
+    case when suffix = '+' then '>=' when bound not in ('', '=') then bound end as qualifier,
+    case when suffix in ('', '+') or percent_divisor is not null then '' else {{ unit_key('suffix') }} end as suffix
 from decided

@@ -1,14 +1,18 @@
 {% set duration = '^([+-]?)([0-9]+):([0-5][0-9])(?::([0-5][0-9](?:[.][0-9]+)?))?$' %}
 
 with settings as (
-    select time_field_id from {{ source('landed', 'study_settings') }}
+    select field_id as time_field_id, case when name = 'measurements.minutes' then 60 else 1 end as units_per_hour
+    from {{ source('landed', 'study_fields') }}
+    where role = 'time'
 ),
 
 elapsed as (
     select
         cells.raw_value as raw_time,
         cells.status,
-        cells.value,
+        cells.value / settings.units_per_hour as value,
+        -- Among minutes, 31:20 could be minutes and seconds.
+        settings.units_per_hour = 1 or cells.raw_value like '%:%:%' as may_be_clock,
         case when regexp_extract(trim(cells.raw_value), '{{ duration }}', 1) = '-' then -1 else 1 end * (
             try_cast(regexp_extract(trim(cells.raw_value), '{{ duration }}', 2) as double)
             + try_cast(regexp_extract(trim(cells.raw_value), '{{ duration }}', 3) as double) / 60
@@ -20,8 +24,8 @@ elapsed as (
 
 select
     raw_time,
-    case when clock_hours is not null then 'used' else status end as status,
-    coalesce(clock_hours, value) as hours,
+    case when may_be_clock and clock_hours is not null then 'used' else status end as status,
+    coalesce(case when may_be_clock then clock_hours end, value) as hours,
     cast(null as double) as day_number,
     cast(null as double) as clock_seconds,
     cast(null as integer) as zone_seconds

@@ -17,14 +17,30 @@ counted as (
     group by source, field_id, raw_value, raw_unit
 ),
 
+-- In numbers and dates, a full-width or other form of a character counts as the character itself.
 plain_cells as (
-    select *, {{ plain_text('raw_value') }} as plain
+    select
+        counted.*,
+        fields.kind,
+        case
+            when {{ matches('counted.raw_value', '^[ -~]*$') }} then lower(trim(counted.raw_value))
+            when fields.kind = 'code' then {{ plain_text('counted.raw_value') }}
+            else {{ plain_text('translate(counted.raw_value, forms.written, forms.plain)') }}
+        end as plain
     from counted
+    inner join {{ source('landed', 'study_fields') }} as fields on counted.field_id = fields.field_id
+    cross join {{ source('landed', 'unicode_forms') }} as forms
+),
+
+-- Where a date comes with a column of times, the date alone says whether it is missing.
+first_cells as (
+    select *, case when kind = 'date' then split_part(plain, ' @ ', 1) else plain end as first_cell
+    from plain_cells
 ),
 
 cleaned as (
-    select *, {{ code_key('plain') }} as code
-    from plain_cells
+    select *, {{ code_key('first_cell') }} as code
+    from first_cells
 ),
 
 declared as (
@@ -47,9 +63,11 @@ select
     cleaned.raw_value,
     cleaned.raw_unit,
     cleaned.n_cells,
+    cleaned.kind,
     cleaned.plain,
     cleaned.code,
-    coalesce(declared.meaning, case when {{ means_missing('cleaned.plain') }} then 'missing' else '' end) as meaning
+    coalesce(declared.meaning, case when {{ means_missing('cleaned.first_cell') }} then 'missing' else '' end)
+        as meaning
 from cleaned
 left join declared
     on cleaned.source = declared.source and cleaned.field_id = declared.field_id and cleaned.code = declared.code

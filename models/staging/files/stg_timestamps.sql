@@ -1,142 +1,85 @@
-{% set clock = '[ t:,]+([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}(?:[.][0-9]+)?))?'
-    ~ ' ?(am|pm)? ?(z|utc|[+-][0-9]{2}(?::?[0-9]{2})?)?$' %}
-{% set numeric = '^([0-9]{1,4})([-/.]) ?([0-9]{1,2})[-/.] ?([0-9]{1,4})[.]?$' %}
-{% set day_then_name = '^([0-9]{1,2})(?:st|nd|rd|th)?[-/. ]*([a-z]{3})[a-z]*[-/., ]*([0-9]{4}|[0-9]{2})$' %}
-{% set name_then_day = '^([a-z]{3})[a-z]*[-/. ]*([0-9]{1,2})(?:st|nd|rd|th)?[-/, ]+([0-9]{4})$' %}
+{% set clock = '^([0-9]{1,2})[:.h]([0-9]{2})(?:[:.]([0-9]{2}(?:[.,][0-9]+)?))?'
+    ~ ' ?(?:([ap])[.]? ?m[.]?|uhr|hrs?|h)? ?(z|utc|gmt|[+-][0-9]{2}(?::?[0-9]{2})?)?$' %}
+{% set digits = '^([0-9]{1,6})(?:[.]0+)?(z|[+-][0-9]{2}:?[0-9]{2})?$' %}
 
-with texts as (
-    select
-        spellings.source,
-        spellings.field_id,
-        spellings.raw_value,
-        fields.role,
-        spellings.meaning,
-        spellings.plain,
-        regexp_replace(
-            regexp_replace(spellings.plain, '{{ clock }}', ''), '^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ', ''
-        ) as date_text
-    from {{ ref('stg_spellings') }} as spellings
-    inner join {{ source('landed', 'study_fields') }} as fields on spellings.field_id = fields.field_id
-    where fields.kind = 'date'
+with clock_texts as (
+    select distinct source, field_id, clock_text
+    from {{ ref('stg_date_texts') }}
+    where clock_text <> '' and not is_missing
 ),
 
-parts as (
+-- A column of times may come with a date that means nothing, as in 1899-12-30 14:05.
+trimmed as (
     select
         *,
-        regexp_extract(date_text, '{{ numeric }}', 1) as first_part,
-        regexp_extract(date_text, '{{ numeric }}', 2) as separator,
-        regexp_extract(date_text, '{{ numeric }}', 3) as second_part,
-        regexp_extract(date_text, '{{ numeric }}', 4) as third_part,
-        concat(regexp_extract(date_text, '{{ day_then_name }}', 1), regexp_extract(date_text, '{{ name_then_day }}', 2))
-            as named_day,
-        concat(regexp_extract(date_text, '{{ day_then_name }}', 2), regexp_extract(date_text, '{{ name_then_day }}', 1))
-            as month_name,
-        concat(regexp_extract(date_text, '{{ day_then_name }}', 3), regexp_extract(date_text, '{{ name_then_day }}', 3))
-            as named_year,
-        try_cast(regexp_extract(plain, '{{ clock }}', 1) as integer) as clock_hour,
-        try_cast(regexp_extract(plain, '{{ clock }}', 2) as integer) as clock_minute,
-        coalesce(try_cast(regexp_extract(plain, '{{ clock }}', 3) as double), 0) as clock_second,
-        regexp_extract(plain, '{{ clock }}', 4) as half_day,
-        replace(regexp_extract(plain, '{{ clock }}', 5), ':', '') as zone_text,
-        -- Excel's count of days, from 1982 to 2173. A smaller one is more likely that of SAS, Stata or R.
         case
-            when {{ matches('plain', '^[3-9][0-9]{4}([.,][0-9]+)?$') }}
-                then cast(replace(plain, ',', '.') as double) - 25569
-        end as serial_day
-    from texts
+            when {{ matches('clock_text', '^[0-9]+[-/.][0-9]+[-/.][0-9]+[ t][0-9]+:') }}
+                then regexp_extract(clock_text, '[ t](.*)$', 1)
+            else regexp_extract(clock_text, '^[ t,:_@]*(?:(?:at|um|om|à|a las|às|alle|kl[.o]?|-) )?(.*)$', 1)
+        end as bare
+    from clock_texts
 ),
 
--- Only a date that could begin with its day or month says anything about their order.
-numbered as (
+-- A time held as a number has lost its leading zeros, so the column's longest says whether 205 is 02:05 or 00:02:05.
+column_forms as (
     select
         *,
-        case when try_cast(first_part as integer) between 1 and 31 then cast(first_part as integer) end as first_number,
-        case when try_cast(first_part as integer) between 1 and 31 then cast(second_part as integer) end
-            as second_number,
-        case when try_cast(first_part as integer) between 1 and 31 then cast(third_part as integer) end as third_number
-    from parts
-),
-
-evidence as (
-    select
-        *,
-        coalesce(max(first_number) over same_column > 12, false) as shows_day_first,
-        coalesce(max(second_number) over same_column > 12, false) as shows_month_first,
-        -- 25/12/31 could begin with its year. Days spread over most of a month, and a cohort's years less widely.
-        max(second_number) over same_column <= 12
-        and max(third_number) over same_column <= 31
-        and max(first_number) over same_column - min(first_number) over same_column
-        <= greatest(14, max(third_number) over same_column - min(third_number) over same_column) as may_be_year_first
-    from numbered
+        regexp_extract(bare, '{{ digits }}', 1) as bare_digits,
+        max(length(regexp_extract(bare, '{{ digits }}', 1))) over same_column as most_digits,
+        min({{ matches('bare', '^0([.,][0-9]+)?$') }}) over same_column as is_share_of_day
+    from trimmed
     window same_column as (partition by source, field_id)
 ),
 
-ordered as (
-    select
-        evidence.*,
-        case
-            when evidence.first_part = '' then 'none'
-            when length(evidence.first_part) = 4 then 'year_first'
-            when sources.date_order is not null then sources.date_order
-            when evidence.may_be_year_first then 'open'
-            -- With hyphens the year usually does come first.
-            when evidence.separator = '-' and length(evidence.third_part) = 2 then 'open'
-            when evidence.shows_day_first and not evidence.shows_month_first then 'day_first'
-            when evidence.shows_month_first and not evidence.shows_day_first then 'month_first'
-            when try_cast(evidence.first_part as integer) = try_cast(evidence.second_part as integer) then 'day_first'
-            else 'open'
-        end as date_order
-    from evidence
-    inner join {{ source('landed', 'raw_sources') }} as sources on evidence.source = sources.source
-),
-
-arranged as (
+padded as (
     select
         *,
         case
-            when date_order = 'year_first' then first_part
-            when date_order in ('day_first', 'month_first') then third_part
-            when {{ matches('date_text', '^[12][0-9]{7}$') }} then left(date_text, 4)
-            else named_year
-        end as year_text,
+            when bare_digits = '' or is_share_of_day then null
+            when most_digits = 6 then lpad(bare_digits, 6, '0')
+            when most_digits in (3, 4) then concat(lpad(bare_digits, 4, '0'), '00')
+        end as six_digits
+    from column_forms
+),
+
+punctuated as (
+    select
+        *,
         case
-            when date_order = 'year_first' then concat(second_part, '-', third_part)
-            when date_order = 'day_first' then concat(second_part, '-', first_part)
-            when date_order = 'month_first' then concat(first_part, '-', second_part)
-            when {{ matches('date_text', '^[12][0-9]{7}$') }}
-                then concat(substr(date_text, 5, 2), '-', right(date_text, 2))
+            when six_digits is null then bare
             else concat(
-                cast(floor((instr('jan feb mar apr may jun jul aug sep oct nov dec', month_name) + 3) / 4) as integer),
-                '-',
-                named_day
+                concat_ws(':', left(six_digits, 2), substr(six_digits, 3, 2), right(six_digits, 2)),
+                regexp_extract(bare, '{{ digits }}', 2)
             )
-        end as month_and_day
-    from ordered
+        end as clock
+    from padded
 ),
 
-dated as (
+clock_parts as (
     select
         *,
-        case
-            when length(year_text) = 4 then concat(year_text, '-', month_and_day)
-            when length(year_text) = 2 and year_text < '69' then concat('20', year_text, '-', month_and_day)
-            when length(year_text) = 2 then concat('19', year_text, '-', month_and_day)
-        end as iso_date,
-        case
-            when half_day = 'am' then clock_hour % 12
-            when half_day = 'pm' then clock_hour % 12 + 12
-            else clock_hour
-        end * 3600 + clock_minute * 60 + clock_second as seconds_on_clock
-    from arranged
+        try_cast(regexp_extract(clock, '{{ clock }}', 1) as integer) as clock_hour,
+        try_cast(regexp_extract(clock, '{{ clock }}', 2) as integer) as clock_minute,
+        coalesce(try_cast(replace(regexp_extract(clock, '{{ clock }}', 3), ',', '.') as double), 0) as clock_second,
+        regexp_extract(clock, '{{ clock }}', 4) as half_day,
+        replace(regexp_extract(clock, '{{ clock }}', 5), ':', '') as zone_text
+    from punctuated
 ),
 
-measured as (
+clocks as (
     select
-        *,
-        coalesce(floor(serial_day), {{ epoch_seconds('try_cast(iso_date as timestamp)') }} / 86400) as day_number,
-        coalesce(seconds_on_clock, round((serial_day - floor(serial_day)) * 86400)) as clock_seconds,
+        source,
+        field_id,
+        clock_text,
         case
-            when zone_text in ('z', 'utc') then 0
+            when is_share_of_day then round(cast(replace(bare, ',', '.') as double) * 86400)
+            when clock_minute > 59 or clock_second >= 61 or (half_day = 'a' and clock_hour > 12) then null
+            else
+                case half_day when 'a' then clock_hour % 12 when 'p' then clock_hour % 12 + 12 else clock_hour end
+                * 3600 + clock_minute * 60 + clock_second
+        end as clock_seconds,
+        case
+            when zone_text in ('z', 'utc', 'gmt') then 0
             when zone_text <> ''
                 then
                     (
@@ -145,38 +88,71 @@ measured as (
                     )
                     * case when zone_text like '-%' then -60 else 60 end
         end as zone_seconds
-    from dated
+    from clock_parts
 ),
 
-judged as (
+checked as (
     select
-        *,
+        texts.source,
+        texts.field_id,
+        texts.raw_value,
+        fields.role,
+        dates.day_number,
+        coalesce(clocks.clock_seconds, dates.serial_seconds) as clock_seconds,
+        clocks.zone_seconds,
         case
-            when meaning = 'missing' then 'missing'
-            when date_order = 'open' then 'ambiguous_date'
-            when day_number is null or clock_seconds > 86400 or clock_minute > 59 then 'unreadable'
+            when texts.is_missing then 'missing'
+            when dates.is_ambiguous then 'ambiguous_date'
+            when dates.day_number is null or clocks.clock_seconds > 86400 then 'unreadable'
+            when texts.clock_text <> '' and clocks.clock_seconds is null then 'unreadable'
             -- Databases write 1900-01-01 or 9999-12-31 for "no date". These bounds are the years 1901 and 2500.
-            when day_number not between -25202 and 193579 then 'implausible'
+            when dates.day_number not between -25202 and 193579 then 'implausible'
             else 'used'
         end as status
-    from measured
+    from {{ ref('stg_date_texts') }} as texts
+    inner join {{ source('landed', 'study_fields') }} as fields on texts.field_id = fields.field_id
+    left join {{ ref('stg_dates') }} as dates
+        on texts.source = dates.source and texts.field_id = dates.field_id and texts.date_text = dates.date_text
+    left join clocks
+        on texts.source = clocks.source and texts.field_id = clocks.field_id and texts.clock_text = clocks.clock_text
 ),
 
 -- Many programs write a bare date with a time of 00:00. Readings that are all at midnight have dates only.
-clocked as (
+with_clocks as (
+    select distinct source, field_id
+    from checked
+    where role <> 'time' or (status = 'used' and clock_seconds > 0)
+),
+
+usable as (
     select
-        *,
-        role <> 'time'
-        or max(case when status = 'used' then clock_seconds end) over (partition by source, field_id) > 0 as has_clock
-    from judged
+        checked.source,
+        checked.field_id,
+        checked.raw_value,
+        checked.role,
+        checked.status,
+        case when checked.status = 'used' then checked.day_number end as day_number,
+        case when checked.status = 'used' and with_clocks.field_id is not null then checked.clock_seconds end
+            as clock_seconds,
+        checked.zone_seconds
+    from checked
+    left join with_clocks on checked.source = with_clocks.source and checked.field_id = with_clocks.field_id
 )
 
 select
-    source,
-    field_id,
-    raw_value,
-    status,
-    case when status = 'used' then day_number end as day_number,
-    case when status = 'used' and has_clock then clock_seconds end as clock_seconds,
-    case when status = 'used' and has_clock then zone_seconds end as zone_seconds
-from clocked
+    usable.source,
+    usable.field_id,
+    usable.raw_value,
+    usable.status,
+    usable.day_number,
+    usable.clock_seconds,
+    case
+        -- A bare date counts in whole days, whatever the clocks do, but as time zero it stands for local midnight.
+        when usable.clock_seconds is null and usable.role <> 'time_zero' then null
+        when usable.clock_seconds is not null and usable.zone_seconds is not null then usable.zone_seconds
+        when usable.day_number * 86400 + coalesce(usable.clock_seconds, 0) < offsets.changes_at
+            then offsets.seconds_before
+        else offsets.seconds_after
+    end as zone_seconds
+from usable
+left join {{ source('landed', 'zone_offsets') }} as offsets on floor(usable.day_number / 7) = offsets.week_number

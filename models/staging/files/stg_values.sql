@@ -1,4 +1,5 @@
-{% set not_assessable = 'ha?emoly|clott|insufficient|lipa?emi|icter|unable|cancel|pending|intubat|sedat'
+{% set no_verbal_score = '^[0-9]{1,2}[ (-]*[nv]?t[)]?$|[0-9][ ,;/+-]*v[ :=]?[1(-]*(t|nt|et|ett)([^a-z]|m|$)' %}
+{% set not_assessable = 'ha?emoly|clott|insufficient|lipa?emi|icter|unable|cancel|pending|intubat|trach|sedat'
     ~ '|not? (done|assess|test|measur|sample|result)|^(qns|tnp|nd|nt|uta)$' %}
 
 with with_levels as (
@@ -87,7 +88,7 @@ judged as (
             when meaning = 'missing' then 'missing'
             when level is not null then 'used'
             when has_levels then 'unknown_level'
-            when name = 'gcs' and {{ matches('plain', '^[0-9]{1,2}[ (-]*[nv]?t[)]?$') }} then 'verbal_not_assessable'
+            when name in ('gcs', 'gcs_verbal') and {{ matches('plain', no_verbal_score) }} then 'verbal_not_assessable'
             when value is null and {{ matches('plain', not_assessable) }} then 'not_assessable'
             when is_ambiguous then 'ambiguous_decimal'
             when number is null or (value is null and suffix <> '') then 'unreadable'

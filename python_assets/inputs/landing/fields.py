@@ -14,7 +14,8 @@ class Field:
     name: str
     role: str
     kind: Literal["number", "code", "date"] = "number"
-    column: str | None = None
+    column: str | tuple[str, str] | None = None
+    """Its column of the stays. A date may have a second, with the time of day."""
     later_column: str | None = None
     codes: Sequence[str] = ()
     meanings: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -96,5 +97,7 @@ def _facts(study: Study) -> Iterator[Field]:
         yield Field("validation.holdout", "holdout", "code", holdout.column, meanings={"listed": holdout.values})
     if study.measurements and study.measurements.hours:
         yield Field("measurements.hours", "time")
+    elif study.measurements and study.measurements.minutes:
+        yield Field("measurements.minutes", "time")
     elif study.measurements:
         yield Field("measurements.time", "time", "date")

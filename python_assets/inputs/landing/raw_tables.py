@@ -1,7 +1,9 @@
 """Fills the raw tables from a study's files. Only numbers that we count ourselves are written into the SQL."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import pandas as pd
 import pyarrow as pa
@@ -9,10 +11,10 @@ import pyarrow as pa
 from sepsimart.python_assets.errors import InputError, did_you_mean
 from sepsimart.python_assets.inputs.landing.database import LandingDatabase
 from sepsimart.python_assets.inputs.landing.fields import Field
+from sepsimart.python_assets.inputs.landing.ids import checked_ids, filled_down
 from sepsimart.python_assets.inputs.reading.table import TextTable
-from sepsimart.python_assets.study.cohort import Measurements
+from sepsimart.python_assets.study.cohort import Measurements, Stays
 from sepsimart.python_assets.study.schema import Study
-from sepsimart.python_assets.study.sources import Source
 
 
 @dataclass(frozen=True)
@@ -85,11 +87,12 @@ class _Lander:
         return _Landed(table, table.n_rows)
 
     def measurements(self, source: Measurements) -> _Landed:
+        _refuse_minutes_as_hours(source)
         codes = [(field.id, code) for field in self.fields for code in field.codes]
         return self._long(source, codes) if source.code else self._wide(source, codes)
 
     def _long(self, source: Measurements, codes: Sequence[tuple[int, str]]) -> _Landed:
-        columns = [source.id, source.hours or source.time, source.code, source.value, source.unit]
+        columns = [source.id, source.hours or source.minutes or source.time, source.code, source.value, source.unit]
         table, (stay_id, time, code, value, unit) = self._read("measurements", source, columns)
         counts = dict(self.database.rows(f"select coalesce({code}, ''), count(*) from {table.relation} group by 1"))
         mapped = {_code_key(spelling): field_id for field_id, spelling in codes}
@@ -114,7 +117,7 @@ class _Lander:
         return _Landed(table, table.n_rows, n_unmapped=n_unmapped, rows_by_code=rows_by_code)
 
     def _wide(self, source: Measurements, codes: Sequence[tuple[int, str]]) -> _Landed:
-        mapped = [source.id, source.hours or source.time, *(code for _, code in codes)]
+        mapped = [source.id, source.hours or source.minutes or source.time, *(code for _, code in codes)]
         table, (stay_id, time, *values) = self._read("measurements", source, mapped)
         columns, cell = _unpivoted([(field_id, False) for field_id, _ in codes], values)
         self.database.insert(
@@ -131,11 +134,32 @@ class _Lander:
         rows_by_code = [(field_id, code, table.n_rows, "") for field_id, code in codes]
         return _Landed(table, n_cells, n_blank=n_cells - sum(filled), rows_by_code=rows_by_code)
 
-    def _read(self, key: str, source: Source, columns: Sequence[str | None]) -> tuple[TextTable, list[str]]:
-        """The table, and each column's name in SQL: NULL for one that the study does not map."""
-        mapped = list(dict.fromkeys(column for column in columns if column))
-        table = self.database.read(source, mapped, key)
-        return table, [f"c{mapped.index(column)}" if column else "null" for column in columns]
+    def _read(
+        self, key: str, source: Stays | Measurements, columns: Sequence[str | tuple[str, str] | None]
+    ) -> tuple[TextTable, list[str]]:
+        """The table, and each column's text in SQL: NULL for one that the study does not map."""
+        parts = [(column,) if isinstance(column, str) else column or () for column in columns]
+        names = {name: f"c{i}" for i, name in enumerate(dict.fromkeys(chain(*parts)))}
+        table = self.database.read(source, list(names), key)
+        table = filled_down(table, source, names)
+        texts = names | checked_ids(self.database, table, self.study, source, names)
+        return table, [_joined([texts[name] for name in part]) for part in parts]
+
+
+def _joined(texts: Sequence[str]) -> str:
+    """A date and its time of day become one cell, which stg_date_texts takes apart again."""
+    if len(texts) == 2:
+        return f"case when {texts[0]} is not null then concat_ws(' @ ', {texts[0]}, {texts[1]}) end"
+    return texts[0] if texts else "null"
+
+
+def _refuse_minutes_as_hours(source: Measurements) -> None:
+    words = set(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", source.hours or "").lower()))
+    if any(re.fullmatch("mins?|.*minut.*", word) for word in words) and not words & {"h", "hr", "hrs", "hour", "hours"}:
+        raise InputError(
+            f"{source.path}: the column {source.hours!r} looks like minutes, but `measurements.hours` names it. "
+            "Change that key to `minutes`; if the column does hold hours, rename it."
+        )
 
 
 def _unpivoted(fields: Sequence[tuple[int, bool]], columns: Sequence[str]) -> tuple[str, str]:

@@ -6,6 +6,7 @@ from datetime import date
 import pandas as pd
 
 from sepsimart.python_assets.inputs.landing.fields import Field
+from sepsimart.python_assets.inputs.landing.standards import standard_tables
 from sepsimart.python_assets.study.catalogue import find_unit, needs_unit, spellings_of, units_of
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.study.settings import MIN_COVERAGE, HoldoutRule
@@ -15,6 +16,7 @@ _UNIT_WORDS = {
     "age": ("y", "yr", "yrs", "year", "years"),
     "outcome.days": ("d", "day", "days"),
     "measurements.hours": ("h", "hr", "hrs", "hour", "hours"),
+    "measurements.minutes": ("min", "mins", "minute", "minutes"),
 }
 
 
@@ -27,6 +29,7 @@ def study_tables(study: Study, fields: Sequence[Field]) -> dict[str, pd.DataFram
             _spellings(study, fields), columns=["source", "field_id", "spelling", "meaning"]
         ),
         "study_units": pd.DataFrame(units, columns=["field_id", "unit_key", "unit"]),
+        **standard_tables(fields, study.stays.timezone),
     }
 
 
