@@ -20,6 +20,9 @@ models:
     +materialized: table
     +enabled: &in_a_run "{{ (var('sepsimart_source', 'project') != 'project') | as_bool }}"
     staging:
+      project:
+        +enabled: "{{ (var('sepsimart_source', 'project') == 'project') | as_bool }}"
+        +materialized: view
       files:
         +enabled: &reads_files "{{ (var('sepsimart_source', 'project') == 'files') | as_bool }}"
     core:
@@ -40,6 +43,14 @@ models:
 sources:
   sepsimart:
     +enabled: *in_a_run
+
+exposures:
+  sepsimart:
+    +enabled: *in_a_run
+
+unit_tests:
+  sepsimart:
+    +enabled: *in_a_run # their inputs include the tables that Python writes
 
 seeds:
   sepsimart:

@@ -16,3 +16,24 @@ case
     when {{ fields }}.role = 'comparator' then concat('comparator:', {{ fields }}.name)
 end
 {%- endmacro %}
+
+{# These columns, with these types, of the model that the project names in the variable. No rows if it names none. #}
+{% macro project_model(variable, columns) -%}
+select
+{%- for name, data_type in columns.items() %}
+    cast({{ name if var(variable, none) else 'null' }} as {{ data_type }}) as {{ name }}{{ ',' if not loop.last }}
+{%- endfor %}
+{{ 'from ' ~ ref(var(variable)) if var(variable, none) else 'where false' }}
+{%- endmacro %}
+
+{# A setting as a number in SQL, or NULL where it is not set. #}
+{% macro number_setting(name, value) -%}
+{%- if value is not none and value is not number -%}
+    {{ exceptions.raise_compiler_error(name ~ ' must be a number.') }}
+{%- endif -%}
+cast({{ 'null' if value is none else value }} as double)
+{%- endmacro %}
+
+{% macro hours_between(start, end) -%}
+cast({{ epoch_seconds(end) }} - {{ epoch_seconds(start) }} as double) / 3600
+{%- endmacro %}

@@ -10,3 +10,9 @@ select 1 as broken
 from {{ model }}
 where not coalesce({{ condition }}, false)
 {% endtest %}
+
+{% test has_rows(model) %}
+select count(*) as n_rows
+from {{ model }}
+having count(*) = 0
+{% endtest %}

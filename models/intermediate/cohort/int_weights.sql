@@ -1,4 +1,12 @@
-with followed as (
+with recognised as (
+    {% if in_a_run() %}
+        select stay_id, role, holdout_weight from {{ source('frozen', 'recognised_stays') }}
+    {% else %}
+        select '' as stay_id, '' as role, cast(null as double) as holdout_weight where false
+    {% endif %}
+),
+
+followed as (
     select
         outcomes.position,
         outcomes.outcome_status = 'censored' as is_censored,
@@ -14,7 +22,7 @@ with followed as (
         case when outcomes.outcome_status = 'no_event' then 1e9 else coalesce(outcomes.follow_up_days, 0) end as days
     from {{ ref('int_outcomes') }} as outcomes
     inner join {{ ref('int_stays') }} as stays on outcomes.position = stays.position
-    left join {{ source('frozen', 'recognised_stays') }} as recognised on stays.stay_id = recognised.stay_id
+    left join recognised on stays.stay_id = recognised.stay_id
     where outcomes.outcome_status in ('event', 'no_event', 'competing', 'censored')
 ),
 

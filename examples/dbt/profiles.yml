@@ -1,0 +1,4 @@
+hospital:
+  target: local
+  outputs:
+    local: {type: duckdb, path: hospital.duckdb}
