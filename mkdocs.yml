@@ -24,6 +24,7 @@ nav:
   - Tutorial: tutorial.md
   - How to:
       - how-to/bi.md
+      - how-to/dbt-package.md
   - Your data:
       - study-file.md
       - input-files.md
