@@ -25,6 +25,7 @@ nav:
   - How to:
       - how-to/bi.md
       - how-to/dbt-package.md
+      - how-to/add-an-analysis.md
   - Your data:
       - study-file.md
       - input-files.md

@@ -24,7 +24,7 @@ def templates() -> Environment:
 
 
 def block_html(block: Block, *, may_fold: bool = False) -> str:
-    """A block with its text escaped. Of a figure, only the words."""
+    """A block as HTML. For a figure, that is its title and caption without the chart."""
     return templates().get_template("block.html").render(block=block, kind=type(block).__name__, may_fold=may_fold)
 
 
@@ -33,5 +33,5 @@ def stylesheet(name: str) -> str:
 
 
 def masthead_html(about: "pd.Series[Any]") -> str:
-    """For the row of the table `release`."""
+    """The heading of a page, from the row of the table `release`."""
     return templates().get_template("masthead.html").render(about=about.to_dict(), notice=NOTICE)

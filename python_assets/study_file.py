@@ -2,23 +2,50 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any, Literal
 
-from pydantic import ValidationError
+from pydantic import ValidationError, create_model
 
-from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.analyses.analysis import all_analyses
+from sepsimart.python_assets.errors import InputError, SepsimartError
 from sepsimart.python_assets.scorers.frozen.file import read_model
 from sepsimart.python_assets.study.agreement import contradictions, fill_from_model
 from sepsimart.python_assets.study.loading import explain, read_content
 from sepsimart.python_assets.study.schema import Study
 
 
-class StudyFile(Study):
-    """One cohort and one outcome."""
+class _WithAnalyses(Study):
+    @property
+    def analyses_run(self) -> list[str]:
+        return [analysis.name for analysis in all_analyses() if analysis.is_optional and analysis.runs(self)]
 
     def _problems(self) -> Iterator[str]:
         yield from super()._problems()
+        for analysis in all_analyses():
+            yield from analysis.problems(self)
+            for other in analysis.builds_on:
+                if analysis.runs(self) and not self.runs(other):
+                    yield f"analyses: `{analysis.name}` builds on `{other}`; add `{other}`."
         if self.frozen:
             yield from contradictions(self, self.frozen)
+
+
+def _keys_of_analyses() -> dict[str, Any]:
+    """The names that `analyses` accepts, and a key for the settings of each analysis that `Study` lacks."""
+    names: Any = Literal[tuple(analysis.name for analysis in all_analyses() if analysis.is_optional)]
+    keys: dict[str, Any] = {"analyses": (list[names] | None, Study.model_fields["analyses"])}
+    for analysis in all_analyses():
+        name, settings = analysis.name, analysis.settings
+        if settings and name not in Study.model_fields:
+            keys[name] = (settings, settings())
+        elif settings and Study.model_fields[name].annotation is not settings:
+            raise SepsimartError(f"analyses/{name}: the study file has another key of this name. Rename the analysis.")
+    return keys
+
+
+StudyFile = create_model(
+    "StudyFile", __base__=_WithAnalyses, __doc__="One cohort and one outcome.", **_keys_of_analyses()
+)
 
 
 def load_study(path: str | Path) -> Study:

@@ -17,7 +17,7 @@ _ENDINGS = {
 
 
 def banner(attempts: Sequence[Attempt], shown: tuple[str, datetime] | None, now: datetime) -> Iterator[Block]:
-    """`shown` is the id and the time of the release on the page, if there is one."""
+    """The banner's blocks. `shown` is the id and the time of the release on the page, if there is one."""
     last = next((attempt for attempt in reversed(attempts) if attempt.status != "running"), None)
     facts = [f"This release was built {_ago(shown[1], now)}."] if shown else []
     if shown and last and last.release_id and shown[0] < last.release_id:

@@ -41,7 +41,7 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
         placeholder=wording.ABSENT,
         on_select="rerun",
         selection_mode="single-row-required",
-        # A selection is a row's number, which means another stay in another list.
+        # Streamlit remembers the selected row by its number, so each different list needs its own key.
         key=repr((release.about["release_id"], scorer, filters, order)),
     )
     row = next(iter(picked["selection"]["rows"]), 0)

@@ -11,9 +11,10 @@ from sepsimart.dashboard.app import patients
 from sepsimart.dashboard.app.freshness import banner
 from sepsimart.dashboard.app.layout import Widgets, show
 from sepsimart.dashboard.markup import masthead_html, stylesheet
-from sepsimart.dashboard.sections.pages import SECTIONS, Section, slug
+from sepsimart.dashboard.sections.pages import pages, slug
 from sepsimart.python_assets.display.blocks import Callout
 from sepsimart.python_assets.display.release import whole_release
+from sepsimart.python_assets.display.section import Content
 from sepsimart.python_assets.errors import FolderBusyError, SepsimartError, without_data
 from sepsimart.python_assets.warehouse.attempts import read_attempts
 from sepsimart.python_assets.warehouse.connection import DamagedError, open_warehouse
@@ -24,18 +25,19 @@ _POLL_SECONDS = 3
 def main(warehouse: Path) -> None:
     st.set_page_config(page_title="sepsimart", layout="wide")
     st.html(f"<style>{stylesheet('blocks.css')}{stylesheet('app.css')}</style>")
-    sections = {"Overview": SECTIONS["Overview"], "Patients": patients.blocks} | SECTIONS
-    pages = [
-        st.Page(partial(_page, warehouse, section), title=title, url_path=slug(title))
-        for title, section in sections.items()
+    shared = pages()
+    contents: dict[str, Content] = {"Overview": shared["Overview"], "Patients": patients.blocks, **shared}
+    menu = [
+        st.Page(partial(_page, warehouse, content), title=title, url_path=slug(title))
+        for title, content in contents.items()
     ]
-    page = st.navigation(pages, position="top")
+    page = st.navigation(menu, position="top")
     _rerun_on_new_release(warehouse, _identity(warehouse))
     page.run()
 
 
-def _page(warehouse: Path, section: Section) -> None:
-    """One connection serves the whole page, so a release that is published meanwhile cannot mix into it."""
+def _page(warehouse: Path, content: Content) -> None:
+    """Draws a page. It uses one connection, so a release that is published meanwhile cannot mix into it."""
     masthead, freshness, shown = st.container(), st.container(key="freshness"), None
     try:
         with open_warehouse(warehouse) as connection:
@@ -44,7 +46,7 @@ def _page(warehouse: Path, section: Section) -> None:
             shown = release.about["release_id"], release.about["published_at"]
             with freshness:
                 _show_freshness(warehouse.parent, shown)
-            show(section(release, Widgets()))
+            show(content(release, Widgets()))
     except FolderBusyError as error:
         show([Callout("The warehouse is in use.", [str(error), "Then reload this page."], "warning")])
     except DamagedError as error:
@@ -61,7 +63,7 @@ def _page(warehouse: Path, section: Section) -> None:
 
 @st.fragment(run_every=_POLL_SECONDS)
 def _show_freshness(out: Path, shown: tuple[str, datetime] | None) -> None:
-    """It redraws itself, so a page that is left open shows the night's run, and a release that grows old."""
+    """Draws the banner every few seconds, so that a page which is left open shows later runs."""
     show(banner(read_attempts(out), shown, datetime.now(UTC).replace(tzinfo=None)))
 
 

@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from sepsimart.dashboard.markup import block_html, masthead_html, stylesheet, templates
 from sepsimart.dashboard.report import methods, tripod
-from sepsimart.dashboard.sections.pages import SECTIONS, slug
+from sepsimart.dashboard.sections.pages import pages, slug
 from sepsimart.python_assets.display.blocks import Block, Callout, Choices, Figure, Heading
 from sepsimart.python_assets.display.charts.style import specification
 from sepsimart.python_assets.display.release import Release
@@ -19,9 +19,9 @@ from sepsimart.python_assets.suppression.counts import MIN_COUNT
 
 
 def report_html(shareable: Mapping[str, pd.DataFrame]) -> str:
-    """The report of these tables, which are all that it can see."""
+    """The report as HTML. It reads nothing but these shareable tables."""
     release = Release(shareable.get)
-    sections = SECTIONS | {"Methods": methods.blocks, "TRIPOD+AI": tripod.blocks}
+    sections = pages() | {"Methods": methods.blocks, "TRIPOD+AI": tripod.blocks}
     contents = {title: _what_ran(section(release, Choices())) for title, section in sections.items()}
     style = stylesheet("blocks.css") + stylesheet("report.css")
     return (
@@ -43,7 +43,7 @@ def report_html(shareable: Mapping[str, pd.DataFrame]) -> str:
 
 
 def _what_ran(blocks: Iterable[Block]) -> list[Block]:
-    """Without the advice on parts that did not run, and without the headings that this leaves bare."""
+    """Drops the advice on analyses that did not run, and any heading that then has nothing under it."""
     kept = [block for block in blocks if not (isinstance(block, Callout) and block.tone == "off")]
     return [
         block

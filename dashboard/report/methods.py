@@ -1,9 +1,11 @@
 """The methods, written from the release's own settings and tables, so that they tell only what was run."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import pandas as pd
 
+from sepsimart.python_assets.analyses.analysis import all_analyses
 from sepsimart.python_assets.display.blocks import Block, Choices, Heading, Table, Text
 from sepsimart.python_assets.display.common import has_competing_events
 from sepsimart.python_assets.display.release import Release
@@ -32,13 +34,20 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
         ("Scores", _scores),
         ("Validation", _validation),
         ("Statistics", _statistics),
-        ("Further analyses", _further),
+        ("Further analyses", partial(_of_analyses, "Further analyses")),
         ("Sample size", _sample_size),
         ("Software", _software),
     ):
         if content := [Text(item) if isinstance(item, str) else item for item in part(release)]:
             yield Heading(heading)
             yield from content
+
+
+def _of_analyses(heading: str, release: Release) -> Iterator[str]:
+    for analysis in all_analyses():
+        section = analysis.section
+        if section and section.methods_heading == heading and analysis.is_in(release):
+            yield from section.methods(release)
 
 
 def _data(release: Release) -> Iterator[str]:
@@ -66,7 +75,7 @@ def _outcome(release: Release) -> Iterator[str]:
     if has_competing_events(release):
         text += " A competing event, after which the event could not happen, counted as no event."
     outcome = release.settings["outcome"]
-    # A release from before these rules has no such key, and must not claim them.
+    # Older releases lack this key, and did not apply the rules that are described here.
     if "without_event" in outcome and any(outcome[key] for key in ("days", "event_date", "last_contact")):
         if outcome["without_event"] != "competing":
             text += (
@@ -104,10 +113,7 @@ def _scores(release: Release) -> Iterator[str]:
             "here. Its weights, handling of missing values, probabilities and thresholds are those of its own study."
         )
         return
-    if release.ran("index"):
-        yield from _index(release)
-    if release.ran("models"):
-        yield from _learners(release)
+    yield from _of_analyses("Scores", release)
     comparators = [*map(release.label, release.of_kind("comparator")), "each single marker"]
     yield f"The scores were compared with {listed(comparators)}."
     if "sirs" in release.scorers.index:
@@ -121,45 +127,6 @@ def _scores(release: Release) -> Iterator[str]:
         + (f", but for the probabilities of {listed(given)}, which were judged as given" if given else "")
         + ". No main score used class weights or resampling."
     )
-
-
-def _index(release: Release) -> Iterator[str]:
-    settings = release.settings["index"]
-    ends = "minimum and maximum" if settings["scaling"] == "min_max" else "5th and 95th percentiles"
-    bins = "by rank" if settings["binning"] == "rank" else "at quantile edges"
-    yield (
-        "For the Biological Energy Index, each marker was log-transformed unless it can be negative, scaled to 0–1 "
-        f"by the training {ends}, and turned so that 1 is intact. A two-sided marker entered as its distance from "
-        "the normal range. Weights were the geometric mean of information gain, mutual information and the absolute "
-        f"Spearman correlation with the outcome, with the marker cut into fifths {bins} for the first two. The index "
-        "is the weighted mean of the observed markers, for stays with at least 60% of the panel; nothing was imputed."
-    )
-    if "bei_shaped" in release.scorers.index:
-        yield (
-            "The shaped index is a ridge-penalised logistic model with a piecewise-linear curve for each marker, in "
-            "which a missing value adds nothing."
-        )
-
-
-def _learners(release: Release) -> Iterator[str]:
-    settings, predictors = release.settings["models"], release.table("model_predictors")
-    criterion = "log loss" if settings["tune_on"] == "log_loss" else "AUROC"
-    selected = predictors.loc[predictors["is_selected"].fillna(False).astype(bool), "predictor"]
-    selection = f"After a cross-validated LASSO, the predictors were {listed(map(release.name, selected))}."
-    if (release.table("lasso_path", is_chosen=True)["predictors_kept"] == 0).any():
-        selection = "A cross-validated LASSO kept no predictor, so every candidate was used."
-    yield (
-        "For the models, missing values were imputed by chained equations with predictive mean matching "
-        f"({settings['imputations']} imputations of {settings['iterations']} iterations), from training stays and "
-        "without the outcome. The imputation whose logistic coefficients were nearest the pooled ones was carried "
-        f"forward. {selection} Each model ({', '.join(map(release.label, release.of_kind('learner')))}) was tuned by "
-        f"grid search on cross-validated {criterion}, and refitted on the training stays."
-    )
-    most, n_training = settings["max_training_stays"], release.cohort("training")["n_stays"]
-    if n_training > most:
-        yield f"They were fitted on a seeded sample of about {count(most)} training stays."
-    elif pd.isna(n_training) and release.table("sample_accounting")["n_stays"].max() > most:
-        yield f"They were fitted on at most about {count(most)} training stays, a seeded sample if there were more."
 
 
 def _validation(release: Release) -> Iterator[str]:
@@ -214,41 +181,6 @@ def _statistics(release: Release) -> Iterator[str]:
         yield f"Each score was set against chance by {tests}, one-sided at 0.025 and corrected for the other scores."
     if subgroups := release.settings["subgroups"]:
         yield f"Performance was also measured within the levels of {listed(subgroups)}, without refitting."
-
-
-def _further(release: Release) -> Iterator[str]:
-    if release.has_survival:
-        is_by_patient = "robust_score" in set(release.table("survival_tests")["method"])
-        test = "a score test that allows for repeated patients" if is_by_patient else "the log-rank test"
-        text = f"Survival was estimated by Kaplan and Meier's method, and curves were compared by {test}."
-        if has_competing_events(release):
-            text = (
-                f"Cumulative incidence was estimated by Aalen and Johansen's method. Groups were compared by {test}; "
-                "this and any hazard ratios are cause-specific."
-            )
-        for _, model in release.table("cox_models", model="all_stays").dropna(subset="concordance").iterrows():
-            text += " A Cox regression held the markers and covariates"
-            text += f", pooled over {count(model['imputations'])} imputations" * bool(model["imputations"] > 0)
-            text += f", with a ridge penalty of {measure(model['penalizer'])}" * bool(model["penalizer"] > 0)
-            text += ", on a seeded sample of patients." if model["is_sampled"] else "."
-        yield text
-    variants = release.table("robustness_variants").dropna(subset="scorer")
-    if len(variants):
-        is_omission = variants["variant"].str.startswith("without:")
-        names = [
-            *variants.loc[~is_omission, "label"],
-            *["the index without each marker in turn"] * bool(is_omission.any()),
-        ]
-        yield " ".join([f"These variants tested the index's robustness: {'; '.join(names)}.", *release.variant_notes()])
-    if baselines := release.of_kind("baseline"):
-        text = (
-            "These baselines were cross-validated, with missing values filled by the training median: "
-            f"{'; '.join(map(release.label, baselines))}. Random forests balanced the classes."
-        )
-        yield " ".join([text, *release.baseline_notes()])
-    if not release.table("kinetics").empty:
-        day = measure(release.table("kinetics_missing")["day"].max())
-        yield f"Markers on day {day} were compared with their baseline values by Wilcoxon's signed-rank test."
 
 
 def _sample_size(release: Release) -> Iterator[Block]:

@@ -15,7 +15,7 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
         "": False,
         "always": True,
         "outcome": release.has_outcomes,
-        "judged": release.validation is not None,
+        "evaluated": release.validation is not None,
         "fitted": not release.is_frozen and bool(release.of_kind("index", "learner")),
         "frozen": release.is_frozen,
         "sample_size": bool(release.table("sample_sizes")["required_stays"].notna().any()),

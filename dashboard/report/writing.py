@@ -11,7 +11,7 @@ from sepsimart.python_assets.warehouse.workspace import WAREHOUSE
 
 
 def write_report(out: Path, path: Path) -> str:
-    """An earlier report at `path` is replaced whole, or not at all. Says why, if it is of an earlier release."""
+    """Writes the report in one rename. Returns a message if it describes an earlier release, and else ""."""
     if path.suffix.lower() not in (".html", ".htm"):
         # A slip such as `sepsimart report study.yml` must not cost the user that file.
         raise InputError(f"{path}: the report is an HTML file. Give a name that ends in .html.")

@@ -1,1 +1,4 @@
-"""A module per page. Each yields blocks, which the app and the report lay out in their own ways."""
+"""The sections that belong to no analysis.
+
+Each yields blocks, which the app and the report lay out in their own ways.
+"""

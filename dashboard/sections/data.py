@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from sepsimart.dashboard.sections import monitoring
 from sepsimart.python_assets.display.blocks import Block, Callout, Choices, Figure, Heading, Table, Text
 from sepsimart.python_assets.display.charts.rows import bars
 from sepsimart.python_assets.display.release import Release
@@ -17,7 +16,6 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
     yield from _input(release)
     yield Heading("Gates")
     yield from _gates(release)
-    yield from monitoring.blocks(release, choices)
 
 
 def _input(release: Release) -> Iterator[Block]:

@@ -8,7 +8,7 @@ from sepsimart.dashboard.sections.verdict import verdict
 from sepsimart.python_assets.display import wording
 from sepsimart.python_assets.display.blocks import Block, Callout, Choices, Facts, Figure, Heading, Table, Text
 from sepsimart.python_assets.display.charts.rows import bars
-from sepsimart.python_assets.display.common import auroc_chart, event_rate, not_judged
+from sepsimart.python_assets.display.common import auroc_chart, event_rate, not_evaluated
 from sepsimart.python_assets.display.release import Release
 from sepsimart.python_assets.display.wording import count, listed, percent
 from sepsimart.python_assets.verdicts import references
@@ -23,7 +23,7 @@ _FLOW = {
 
 
 def blocks(release: Release, choices: Choices) -> Iterator[Block]:
-    yield verdict(release) if release.validation else not_judged(release)
+    yield verdict(release) if release.validation else not_evaluated(release)
     yield _facts(release)
     for _, model in release.table("frozen_model").iterrows():
         size = f"{count(model['n_stays'])} stays of " if pd.notna(model["n_stays"]) else ""

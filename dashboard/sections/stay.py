@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sepsimart.dashboard.sections.index import index_distribution
+from sepsimart.python_assets.analyses.index.section import index_distribution
 from sepsimart.python_assets.display import wording
 from sepsimart.python_assets.display.blocks import Block, Callout, Facts, Figure, Heading, Table
 from sepsimart.python_assets.display.charts import distributions
@@ -15,7 +15,7 @@ from sepsimart.python_assets.display.release import Release
 from sepsimart.python_assets.display.stays import Stays
 from sepsimart.python_assets.display.wording import count, listed, measure, number, percent
 
-# Their risk score is 1 − BEI, and readers know them by the BEI.
+# These scorers store 1 − BEI as their risk score, and are shown as the BEI.
 ENERGY_INDICES = ("bei", "bei_equal")
 _UNSCORED = {
     "low_coverage": "Under 60% of the panel was measured, which is too little for the index.",
@@ -50,7 +50,7 @@ def blocks(release: Release, stays: Stays, scorer: str, stay: "pd.Series[Any]") 
 
 
 def _terms(release: Release, explanation: pd.DataFrame, markers: pd.DataFrame) -> pd.DataFrame:
-    """The worst first, each labelled with the input behind it."""
+    """The explanation's terms, most harmful first, each with a label that gives its input's value."""
     labels = []
     for _, term in explanation.iterrows():
         name = term["term"]
@@ -107,13 +107,13 @@ def _reasons(
 
 
 def _waterfall(release: Release, scorer: str, stay: "pd.Series[Any]", terms: pd.DataFrame) -> Figure:
-    is_index, is_baseline = scorer in ENERGY_INDICES, terms["term"] == "baseline"
-    steps = terms[~is_baseline & ((terms["term"] != "missing_markers") | (terms["contribution"].abs() > 1e-9))]
-    risk = terms.loc[is_baseline, "contribution"].sum() + np.cumsum([0, *steps["contribution"]])
+    is_index, is_intercept = scorer in ENERGY_INDICES, terms["term"] == "baseline"
+    steps = terms[~is_intercept & ((terms["term"] != "missing_markers") | (terms["contribution"].abs() > 1e-9))]
+    risk = terms.loc[is_intercept, "contribution"].sum() + np.cumsum([0, *steps["contribution"]])
     path = 1 - risk if is_index else risk
     rows = pd.DataFrame(
         {
-            "label": ["The average training stay" if is_baseline.any() else "Start", *steps["label"], "This stay"],
+            "label": ["The average training stay" if is_intercept.any() else "Start", *steps["label"], "This stay"],
             "start": [path[0], *path[:-1], path[-1]],
             "end": [*path, path[-1]],
             "group": [TOTAL, *np.where(steps["contribution"] > 0, RAISES, LOWERS), TOTAL],

@@ -55,7 +55,7 @@ def _differences(release: Release, reference: str, unproven: list[str]) -> pd.Da
 
 
 def _headline(release: Release, beats: pd.DataFrame) -> str:
-    """`beats` has a row per score and a column per reference."""
+    """The verdict in one sentence. `beats` has a row per score and a column per reference."""
     winners = beats.index[beats.all(axis=1)]
     if winners.empty:
         unbeaten = " or ".join(beats.columns[~beats.any()]) or f"all of {listed(beats.columns)}"
@@ -86,7 +86,7 @@ def _in_short(release: Release, against: str, differences: pd.DataFrame) -> str:
 
 
 def _extent(differences: pd.DataFrame) -> str:
-    """How much the verdict rests on, which with a holdout is far less than the cohort."""
+    """The stays and events behind the verdict, as text. With a holdout they are far fewer than the cohort's."""
     largest = differences.sort_values("n_stays", ascending=False).iloc[0]
     if pd.isna(largest["n_stays"]):
         return ""

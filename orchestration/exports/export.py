@@ -16,7 +16,7 @@ from sepsimart.python_assets.warehouse.workspace import WAREHOUSE
 class Destination(Protocol):
     def holds(self, stamp: Stamp) -> bool: ...
 
-    def turn(self) -> AbstractContextManager[Write]:
+    def lock(self) -> AbstractContextManager[Write]:
         """Waits for any other export to this place, and keeps the next one waiting."""
 
 
@@ -38,8 +38,8 @@ def destination(request: Export, relative_to: Path) -> Destination:
 def export(out: Path, target: Destination, *, shareable: bool, if_behind: bool = False) -> Contents:
     """One connection serves it all, so a release that is published meanwhile does not get mixed in."""
     require_warehouse(out / WAREHOUSE)
-    # The turn comes first. An export that waited with its release open could overwrite a newer one.
-    with target.turn() as write, open_release(out / WAREHOUSE) as warehouse:
+    # The lock comes first. An export that waited with its release open could overwrite a newer one.
+    with target.lock() as write, open_release(out / WAREHOUSE) as warehouse:
         # Each row is read once, and DuckDB would keep them all in its cache.
         warehouse.execute("set threads = 2; set memory_limit = '512MB'")
         contents = read_contents(out, warehouse, shareable=shareable)

@@ -43,7 +43,7 @@ class Folder:
         )
 
     @contextmanager
-    def turn(self) -> Iterator[Write]:
+    def lock(self) -> Iterator[Write]:
         if self.path.exists() and not self.path.is_dir():
             raise InputError(f"{self}: this is a file, and a {self.format} export needs a folder.")
         with staging(self.path) as scratch:
@@ -53,7 +53,7 @@ class Folder:
         held, old = self._manifest()
         contents.stamp.require_replaceable(held, str(self))
         tables = {f"{exported.table.name}.{self.format}": exported for exported in contents.tables}
-        self._require_ours({*tables, *old, *(_telling_names() if contents.stamp.shareable else ())}, old)
+        self._require_ours({*tables, *old, *(_private_names() if contents.stamp.shareable else ())}, old)
         for name, exported in tables.items():
             (_write_csv if self.format == "csv" else _write_parquet)(exported, scratch / name)
         new = {name: [_digest(scratch / name)] for name in tables}
@@ -90,7 +90,7 @@ class Folder:
         move_in(scratch / MANIFEST, self.path / MANIFEST)
 
 
-def _telling_names() -> set[str]:
+def _private_names() -> set[str]:
     """Files that would be taken for part of a shareable export, and hold what it leaves out."""
     return {WAREHOUSE, *(f"{table.name}.{suffix}" for table in published_tables() for suffix in ("csv", "parquet"))}
 

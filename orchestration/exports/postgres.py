@@ -48,7 +48,7 @@ class Schema:
         return held == stamp and all(ours.values())
 
     @contextmanager
-    def turn(self) -> Iterator[Write]:
+    def lock(self) -> Iterator[Write]:
         with self._transaction() as cursor:
             cursor.execute("select pg_advisory_xact_lock(hashtext('sepsimart'), hashtext(%s))", [self.name])
             yield partial(self._write, cursor)

@@ -42,7 +42,7 @@ class Workbook:
         return self._stamp() == stamp
 
     @contextmanager
-    def turn(self) -> Iterator[Write]:
+    def lock(self) -> Iterator[Write]:
         with staging(self.path.parent) as scratch:
             yield partial(self._write, scratch)
 

@@ -1,19 +1,25 @@
 """How an analysis is declared. Each folder beside this file holds one, as `ANALYSIS` in its `__init__.py`."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
 from inspect import signature
 from pkgutil import iter_modules
+from types import ModuleType
 from typing import TYPE_CHECKING, TypeAlias
 
 from sepsimart.python_assets import analyses
+from sepsimart.python_assets.study.schema import Study
+from sepsimart.python_assets.study.section import Section
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from sepsimart.python_assets.study.schema import Study
+    from sepsimart.python_assets.display.release import Release
+    from sepsimart.python_assets.display.section import PageSection
+    from sepsimart.python_assets.suppression.columns import Rule
 
 Tables: TypeAlias = "Mapping[str, pd.DataFrame]"
 """The rows of each table, by its name. A table that is left out stays empty."""
@@ -64,18 +70,66 @@ class Step:
 
 @dataclass(frozen=True)
 class Analysis:
-    """Loading a study imports every declaration, so the heavy part is apart from it, in the folder's `steps.py`."""
+    """What a study file needs to know of an analysis, and the way to the rest of its folder.
+
+    Loading a study imports every declaration. So `steps.py`, `sharing.py` and `section.py`, which need large libraries,
+    are imported only on use. The folder's YAML files declare its tables.
+    """
 
     name: str
-    """The folder's name."""
-    is_on: "Callable[[Study], bool]" = lambda study: True
+    """The folder's name, which a study lists in `analyses`, and the key of its settings."""
+    settings: type[Section] | None = None
+    builds_on: Sequence[str] = ()
+    """Analyses that a study must run with it."""
+    problems: Callable[[Study], Iterable[str]] = lambda study: ()
+    """A message for each fault of the study, whether or not the analysis runs."""
+    by_default: Callable[[Study], bool] = lambda study: False
+    """Whether it runs where the study has no `analyses`."""
+    fits_scorers: bool = False
+    """Under a frozen model, such an analysis runs only if the model holds its scorers."""
+    is_on: Callable[[Study], bool] | None = None
+    """Only for a fixed part of a run, which `analyses` cannot name: whether the study needs it."""
+    order: int = 100
+    """Its place in lists of the analyses, and in the report's methods."""
 
-    def steps(self, study: "Study") -> list[Step]:
+    @property
+    def is_optional(self) -> bool:
+        return self.is_on is None
+
+    def runs(self, study: Study) -> bool:
+        if self.is_on:
+            return self.is_on(study)
+        if study.frozen and self.fits_scorers:
+            return self.name in (study.frozen.analyses.intersection(study.analyses or ()) or study.frozen.analyses)
+        return self.name in study.analyses if study.analyses else self.by_default(study)
+
+    def is_in(self, release: "Release") -> bool:
+        return not self.is_optional or release.ran(self.name)
+
+    def steps(self, study: Study) -> list[Step]:
         """What runs for this study. The tables of an analysis that is off stay empty."""
-        return list(import_module(f"{analyses.__name__}.{self.name}.steps").steps(study)) if self.is_on(study) else []
+        module = self._module("steps") if self.runs(study) else None
+        return list(module.steps(study)) if module else []
+
+    @property
+    def sharing_rules(self) -> "Mapping[str, Rule]":
+        return module.RULES if (module := self._module("sharing")) else {}
+
+    @property
+    def section(self) -> "PageSection | None":
+        return module.SECTION if (module := self._module("section")) else None
+
+    def _module(self, name: str) -> ModuleType | None:
+        path = f"{analyses.__name__}.{self.name}.{name}"
+        return import_module(path) if find_spec(path) else None
+
+
+def always(study: Study) -> bool:
+    return True
 
 
 @cache
 def all_analyses() -> list[Analysis]:
     folders = (found.name for found in iter_modules(analyses.__path__) if found.ispkg)
-    return [import_module(f"{analyses.__name__}.{folder}").ANALYSIS for folder in folders]
+    declared = [import_module(f"{analyses.__name__}.{folder}").ANALYSIS for folder in folders]
+    return sorted(declared, key=lambda analysis: analysis.order)

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
+import altair as alt
 import numpy as np
 import pandas as pd
 
 from sepsimart.python_assets.display import wording
-from sepsimart.python_assets.display.blocks import Callout
+from sepsimart.python_assets.display.blocks import Callout, Figure
+from sepsimart.python_assets.display.charts import curves
 from sepsimart.python_assets.display.charts.rows import intervals
 from sepsimart.python_assets.display.charts.style import BLUE, GREEN, GREY, INK, VERMILION, Chart, Colours
 from sepsimart.python_assets.display.release import Release
@@ -22,23 +24,12 @@ KINDS = {
     "twin": "Variant",
 }
 _KIND_COLOURS = {"Fitted here": BLUE, "Comparator": INK, "Single marker": GREY, "Baseline": GREEN, "Variant": GREEN}
-_NEEDS = {
-    "survival": "It needs each stay's follow-up, such as “outcome.days”.",
-    "kinetics": "It needs the later values, mapped under “kinetics”.",
-}
 _STANDINGS = {"better": "Better", "not_shown": "No difference shown", "worse": "Worse"}
 _STANDING_COLOURS = dict(zip(_STANDINGS.values(), (BLUE, GREY, VERMILION), strict=True))
 
 
-def turn_on(release: Release, analysis: str, what: str) -> Callout:
-    how = f"To get this part, add “{analysis}” to “analyses” in the study file, and run the study again."
-    if release.is_frozen and analysis not in _NEEDS:
-        how = f"A frozen model fits nothing. This part comes from a study that runs “{analysis}” without “model”."
-    return Callout(f"This release has no {what}.", [f"{how} {_NEEDS.get(analysis, '')}".strip()], "off")
-
-
-def not_judged(release: Release) -> Callout:
-    """Why no score has an AUROC."""
+def not_evaluated(release: Release) -> Callout:
+    """The callout that says why no score has an AUROC."""
     if not release.has_outcomes:
         return Callout(
             "The stays are scored, but no outcome is known, so the scores cannot be judged.",
@@ -70,7 +61,7 @@ def auroc_chart(release: Release, aurocs: pd.DataFrame, width: int = 400) -> Cha
 
 
 def difference_chart(differences: pd.DataFrame, title: str, width: int = 400) -> Chart | None:
-    """Rows of `comparisons`, with a `label`."""
+    """A forest plot of rows of `comparisons`, which also need a `label`."""
     rows = differences.assign(estimate=differences["auroc_difference"], group=standings(differences).map(_STANDINGS))
     form = "+.4f" if (rows["ci_high"] - rows["ci_low"]).between(0, 0.002, inclusive="neither").any() else "+.3f"
     rows["text"] = wording.interval_texts(rows, form) + ", " + rows["p_holm"].map(wording.p_clause).astype(object)
@@ -78,7 +69,10 @@ def difference_chart(differences: pd.DataFrame, title: str, width: int = 400) ->
 
 
 def rate_chart(release: Release, rates: pd.DataFrame, colours: Colours | None = None, width: int = 400) -> Chart | None:
-    """Rows of the index set with `label`, `n_stays`, `n_events`, `event_rate`, its interval, and perhaps a `remark`."""
+    """A forest plot of event rates.
+
+    Rows have `label`, `n_stays`, `n_events`, `event_rate`, its interval, and may have `remark`.
+    """
     rows = rates.assign(estimate=rates["event_rate"])
     rows["text"] = [_rate_text(row) for _, row in rows.iterrows()]
     if _has_ranges(release):
@@ -90,7 +84,7 @@ def rate_chart(release: Release, rates: pd.DataFrame, colours: Colours | None = 
 
 
 def _has_ranges(release: Release) -> bool:
-    """Where patients repeat, under 10 patients can have any number of events."""
+    """Whether a hidden rate has known bounds. It has none if patients repeat: under 10 of them can have many events."""
     everyone = release.cohort("all")
     return release.is_shareable and bool(everyone["n_patients"] == everyone["n_stays"])
 
@@ -121,3 +115,12 @@ def _rate_text(row: "pd.Series[float]") -> str:
         return f"{few} of {wording.count(row['n_stays'])}"
     counts = f", {wording.count(row['n_events'])} of {wording.count(row['n_stays'])}"
     return f"{wording.percent(row['event_rate'])}{counts}{row.get('remark', '')}"
+
+
+def trend_figure(release: Release, rows: pd.DataFrame, x: alt.X, title: str, by: str) -> Figure:
+    scorers = [*release.of_kind("index", "learner"), *filter(None, [release.reference(release.validation)])]
+    rows = rows[rows["scorer"].isin(scorers)]
+    points = rows.assign(series=rows["scorer"].map(release.label), value=rows["estimate"])
+    chart = curves.trend(points, x, title, release.colours(scorers))
+    caption = f"{wording.VALIDATIONS[str(release.validation)].capitalize()}, with 95% intervals."
+    return Figure(f"{title} {by}", caption, chart, is_half=True)

@@ -1,4 +1,4 @@
-"""One release as the sections see it: its aggregate tables, and the names that people know things by."""
+"""One release as the sections read it: its aggregate tables, and the labels of its scorers and markers."""
 
 import json
 from collections.abc import Callable, Iterable
@@ -11,7 +11,7 @@ import pandas as pd
 from sepsimart.python_assets.display.charts.curves import series_colours
 from sepsimart.python_assets.display.charts.style import INK
 from sepsimart.python_assets.display.stays import Stays
-from sepsimart.python_assets.display.wording import VALIDATIONS, note_sentences
+from sepsimart.python_assets.display.wording import VALIDATIONS
 from sepsimart.python_assets.verdicts import best_reference, headline_validation
 from sepsimart.python_assets.warehouse.tables import declared_tables
 
@@ -21,7 +21,7 @@ _UNITS = {"10^9/L": "×10⁹/L", "C": "°C", "umol/L": "µmol/L", "ratio": "", "
 
 class Release:
     def __init__(self, read: Callable[[str], pd.DataFrame | None], stays: Stays | None = None) -> None:
-        """`read` gives a table by name, or None. Without `stays` nothing can reach a single stay."""
+        """`read` gives a table by name, or None. The report passes no `stays`, so it cannot read any patient's rows."""
         self._read, self.stays = read, stays
         self._tables: dict[str, pd.DataFrame] = {}
         self.about = self.table("release").iloc[0]
@@ -32,7 +32,10 @@ class Release:
         return self.stays is None
 
     def table(self, name: str, /, **equal_to: object) -> pd.DataFrame:
-        """The rows with these values. What an older release or the shareable form lacks is empty."""
+        """The table's rows that have these values.
+
+        A table that an older release or the shareable form lacks is empty.
+        """
         if name not in self._tables:
             self._tables[name] = _as_declared(name, self._read(name))
         rows = self._tables[name]
@@ -45,23 +48,17 @@ class Release:
 
     @property
     def is_frozen(self) -> bool:
-        """It fitted on no stay."""
+        """Whether a frozen model scored it, so that it has no training stays."""
         return bool(self.cohort("training")["n_stays"] == 0)
 
     @property
     def has_outcomes(self) -> bool:
-        """A count that is withheld is not 0."""
+        """Whether any outcome is known. A hidden count (NaN) means a few."""
         return bool(self.cohort("outcome_known")["n_stays"] != 0)
-
-    @property
-    def has_survival(self) -> bool:
-        """It followed some stay."""
-        analysed = self.table("survival_accounting", disposition="analysed")
-        return self.has_outcomes and bool((analysed["n_stays"] != 0).any())
 
     @cached_property
     def scorers(self) -> pd.DataFrame:
-        """By name, in the order to show them. No two have the same label."""
+        """The table `scorers`, indexed by name, in the order to show them, and with unique labels."""
         rows = self.table("scorers")
         rows["label"] = rows["label"].where(
             ~rows.duplicated("label", keep=False), rows["label"] + " (" + rows["kind"] + ")"
@@ -80,7 +77,7 @@ class Release:
         return {scorer: self.label(scorer) for scorer in scorers}
 
     def colours(self, scorers: list[str]) -> dict[str, str]:
-        """By label. The score to beat is always black."""
+        """A colour for each scorer's label. The score to beat is always black."""
         reference = self.reference(self.validation)
         colours = series_colours([self.label(scorer) for scorer in scorers if scorer != reference])
         return colours | ({self.label(reference): INK} if reference and reference in scorers else {})
@@ -107,7 +104,7 @@ class Release:
 
     @cached_property
     def validation(self) -> str | None:
-        """The most independent one; None where no score could be judged."""
+        """The most independent validation that has an AUROC; None where there is none."""
         return headline_validation(self.table("metrics", metric="auroc"))
 
     @property
@@ -119,19 +116,6 @@ class Release:
         """Each scorer's AUROC with its label and kind, in the order to show them."""
         metrics = self.table("metrics", metric="auroc", validation=validation)
         return self.scorers[["label", "kind"]].reset_index().merge(metrics, on="scorer")
-
-    def variant_notes(self) -> list[str]:
-        """What sets any robustness variant apart, such as a sample of the patients, or why it did not run."""
-        rows = self.table("robustness_variants").set_index("label")
-        is_on_folds = rows["variant"] != "leave_one_out"
-        return [
-            *note_sentences(rows.loc[is_on_folds, "note"], "Every cross-validated variant"),
-            *note_sentences(rows.loc[~is_on_folds, "note"]),
-        ]
-
-    def baseline_notes(self) -> list[str]:
-        rows = self.table("baseline_models")
-        return note_sentences(rows.set_index(rows["scorer"].map(self.label))["note"], "Every baseline")
 
     def reference(self, validation: str | None) -> str | None:
         """The score to beat."""

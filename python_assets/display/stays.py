@@ -17,7 +17,7 @@ _OUTCOME = "case outcome when 1 then 'Event' when 0 then 'No event' else 'Not kn
 
 @dataclass(frozen=True)
 class Filters:
-    """An empty one lets every stay through."""
+    """Conditions on the list of stays. An empty one matches every stay."""
 
     search: str = ""
     outcome_status: str = ""

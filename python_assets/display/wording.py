@@ -1,4 +1,4 @@
-"""Numbers and codes as a reader wants them. What is NULL is a dash."""
+"""Formats numbers and codes for readers. NULL is shown as a dash."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -35,7 +35,7 @@ OUTCOME_COLOURS = {"Event": VERMILION, "No event": BLUE, "Not known": GREY}
 
 
 def number(value: Any, form: str = ".3f") -> str:
-    """What rounds to zero has no sign."""
+    """A formatted number, with a true minus sign. One that rounds to zero has no sign."""
     if pd.isna(value):
         return ABSENT
     text = format(value, form)
@@ -63,7 +63,7 @@ def band(above: Any, up_to: Any) -> str:
 
 
 def p_value(value: Any) -> str:
-    """One that the shareable form has rounded is not padded with zeros."""
+    """A formatted p-value. One that was already rounded to one digit is not padded with zeros."""
     if pd.notna(value) and value < 0.001:
         return "< 0.001"
     return f"{value:g}" if pd.notna(value) and value == float(f"{value:.1g}") else number(value)
@@ -75,7 +75,7 @@ def p_clause(value: Any) -> str:
 
 
 def unpadded(form: str, *values: float) -> str:
-    """The shareable form gives a small group's AUROCs two decimals, and a third would overstate them."""
+    """The format, with two decimals for three if every value has only two, as a small group's shareable AUROCs do."""
     is_coarse = len(set(values)) > 1 and all(value == round(value, 2) for value in values)
     return form.replace(".3f", ".2f") if is_coarse else form
 
@@ -88,7 +88,7 @@ def with_interval(estimate: Any, low: Any, high: Any, form: str = ".3f") -> str:
 
 
 def interval_texts(rows: pd.DataFrame, form: str = ".3f") -> "pd.Series[str]":
-    """For the columns `estimate`, `ci_low` and `ci_high`."""
+    """Each row's `estimate`, `ci_low` and `ci_high` as one text."""
     ends = zip(rows["estimate"], rows["ci_low"], rows["ci_high"], strict=True)
     return pd.Series([with_interval(*row, form) for row in ends], rows.index, dtype=object)
 
@@ -99,7 +99,10 @@ def listed(names: Iterable[str]) -> str:
 
 
 def note_sentences(notes: "pd.Series[str]", everyone: str = "") -> list[str]:
-    """Each remark in `notes` once, after the labels that it holds for. `everyone` stands for all of them."""
+    """A sentence for each different remark in `notes`, which is indexed by label.
+
+    It starts with the labels that have the remark, or with `everyone` if they all do.
+    """
     remarks = notes.dropna().astype(object).str.split("; ").explode()
     return [
         f"{everyone if everyone and 1 < len(rows) == len(notes) else listed(rows.index)}: {remark}."

@@ -1,1 +1,1 @@
-"""Turns the published tables into what may leave the hospital. `shareable.shareable_tables` is the way in."""
+"""Makes the shareable form of a release, which may leave the hospital, and records each form that was given out."""

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.sharing.disclosures import shared_form
-from sepsimart.python_assets.sharing.shareable import CHANGED_MEANINGS, RULES
+from sepsimart.python_assets.sharing.shareable import CHANGED_MEANINGS, sharing_rules
 from sepsimart.python_assets.suppression.counts import FLAG, MIN_COUNT
 from sepsimart.python_assets.warehouse.tables import Column, Table, declared_tables, published_tables
 
@@ -36,7 +36,7 @@ DICTIONARY = Table(
 
 @dataclass(frozen=True)
 class Stamp:
-    """What a destination holds. It is stored with the export, so nothing else has to remember."""
+    """Which study and release an export holds. It is stored in the export itself."""
 
     study: str
     release_id: str
@@ -76,7 +76,7 @@ class Contents:
     published_at: datetime
     tables: list[Exported]
     latest_id: str
-    """The published release, which a shareable form can be behind. It is for the user, and is not exported."""
+    """The id of the published release. A shareable form may be of an earlier one. It is not exported."""
 
     @property
     def why_behind(self) -> str:
@@ -97,7 +97,7 @@ def published_table(warehouse: duckdb.DuckDBPyConnection, name: str) -> duckdb.D
 
 
 def read_contents(out: Path, warehouse: duckdb.DuckDBPyConnection, *, shareable: bool) -> Contents:
-    """Asking for the shareable form counts as sharing it, and it may be that of an earlier release."""
+    """The tables to export. A shareable form is recorded as given out, and may be that of an earlier release."""
 
     def given(table: Table, frame: pd.DataFrame) -> Exported:
         return _typed(
@@ -107,7 +107,8 @@ def read_contents(out: Path, warehouse: duckdb.DuckDBPyConnection, *, shareable:
     if shareable:
         form = shared_form(out, partial(published_table, warehouse))
         tables = [
-            given(_with_flag(declared_tables()[name]), form.get(name, pd.DataFrame({FLAG: []}))) for name in RULES
+            given(_with_flag(declared_tables()[name]), form.get(name, pd.DataFrame({FLAG: []})))
+            for name in sharing_rules()
         ]
     else:
         tables = [Exported(table, published_table(warehouse, table.name)) for table in published_tables()]

@@ -1,4 +1,4 @@
-"""Whether two cohorts are far enough apart that subtracting their shared forms tells of no single patient."""
+"""Whether two cohorts differ by enough patients that subtracting their shareable forms reveals no single one."""
 
 import json
 from dataclasses import dataclass
@@ -10,14 +10,14 @@ from sepsimart.python_assets.suppression.counts import MIN_COUNT
 from sepsimart.python_assets.suppression.source import VALUES, Tables
 
 DIGESTS = ["patient", "outcomes", "stays", "readings"]
-"""Of a patient's id, known outcomes (0 without any), stays with their outcomes, and values."""
+"""The hashes kept for a patient: of the id, the known outcomes (0 without any), the stays, and the values."""
 _MAPPING = ("measurements", "markers", "covariates", "comparators", "kinetics")
 
 
 @dataclass(frozen=True)
-class Roster:
+class PatientDigests:
     patients: pd.DataFrame
-    """A row of DIGESTS for each."""
+    """One row per patient, with the columns DIGESTS."""
     has_ids: bool
     mapping: str
     """The settings that turn the files into values."""
@@ -30,12 +30,15 @@ class Roster:
 
     @property
     def sizes(self) -> tuple[int, int]:
-        """All patients, and those with a known outcome."""
+        """The number of patients, and of those with a known outcome."""
         return len(self.patients), int((self.patients["outcomes"] != 0).sum())
 
 
 def _patient_digests(tables: Tables) -> pd.DataFrame:
-    """Weights, scores and the days of an open follow-up are left out: they move every night, for everyone."""
+    """The DIGESTS of each patient.
+
+    They leave out weights, scores and open follow-up, which change nightly for everyone.
+    """
     facts = """
         hash(stay_id) as stay, md5_number_lower(patient_id) as patient,
         if(outcome is null, 0, md5_number_lower(outcome::text)) as outcomes,
@@ -53,17 +56,20 @@ def _patient_digests(tables: Tables) -> pd.DataFrame:
     return stays.groupby("patient", as_index=False).sum()
 
 
-def may_follow(before: Roster, now: Roster) -> bool:
-    """At least 10 patients must differ. Other changes are no cover for a few new stays or a few new outcomes."""
+def may_follow(before: PatientDigests, now: PatientDigests) -> bool:
+    """Whether a new form may be shared.
+
+    At least 10 patients must differ, and never just 1 to 9 in stays or in outcomes.
+    """
     outcomes, stays, anything = _differences(before, now)
     return anything >= MIN_COUNT and not (0 < outcomes < MIN_COUNT or 0 < stays < MIN_COUNT)
 
 
-def _differences(before: Roster, now: Roster) -> list[int]:
-    """The fewest patients who can differ: in known outcomes, in their stays, and in anything."""
+def _differences(before: PatientDigests, now: PatientDigests) -> list[int]:
+    """Lower bounds on the number of patients who differ: in known outcomes, in their stays, and in anything."""
     moved = unmatched(before.patients, now.patients, DIGESTS)
     old, new = unmatched(*moved, DIGESTS[1:])
-    # Ids that are row numbers, or that each extract draws afresh, tell nothing of who is new.
+    # Ids cannot match patients if they are row numbers, or if each extract draws them afresh.
     ids_hold = before.has_ids and now.has_ids and len(old) == len(moved[0])
     ids_hold = ids_hold and bool(before.patients["patient"].isin(now.patients["patient"]).any())
     counts: list[int] = []
@@ -72,7 +78,7 @@ def _differences(before: Roster, now: Roster) -> list[int]:
         if ids_hold:
             counts.append(pd.concat(unmatched(*sides, ["patient", *view]))["patient"].nunique())
         elif before.mapping == now.mapping and min(map(len, sides)) > len(before.patients) / 2:
-            # Read in the same way, most of one cohort is not in the other: these are other people.
+            # The mapping is the same and most patients have no match, so they are different people.
             counts.append(max(map(len, sides)))
         else:
             counts.append(max(map(len, unmatched(*sides, view))))
@@ -80,7 +86,7 @@ def _differences(before: Roster, now: Roster) -> list[int]:
 
 
 def unmatched(first: pd.DataFrame, second: pd.DataFrame, columns: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The rows of each that are left when equal rows are paired off, one with one."""
+    """Pairs equal rows of the two frames one to one, and returns what is left of each."""
     keys = [
         pd.MultiIndex.from_frame(rows[columns].assign(n=rows.groupby(columns).cumcount())) for rows in (first, second)
     ]

@@ -17,7 +17,7 @@ from filelock import FileLock
 
 from sepsimart.python_assets.disk import flush, move_in
 from sepsimart.python_assets.errors import InputError
-from sepsimart.python_assets.sharing.differences import DIGESTS, Roster, may_follow, unmatched
+from sepsimart.python_assets.sharing.differences import DIGESTS, PatientDigests, may_follow, unmatched
 from sepsimart.python_assets.sharing.shareable import shareable_tables
 from sepsimart.python_assets.suppression.counts import MIN_COUNT
 from sepsimart.python_assets.suppression.source import Tables
@@ -38,7 +38,7 @@ class Entry:
     format_version: int = FORMAT_VERSION
 
     def is_far_from(self, other: "Entry") -> bool:
-        """By size alone, which spares a growing cohort nearly every comparison of patients."""
+        """Whether the sizes alone differ by enough patients, so that they need not be compared one by one."""
         known = (self.n_with_outcome, other.n_with_outcome)
         return abs(self.n_patients - other.n_patients) >= MIN_COUNT and (
             abs(known[0] - known[1]) >= MIN_COUNT or not any(known)
@@ -46,7 +46,7 @@ class Entry:
 
 
 def shared_form(out: Path, tables: Tables) -> dict[str, pd.DataFrame]:
-    """This release's form if it has one or may get one, else the last that was shared. It has no empty table."""
+    """The shareable tables that have rows: this release's if it may be shared, and else the last that were shared."""
     folder = out / DISCLOSURES
     [(release_id,)] = tables("release").project("release_id").fetchall()
     history = {name for (name,) in tables("release_history").project("release_id").fetchall()}
@@ -54,12 +54,13 @@ def shared_form(out: Path, tables: Tables) -> dict[str, pd.DataFrame]:
         forms = _forms(folder)
         if own := [file for file, held in forms.items() if held.release_id == release_id]:
             return _tables(own[0])
-        roster, changes = Roster.of(tables), [_frame(file, "patients") for file in forms]
-        entry = Entry(release_id, *roster.sizes, roster.has_ids, roster.mapping)
-        # A release that was rolled back is not in the history, and its form is given only for want of another.
+        digests, changes = PatientDigests.of(tables), [_frame(file, "patients") for file in forms]
+        entry = Entry(release_id, *digests.sizes, digests.has_ids, digests.mapping)
+        # Prefer the forms of releases that were not rolled back, which are those in the history.
         earlier = [file for file, held in forms.items() if held.release_id in history] or [*forms]
         if not all(
-            held.is_far_from(entry) or may_follow(Roster(_patients(changes[:n]), held.has_ids, held.mapping), roster)
+            held.is_far_from(entry)
+            or may_follow(PatientDigests(_patients(changes[:n]), held.has_ids, held.mapping), digests)
             for n, held in enumerate(forms.values(), start=1)
         ):
             return _tables(earlier[-1])
@@ -67,10 +68,10 @@ def shared_form(out: Path, tables: Tables) -> dict[str, pd.DataFrame]:
         for name in last.keys() & _HISTORIES:
             form[name] = pd.DataFrame([*last[name].to_dict("records"), *form[name].to_dict("records")])
         form = {name: rows for name, rows in form.items() if len(rows)}
-        with _turn(folder):
+        with _locked(folder):
             if _forms(folder) == forms:  # else another command came first, and this one decides again
                 file = folder / _name(len(forms) + 1)
-                _record(file, entry, _changes(changes, roster.patients), form)
+                _record(file, entry, _changes(changes, digests.patients), form)
                 return _tables(file)
 
 
@@ -79,7 +80,7 @@ def _name(number: int) -> str:
 
 
 def _forms(folder: Path) -> dict[Path, Entry]:
-    """Oldest first. Each one up to the highest number must be there."""
+    """The recorded forms, oldest first. A gap in their numbers is an error."""
     with _reading(folder):
         numbers = (
             [int(file.stem) for file in folder.iterdir() if file.match("[0-9]" * 6 + ".zip")] if folder.exists() else []
@@ -106,7 +107,7 @@ def _tables(file: Path) -> dict[str, pd.DataFrame]:
 
 
 def _patients(changes: list[pd.DataFrame]) -> pd.DataFrame:
-    """The patients after these changes."""
+    """The patients of a form, rebuilt from the changes that were recorded up to it."""
     rows = pd.concat(changes, ignore_index=True).drop_duplicates("patient", keep="last")
     return rows.loc[rows["is_present"], DIGESTS]
 
@@ -128,7 +129,7 @@ def _record(file: Path, entry: Entry, changes: pd.DataFrame, form: dict[str, pd.
 
 
 @contextmanager
-def _turn(folder: Path) -> Iterator[None]:
+def _locked(folder: Path) -> Iterator[None]:
     try:
         with private_files():
             folder.mkdir(exist_ok=True)

@@ -27,13 +27,6 @@ Variables = Annotated[Names, AfterValidator(_named_once)]
 Cuts = Annotated[list[float], BeforeValidator(as_list), AfterValidator(_in_order)]
 
 
-class Robustness(Section):
-    """How the index is varied."""
-
-    max_stays: int = Field(50_000, ge=100)
-    """Above this many stays in the index set, use a seeded sample of patients with about this many."""
-
-
 class Baselines(Section):
     """Named sets of markers to compare the index with."""
 

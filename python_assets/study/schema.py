@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from math import inf
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Self, TypeVar
 from zlib import crc32
 
 from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
@@ -26,7 +26,7 @@ from sepsimart.python_assets.study.frozen import TrainingStudy
 from sepsimart.python_assets.study.marker_rules import marker_problems
 from sepsimart.python_assets.study.models import Models
 from sepsimart.python_assets.study.notify import Addresses
-from sepsimart.python_assets.study.paper_analyses import Baselines, Kinetics, Robustness
+from sepsimart.python_assets.study.paper_analyses import Baselines, Kinetics
 from sepsimart.python_assets.study.section import Name, Names, Section, as_list
 from sepsimart.python_assets.study.settings import (
     Cron,
@@ -40,12 +40,15 @@ from sepsimart.python_assets.study.settings import (
 )
 from sepsimart.python_assets.study.sources import Source
 
-Analysis = Literal["index", "survival", "robustness", "baselines", "kinetics", "models"]
+Settings = TypeVar("Settings", bound=Section)
 MAX_MARKERS = 500
 
 
 class Study(Section):
-    """One cohort and one outcome."""
+    """One cohort and one outcome: the keys that are read outside the analyses.
+
+    `study_file.load_study` returns a subclass, which also has the settings and the rules of every analysis.
+    """
 
     name: Name
     """The study's name."""
@@ -61,11 +64,10 @@ class Study(Section):
     """Existing scores to be compared with."""
     subgroups: Names = []
     """Covariates to report performance by."""
-    analyses: list[Analysis] | None = Field(None, min_length=1)
+    analyses: list[str] | None = Field(None, min_length=1)
     """What to run. By default `index`, and `survival` where there is follow-up."""
     index: IndexSettings = IndexSettings()
     validation: Validation = Validation()
-    robustness: Robustness = Robustness()
     baselines: Baselines = Baselines()
     kinetics: Kinetics = Kinetics()
     models: Models = Models()
@@ -118,16 +120,17 @@ class Study(Section):
         """Whether the number of readings is a comparator. A study can map a count of its own under that name."""
         return any(marker.codes for marker in self.markers.values()) and "n_readings" not in self.comparators
 
-    def runs(self, analysis: Analysis) -> bool:
-        if self.frozen and analysis not in ("survival", "kinetics"):
-            return analysis in (self.frozen.analyses.intersection(self.analyses or ()) or self.frozen.analyses)
-        if self.analyses is None:
-            return analysis == "index" or (analysis == "survival" and self.outcome.has_follow_up)
-        return analysis in self.analyses
-
     @property
-    def analyses_run(self) -> list[Analysis]:
-        return [analysis for analysis in get_args(Analysis) if self.runs(analysis)]
+    def analyses_run(self) -> list[str]:
+        """The subclass adds the analyses' defaults, and allows for a frozen model."""
+        return self.analyses or ["index"]
+
+    def runs(self, analysis: str) -> bool:
+        return analysis in self.analyses_run
+
+    def settings(self, kind: type[Settings]) -> Settings:
+        """An analysis's settings, by their class."""
+        return next(value for _, value in self if isinstance(value, kind))
 
     @property
     def analysis_set(self) -> str:
@@ -145,10 +148,13 @@ class Study(Section):
         return replace(known, direction=direction, plausible=mapping.range or known.plausible, normal=normal)
 
     @property
+    def mapped_panel(self) -> list[str]:
+        return [name for name, mapping in self.markers.items() if mapping.panel]
+
+    @property
     def panel(self) -> tuple[Marker, ...]:
         """The markers to analyse, by name, so that their order in the file changes no result."""
-        mapped = (name for name, mapping in self.markers.items() if mapping.panel)
-        return tuple(map(self.marker, sorted(self.frozen.markers if self.frozen else mapped)))
+        return tuple(map(self.marker, sorted(self.frozen.markers if self.frozen else self.mapped_panel)))
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -183,22 +189,17 @@ class Study(Section):
             yield from (f"stays.time_zero: needed for {use}." for use, used in needs_time_zero.items() if used)
 
     def _name_problems(self) -> Iterator[str]:
-        panel = [name for name, mapping in self.markers.items() if mapping.panel]
-        if not panel:
+        if not self.mapped_panel:
             yield "markers: every marker has `panel: false`; keep at least one."
         for name in sorted(self.markers.keys() & self.covariates.keys()):
             yield f"covariates.{name}: a marker has this name too; rename one."
         for name in sorted({"baseline", "missing_markers"} & {*self.markers, *self.covariates}):
             yield f"{name!r} names a term of the explanations; give the variable another name."
-        yield from _unknown("subgroups", self.subgroups, self.covariates, "covariate")
-        yield from _unknown("baselines", self.baselines.named_markers(), panel, "marker")
-        yield from _unknown("baselines", self.baselines.named_variables(), [*panel, *self.covariates], "variable")
-        yield from _unknown("kinetics.columns", self.kinetics.columns, panel, "marker")
-        yield from _unknown("models", self.models.named_markers(), panel, "marker")
+        yield from unknown_names("subgroups", self.subgroups, self.covariates, "covariate")
         variables = [*self.markers, *self.covariates, *self.comparators]
-        yield from _unknown("gates.markers", self.gates.markers, variables, "variable")
-        yield from _unknown("gates.confirmed_predictors", self.gates.confirmed_predictors, variables, "variable")
-        yield from _unknown("gates.confirmed_units", self.gates.confirmed_units, self.markers, "marker")
+        yield from unknown_names("gates.markers", self.gates.markers, variables, "variable")
+        yield from unknown_names("gates.confirmed_predictors", self.gates.confirmed_predictors, variables, "variable")
+        yield from unknown_names("gates.confirmed_units", self.gates.confirmed_units, self.markers, "marker")
 
     def _export_problems(self) -> Iterator[str]:
         places = [(export.to.rstrip("/"), export.schema_name) for export in self.export]
@@ -210,21 +211,10 @@ class Study(Section):
             yield "outcome: this key is required, unless the study scores with a frozen `model`."
         if not (self.runs("index") or self.runs("models")):
             yield "analyses: include `index` or `models`; the others build on them."
-        if (self.runs("robustness") or self.runs("baselines")) and not self.runs("index"):
-            yield "analyses: `robustness` and `baselines` examine the index; add `index`."
-        if self.runs("survival") and not self.outcome.has_follow_up:
-            yield "analyses: `survival` needs `outcome.days`, or the outcome's dates."
-        if self.runs("kinetics") and not (self.kinetics.columns or self.kinetics.window_hours):
-            yield "analyses: `kinetics` needs `kinetics.columns` or `kinetics.window_hours`."
         if self.measurements and 24 * (self.outcome.horizon_days or inf) < self.measurements.window_hours[1]:
             yield "outcome.horizon_days: predictions are made when `measurements.window_hours` ends; set a later day."
-        later = self.kinetics.window_hours
-        if later and not (self.measurements and later[0] >= self.measurements.window_hours[1]):
-            yield "kinetics.window_hours: needs `measurements`, and must not start before their window ends."
-        if "holdout" in self.validation.model_fields_set and not self.runs("models"):
-            yield "validation.holdout: only the `models` analysis sets stays aside; add it, or remove this key."
 
 
-def _unknown(key: str, named: Iterable[str], known: Iterable[str], what: str) -> Iterator[str]:
+def unknown_names(key: str, named: Iterable[str], known: Iterable[str], what: str) -> Iterator[str]:
     for name in sorted(set(named) - set(known)):
         yield f"{key}: {name!r} is no {what} of this study.{did_you_mean(name, known)}"

@@ -1,4 +1,4 @@
-"""The rule itself: a count of under 10 patients is hidden, any other is rounded to 5, and rates come from those."""
+"""Small-count suppression: a count of under 10 patients is hidden, any other is rounded to 5, and rates use those."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -23,18 +23,24 @@ def rounded(counts: ArrayLike) -> Floats:
 
 
 def shared_count(counts: ArrayLike, is_enough: ArrayLike) -> Floats:
-    """An empty group tells of nobody, so its 0 is shown."""
+    """The rounded counts, or NaN where they are too small. A 0 is shown."""
     return np.where(np.asarray(is_enough, dtype=bool) | (np.asarray(counts) == 0), rounded(counts), np.nan)
 
 
 def shared_part(parts: ArrayLike, wholes: ArrayLike, is_enough: ArrayLike) -> Floats:
-    """Such as a group's events. None of them, or seemingly all, would tell the outcome of everyone in it."""
+    """Like `shared_count`, for a part of a group such as its events.
+
+    It is also hidden where it is 0 or rounds to the whole group, since that would reveal everyone's outcome.
+    """
     is_shown = np.asarray(is_enough, dtype=bool) & (rounded(parts) < rounded(wholes))
     return np.where(is_shown | (np.asarray(wholes) == 0), rounded(parts), np.nan)
 
 
 def rate(hits: float, total: float, size: float) -> tuple[float, float, float]:
-    """Of rounded counts, with Wilson's interval for `size` independent stays. Rounding must not make it 0 or 1."""
+    """The rate of two rounded counts, with Wilson's interval for `size` independent stays.
+
+    NaN where it would be 0 or 1.
+    """
     if not 0 < hits < total:
         return np.nan, np.nan, np.nan
     low, high = wilson_interval(hits / total * size, size)
@@ -61,7 +67,7 @@ class Group:
 
     @property
     def is_enough(self) -> bool:
-        # The first stays nearly always settle it, which saves sorting a million.
+        # Looking at the first stays is nearly always enough, and saves sorting a million.
         return any(len(np.unique(part)) >= MIN_COUNT for part in (self.patients[:1000], self.patients))
 
     @property

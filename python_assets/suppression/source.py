@@ -1,4 +1,4 @@
-"""The release that is to be shared, and what the rules need to know of its patients."""
+"""The exact release that a shareable form is made from, and what the rules need to know of its patients."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -32,14 +32,16 @@ class Source:
         return self._read[name].copy()
 
     def once(self, work: Callable[["Source"], Result]) -> Result:
-        """For work that several tables share."""
+        """Returns `work(self)`, computed only once however many rules ask for it."""
         if work not in self._results:
             self._results[work] = work(self)
         result: Result = self._results[work]
         return result
 
     def with_stays(self, name: str, **equal_to: object) -> duckdb.DuckDBPyRelation:
-        """Those rows of a table of stays, each with its `stay` and `patient` as numbers, `outcome` and `weight`."""
+        """A per-stay table, filtered by `equal_to`, with `outcome`, `weight`, and the ids hashed as `stay` and
+        `patient`.
+        """
         rows = self.tables(name)
         for column, value in equal_to.items():
             rows = rows.filter(f"{column} = {quoted(str(value))}")
@@ -48,8 +50,8 @@ class Source:
         )
         return rows.set_alias("listed").join(stays.set_alias("known"), "stay_id")
 
-    def judged(self, name: str, columns: str, **equal_to: object) -> pd.DataFrame:
-        """The same, for the stays with a known outcome."""
+    def with_outcomes(self, name: str, columns: str, **equal_to: object) -> pd.DataFrame:
+        """These columns of `with_stays`, for the stays with a known outcome."""
         rows = self.with_stays(name, **equal_to).filter("outcome is not null")
         return pd.DataFrame(rows.project(f"stay, patient, outcome, weight, {columns}").df())
 
@@ -58,16 +60,16 @@ class Source:
         return len(self.tables("stays"))
 
     @cached_property
-    def limit(self) -> int:
-        """So many stays are of at least 10 patients, whichever stays they are. It is 10 where nobody came twice."""
-        return self._limit_among("true")
+    def min_stays(self) -> int:
+        """The fewest stays that are sure to be of 10 different patients. It is 10 if no patient has two stays."""
+        return self._min_stays_among("true")
 
     @cached_property
-    def event_limit(self) -> int:
-        """The same for stays with the event."""
-        return self._limit_among("outcome = 1")
+    def min_events(self) -> int:
+        """Like `min_stays`, among the stays with the event."""
+        return self._min_stays_among("outcome = 1")
 
-    def _limit_among(self, condition: str) -> int:
+    def _min_stays_among(self, condition: str) -> int:
         visits = self.tables("stays").filter(condition).aggregate("count(*) - 1 as returns", "patient_id")
         return MIN_COUNT + sum(
             int(returns) for (returns,) in visits.order("returns desc").limit(MIN_COUNT - 1).fetchall()
@@ -75,11 +77,11 @@ class Source:
 
     @cached_property
     def mean_weights(self) -> dict[int, float]:
-        """By outcome."""
+        """The mean censoring weight of the stays with each outcome."""
         return {0: 1.0, 1: 1.0} | dict(self.tables("stays").aggregate("outcome, round(avg(weight), 9)").fetchall())
 
     def weighted_rate(self, n_events: "pd.Series[float]", event_rate: "pd.Series[float]") -> "pd.Series[float]":
-        """From rounded weighted counts, for a group whose stays are not listed: its events get their mean weight."""
+        """The event rate from rounded weighted counts, where only totals are known. Each event gets the mean weight."""
         events = n_events * self.mean_weights[1]
         totals = events / event_rate
         return pd.Series(rounded(events), events.index) / rounded(totals.where(rounded(totals) > rounded(events)))
@@ -96,17 +98,23 @@ class Source:
             for (name,) in numbers.project(column).distinct().fetchall():
                 counts = numbers.filter(f"{column} = {quoted(name)}").project("value").df()["value"].value_counts()
                 decimals = next((d for d in range(4) if np.allclose(counts.index, np.round(counts.index, d), 0)), 9)
-                found[name] = (decimals, len(counts) <= 2, counts.sum() - counts.max() < self.limit)
+                found[name] = (decimals, len(counts) <= 2, counts.sum() - counts.max() < self.min_stays)
         return pd.DataFrame(list(found.values()), list(found), ["decimals", "is_binary", "is_rare"])
 
     def is_variable(self, kind: str, names: "pd.Series[str]") -> "pd.Series[bool]":
-        """Whether each is `is_binary` or `is_rare`. A scorer, such as marker:NAME, stands for its variable."""
+        """Whether each name's variable is of this kind, `is_binary` or `is_rare`.
+
+        A name may be a scorer's, as marker:NAME.
+        """
         found = self.variables.index[self.variables[kind].astype(bool)]
         return names.isin([prefix + name for name in found for prefix in ("", "marker:", "comparator:")])
 
     @cached_property
     def common_levels(self) -> set[tuple[str, str]]:
-        """Each with its covariate. The name of a rarer level, such as a diagnosis, can point to a patient."""
+        """The (covariate, level) pairs of at least 10 patients.
+
+        A rarer level's name, such as a diagnosis, can identify one.
+        """
         levels = self.with_stays("covariate_values").filter("level is not null")
         counted = levels.aggregate("covariate, level, count(distinct patient) as n")
         return {(name, level) for name, level, n in counted.fetchall() if n >= MIN_COUNT}

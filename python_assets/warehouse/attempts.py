@@ -41,7 +41,10 @@ class Attempt:
 
 
 def read_attempts(out: Path) -> list[Attempt]:
-    """In the order in which they were last written, which no clock can upset."""
+    """The attempts, in the order in which they were last written.
+
+    Their times are not used, since a clock can be wrong.
+    """
     try:
         with (out / ATTEMPTS).open("rb") as file:
             is_live = not _try_lock(file, fcntl.LOCK_SH)
@@ -64,7 +67,7 @@ def read_attempts(out: Path) -> list[Attempt]:
 
 @contextmanager
 def open_log(out: Path, warn: Callable[[str], None]) -> Iterator[Callable[[Attempt], None]]:
-    """Yields what writes an attempt. Failing to write stops no run.
+    """Yields a function that records an attempt. If the file cannot be written, it warns and the run goes on.
 
     A run locks the file while it lasts. The lock ends with the process, so a reader can tell a run that was killed.
     """

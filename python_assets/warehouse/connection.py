@@ -70,13 +70,16 @@ def readable_copy(file: Path) -> Iterator[Path]:
 
 @contextmanager
 def open_release(file: Path) -> Iterator[duckdb.DuckDBPyConnection]:
-    """Like `open_warehouse`, but no client locks it out. That can cost a copy, which is too much for a single query."""
+    """Like `open_warehouse`, but it works while a SQL client locks the file, by copying it.
+
+    Too slow for a single query.
+    """
     with readable_copy(file) as readable, open_warehouse(readable) as warehouse:
         yield warehouse
 
 
 def is_damage(error: duckdb.Error) -> bool:
-    """DuckDB has no type of error for a block that fails its checksum, or that is cut off."""
+    """Whether the error means a corrupt or truncated file. DuckDB has no error type for that."""
     return any(sign in str(error) for sign in ("Corrupt database file", "Could not read enough bytes"))
 
 

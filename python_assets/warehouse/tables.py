@@ -51,6 +51,10 @@ class Table:
         return self.is_source or self.is_published or bool(self.meta.get("read_by_python"))
 
     @property
+    def lists_patients(self) -> bool:
+        return bool({"stay_id", "patient_id"} & {*self.column_names})
+
+    @property
     def column_names(self) -> list[str]:
         return [column.name for column in self.columns]
 

@@ -84,7 +84,10 @@ def _cookie_name(request: HTTPConnection) -> str:
 
 
 def _is_from_another_site(request: HTTPConnection) -> bool:
-    """A page on another port of this machine gets the cookie sent with its requests. It may link here, and no more."""
+    """Whether another site made the request, other than by a link.
+
+    Browsers send the cookie from other local ports too.
+    """
     headers = request.headers
     if "origin" in headers:
         return headers["origin"].partition("://")[2] != headers.get("host")

@@ -25,7 +25,7 @@ def listen(port: int) -> socket.socket:
 
 
 def print_address(what: str, listener: socket.socket, token: str) -> None:
-    """Output that is not a terminal may be a log. A token that the user chose lasts, so it stays out of that."""
+    """Prints the address with its token. A token that the user set is long-lived, so it is shown only at a terminal."""
     shown = quote(os.fsencode(token), safe="")
     if token == os.environ.get(TOKEN_VARIABLE) and not sys.stdout.isatty():
         shown = f"${TOKEN_VARIABLE}"

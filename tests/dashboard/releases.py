@@ -9,7 +9,7 @@ import yaml
 
 from sepsimart.dashboard.markup import block_html
 from sepsimart.dashboard.sections import stay
-from sepsimart.dashboard.sections.pages import SECTIONS
+from sepsimart.dashboard.sections.pages import pages
 from sepsimart.python_assets.display.blocks import Choices, Figure
 from sepsimart.python_assets.display.charts.style import specification
 from sepsimart.python_assets.display.release import Release, whole_release
@@ -86,7 +86,7 @@ def as_reported(shareable, **changed):
 
 
 def page(release, title, choices=None):
-    return list(SECTIONS[title](release, choices or Choices()))
+    return list(pages()[title](release, choices or Choices()))
 
 
 def stay_page(release, scorer, order="Highest risk first", search=""):

@@ -5,7 +5,7 @@ import re
 import pandas as pd
 import pytest
 
-from sepsimart.dashboard.sections.pages import SECTIONS
+from sepsimart.dashboard.sections.pages import pages
 from sepsimart.python_assets.display.blocks import Choices, Figure
 from sepsimart.python_assets.display.charts.curves import decision, precision_recall
 from sepsimart.python_assets.display.charts.panels import effects
@@ -262,7 +262,7 @@ def test_a_large_cohort_sends_no_more_to_the_browser(admission_out, tmp_path):
 @pytest.mark.parametrize("name", ["demo", "admission", "frozen", "no_outcome", "models_only"])
 def test_every_page_of_every_kind_of_release(name, request):
     with opened(request.getfixturevalue(f"{name}_out")) as release:
-        blocks = [block for title in SECTIONS for block in page(release, title)]
+        blocks = [block for title in pages() for block in page(release, title)]
         blocks += [block for scorer in release.stays.scorers() for block in stay_page(release, scorer)[1]]
     assert re.findall(r"\b(?:nan|None\b(?! of it)|NaT)\b.{0,20}", words(blocks).replace("<dd>None", "")) == []
     undrawn = [block.title for block in blocks if isinstance(block, Figure) and block.chart is None]

@@ -14,7 +14,7 @@ import pytest
 
 from sepsimart.orchestration.exports import folder, workbook
 from sepsimart.python_assets.sharing import contents
-from sepsimart.python_assets.sharing.shareable import RULES, WITHHELD
+from sepsimart.python_assets.sharing.shareable import sharing_rules
 from sepsimart.python_assets.warehouse.tables import published_tables
 from tests.support.commands import sepsimart
 from tests.support.warehouses import HOSTILE, write_warehouse
@@ -56,7 +56,11 @@ def test_a_shareable_export_replaces_a_full_one_whole(demo, demo_out, tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     (tmp_path / ".sepsimart-export-killed").mkdir()
     export(demo_out, tmp_path, "--shareable", "--format", "csv")
-    expected = {*(f"{name}.csv" for name in [*RULES, "data_dictionary"]), "sepsimart-export.json", "notes.txt"}
+    expected = {
+        *(f"{name}.csv" for name in [*sharing_rules(), "data_dictionary"]),
+        "sepsimart-export.json",
+        "notes.txt",
+    }
     assert snapshot(tmp_path).keys() == expected
     text = b"".join(snapshot(tmp_path).values()).decode()
     assert not [stay for stay in demo.sql("from stays")["stay_id"] if stay in text]
@@ -113,7 +117,7 @@ def test_a_workbook_is_replaced_until_somebody_saves_it(out, tmp_path):
     export(write_warehouse(out, "r2"), file, "--shareable")
     book = openpyxl.load_workbook(file)
     assert book["release"]["A2"].value == "r2"
-    assert not WITHHELD.keys() & set(book.sheetnames)
+    assert not ({table.name for table in published_tables()} - sharing_rules().keys()) & set(book.sheetnames)
     assert "patient data" in refusal(out, file)
     book.save(file)
     saved = file.read_bytes()

@@ -10,7 +10,7 @@ import pytest
 from filelock import FileLock
 
 from sepsimart import Warehouse
-from sepsimart.dashboard.sections.pages import SECTIONS
+from sepsimart.dashboard.sections.pages import pages
 from sepsimart.python_assets.warehouse import older_formats
 from sepsimart.python_assets.warehouse.connection import FORMAT_VERSION, open_warehouse
 from sepsimart.python_assets.warehouse.tables import Column, Table, published_tables
@@ -89,7 +89,7 @@ def test_every_reader_opens_it_and_none_changes_it(old, tmp_path):
         finished = sepsimart(*command, "--out", old)
         assert finished.status == 0, finished.err
     with opened(old) as release:
-        assert all(page(release, title) for title in SECTIONS)
+        assert all(page(release, title) for title in pages())
     assert (old / "warehouse.duckdb").read_bytes() == before
 
 

@@ -8,13 +8,12 @@ import pytest
 from lifelines import KaplanMeierFitter
 from sklearn.metrics import roc_auc_score
 
+from sepsimart.python_assets.analyses.evaluation.sharing import curves
 from sepsimart.python_assets.analyses.survival import curves as exact
 from sepsimart.python_assets.analyses.survival.follow_up import FollowUp
+from sepsimart.python_assets.analyses.survival.sharing import ENDINGS, RULES, aalen_johansen
 from sepsimart.python_assets.analyses.survival.strata import survival_by_stratum
-from sepsimart.python_assets.sharing import curves
-from sepsimart.python_assets.sharing.shareable import RULES
-from sepsimart.python_assets.sharing.survival import ENDINGS, aalen_johansen
-from sepsimart.python_assets.suppression.columns import p_values, readings
+from sepsimart.python_assets.suppression.columns import p_values, three_digits
 from sepsimart.python_assets.suppression.counts import FEW_EVENTS, NEARLY_ALL, SUPPRESSED, Group, rounded
 from tests.sharing.cohorts import patients, share
 
@@ -143,7 +142,7 @@ def test_the_form_of_one_patient_has_no_count(tmp_path):
 
 def test_a_column_that_no_rule_names_is_not_shared():
     rows = pd.DataFrame({"disposition": ["analysed"], "n_stays": [52.0], "worst_case": ["kuru"]})
-    source = SimpleNamespace(limit=10)
+    source = SimpleNamespace(min_stays=10)
     assert RULES["survival_accounting"](rows, source).to_dict("records") == [{"disposition": "analysed", "n_stays": 50}]
 
 
@@ -236,5 +235,5 @@ def test_a_p_value_keeps_its_side_of_the_limit():
 
 
 def test_a_quartile_is_no_finer_than_the_values():
-    assert readings([54.25, 1234.5, 0.012345], [0, 9, 9]).tolist() == [54, 1230, 0.0123]
-    assert pd.isna(readings([np.nan])).all()
+    assert three_digits([54.25, 1234.5, 0.012345], [0, 9, 9]).tolist() == [54, 1230, 0.0123]
+    assert pd.isna(three_digits([np.nan])).all()

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from sepsimart import Warehouse
-from sepsimart.python_assets.sharing.shareable import RULES, WITHHELD
+from sepsimart.python_assets.sharing.shareable import sharing_rules
 from sepsimart.python_assets.stats.proportions import wilson_interval
 from sepsimart.python_assets.suppression.counts import rounded
 from sepsimart.python_assets.warehouse.tables import published_tables
@@ -17,6 +17,15 @@ from tests.learners.test_models_study import write_small_demo
 
 pytestmark = pytest.mark.xdist_group("sharing")
 NO_COUNTS_OF_STAYS = {"n_parameters", "n_groups", "n_permutations"}
+FITTED_MODELS = ["model_parameters", "model_imputers", "model_imputation_chains"]
+# These count nearly the same stays many times over, which would undo the rounding.
+RECOUNTS = [
+    "baseline_folds",
+    "robustness_taxonomy",
+    "subgroup_calibration_bins",
+    "subgroup_decision_curves",
+    "training_bins",
+]
 
 
 @pytest.fixture(scope="module")
@@ -38,13 +47,9 @@ def shared(release):
     return release[1]
 
 
-def test_every_published_table_has_one_decision():
-    assert sorted([*RULES, *WITHHELD]) == sorted(table.name for table in published_tables())
-
-
-def test_no_table_of_stays_has_a_rule():
-    of_stays = {table.name for table in published_tables() if {"stay_id", "patient_id"} & {*table.column_names}}
-    assert of_stays <= WITHHELD.keys()
+def test_every_table_of_aggregates_has_a_rule_or_a_reason():
+    aggregates = {table.name for table in published_tables() if not table.lists_patients}
+    assert sharing_rules().keys() == aggregates - {*FITTED_MODELS, *RECOUNTS}
 
 
 def test_every_count_is_rounded_and_none_is_small(shared):

@@ -1,5 +1,16 @@
 """Ordinary classifiers, named sets of markers, pairs and cut points, to set the index against."""
 
-from sepsimart.python_assets.analyses.analysis import Analysis
+from collections.abc import Iterator
 
-ANALYSIS = Analysis("baselines", is_on=lambda study: study.runs("baselines"))
+from sepsimart.python_assets.analyses.analysis import Analysis
+from sepsimart.python_assets.study.paper_analyses import Baselines
+from sepsimart.python_assets.study.schema import Study, unknown_names
+
+
+def _problems(study: Study) -> Iterator[str]:
+    settings, panel = study.baselines, study.mapped_panel
+    yield from unknown_names("baselines", settings.named_markers(), panel, "marker")
+    yield from unknown_names("baselines", settings.named_variables(), [*panel, *study.covariates], "variable")
+
+
+ANALYSIS = Analysis("baselines", Baselines, builds_on=["index"], problems=_problems, fits_scorers=True, order=40)

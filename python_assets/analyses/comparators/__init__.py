@@ -1,5 +1,5 @@
 """Single markers and existing scores, which the fitted scorers are compared with."""
 
-from sepsimart.python_assets.analyses.analysis import Analysis
+from sepsimart.python_assets.analyses.analysis import Analysis, always
 
-ANALYSIS = Analysis("comparators")
+ANALYSIS = Analysis("comparators", is_on=always)

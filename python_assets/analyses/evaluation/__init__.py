@@ -1,5 +1,5 @@
 """One evaluation for every scorer: discrimination, calibration, decisions and comparisons."""
 
-from sepsimart.python_assets.analyses.analysis import Analysis
+from sepsimart.python_assets.analyses.analysis import Analysis, always
 
-ANALYSIS = Analysis("evaluation")
+ANALYSIS = Analysis("evaluation", is_on=always)

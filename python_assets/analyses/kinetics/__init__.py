@@ -1,5 +1,19 @@
 """Each marker at baseline and at a later time."""
 
-from sepsimart.python_assets.analyses.analysis import Analysis
+from collections.abc import Iterator
 
-ANALYSIS = Analysis("kinetics", is_on=lambda study: study.runs("kinetics"))
+from sepsimart.python_assets.analyses.analysis import Analysis
+from sepsimart.python_assets.study.paper_analyses import Kinetics
+from sepsimart.python_assets.study.schema import Study, unknown_names
+
+
+def _problems(study: Study) -> Iterator[str]:
+    columns, later = study.kinetics.columns, study.kinetics.window_hours
+    yield from unknown_names("kinetics.columns", columns, study.mapped_panel, "marker")
+    if study.runs("kinetics") and not (columns or later):
+        yield "analyses: `kinetics` needs `kinetics.columns` or `kinetics.window_hours`."
+    if later and not (study.measurements and later[0] >= study.measurements.window_hours[1]):
+        yield "kinetics.window_hours: needs `measurements`, and must not start before their window ends."
+
+
+ANALYSIS = Analysis("kinetics", Kinetics, problems=_problems, order=50)

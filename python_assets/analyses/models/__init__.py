@@ -1,5 +1,16 @@
 """The admission-stage models: imputation, selection of predictors, and four learners."""
 
-from sepsimart.python_assets.analyses.analysis import Analysis
+from collections.abc import Iterator
 
-ANALYSIS = Analysis("models", is_on=lambda study: study.runs("models"))
+from sepsimart.python_assets.analyses.analysis import Analysis
+from sepsimart.python_assets.study.models import Models
+from sepsimart.python_assets.study.schema import Study, unknown_names
+
+
+def _problems(study: Study) -> Iterator[str]:
+    yield from unknown_names("models", study.models.named_markers(), study.mapped_panel, "marker")
+    if "holdout" in study.validation.model_fields_set and not study.runs("models"):
+        yield "validation.holdout: only the `models` analysis sets stays aside; add it, or remove this key."
+
+
+ANALYSIS = Analysis("models", Models, problems=_problems, fits_scorers=True, order=60)

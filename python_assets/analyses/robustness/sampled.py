@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from sepsimart.python_assets.analyses.robustness import Robustness
 from sepsimart.python_assets.analyses.robustness.twins import IndexTwin
 from sepsimart.python_assets.analyses.robustness.variants import Tables, Variants, stack_tables
 from sepsimart.python_assets.arrays import Progress, silent
@@ -17,7 +18,7 @@ def robustness_tables(
 ) -> Tables:
     """`primary` is `index_validation`."""
     whole, members = Variants(cohort, design, primary, study.gates.min_events), cohort.members("index")
-    rows = sample_among(cohort, members, study.robustness.max_stays, study.validation.seed)
+    rows = sample_among(cohort, members, study.settings(Robustness).max_stays, study.validation.seed)
     if rows.sum() == members.sum():
         varied = whole.on_folds(study.index, study.validation.seed, progress)
     else:
@@ -39,7 +40,8 @@ def _on_sample(sample: Cohort, design: Design, primary: pd.DataFrame, study: Stu
         scorers = tables["robustness_scorers"]
         scorers["twin_of"] = scorers["twin_of"].where(scorers["scorer"] == index.name, index.name)
         scorers["analysis_set"] += "_sample"
-    variants, note = tables["robustness_variants"], f"on a seeded sample of about {study.robustness.max_stays:,} stays"
+    variants = tables["robustness_variants"]
+    note = f"on a seeded sample of about {study.settings(Robustness).max_stays:,} stays"
     variants["note"] = [f"{note}; {own_note}" if own_note else note for own_note in variants["note"]]
     return tables | {
         "robustness_members": stack(

@@ -48,7 +48,7 @@ def precision_recall(points: pd.DataFrame, colours: Colours, event_rate: float, 
 
 
 def calibration(bins: pd.DataFrame, colours: Colours) -> Chart | None:
-    """A single bin is no curve, and is left out."""
+    """Observed against predicted rates. A series with a single bin is left out."""
     bins = bins.dropna(subset=["mean_probability", "event_rate"])
     bins = bins[bins.duplicated("series", keep=False)]
     if bins.empty:
@@ -68,7 +68,7 @@ def calibration(bins: pd.DataFrame, colours: Colours) -> Chart | None:
 
 
 def decision(points: pd.DataFrame, colours: Colours, *, treat_all: bool = True) -> Chart | None:
-    """Treat-all is drawn for the stays of the first series."""
+    """Net benefit by threshold. The line for alerting on every stay uses the first series' event rate."""
     points = points.dropna(subset="net_benefit")
     if not points.duplicated("series").any():
         return None
@@ -82,7 +82,7 @@ def decision(points: pd.DataFrame, colours: Colours, *, treat_all: bool = True) 
     lines = pd.concat([points, *plain]).sort_values("threshold", kind="stable")
     top = max(float(lines["net_benefit"].max()), 0.01) * 1.05
     floor = -top / 5
-    # A line leaves the chart at the floor. Clipping would need ids, which clash between the report's charts.
+    # Points below the floor are dropped. SVG clipping needs element ids, which clash between the report's charts.
     lines["net_benefit"] = lines["net_benefit"].where(lines["net_benefit"] >= floor)
     x = _share(alt.X, "threshold", "Risk at which one would act")
     y = alt.Y("net_benefit:Q", title="Net benefit (true alerts per stay)", scale=alt.Scale(domain=[floor, top]))
@@ -92,7 +92,7 @@ def decision(points: pd.DataFrame, colours: Colours, *, treat_all: bool = True) 
 
 
 def kaplan_meier(points: pd.DataFrame, colours: Colours, *, is_stepped: bool) -> Chart | None:
-    """The curves over the `at_risk` texts of the landmark days. Without steps, each known day is a dot."""
+    """Survival curves above a table of the numbers at risk. Unless `is_stepped`, straight lines join the known days."""
     drawn = points.dropna(subset="survival")
     if not (drawn["day"] > 0).any():
         return None
@@ -162,7 +162,7 @@ def _diagonal(top: float) -> alt.Chart:
 
 
 def _legend(*, on_top: bool = False) -> alt.Legend:
-    """Every layer of a chart must ask for the same one."""
+    """The legend of the lines. Vega-Lite merges the legends of a chart's layers only if they are equal."""
     return alt.Legend(
         title=None,
         orient="top" if on_top else "bottom",

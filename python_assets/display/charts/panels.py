@@ -37,7 +37,7 @@ def effects(points: pd.DataFrame, *, is_stepped: bool = False, stays: pd.DataFra
             dots.mark_circle(size=8, color=GREY, opacity=0.4).encode(y),
             dots.mark_rule(color=GREY, opacity=0.3).encode(y=alt.value(_HEIGHT), y2=alt.value(_HEIGHT - 5)),
         ]
-    return _side_by_side(layers, data, alt.ScaleResolveMap(x="independent"))
+    return _facets(layers, data, alt.ScaleResolveMap(x="independent"))
 
 
 def changes(points: pd.DataFrame, colours: Colours) -> Chart | None:
@@ -59,10 +59,10 @@ def changes(points: pd.DataFrame, colours: Colours) -> Chart | None:
         base.mark_point(filled=True, size=50, opacity=1).encode(y, shape=shape),
     ]
     data = points[["panel", "series", "time", "y", "low", "high"]]
-    return _side_by_side(layers, data, alt.ScaleResolveMap(x="independent", y="independent"))
+    return _facets(layers, data, alt.ScaleResolveMap(x="independent", y="independent"))
 
 
-def _side_by_side(layers: list[alt.Chart], data: pd.DataFrame, scales: alt.ScaleResolveMap) -> alt.FacetChart:
+def _facets(layers: list[alt.Chart], data: pd.DataFrame, scales: alt.ScaleResolveMap) -> alt.FacetChart:
     data = data.assign(place=pd.factorize(data["panel"])[0])
     facet = alt.Facet("panel:N", title=None, sort=alt.EncodingSortField("place", op="min"))
     panel = alt.LayerChart(layer=layers, data=data, width=_WIDTH, height=_HEIGHT)

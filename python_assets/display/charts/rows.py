@@ -137,14 +137,14 @@ def beeswarm(points: pd.DataFrame) -> Chart | None:
 
 
 def _numbered(rows: pd.DataFrame, *numbers: str) -> alt.Chart:
-    """Rows are placed by number, since two can have the same label."""
+    """A chart with a row for each of `rows`. They are placed by number, since two can have the same label."""
     shown = rows.filter(["label", "text", "group"]).assign(row=range(len(rows)))
     shown[list(numbers)] = rows[list(numbers)].astype(float)
     return alt.Chart(shown).encode(_ROW)
 
 
 def _colour(rows: pd.DataFrame, colours: Colours | None) -> alt.Color | alt.ColorValue:
-    """A legend without entries would give the chart an infinite size."""
+    """Colour by group, or plain blue without groups: an empty legend would give the chart an infinite size."""
     groups = among(rows["group"], colours) if colours else None
     return colour_by("group", groups, columns=3) if groups else alt.ColorValue(BLUE)
 

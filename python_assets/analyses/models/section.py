@@ -12,18 +12,15 @@ from sepsimart.python_assets.display.blocks import Block, Choices, Figure, Headi
 from sepsimart.python_assets.display.charts import curves, panels
 from sepsimart.python_assets.display.charts.rows import bars, beeswarm, intervals
 from sepsimart.python_assets.display.charts.style import BLUE
-from sepsimart.python_assets.display.common import turn_on
 from sepsimart.python_assets.display.release import Release
-from sepsimart.python_assets.display.wording import count, measure, number
+from sepsimart.python_assets.display.section import PageSection
+from sepsimart.python_assets.display.wording import count, listed, measure, number
 
 _MOST_PREDICTORS = 20
 
 
 def blocks(release: Release, choices: Choices) -> Iterator[Block]:
     learners = release.of_kind("learner")
-    if not learners:
-        yield turn_on(release, "models", "admission-stage models")
-        return
     yield Text("Contributions are in log-odds: above 0 they raise the risk. They describe a model, never a cause.")
     by_preference = sorted(learners, key=lambda learner: learner not in ("lightgbm", "xgboost"))
     learner = choices.one("Model", release.labels(by_preference))
@@ -172,3 +169,27 @@ def _selection(release: Release) -> Iterator[Block]:
         yield Table(
             "Imputation", "In the training stays. R-hat is near 1 where the chains mixed.", pd.DataFrame(rows), True
         )
+
+
+def methods(release: Release) -> Iterator[str]:
+    settings, predictors = release.settings["models"], release.table("model_predictors")
+    criterion = "log loss" if settings["tune_on"] == "log_loss" else "AUROC"
+    selected = predictors.loc[predictors["is_selected"].fillna(False).astype(bool), "predictor"]
+    selection = f"After a cross-validated LASSO, the predictors were {listed(map(release.name, selected))}."
+    if (release.table("lasso_path", is_chosen=True)["predictors_kept"] == 0).any():
+        selection = "A cross-validated LASSO kept no predictor, so every candidate was used."
+    yield (
+        "For the models, missing values were imputed by chained equations with predictive mean matching "
+        f"({settings['imputations']} imputations of {settings['iterations']} iterations), from training stays and "
+        "without the outcome. The imputation whose logistic coefficients were nearest the pooled ones was carried "
+        f"forward. {selection} Each model ({', '.join(map(release.label, release.of_kind('learner')))}) was tuned by "
+        f"grid search on cross-validated {criterion}, and refitted on the training stays."
+    )
+    most, n_training = settings["max_training_stays"], release.cohort("training")["n_stays"]
+    if n_training > most:
+        yield f"They were fitted on a seeded sample of about {count(most)} training stays."
+    elif pd.isna(n_training) and release.table("sample_accounting")["n_stays"].max() > most:
+        yield f"They were fitted on at most about {count(most)} training stays, a seeded sample if there were more."
+
+
+SECTION = PageSection(blocks, "Models", 40, subject="admission-stage models", methods=methods, methods_heading="Scores")

@@ -1,4 +1,4 @@
-"""Change: from a frozen model's training cohort, over the calendar, and from release to release."""
+"""Change from a frozen model's training cohort, or from the earlier stays, and over the calendar."""
 
 from collections.abc import Iterator
 
@@ -6,26 +6,22 @@ import altair as alt
 import pandas as pd
 
 from sepsimart.python_assets.display import wording
-from sepsimart.python_assets.display.blocks import Block, Callout, Choices, Figure, Heading, Table, Text
-from sepsimart.python_assets.display.charts import curves
+from sepsimart.python_assets.display.blocks import Block, Callout, Choices, Figure, Table, Text
 from sepsimart.python_assets.display.charts.rows import bars
 from sepsimart.python_assets.display.charts.style import BLUE, GREY, INK, VERMILION
+from sepsimart.python_assets.display.common import trend_figure
 from sepsimart.python_assets.display.release import Release
+from sepsimart.python_assets.display.section import PageSection
 from sepsimart.python_assets.display.wording import count, measure, number, percent
 
 _DRIFT_COLOURS = {"Drifted": VERMILION, "No drift shown": BLUE, "Not judged": GREY}
 _SCOPES = {"latest": "The latest stays", "all": "All new stays"}
-_MOST_RELEASES = 30
 
 
 def blocks(release: Release, choices: Choices) -> Iterator[Block]:
-    yield Heading("Drift")
     yield from _drift(release, choices)
     yield from _recalibration(release)
     yield from _periods(release)
-    if not release.is_shareable:  # the report is of one release
-        yield Heading("History")
-        yield from _history(release)
 
 
 def _drift(release: Release, choices: Choices) -> Iterator[Block]:
@@ -51,8 +47,8 @@ def _drift(release: Release, choices: Choices) -> Iterator[Block]:
     for scope, stays in _SCOPES.items():
         if len(rows := drift[drift["scope"] == scope]):
             yield from _shifts(rows, stays, reference.lower(), is_rounded=release.is_shareable)
-    judged = drift[drift["statistic"] == "psi"].dropna(subset="value")
-    options = dict(zip(judged["kind"] + ":" + judged["name"], judged["label"], strict=True))
+    measured = drift[drift["statistic"] == "psi"].dropna(subset="value")
+    options = dict(zip(measured["kind"] + ":" + measured["name"], measured["label"], strict=True))
     chosen = choices.one("Distribution to draw", options)
     yield _then_and_now(release, *chosen.split(":", 1), label=options[chosen], reference=reference)
 
@@ -121,35 +117,7 @@ def _periods(release: Release) -> Iterator[Figure]:
         rows = periods[periods["metric"] == metric].dropna(subset="estimate").sort_values("period_start")
         if len(rows):
             rows["x"] = pd.to_datetime(rows["period_start"], utc=True)
-            yield _over_time(release, rows, x, title, f"by {rows['period'].iloc[0]} of time zero")
+            yield trend_figure(release, rows, x, title, f"by {rows['period'].iloc[0]} of time zero")
 
 
-def _history(release: Release) -> Iterator[Block]:
-    history = release.table("release_history").sort_values("release_id").tail(_MOST_RELEASES)
-    history["x"] = pd.to_datetime(history["published_at"], utc=True)
-    aurocs = history[["release_id", "x"]].merge(
-        release.table("metric_history", metric="auroc", validation=release.validation)
-    )
-    if aurocs["release_id"].nunique() > 1:
-        x = alt.X("x:T", title="Published (UTC)", scale=alt.Scale(type="utc"), axis=alt.Axis(tickCount=5))
-        yield _over_time(release, aurocs, x, "AUROC", "by release")
-    newest_first = history[::-1]
-    counts = {
-        "n_stays": "Stays",
-        "n_events": "Events",
-        "n_added": "Added",
-        "n_removed": "Removed",
-        "n_rescored": "Rescored",
-    }
-    rows = newest_first[["release_id"]].set_axis(["Release"], axis=1)
-    rows = rows.join(newest_first[list(counts)].map(count).rename(columns=counts))
-    yield Table("Releases", f"The latest {_MOST_RELEASES} at most, each against the one before it.", rows)
-
-
-def _over_time(release: Release, rows: pd.DataFrame, x: alt.X, title: str, by: str) -> Figure:
-    scorers = [*release.of_kind("index", "learner"), *filter(None, [release.reference(release.validation)])]
-    rows = rows[rows["scorer"].isin(scorers)]
-    points = rows.assign(series=rows["scorer"].map(release.label), value=rows["estimate"])
-    chart = curves.trend(points, x, title, release.colours(scorers))
-    caption = f"{wording.VALIDATIONS[str(release.validation)].capitalize()}, with 95% intervals."
-    return Figure(f"{title} {by}", caption, chart, is_half=True)
+SECTION = PageSection(blocks, "Data and drift", 91, heading="Drift")

@@ -1,4 +1,4 @@
-"""The scorers' metrics and curves: whole, by subgroup and by period."""
+"""The shareable form of the scorers' metrics and curves: overall, by subgroup and by period."""
 
 import re
 from collections import defaultdict
@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 
 from sepsimart.python_assets.analyses.evaluation.censoring import weights_within
+from sepsimart.python_assets.analyses.evaluation.sharing import curves
 from sepsimart.python_assets.analyses.evaluation.subgroups import Subgroups
-from sepsimart.python_assets.sharing import curves
 from sepsimart.python_assets.stats.metrics import OF_ALERTS
 from sepsimart.python_assets.suppression.columns import (
     Columns,
     about_variable,
     area_decimals,
     p_values,
-    readings,
+    three_digits,
     to_decimals,
 )
 from sepsimart.python_assets.suppression.counts import FLAG, MIN_COUNT, SUPPRESSED, Group, rate, rounded
@@ -34,10 +34,10 @@ _CUT_POINT = re.compile(r"(?:(?<=^above )|(?<=up to ))-?[0-9.]+(?:e[+-]?[0-9]+)?
 
 
 def recount(source: Source) -> dict[str, pd.DataFrame]:
-    """By table, the rows that come from the predictions. Each scorer's are read once."""
+    """By table, the rows that are counted again from the predictions. Each scorer's predictions are read once."""
     parts = defaultdict(list)
     for scorer, validation in source.read("metrics").query("n_stays > 0")[SCORED].drop_duplicates().to_numpy():
-        stays = source.judged(
+        stays = source.with_outcomes(
             "predictions", "risk_score, probability, alert", scorer=scorer, validation=validation, repetition=1
         )
         for table, rows in _recounted(stays.dropna(subset="risk_score"), scorer, validation, source):
@@ -65,17 +65,20 @@ def _recounted(stays: pd.DataFrame, scorer: str, validation: str, source: Source
     for period in periods.loc[(periods[SCORED] == (scorer, validation)).all(axis=1), "period"].unique():
         starts = source.once(_stays)["time_zero"].dt.to_period(period[0].upper()).dt.start_time
         for start, own in _reweighted(stays, starts, source).groupby(starts.reindex(stays["stay"]).to_numpy()):
-            yield "period_metrics", _estimates(_rates(own)).assign(period_start=start)
+            yield "period_metrics", _estimates(event_rates(own)).assign(period_start=start)
 
 
 def _reweighted(stays: pd.DataFrame, groups: "pd.Series[Any]", source: Source) -> pd.DataFrame:
-    """With the weights that the published table has: those within each subgroup or period."""
+    """The stays with censoring weights from within each subgroup or period, as the published table uses."""
     weights = pd.Series(weights_within(source.once(_stays), groups), groups.index)
     return stays.assign(weight=weights.reindex(stays["stay"]).to_numpy())
 
 
-def _rates(stays: pd.DataFrame) -> dict[str, tuple[float, ...]]:
-    """The expected events are rounded as a count is. With calibration in the large they would tell the observed."""
+def event_rates(stays: pd.DataFrame) -> dict[str, tuple[float, ...]]:
+    """The observed and the predicted event rate.
+
+    Both come from rounded counts: with calibration in the large, an exact prediction would reveal the observed count.
+    """
     group = Group.of(stays)
     observed, expected = group.outcomes(), float(rounded(np.sum(group.weights * stays["probability"].to_numpy())))
     return {
@@ -105,16 +108,16 @@ def _subgroups(source: Source) -> dict[str, "pd.Series[int]"]:
 
 
 def recounted(table: str, rows: pd.DataFrame, source: Source) -> pd.DataFrame:
-    """The rule for a curve or a confusion matrix. A scorer has one only where it has a published one."""
+    """The rule for a curve or a confusion matrix: the recounted rows, for the scorers that have published ones."""
     found = source.once(recount).get(table, rows[:0])
     return found.merge(rows[SCORED].drop_duplicates()).filter([*rows.columns, FLAG])
 
 
 def metrics(table: str, keys: str, rows: pd.DataFrame, source: Source) -> pd.DataFrame:
-    """The rule for a table with a row per metric. One that is named nowhere here is hidden."""
+    """The rule for a table with a row per metric. A metric that this function does not know is hidden."""
     shared = Columns(f"{keys} metric", "n_stays n_events", coefficients=" ".join(INTERVAL))(rows, source)
     metric, is_binary = rows["metric"], about_variable(rows, "is_binary", source)
-    # A yes-or-no score's calibration is a function of four counts.
+    # A yes-or-no score's calibration would reveal its four counts.
     decimals = np.where(metric.isin(_AREAS), area_decimals(rows, source), metric.map(_CALIBRATION).mask(is_binary))
     p_value = np.where((metric == "hosmer_lemeshow_p") & ~is_binary, p_values(shared["estimate"]), np.nan)
     shared[INTERVAL] = to_decimals(shared[INTERVAL], decimals[:, None])
@@ -141,23 +144,17 @@ def by_subgroup(shared: pd.DataFrame, source: Source) -> pd.DataFrame:
         if n >= MIN_COUNT
     }
     shared = shared.loc[[key in common for key in zip(shared["covariate"], shared["level_order"], strict=True)]]
-    # Where no level of a scorer has a count to show, the empty ones would tell the level of its few patients.
-    judged = list(shared.columns.intersection(["covariate", "scorer", "scorer_a", "scorer_b", "validation"]))
-    shared = shared[shared.groupby(judged)["n_stays"].transform("max") > 0]
+    # A scorer with no count to show is dropped, since its empty levels would reveal the level of its few patients.
+    keys = list(shared.columns.intersection(["covariate", "scorer", "scorer_a", "scorer_b", "validation"]))
+    shared = shared[shared.groupby(keys)["n_stays"].transform("max") > 0]
     names = {
-        name: _CUT_POINT.sub(lambda cut: f"{readings(float(cut[0])):g}", name) for name in shared["level"].dropna()
+        name: _CUT_POINT.sub(lambda cut: f"{three_digits(float(cut[0])):g}", name) for name in shared["level"].dropna()
     }
     return shared.assign(level=shared["level"].map(names))
 
 
-def period_metrics(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
-    # That a period is listed at all says when somebody was admitted.
-    rows = rows[rows["n_stays"] >= source.limit]
-    return metrics("period_metrics", "scorer validation period period_start", rows, source)
-
-
-def side_by_side(keys: str, rows: pd.DataFrame, source: Source) -> pd.DataFrame:
-    """The rule for a wide table of metrics. Those of alerts are the shareable ones of `metrics`."""
+def wide_metrics(keys: str, rows: pd.DataFrame, source: Source) -> pd.DataFrame:
+    """The rule for a table with a column per metric. It gives the same values as the shareable `metrics`."""
     shared = Columns(keys, "n_stays n_events")(rows, source)
     about = rows.assign(validation=rows.get("validation", "holdout"))[[*SCORED, "n_stays", "n_events"]]
     for metric in rows.columns.intersection([*_AREAS, *_CALIBRATION, *OF_ALERTS]):
@@ -168,8 +165,8 @@ def side_by_side(keys: str, rows: pd.DataFrame, source: Source) -> pd.DataFrame:
 
 
 def leaderboard(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
-    """The events among the common stays are not counted, so their AUROC gets two decimals."""
-    shared = side_by_side("scorer label kind twin_of validation probability_source", rows, source)
+    """The common AUROC gets two decimals, since the table lacks the event count that could justify a third."""
+    shared = wide_metrics("scorer label kind twin_of validation probability_source", rows, source)
     common = Columns("", "n_common_stays", {"common_auroc": 2, "auroc_rank": 0})(rows, source)
     return shared.join(common[shared["auroc"].notna()])
 
@@ -177,13 +174,3 @@ def leaderboard(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
 def chance_tests(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     rows = rows.merge(source.read("metrics").query("metric == 'auroc'")[[*SCORED, "n_stays", "n_events"]], how="left")
     return Columns("scorer validation method beats_chance", "n_stays n_events", p_values="p_value")(rows, source)
-
-
-def recalibration(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
-    rule = Columns("scorer method note", "n_stays n_events", areas="brier_before brier_after")
-    shared = rule(rows, source)
-    for scorer, own in rows.groupby("scorer"):
-        stays = source.judged("predictions", "probability", scorer=scorer, validation="external", repetition=1)
-        for name, (estimate, *_) in _rates(stays).items():
-            shared.loc[own.index, name] = estimate
-    return shared.assign(is_recommended=rows["is_recommended"].where(shared["brier_before"].notna()))

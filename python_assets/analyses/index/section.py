@@ -1,17 +1,17 @@
-"""The Biological Energy Index: what it weighs, and what became of the stays that it ranks."""
+"""The Biological Energy Index: its weights and curves, and the outcome by its strata."""
 
 from collections.abc import Iterator
 
 import pandas as pd
 
-from sepsimart.dashboard.sections import index_checks
 from sepsimart.python_assets.display import wording
 from sepsimart.python_assets.display.blocks import Block, Choices, Figure, Heading, Text
 from sepsimart.python_assets.display.charts import distributions, panels
 from sepsimart.python_assets.display.charts.rows import bars
 from sepsimart.python_assets.display.charts.style import BLUE, GREY, INK, ORANGE, PURPLE, VERMILION, Chart
-from sepsimart.python_assets.display.common import not_judged, rate_caption, rate_chart, turn_on
+from sepsimart.python_assets.display.common import not_evaluated, rate_caption, rate_chart
 from sepsimart.python_assets.display.release import Release
+from sepsimart.python_assets.display.section import PageSection
 from sepsimart.python_assets.display.stays import Stays
 from sepsimart.python_assets.display.wording import ENERGY_TIERS, TAXONOMY_TIERS
 from sepsimart.python_assets.suppression.counts import MIN_COUNT
@@ -25,22 +25,18 @@ _TIER_COLOURS = dict(
 
 
 def blocks(release: Release, choices: Choices) -> Iterator[Block]:
-    if release.ran("index"):
-        yield Text(
-            "The Biological Energy Index (BEI) is a weighted mean of the markers, each scaled from 0 (failed) to "
-            "1 (intact). A low index is bad."
-        )
-        yield from _outcomes(release)
-        yield Heading("What the index weighs")
-        yield _weights(release)
-        yield _shaped_curves(release)
-    else:
-        yield turn_on(release, "index", "index")
-    yield from index_checks.blocks(release)
+    yield Text(
+        "The Biological Energy Index (BEI) is a weighted mean of the markers, each scaled from 0 (failed) to "
+        "1 (intact). A low index is bad."
+    )
+    yield from _outcomes(release)
+    yield Heading("What the index weighs")
+    yield _weights(release)
+    yield _shaped_curves(release)
 
 
 def index_distribution(release: Release, stays: Stays, scorer: str, stay: float | None = None) -> Chart | None:
-    """The cohort's index, with the tiers where they are this scorer's."""
+    """A histogram of the cohort's index, with the energy tiers for `bei`, and a line at one stay's value if given."""
     bins = stays.distribution(scorer, as_index=True)
     if bins.empty:
         return None
@@ -64,7 +60,7 @@ def _outcomes(release: Release) -> Iterator[Block]:
         caption = "Every scored stay under the final fit. The dashed lines divide the energy tiers."
         yield Figure("The index across the cohort", caption, index_distribution(release, release.stays, "bei"))
     if release.cohort("index")["n_stays"] == 0:
-        yield not_judged(release)
+        yield not_evaluated(release)
         return
     fifths = release.table("outcome_by_quintile").dropna(subset="quintile").sort_values("quintile")
     fifths["label"] = fifths["quintile"].map({1: "1, lowest index", 2: "2", 3: "3", 4: "4", 5: "5, highest index"})
@@ -130,3 +126,24 @@ def _shaped_curves(release: Release) -> Figure:
         f"raises the risk. {ends}, and a missing value adds nothing.",
         panels.effects(points),
     )
+
+
+def methods(release: Release) -> Iterator[str]:
+    settings = release.settings["index"]
+    ends = "minimum and maximum" if settings["scaling"] == "min_max" else "5th and 95th percentiles"
+    bins = "by rank" if settings["binning"] == "rank" else "at quantile edges"
+    yield (
+        "For the Biological Energy Index, each marker was log-transformed unless it can be negative, scaled to 0–1 "
+        f"by the training {ends}, and turned so that 1 is intact. A two-sided marker entered as its distance from "
+        "the normal range. Weights were the geometric mean of information gain, mutual information and the absolute "
+        f"Spearman correlation with the outcome, with the marker cut into fifths {bins} for the first two. The index "
+        "is the weighted mean of the observed markers, for stays with at least 60% of the panel; nothing was imputed."
+    )
+    if "bei_shaped" in release.scorers.index:
+        yield (
+            "The shaped index is a ridge-penalised logistic model with a piecewise-linear curve for each marker, in "
+            "which a missing value adds nothing."
+        )
+
+
+SECTION = PageSection(blocks, "Index", 10, subject="index", methods=methods, methods_heading="Scores")

@@ -8,8 +8,9 @@ from sepsimart.python_assets.display import wording
 from sepsimart.python_assets.display.blocks import Block, Callout, Choices, Figure, Heading, Table, Text
 from sepsimart.python_assets.display.charts import curves
 from sepsimart.python_assets.display.charts.rows import intervals
-from sepsimart.python_assets.display.common import auroc_chart, difference_chart, not_judged, notes
+from sepsimart.python_assets.display.common import auroc_chart, difference_chart, not_evaluated, notes
 from sepsimart.python_assets.display.release import Release
+from sepsimart.python_assets.display.section import PageSection
 from sepsimart.python_assets.display.wording import VALIDATIONS, count, interval_texts
 from sepsimart.python_assets.suppression.counts import MIN_COUNT
 from sepsimart.python_assets.verdicts import differences_from
@@ -21,7 +22,7 @@ _ALERTS = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "P
 
 def blocks(release: Release, choices: Choices) -> Iterator[Block]:
     if not release.validations:
-        yield not_judged(release)
+        yield not_evaluated(release)
         return
     validation = choices.one("Judged", {name: VALIDATIONS[name].capitalize() for name in release.validations})
     aurocs = release.aurocs(validation).dropna(subset="estimate")
@@ -60,16 +61,15 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
         "A marker below 0.5 runs against its declared direction. Each row rests on the stays that have it.",
         auroc_chart(release, shown.sort_values("estimate", ascending=False)),
     )
-    if twins := [
-        twin for twin in aurocs["scorer"] if release.scorers.loc[twin, "twin_of"] in release.of_kind("learner")
-    ]:
-        yield _sensitivity(release, validation, twins)
+    varies_a_learner = aurocs["scorer"].map(release.scorers["twin_of"]).isin(release.of_kind("learner"))
+    if variants := list(aurocs.loc[varies_a_learner, "scorer"]):
+        yield _sensitivity(release, validation, variants)
     yield Heading("Subgroups")
     yield from _subgroups(release, validation, chosen, choices)
 
 
 def _notes_on(release: Release, scorers: list[str]) -> list[str]:
-    """A baseline or a variant may have been judged on a sample."""
+    """The notes on these scorers, such as that one was evaluated on a sample."""
     rows = pd.concat(release.table(name)[["scorer", "note"]] for name in ("baseline_models", "robustness_variants"))
     rows = rows[rows["scorer"].isin(scorers)]
     return wording.note_sentences(rows.set_index(rows["scorer"].map(release.label))["note"])
@@ -112,7 +112,9 @@ def _curves(release: Release, validation: str, chosen: list[str]) -> Iterator[Fi
 
 
 def _recalibrated(release: Release, scorers: list[str]) -> str:
-    """A sentence, with a leading space, for any place that shows the calibration of a score without probabilities."""
+    """A sentence, with a leading space, naming the scores whose probabilities were fitted here; empty if there are
+    none.
+    """
     rows = release.scorers.loc[scorers]
     names = rows.loc[
         rows["kind"].isin(["comparator", "marker"]) & (rows["probability_source"] == "logistic_map"), "label"
@@ -145,9 +147,9 @@ def _metrics(release: Release, validation: str, scorers: list[str], headers: dic
     return Table("Performance", caption + _recalibrated(release, scorers), rows)
 
 
-def _sensitivity(release: Release, validation: str, twins: list[str]) -> Figure:
+def _sensitivity(release: Release, validation: str, variants: list[str]) -> Figure:
     rows = release.table("comparisons", validation=validation, family="sensitivity")
-    rows = rows[rows["scorer_b"].isin(twins)].sort_values("scorer_b")
+    rows = rows[rows["scorer_b"].isin(variants)].sort_values("scorer_b")
     return Figure(
         "Each model against its sensitivity analyses",
         "Right of the line, the main model beats the variant named. The p-values are corrected by Holm's method.",
@@ -190,3 +192,6 @@ def _subgroups(release: Release, validation: str, chosen: list[str], choices: Ch
             points, curves.series_colours(list(points["series"].unique())) | colours, treat_all=False
         )
         yield Figure(f"Decision curves by {covariate}", caption, chart, is_half=True)
+
+
+SECTION = PageSection(blocks, "Validation", 20)

@@ -31,7 +31,10 @@ def confusion_matrix(group: Group, alert: Flags) -> pd.DataFrame:
 
 
 def alert_metrics(group: Group, alert: Flags) -> dict[str, tuple[float, ...]]:
-    """Each with its interval. A hidden cell counts for what the rounded totals leave, which tells nothing new."""
+    """The alert metrics with their intervals.
+
+    A hidden cell is taken from the rounded totals, which are shared anyway.
+    """
     event, everyone = group.is_event, np.ones(len(group), dtype=bool)
     tp, fn, fp, tn = (cell.weight if cell.is_enough else np.nan for cell in _cells(group, alert).values())
     fn = group.take(event).weight - tp if np.isnan(fn) else fn

@@ -9,8 +9,9 @@ from sepsimart.python_assets.display.blocks import Block, Callout, Choices, Figu
 from sepsimart.python_assets.display.charts.curves import kaplan_meier
 from sepsimart.python_assets.display.charts.rows import intervals
 from sepsimart.python_assets.display.charts.style import BLUE, ORANGE, VERMILION
-from sepsimart.python_assets.display.common import has_competing_events, not_judged, turn_on
+from sepsimart.python_assets.display.common import has_competing_events, not_evaluated
 from sepsimart.python_assets.display.release import Release
+from sepsimart.python_assets.display.section import PageSection
 from sepsimart.python_assets.display.wording import count, measure, number, p_clause
 from sepsimart.python_assets.verdicts import SIGNIFICANCE
 
@@ -25,13 +26,10 @@ _THIRDS_COLOURS = {
 
 
 def blocks(release: Release, choices: Choices) -> Iterator[Block]:
-    if not release.ran("survival"):
-        yield turn_on(release, "survival", "survival analysis")
-        return
     if not release.has_outcomes:
-        yield not_judged(release)
+        yield not_evaluated(release)
         return
-    if not release.has_survival:
+    if not _has_follow_up(release):
         need = "It needs the days of follow-up of the stays without the event, as well as of those with it."
         yield Callout("Survival is not estimated.", [need], "warning")
         return
@@ -76,8 +74,13 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
         yield from _cox(release, model, models.loc[[model]].iloc[0])
 
 
+def _has_follow_up(release: Release) -> bool:
+    analysed = release.table("survival_accounting", disposition="analysed")
+    return release.has_outcomes and bool((analysed["n_stays"] != 0).any())
+
+
 def _complete_variables(release: Release, n_curves: "pd.Series[int]") -> list[str]:
-    """Those with a curve for every stratum."""
+    """The variables that have a curve for every stratum."""
     strata = release.table("survival_strata")
     sizes = strata[strata["n_stays"] != 0].groupby("variable").size()
     return [str(variable) for variable, size in sizes.items() if n_curves.get(variable) == size]
@@ -156,3 +159,32 @@ def _cox_caption(about: "pd.Series[float]") -> Iterator[str]:
         yield "With under ten events per term, a penalty pulls the ratios towards 1."
     if pd.notna(about["note"]):
         yield f"Note: {about['note']}."
+
+
+def methods(release: Release) -> Iterator[str]:
+    if not _has_follow_up(release):
+        return
+    is_by_patient = "robust_score" in set(release.table("survival_tests")["method"])
+    test = "a score test that allows for repeated patients" if is_by_patient else "the log-rank test"
+    text = f"Survival was estimated by Kaplan and Meier's method, and curves were compared by {test}."
+    if has_competing_events(release):
+        text = (
+            f"Cumulative incidence was estimated by Aalen and Johansen's method. Groups were compared by {test}; "
+            "this and any hazard ratios are cause-specific."
+        )
+    for _, model in release.table("cox_models", model="all_stays").dropna(subset="concordance").iterrows():
+        text += " A Cox regression held the markers and covariates"
+        text += f", pooled over {count(model['imputations'])} imputations" * bool(model["imputations"] > 0)
+        text += f", with a ridge penalty of {measure(model['penalizer'])}" * bool(model["penalizer"] > 0)
+        text += ", on a seeded sample of patients." if model["is_sampled"] else "."
+    yield text
+
+
+SECTION = PageSection(
+    blocks,
+    "Survival",
+    30,
+    subject="survival analysis",
+    requirement="It needs each stay's follow-up, such as “outcome.days”.",
+    methods=methods,
+)
