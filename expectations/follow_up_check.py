@@ -2,7 +2,9 @@
 
 import pandas as pd
 
-from sepsimart.expectations.check import Check, Evidence
+from sepsimart.expectations.check import Check
+from sepsimart.expectations.rules import Between
+from sepsimart.python_assets.analyses.working_database import WorkingDatabase
 from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.study.schema import Study
 
@@ -17,8 +19,8 @@ def _is_left_open(study: Study) -> bool:
     return study.outcome.has_follow_up and not (study.outcome.without_event or study.outcome.competing)
 
 
-def _early_share(evidence: Evidence) -> pd.DataFrame:
-    rows = evidence.query(
+def _early_share(database: WorkingDatabase) -> pd.DataFrame:
+    rows = database.query(
         """
         select count_if(outcome_status = 'censored') / count(*) as observed
         from stays where outcome_status in ('no_event', 'censored') having count(*) > 0
@@ -27,16 +29,16 @@ def _early_share(evidence: Evidence) -> pd.DataFrame:
     return rows.assign(at_most=MAX_ASSUMED_CENSORED)
 
 
-def awaits_answer(evidence: Evidence) -> bool:
+def awaits_answer(database: WorkingDatabase) -> bool:
     """Until the study answers, the stays with a known outcome are not the ones that will be analysed."""
-    return _is_left_open(evidence.study) and bool((_early_share(evidence)["observed"] > MAX_ASSUMED_CENSORED).any())
+    return _is_left_open(database.study) and bool((_early_share(database)["observed"] > MAX_ASSUMED_CENSORED).any())
 
 
-def _ask(evidence: Evidence, failed: pd.DataFrame) -> str:
-    horizon = evidence.study.outcome.horizon_days
+def _ask(database: WorkingDatabase, failed: pd.DataFrame) -> str:
+    horizon = database.study.outcome.horizon_days
     end = f"day {horizon:g}" if horizon else "the last event"
     return (
-        f"{evidence.study.file.name}: {failed['observed'].sum():.0%} of the stays without an event end before {end}, "
+        f"{database.study.file.name}: {failed['observed'].sum():.0%} of the stays without an event end before {end}, "
         "and the data cannot tell why. Set `outcome.without_event` to `competing` if the event could then no longer "
         "happen (a discharge, where the outcome is death in hospital), or to `censored` if contact was lost"
         f"{'' if horizon else ' (then set `outcome.horizon_days` too)'}. "
@@ -49,13 +51,14 @@ EARLY_ENDS_ARE_EXPLAINED = Check(
     "The share of stays without an event whose follow-up ends early, where the study does not say why",
     _early_share,
     _ask,
+    Between("share of stays that end early"),
     applies=_is_left_open,
     error=InputError,
 )
 
 
-def _untimed_gap(evidence: Evidence) -> pd.DataFrame:
-    return evidence.query(
+def _untimed_gap(database: WorkingDatabase) -> pd.DataFrame:
+    return database.query(
         """
         with untimed as (
             select avg((outcome_status = 'unknown')::int) as share, count(*) as n_stays
@@ -70,9 +73,9 @@ def _untimed_gap(evidence: Evidence) -> pd.DataFrame:
     )
 
 
-def _ask_for_days(evidence: Evidence, failed: pd.DataFrame) -> str:
+def _ask_for_days(database: WorkingDatabase, failed: pd.DataFrame) -> str:
     return (
-        f"{evidence.study.file.name}: follow-up is blank far more often with one outcome than with the other (by "
+        f"{database.study.file.name}: follow-up is blank far more often with one outcome than with the other (by "
         f"{100 * failed['observed'].sum():.0f} points), and leaving those stays out would bend the event rate. Give "
         "their days or dates: the horizon for a known survivor, and 0 days for one who was never followed."
     )
@@ -83,17 +86,18 @@ FOLLOW_UP_IS_GIVEN_FOR_BOTH_OUTCOMES = Check(
     "How much the share of stays left out for lack of follow-up differs between those with and without the event",
     _untimed_gap,
     _ask_for_days,
+    Between("difference between the two shares"),
     applies=lambda study: study.outcome.has_follow_up,
     error=InputError,
 )
 
 
-def _unrepresented_shares(evidence: Evidence) -> pd.DataFrame:
+def _unrepresented_shares(database: WorkingDatabase) -> pd.DataFrame:
     """Weights pass a censored stay on to those who were followed for longer, even if they are only late deaths."""
-    study = evidence.study
-    if awaits_answer(evidence):
+    study = database.study
+    if awaits_answer(database):
         return pd.DataFrame()
-    return evidence.query(
+    return database.query(
         """
         with followed as (
             select if(is_named_holdout, 'holdout stays', 'stays') as subject, outcome,
@@ -115,8 +119,8 @@ def _unrepresented_shares(evidence: Evidence) -> pd.DataFrame:
     )
 
 
-def _too_short(evidence: Evidence, failed: pd.DataFrame) -> str:
-    study = evidence.study
+def _too_short(database: WorkingDatabase, failed: pd.DataFrame) -> str:
+    study = database.study
     fix = "Give longer follow-up" + ", or set `outcome.horizon_days` to a day that they reach" * (not study.frozen)
     return "\n".join(
         f"{study.file.name}: {share:.0%} of the {group} are censored, and hardly any stay without the event is "
@@ -130,5 +134,6 @@ FOLLOW_UP_IS_LONG_ENOUGH = Check(
     "The share of stays that are censored and that hardly any stay without the event outlasts",
     _unrepresented_shares,
     _too_short,
+    Between("share of stays that too few outlast"),
     applies=lambda study: study.outcome.has_follow_up,
 )

@@ -2,16 +2,20 @@
 
 import pandas as pd
 
-from sepsimart.expectations.check import Check, Evidence, is_new
+from sepsimart.expectations.check import Check
+from sepsimart.expectations.rules import Between
+from sepsimart.python_assets.analyses.frozen.sides import is_new
+from sepsimart.python_assets.analyses.working_database import WorkingDatabase
 from sepsimart.python_assets.scorers.frozen.inputs import listed_levels
 from sepsimart.python_assets.study.settings import Gates
 
 
-def _unknown_shares(evidence: Evidence) -> pd.DataFrame:
-    study, rows = evidence.study, []
+def _unknown_shares(database: WorkingDatabase) -> pd.DataFrame:
+    study, rows = database.study, []
     model, gates, default = study.frozen, study.gates, Gates()
     assert model
-    levels, covariates, new = model.levels, evidence.cohort.covariates, is_new(evidence)
+    levels, covariates = model.levels, database.cohort.covariates
+    new = is_new(database.cohort, database.relation("recognised_stays"))
     for name in sorted(name for name in study.covariates if levels.get(name)):
         share = gates.markers.get(name, gates).max_unusable_share
         is_changed = (share, gates.min_unusable_count) != (default.max_unusable_share, default.min_unusable_count)
@@ -28,8 +32,8 @@ def _unknown_shares(evidence: Evidence) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _explain(evidence: Evidence, failed: pd.DataFrame) -> str:
-    study = evidence.study
+def _explain(database: WorkingDatabase, failed: pd.DataFrame) -> str:
+    study = database.study
     assert study.frozen
     levels = study.frozen.levels
     return "\n".join(
@@ -45,5 +49,6 @@ LEVELS_MATCH_TRAINING = Check(
     "The share of a category's values whose level the frozen model does not know",
     _unknown_shares,
     _explain,
+    Between("share of values with an unknown level"),
     applies=lambda study: bool(study.frozen) and study.runs("models"),
 )

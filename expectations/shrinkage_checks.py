@@ -2,7 +2,9 @@
 
 import pandas as pd
 
-from sepsimart.expectations.check import Check, Evidence, Explain, Measure
+from sepsimart.expectations.check import Check, Explain, Measure
+from sepsimart.expectations.rules import Between
+from sepsimart.python_assets.analyses.working_database import WorkingDatabase
 from sepsimart.python_assets.study.settings import Gates
 
 MIN_LOST = 10
@@ -13,11 +15,11 @@ _ACCEPT = "If that is intended, run with --allow-shrink, or set `gates.max_shrin
 def _lost_share(sql: str, min_lost: int = MIN_LOST) -> Measure:
     """`sql` gives the counts `expected` and `found`."""
 
-    def measure(evidence: Evidence) -> pd.DataFrame:
-        rows = evidence.query(f"select * from ({sql}) where expected > 0")
+    def measure(database: WorkingDatabase) -> pd.DataFrame:
+        rows = database.query(f"select * from ({sql}) where expected > 0")
         expected, found = rows.pop("expected"), rows.pop("found")
-        is_allowed = evidence.query("select may_shrink from last_release")["may_shrink"].any()
-        limit = 1 if is_allowed else evidence.study.gates.max_shrinkage
+        is_allowed = database.query("select may_shrink from last_release")["may_shrink"].any()
+        limit = 1 if is_allowed else database.study.gates.max_shrinkage
         return rows.assign(
             observed=(expected - found).clip(lower=0) / expected,
             at_most=((min_lost - 1) / expected).clip(limit, 1),
@@ -28,18 +30,18 @@ def _lost_share(sql: str, min_lost: int = MIN_LOST) -> Measure:
 
 
 def _told(cause: str) -> Explain:
-    def explain(evidence: Evidence, failed: pd.DataFrame) -> str:
-        files = " and ".join(evidence.query("select description from raw_sources order by source desc")["description"])
+    def explain(database: WorkingDatabase, failed: pd.DataFrame) -> str:
+        files = " and ".join(database.query("select description from raw_sources order by source desc")["description"])
         return f"{files}: {cause.format(failed['observed'].sum())}, as when an export is cut short. {_ACCEPT}"
 
     return explain
 
 
-def _lost_coverage(evidence: Evidence, failed: pd.DataFrame) -> str:
+def _lost_coverage(database: WorkingDatabase, failed: pd.DataFrame) -> str:
     worst = failed.sort_values("observed", ascending=False, kind="stable")[["subject", "observed"]].to_numpy()
     listed = ", ".join(f"{name} by {share:.0%}" for name, share in worst)
     return (
-        f"{evidence.study.file.name}: the share of stays with a value has fallen since the last release: {listed}. "
+        f"{database.study.file.name}: the share of stays with a value has fallen since the last release: {listed}. "
         f"Check that the export is whole, and that no code or column was renamed. {_ACCEPT}"
     )
 
@@ -50,6 +52,7 @@ SHRINKAGE_CHECKS = (
         "The share of the last release's size that is gone",
         _lost_share("select n_stays as expected, (select count(*) from stays) as found from last_release", min_lost=1),
         _told("the cohort is {:.0%} smaller than in the last release"),
+        Between("share that is gone"),
     ),
     Check(
         "scored_stays_have_not_shrunk",
@@ -61,6 +64,7 @@ SHRINKAGE_CHECKS = (
             """
         ),
         _told("{:.0%} fewer stays can be scored than in the last release"),
+        Between("share that is gone"),
     ),
     # A file that is sorted by time and cut short still leaves each stay its first readings.
     Check(
@@ -75,6 +79,7 @@ SHRINKAGE_CHECKS = (
             """
         ),
         _told("there are {:.0%} fewer usable readings than in the last release"),
+        Between("share that is gone"),
         applies=lambda study: study.measurements is not None,
     ),
     Check(
@@ -87,5 +92,6 @@ SHRINKAGE_CHECKS = (
             """
         ),
         _lost_coverage,
+        Between("share that is gone"),
     ),
 )

@@ -3,22 +3,24 @@
 import numpy as np
 import pandas as pd
 
-from sepsimart.expectations.check import TOLERANCE, Check, Evidence, runs_index
+from sepsimart.expectations.check import Check, runs_index
+from sepsimart.expectations.rules import TOLERANCE
+from sepsimart.python_assets.analyses.working_database import WorkingDatabase
 from sepsimart.python_assets.arrays import Floats
 from sepsimart.python_assets.scorers.index.scorers import index_readout, restore_index
 from sepsimart.python_assets.scorers.shaped.model import ShapedModel
 
 
-def _index_differences(evidence: Evidence) -> pd.DataFrame:
-    cohort = evidence.cohort
-    model = restore_index(cohort.panel, evidence.query("from marker_weights"), evidence.query("from energy_tiers"))
+def _index_differences(database: WorkingDatabase) -> pd.DataFrame:
+    cohort = database.cohort
+    model = restore_index(cohort.panel, database.query("from marker_weights"), database.query("from energy_tiers"))
     in_numpy = index_readout(model, cohort).assign(bei_equal=model.with_equal_weights().bei(cohort.markers.to_numpy()))
-    in_sql = evidence.query(
+    in_sql = database.query(
         """
         select bei, tipping_marker, energy_tier
         from int_stays left join index_scores using (stay_id) order by position
         """
-    ).assign(bei_equal=1 - _risk_scores(evidence, "bei_equal"))
+    ).assign(bei_equal=1 - _risk_scores(database, "bei_equal"))
     numbers, labels = ["bei", "bei_equal"], ["tipping_marker", "energy_tier"]
     return _negligible(
         {name: (in_sql[name].fillna(-1) - in_numpy[name].fillna(-1)).abs().max() for name in numbers}
@@ -26,9 +28,9 @@ def _index_differences(evidence: Evidence) -> pd.DataFrame:
     )
 
 
-def _shaped_differences(evidence: Evidence) -> pd.DataFrame:
-    model = ShapedModel.from_tables(evidence.query("from shaped_model"), evidence.query("from shaped_curves"))
-    in_numpy, in_sql = model.log_odds(evidence.cohort.markers), _risk_scores(evidence, "bei_shaped")
+def _shaped_differences(database: WorkingDatabase) -> pd.DataFrame:
+    model = ShapedModel.from_tables(database.query("from shaped_model"), database.query("from shaped_curves"))
+    in_numpy, in_sql = model.log_odds(database.cohort.markers), _risk_scores(database, "bei_shaped")
     return _negligible(
         {
             "risk_score": np.nan_to_num(np.abs(in_sql - in_numpy)).max(),
@@ -37,10 +39,10 @@ def _shaped_differences(evidence: Evidence) -> pd.DataFrame:
     )
 
 
-def _risk_scores(evidence: Evidence, scorer: str) -> Floats:
+def _risk_scores(database: WorkingDatabase, scorer: str) -> Floats:
     """In the cohort's order; NaN for an unscored stay."""
     sql = "select risk_score from int_stays left join (from scores where scorer = ?) using (stay_id) order by position"
-    return evidence.query(sql, [scorer])["risk_score"].to_numpy(dtype=float)
+    return database.query(sql, [scorer])["risk_score"].to_numpy(dtype=float)
 
 
 def _negligible(differences: dict[str, float]) -> pd.DataFrame:

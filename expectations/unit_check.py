@@ -4,16 +4,19 @@ from math import isclose
 
 import pandas as pd
 
-from sepsimart.expectations.check import MIN_STAYS_TO_COMPARE, Check, Evidence, is_new
+from sepsimart.expectations.check import MIN_STAYS_TO_COMPARE, Check
+from sepsimart.expectations.rules import Between
 from sepsimart.python_assets.analyses.drift.distribution import Distribution, restore_distributions
 from sepsimart.python_assets.analyses.drift.unit_shift import unit_factor, unit_mistakes
+from sepsimart.python_assets.analyses.frozen.sides import is_new
+from sepsimart.python_assets.analyses.working_database import WorkingDatabase
 from sepsimart.python_assets.scorers.frozen.model import frozen_model
 from sepsimart.python_assets.study.catalogue import find_unit, units_of
 from sepsimart.python_assets.study.schema import Study
 
 
-def _factors(evidence: Evidence) -> pd.DataFrame:
-    study, cohort, new = evidence.study, evidence.cohort, is_new(evidence)
+def _factors(database: WorkingDatabase) -> pd.DataFrame:
+    study, cohort, new = database.study, database.cohort, is_new(database.cohort, database.relation("recognised_stays"))
     # The model's own stays would outnumber new ones in another unit, so the two are looked at apart.
     groups = [cohort.take(stays) for stays in (new, ~new) if stays.sum() >= MIN_STAYS_TO_COMPARE]
     if not (study.frozen and groups):
@@ -33,8 +36,8 @@ def _factors(evidence: Evidence) -> pd.DataFrame:
     )
 
 
-def _explain(evidence: Evidence, failed: pd.DataFrame) -> str:
-    study = evidence.study
+def _explain(database: WorkingDatabase, failed: pd.DataFrame) -> str:
+    study = database.study
     return "\n".join(
         f"{study.file.name}: {name} is about {factor:.4g} times what the model was fitted on, and matches it once "
         f"divided by that, as after a change of unit. {_fix(study, name, factor)} If the unit is right and the "
@@ -57,5 +60,6 @@ UNITS_MATCH_TRAINING = Check(
     "The unit factor that explains a marker's shift from the frozen model's training cohort; 1 where none does",
     _factors,
     _explain,
+    Between("unit factor"),
     applies=lambda study: bool(study.frozen),
 )

@@ -155,8 +155,7 @@ class StudyAssets(DagsterDbtTranslator):
             dg.AssetCheckSpec(
                 check.name, asset=self.key(table), description=check.description, blocking=check.blocks(self.study)
             )
-            for check in gate.checks
-            if check.applies(self.study)
+            for check in gate.checks_for(self.study)
         ]
 
         @dg.multi_asset(
@@ -167,7 +166,7 @@ class StudyAssets(DagsterDbtTranslator):
         )
         def run_gate(context: dg.AssetExecutionContext) -> Results:
             with self._working(context, f"Checking the {gate.name}") as draft:
-                verdict = gate.judge(draft.database)
+                verdict = gate.run(draft.database)
                 draft.database.write(table, verdict.rows)
             self._stop_on_failure(draft)
             draft.failure = verdict.error

@@ -7,7 +7,7 @@ import pytest
 from sepsimart.expectations.input_gate import INPUT_GATE
 from sepsimart.python_assets.study_file import load_study
 from tests.frozen.hospital import MARKERS, frozen_study, stays
-from tests.support.gates import judge_one
+from tests.support.gates import run_check
 from tests.support.studies import staged
 
 KEYS = {
@@ -34,7 +34,7 @@ def build(poor_export):
 
 
 def test_what_blocks_and_what_is_only_reported(build):
-    verdict = INPUT_GATE.judge(build)
+    verdict = INPUT_GATE.run(build)
     failed = verdict.rows[~verdict.rows["passed"]]
     assert dict(zip(failed["name"], failed["blocking"], strict=True)) == {
         "codes_occur": False,
@@ -53,13 +53,13 @@ def test_what_blocks_and_what_is_only_reported(build):
 def test_coverage_and_units_block_from_30_stays(build, n_stays, blocks):
     for table in ("stays", "int_stays", "int_analysis_sets"):
         build.connection.execute(f"delete from {table} where stay_id >= 'synthetic-{n_stays:04d}'")
-    problems = INPUT_GATE.judge(build).problems
+    problems = INPUT_GATE.run(build).problems
     assert ("index_coverage" in problems, "units_match_training" in problems) == (blocks, blocks)
 
 
 def test_a_confirmed_unit_passes_and_is_recorded(build, tmp_path):
     build.study = load_study(frozen_study(tmp_path, None, "id\n", **KEYS, gates={"confirmed_units": "urea"}))
-    verdict = judge_one(INPUT_GATE, "units_match_training", build)
+    verdict = run_check(INPUT_GATE, "units_match_training", build)
     assert verdict.error is None
     urea = verdict.rows.set_index("subject").loc["urea"]
     assert (urea["observed"], urea["limit_changed"]) == (pytest.approx(2.801), True)
@@ -73,4 +73,4 @@ def test_a_few_unknown_levels_pass_and_so_do_as_many_as_training_had(build, n_un
     build.study = build.study.model_copy(deep=True)
     covariates = build.study.frozen.covariates
     covariates["sex"] = covariates["sex"].model_copy(update={"rare_share": rare_share})
-    assert bool(judge_one(INPUT_GATE, "levels_match_training", build).error) == blocks
+    assert bool(run_check(INPUT_GATE, "levels_match_training", build).error) == blocks

@@ -226,7 +226,7 @@ def test_a_measurements_file_that_is_cut_short_blocks_until_allowed(home):
     table = cohort()[:N_FIRST].assign(sex=None)
     table.loc[240:, "lactate"] = np.nan
     with staged(write(home, table), home / "fitted") as build:
-        verdict = INPUT_GATE.judge(build)
+        verdict = INPUT_GATE.run(build)
         failed = verdict.rows[~verdict.rows["passed"]].fillna({"subject": ""})
         assert failed[["name", "subject"]].to_numpy().tolist() == [
             ["readings_have_not_shrunk", ""],
@@ -235,9 +235,9 @@ def test_a_measurements_file_that_is_cut_short_blocks_until_allowed(home):
         ]
         assert "sex by 100%, lactate by 39%" in str(verdict.error)
         build.connection.execute("update int_analysis_sets set in_scored = in_scored and position < 240")
-        assert "fewer stays can be scored" in INPUT_GATE.judge(build).problems["scored_stays_have_not_shrunk"]
+        assert "fewer stays can be scored" in INPUT_GATE.run(build).problems["scored_stays_have_not_shrunk"]
         build.connection.execute("update last_release set may_shrink = true")
-        assert INPUT_GATE.judge(build).error is None
+        assert INPUT_GATE.run(build).error is None
 
 
 @pytest.mark.slow

@@ -15,7 +15,7 @@ from tests.frozen.hospital import FORMAT_1, FORMAT_2, OUTCOME, frozen_study, sta
 from tests.learners.test_models_study import write_small_demo
 from tests.support.cohorts import SHARED, needs_real_cohorts
 from tests.support.commands import sepsimart
-from tests.support.gates import judge_one
+from tests.support.gates import run_check
 from tests.support.studies import reopened
 
 SCORES = "select scorer, stay_id, risk_score, probability from scores order by all"
@@ -168,7 +168,7 @@ def test_the_summary_tells_what_differs(out, capsys):
 def test_the_result_gate_still_blocks(out, tmp_path, check, damage):
     with reopened(out.parent / "input" / "study.yml", out, tmp_path) as build:
         build.connection.execute(damage)
-        assert judge_one(RESULT_GATE, check, build).error
+        assert run_check(RESULT_GATE, check, build).error
 
 
 @pytest.mark.slow

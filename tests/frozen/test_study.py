@@ -13,7 +13,7 @@ from sepsimart.python_assets.scorers.frozen.inputs import input_table
 from sepsimart.python_assets.study_file import load_study
 from tests.frozen.hospital import FORMAT_1, MARKERS, OUTCOME, frozen_study, stays
 from tests.support.cohorts import cohort_of
-from tests.support.gates import judge_one
+from tests.support.gates import run_check
 from tests.support.studies import staged
 
 MODEL = read_model(FORMAT_1 / "model.json")
@@ -121,7 +121,7 @@ def test_percentages_block_where_the_model_had_probabilities(tmp_path):
     news = MODEL.comparators["news"].model_copy(update={"probability": True})
     write_model(MODEL.model_copy(update={"comparators": {"news": news}}), tmp_path / "model.json")
     with staged(frozen_study(tmp_path, stays(30, seed=0), model="model.json")) as build:
-        assert "divide percentages by 100" in str(judge_one(INPUT_GATE, "values_are_usable", build).error)
+        assert "divide percentages by 100" in str(run_check(INPUT_GATE, "values_are_usable", build).error)
 
 
 def test_a_replaced_model_is_a_change_that_a_deployment_picks_up(tmp_path):

@@ -5,7 +5,7 @@ import pytest
 
 from sepsimart.expectations.input_gate import INPUT_GATE
 from sepsimart.python_assets.errors import GateError, InputError
-from tests.support.gates import judge_one
+from tests.support.gates import run_check
 from tests.support.studies import PLAIN_MARKERS, plain_stays, staged, write_study
 
 LONG = {"code": "code", "value": "value", "hours": "hours"}
@@ -34,7 +34,7 @@ def broken(tmp_path_factory):
         analyses=["index"],
     )
     with staged(study) as build:
-        return INPUT_GATE.judge(build), build.read("input_issues")
+        return INPUT_GATE.run(build), build.read("input_issues")
 
 
 @pytest.mark.parametrize(
@@ -75,13 +75,13 @@ def test_an_identical_repeat_is_one_stay_and_is_listed(broken):
 
 def test_only_a_header(tmp_path):
     with staged(write_study(tmp_path, plain_stays().head(0))) as build:
-        assert "a header and no rows" in INPUT_GATE.judge(build).problems["has_stays"]
+        assert "a header and no rows" in INPUT_GATE.run(build).problems["has_stays"]
 
 
 def test_ambiguous_formats_ask_for_the_setting(tmp_path):
     stays = plain_stays().assign(start="01/02/2025 10:00", gcs=15, lactate=2, sodium="1,250")
     with staged(write_study(tmp_path, stays, stays={"time_zero": "start"})) as build:
-        error = INPUT_GATE.judge(build).error
+        error = INPUT_GATE.run(build).error
     assert isinstance(error, InputError)
     assert "`stays.date_format`" in str(error)
     assert "`stays.decimal`" in str(error)
@@ -101,7 +101,7 @@ def test_limits_have_edges_and_a_change_is_recorded(tmp_path):
         validation={"holdout": {"column": "site", "values": ["b"]}},
     )
     with staged(study) as build:
-        verdict = INPUT_GATE.judge(build)
+        verdict = INPUT_GATE.run(build)
     usable = verdict.rows.query("name == 'values_are_usable'").set_index("subject").loc[["lactate", "gcs", "sodium"]]
     assert usable["passed"].tolist() == [True, False, True]
     assert usable["limit_changed"].tolist() == [False, False, True]
@@ -114,7 +114,7 @@ def test_faults_in_one_of_several_files(tmp_path):
     study = write_study(tmp_path, stays[:20], stays={"path": "stays*.csv", "time_zero": "start"})
     pd.concat([stays[20:], stays[:1].assign(lactate=17.3)]).to_csv(tmp_path / "stays2.csv", index=False)
     with staged(study) as build:
-        problems = INPUT_GATE.judge(build).problems
+        problems = INPUT_GATE.run(build).problems
     assert "rows 2 and 22 of files 1 and 2" in problems["ids_are_unique"]
     assert "(file 2 in name order), from row 7: 38% of the values of gcs" in problems["values_are_usable"]
     assert "under `stays.missing`" in problems["values_are_usable"]
@@ -122,6 +122,6 @@ def test_faults_in_one_of_several_files(tmp_path):
 
 
 def test_a_lost_row_does_not_reconcile(demo_build):
-    assert judge_one(INPUT_GATE, "rows_reconcile", demo_build).error is None
+    assert run_check(INPUT_GATE, "rows_reconcile", demo_build).error is None
     demo_build.connection.execute("update raw_sources set n_read = n_read + 1")
-    assert "rows_reconcile" in str(judge_one(INPUT_GATE, "rows_reconcile", demo_build).error)
+    assert "rows_reconcile" in str(run_check(INPUT_GATE, "rows_reconcile", demo_build).error)

@@ -1,7 +1,7 @@
 import numpy as np
 
 from sepsimart.expectations.input_gate import INPUT_GATE
-from tests.support.gates import judge_one
+from tests.support.gates import run_check
 from tests.support.studies import PLAIN_MARKERS, plain_stays, staged, write_study
 
 
@@ -27,7 +27,7 @@ def test_a_predictor_that_all_but_equals_the_outcome_blocks_by_name(tmp_path):
         gates={"confirmed_predictors": ["confirmed"]},
     )
     with staged(study) as build:
-        verdict = judge_one(INPUT_GATE, "predictors_differ_from_outcome", build)
+        verdict = run_check(INPUT_GATE, "predictors_differ_from_outcome", build)
     blocked = set(verdict.rows.loc[~verdict.rows["passed"], "subject"])
     assert blocked == {"last_pulse", "destination", "unit_at_end", "cause_of_death", "hindsight", "sodium"}
     assert "last_pulse all but equals the outcome" in str(verdict.error)

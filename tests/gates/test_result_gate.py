@@ -4,7 +4,7 @@ import pytest
 
 from sepsimart.expectations.result_gate import RESULT_GATE
 from sepsimart.python_assets.errors import GateError
-from tests.support.gates import judge_one
+from tests.support.gates import run_check
 
 ONE_STAY = "stay_id = (select min(stay_id) from folds)"
 
@@ -28,15 +28,15 @@ ONE_STAY = "stay_id = (select min(stay_id) from folds)"
     ],
 )
 def test_damage_blocks_the_release(demo_build, check, damage):
-    assert judge_one(RESULT_GATE, check, demo_build).error is None
+    assert run_check(RESULT_GATE, check, demo_build).error is None
     demo_build.connection.execute(damage)
-    verdict = judge_one(RESULT_GATE, check, demo_build)
+    verdict = run_check(RESULT_GATE, check, demo_build)
     assert isinstance(verdict.error, GateError)
     assert "synthetic-" not in str(verdict.error)
 
 
 def test_training_and_holdout_must_add_up(demo_build):
     demo_build.study = demo_build.study.model_copy(update={"analyses": ["models"]})
-    assert judge_one(RESULT_GATE, "splits_add_up", demo_build).error is None
+    assert run_check(RESULT_GATE, "splits_add_up", demo_build).error is None
     demo_build.connection.execute("update sample_accounting set n_stays = 1 where analysis_set = 'holdout'")
-    assert judge_one(RESULT_GATE, "splits_add_up", demo_build).error is not None
+    assert run_check(RESULT_GATE, "splits_add_up", demo_build).error is not None

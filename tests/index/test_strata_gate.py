@@ -1,7 +1,7 @@
 import pytest
 
 from sepsimart.expectations.result_gate import RESULT_GATE
-from tests.support.gates import judge_one
+from tests.support.gates import run_check
 
 
 @pytest.mark.parametrize(
@@ -15,7 +15,7 @@ from tests.support.gates import judge_one
 def test_strata_that_do_not_add_up_block_the_release(demo_build, check, table):
     def failures_after(change):
         demo_build.connection.execute(change)
-        verdict = judge_one(RESULT_GATE, check, demo_build)
+        verdict = run_check(RESULT_GATE, check, demo_build)
         failed = set(verdict.rows.query("not passed")["subject"])
         assert bool(verdict.error) == bool(failed)
         return failed

@@ -11,7 +11,7 @@ from sepsimart.python_assets.analyses.survival.curves import aalen_johansen
 from sepsimart.python_assets.analyses.survival.follow_up import followed
 from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.study_file import load_study
-from tests.support.gates import judge_one
+from tests.support.gates import run_check
 from tests.support.studies import OUTCOME, staged, write_study
 
 GCS = {"gcs": {"column": "gcs"}}
@@ -27,7 +27,7 @@ def in_hospital(folder, **outcome):
 @pytest.mark.parametrize(("keys", "end"), [({}, "the last event"), ({"horizon_days": 28}, "day 28")])
 def test_the_run_asks_what_many_early_ends_mean(tmp_path, keys, end):
     with in_hospital(tmp_path, **keys) as build:
-        error = judge_one(INPUT_GATE, "early_ends_are_explained", build).error
+        error = run_check(INPUT_GATE, "early_ends_are_explained", build).error
     assert isinstance(error, InputError)
     assert f"83% of the stays without an event end before {end}" in str(error)
     assert "outcome.without_event" in str(error)
@@ -54,7 +54,7 @@ def test_days_that_are_blank_for_one_outcome_are_asked_for(tmp_path, keys, blank
     days = pd.Series(np.where(died, 5, 28)).mask(is_blank)
     stays = pd.DataFrame({"id": row, "died": died.astype(int), "days": days, "gcs": 15})
     with staged(write_study(tmp_path, stays, markers=GCS, outcome=OUTCOME | {"days": "days"} | keys)) as build:
-        error = judge_one(INPUT_GATE, "follow_up_is_given_for_both_outcomes", build).error
+        error = run_check(INPUT_GATE, "follow_up_is_given_for_both_outcomes", build).error
     assert ("by 40 points" in str(error)) if blocks else error is None
 
 
@@ -64,7 +64,7 @@ def test_a_holdout_site_has_weights_of_its_own(tmp_path):
     outcome = OUTCOME | {"days": "days", "horizon_days": 28}
     with staged(write_study(tmp_path, stays, markers=GCS, outcome=outcome, **keys)) as build:
         np.testing.assert_allclose(build.cohort.weights, [1, 1.2, 1, 1, np.nan, 1.2, 1.2, 1.2, 1.2, 1])
-        assert judge_one(INPUT_GATE, "early_ends_are_explained", build).error is None
+        assert run_check(INPUT_GATE, "early_ends_are_explained", build).error is None
 
 
 @pytest.mark.parametrize(("export_day", "n_pending"), [(99, 28), (200, 0)])
@@ -133,6 +133,6 @@ def test_follow_up_that_stops_short_of_the_horizon_blocks(tmp_path):
     keys = {"analyses": ["models"], "validation": {"holdout": {"column": "site", "values": ["B"]}}}
     outcome = OUTCOME | {"days": "days", "horizon_days": 28, "competing": ["home"]}
     with staged(write_study(tmp_path, stays, markers=GCS, outcome=outcome, **keys)) as build:
-        verdict = judge_one(INPUT_GATE, "follow_up_is_long_enough", build)
+        verdict = run_check(INPUT_GATE, "follow_up_is_long_enough", build)
     assert verdict.rows.set_index("subject")["observed"].to_dict() == {"holdout stays": 0.5, "stays": 0}
     assert "50% of the holdout stays are censored" in str(verdict.error)

@@ -5,7 +5,7 @@ import sepsimart
 from sepsimart.expectations.result_gate import RESULT_GATE
 from sepsimart.python_assets.scorers.shaped.model import ShapedModel
 from tests.support.cohorts import SHARED, needs_real_cohorts
-from tests.support.gates import judge_one
+from tests.support.gates import run_check
 
 CHECK = "sql_shaped_index_equals_numpy"
 
@@ -33,9 +33,9 @@ def test_each_stay_has_a_term_per_marker_and_a_baseline(demo):
     ],
 )
 def test_the_gate_blocks_where_sql_and_numpy_differ(demo_build, damage):
-    assert judge_one(RESULT_GATE, CHECK, demo_build).error is None
+    assert run_check(RESULT_GATE, CHECK, demo_build).error is None
     demo_build.connection.execute(damage)
-    assert judge_one(RESULT_GATE, CHECK, demo_build).error is not None
+    assert run_check(RESULT_GATE, CHECK, demo_build).error is not None
 
 
 def cv_metric(warehouse, scorer, metric):

@@ -5,7 +5,7 @@ import pytest
 from sepsimart.expectations.input_gate import INPUT_GATE
 from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.study_file import load_study
-from tests.support.gates import judge_one
+from tests.support.gates import run_check
 from tests.support.studies import plain_stays, staged, write_study
 
 
@@ -28,7 +28,7 @@ def test_each_spelling_becomes_its_level_and_any_other_is_unusable(tmp_path):
         assert levels["sex"] == ["male"] * 4 + ["female"] * 2
         assert levels["ward"] == ["0", "1", "o'ther", "0"] * 5
         assert build.read("input_issues")["reason"].tolist() == ["unknown_level"] * 12
-        assert "under `covariates.sex.levels`" in str(judge_one(INPUT_GATE, "values_are_usable", build).error)
+        assert "under `covariates.sex.levels`" in str(run_check(INPUT_GATE, "values_are_usable", build).error)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 
-def judge_one(gate, name, build):
-    """The gate's verdict with this check alone."""
+def run_check(gate, name, build):
+    """The verdict of the gate with this check alone."""
     [check] = [check for check in gate.checks if check.name == name]
-    return replace(gate, checks=[check]).judge(build)
+    return replace(gate, checks=[check]).run(build)
