@@ -36,7 +36,7 @@ def destination(request: Export, relative_to: Path) -> Destination:
 
 
 def export(out: Path, target: Destination, *, shareable: bool, if_behind: bool = False) -> Contents:
-    """One connection serves it all, so a release that is published meanwhile does not get mixed in."""
+    """Writes the release to the target. It uses one connection, so a release published meanwhile cannot mix into it."""
     require_warehouse(out / WAREHOUSE)
     # The lock comes first. An export that waited with its release open could overwrite a newer one.
     with target.lock() as write, open_release(out / WAREHOUSE) as warehouse:
@@ -49,7 +49,7 @@ def export(out: Path, target: Destination, *, shareable: bool, if_behind: bool =
 
 
 def update_exports(study: Study, out: Path, progress: Progress = silent) -> None:
-    """Each destination is asked what it holds, so one that failed is tried again by every run, changed or not."""
+    """Brings each of the study's destinations up to date. So one that failed is tried again by every run."""
     failures = []
     for number, request in enumerate(study.export, start=1):
         try:

@@ -24,7 +24,7 @@ from sepsimart.python_assets.warehouse.workspace import WAREHOUSE
 MANIFEST = "sepsimart-export.json"
 
 Digests = dict[str, list[str]]
-"""By name, the SHA-256 of a file. While files are being moved in, the old one's too."""
+"""Each file's SHA-256 by its name. While files are being replaced, both the old and the new digest are listed."""
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class Folder:
 
 
 def _private_names() -> set[str]:
-    """Files that would be taken for part of a shareable export, and hold what it leaves out."""
+    """File names that a shareable export's folder must not have, since they would hold what it leaves out."""
     return {WAREHOUSE, *(f"{table.name}.{suffix}" for table in published_tables() for suffix in ("csv", "parquet"))}
 
 

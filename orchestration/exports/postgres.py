@@ -38,7 +38,7 @@ class Schema:
     name: str
 
     def __str__(self) -> str:
-        """Without the address's options, which can hold secrets."""
+        """Names the schema, without the address's options, which can hold secrets."""
         parts = self._address()
         return f"the schema {self.name!r} of {parts.get('host', 'the local server')}/{parts.get('dbname', '')}"
 
@@ -172,7 +172,10 @@ def _connection_fault(error: psycopg.Error) -> str:
 
 
 def _statement_fault(error: psycopg.Error) -> str:
-    """The server's own words only where they name objects; elsewhere they may quote a row."""
+    """Explains a failed statement.
+
+    It quotes the server only where that names objects, since other messages may quote a row.
+    """
     if isinstance(error, psycopg.errors.DependentObjectsStillExist):
         dependents = (error.diag.message_detail or "").replace("\n", "; ")
         return f"a table or column has to go, and {dependents}. Drop or change what depends on it, and export again."

@@ -17,7 +17,7 @@ PREFIX = ".sepsimart-export-"
 
 @contextmanager
 def staging(folder: Path) -> Iterator[Path]:
-    """Exports into one folder take turns, so what is found staged there is from one that was killed."""
+    """Locks the folder and yields scratch space in it. Any scratch space found there is left from a killed export."""
     try:
         with private_files():
             folder.mkdir(parents=True, exist_ok=True)

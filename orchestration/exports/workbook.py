@@ -67,7 +67,7 @@ class Workbook:
         move_in(file, self.path)
 
     def _stamp(self) -> Stamp | None:
-        """A spreadsheet that saves the workbook moves its `modified` time, and it is then somebody's own work."""
+        """The existing workbook's stamp. One that was saved again, and so has a new `modified` time, is refused."""
         if not self.path.exists():
             return None
         try:
@@ -113,7 +113,7 @@ def _write_table(book: Any, exported: Exported) -> None:
 
 
 def _write_cell(sheet: Any, place: tuple[int, int], value: object, cell_format: object) -> None:
-    """By type, because the library's own `write` takes text for formulas and links."""
+    """Writes a value by its type, because the library's own `write` turns text into formulas and links."""
     if isinstance(value, bool):
         sheet.write_boolean(*place, value)
     elif isinstance(value, int | float) and math.isfinite(value):

@@ -1,4 +1,4 @@
-"""Holds a study to its frozen model: what it leaves unsaid is the model's, and what it says must not contradict."""
+"""Fills in the keys that a study leaves to its frozen model, and finds those that contradict the model."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -27,7 +27,7 @@ def fill_from_model(content: dict[str, Any], model: TrainingStudy) -> None:
         defaults.append((_part(content, "comparators", name), {"probability": comparator.probability}))
     for part, values in defaults:
         part.update({key: value for key, value in values.items() if value is not None and key not in part})
-    # So that the study which fitted a model runs with it once `model` is added.
+    # A frozen model needs no holdout. Dropping the key lets the training study run as it is once `model` is added.
     _part(content, "validation").pop("holdout", None)
 
 
@@ -52,7 +52,7 @@ def contradictions(study: Study, model: TrainingStudy) -> Iterator[str]:
 
 
 def _outcome_contradictions(study: Study, model: TrainingStudy) -> Iterator[str]:
-    """The window and the horizon say what is predicted, and for whom: those still at risk when the window ends."""
+    """The window and the horizon must be the model's: they define what is predicted, and for which stays."""
     horizon, trained = study.outcome.horizon_days, model.origin.horizon_days
     if horizon and trained and horizon != trained:
         yield (
@@ -92,7 +92,7 @@ def _differences(key: str, given: dict[str, Any], fixed: dict[str, Any]) -> Iter
 
 
 def _part(content: Any, *keys: str) -> dict[str, Any]:
-    """The mapping under these keys. Anything else there is for the validation to explain."""
+    """The nested mapping under these keys, or an empty one. Validation reports a value of another type."""
     for key in keys:
         content = content.get(key) if isinstance(content, dict) else None
     return content if isinstance(content, dict) else {}

@@ -36,7 +36,7 @@ class _TextLoader(yaml.BaseLoader):
 
 
 def _composed(value: object) -> object:
-    """Accents joined to their letters, as they are in the cells that codes are compared with."""
+    """The text in Unicode's NFC form, as are the cells that codes are compared with."""
     if isinstance(value, list):
         return [_composed(each) for each in value]
     return unicodedata.normalize("NFC", value) if isinstance(value, str) else value
@@ -51,7 +51,7 @@ def _is_null(node: yaml.Node) -> bool:
 
 
 def _refuse_oversized(events: Iterable[yaml.Event], file: Path) -> None:
-    """Counts on the parser's events, before anything is built."""
+    """Refuses a file that is too deep or too large. It counts the parser's events, before any alias is expanded."""
     n_values, opened, sizes = 0, [], {}
     for event in events:
         if isinstance(event, yaml.CollectionStartEvent):

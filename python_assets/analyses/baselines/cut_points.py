@@ -1,4 +1,7 @@
-"""What is kept and lost when a marker is cut into named bands. Nothing is learned, so all of the index set counts."""
+"""The outcome by band of a marker, and each cut point's AUROC.
+
+Nothing is fitted, so every stay of the index set counts.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
@@ -36,7 +39,7 @@ def _observed(cohort: Cohort, cut_points: CutPoints) -> Iterator[tuple[Marker, C
 
 
 def band_of(values: Floats, cuts: Sequence[float]) -> Ints:
-    """From 0. A value that a change of unit left a rounding error above a cut point counts as on it."""
+    """Each value's band, from 0. A value that is only a rounding error above a cut point counts as on it."""
     return np.searchsorted(np.array(cuts) + 1e-12 * np.abs(cuts), values)
 
 

@@ -1,4 +1,4 @@
-"""A variable's or score's training distribution, in bins that hold no patient's record."""
+"""The training distribution of a variable or a score, in bins that reveal no single patient's value."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,7 +14,7 @@ from sepsimart.python_assets.stats.rounding import roundest_between
 
 MAX_BINS = 10
 HIDDEN_COUNT = MIN_PATIENTS // 2
-"""What stands in for a count that a model file hides because it is of 1 to 9 patients."""
+"""The value assumed for a count that a model file hides because it is of 1 to 9 patients."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Distribution:
         return cls(kind, name, edges=_edges(values[observed], patients[observed])).recount(values, patients)
 
     def recount(self, values: np.ndarray, patients: Ints) -> Self:
-        """Another cohort in the same bins."""
+        """Another cohort's values, counted in these bins."""
         observed, is_category = pd.notna(values), values.dtype == object
         values, owners = values[observed], patients[observed]
         if is_category:
@@ -60,7 +60,10 @@ class Distribution:
         )
 
     def can_count(self, values: np.ndarray) -> bool:
-        """False where a covariate is a number in one study and a category in the other."""
+        """Whether the values fit these bins.
+
+        They do not if a covariate is a number in one study and a category in the other.
+        """
         return not len(self.edges if values.dtype == object else self.levels)
 
     @property
@@ -77,7 +80,7 @@ class Distribution:
 
     @property
     def stay_weight(self) -> float:
-        """One patient's stays are not independent evidence, so in a test the stays count as many as the patients."""
+        """Patients per stay. Tests scale their counts by it, since one patient's stays are not independent."""
         return min(self.n_patients / self.n_stays, 1)
 
 
@@ -103,7 +106,7 @@ def bin_rows(distribution: Distribution) -> pd.DataFrame:
 
 
 def restore_distributions(totals: pd.DataFrame, bins: pd.DataFrame) -> Iterator[Distribution]:
-    """From `training_distributions` and `training_bins`."""
+    """The distributions that the tables `training_distributions` and `training_bins` describe."""
     for row in totals.fillna(dict.fromkeys(("n_observed", "n_missing", "n_patients"), HIDDEN_COUNT)).to_dict("records"):
         own = bins[(bins["kind"] == row["kind"]) & (bins["name"] == row["name"])].sort_values("bin")
         yield Distribution(
@@ -125,7 +128,7 @@ def _bins(edges: Floats, values: Floats) -> Ints:
 
 
 def _edges(values: Floats, patients: Ints) -> Floats:
-    """Near each decile, the roundest number among the ten nearest values. Ties share a bin."""
+    """The bin edges: near each decile, the roundest number among the ten nearest values. Equal values share a bin."""
     order = np.argsort(values)
     values, patients = values[order], patients[order]
     gaps = np.flatnonzero(np.diff(values) > 1e-9) + 1
@@ -143,7 +146,10 @@ def _edges(values: Floats, patients: Ints) -> Floats:
 
 
 def _levels(values: np.ndarray, patients: Ints) -> tuple[str, ...]:
-    """The commonest levels of ten patients each, such that the others are of ten patients too, or of none."""
+    """The levels that get their own bin.
+
+    Each has at least ten patients, and so do the others together, if there are any.
+    """
     sizes = pd.Series(patients).groupby(values).nunique().sort_values(ascending=False, kind="stable")
     levels = list(sizes.index[sizes >= MIN_PATIENTS][: MAX_BINS - 1])
     others = patients[~pd.Index(values).isin(levels)]

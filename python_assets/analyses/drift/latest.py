@@ -1,4 +1,4 @@
-"""Which stays are the latest. Judged with all the others, a feed that broke last month would be outnumbered."""
+"""Picks the latest stays. Drift is tested on them too, since among all stays a feed that just broke would not show."""
 
 import numpy as np
 
@@ -6,12 +6,12 @@ from sepsimart.python_assets.arrays import Flags, Floats
 
 LATEST_DAYS = 30
 MIN_LATEST = 50
-"""Where fewer stays are that recent, the latest reach back until they are this many."""
+"""If fewer stays are recent, earlier ones are added until there are this many."""
 _OUTLIERS = 5
 
 
 def latest_by_date(days: Floats) -> Flags:
-    """The last 30 days of these times zero, which are NaN where unknown."""
+    """Flags the stays whose time zero is in the cohort's last 30 days. An unknown time is NaN."""
     newest_first = -np.sort(-days[~np.isnan(days)])
     if not len(newest_first):
         return np.zeros(len(days), dtype=bool)
@@ -21,7 +21,10 @@ def latest_by_date(days: Floats) -> Flags:
 
 
 def latest_by_arrival(arrivals: Floats) -> Flags:
-    """All that came with the newest release that brought any, then earlier ones. NaN is there from the first."""
+    """Flags the stays that the newest release added, and earlier arrivals if they are few.
+
+    NaN marks the first release's.
+    """
     is_latest = np.zeros(len(arrivals), dtype=bool)
     if n_arrived := int(np.count_nonzero(~np.isnan(arrivals))):
         n_newest = int(np.count_nonzero(arrivals == np.nanmax(arrivals)))

@@ -19,7 +19,7 @@ _CALIBRATION = ("calibration_slope", "calibration_in_the_large")
 def calendar(
     time_zero: "pd.Series[pd.Timestamp]", outcome: "pd.Series[float]"
 ) -> tuple[str, "pd.Series[pd.Timestamp]"]:
-    """Month or quarter, and the first day of each stay's."""
+    """Chooses months or quarters, and gives the first day of each stay's period."""
     by_month = outcome.dropna().groupby(time_zero.dt.to_period("M"))
     rarer = np.minimum(by_month.sum(), by_month.count() - by_month.sum())
     period = "month" if len(rarer) and np.median(rarer) >= MIN_MONTHLY else "quarter"

@@ -1,4 +1,4 @@
-"""The population stability index and the change in missing rate, each judged against what chance would give."""
+"""The population stability index and the change in missing rate, each tested against chance."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -24,7 +24,7 @@ class Shift(NamedTuple):
 
 
 def stability_index(training: Distribution, current: Distribution) -> Shift:
-    """Between two samples of one population, the index divided by 1/n + 1/m is chi-square."""
+    """The index and its p-value. Between two samples of one population, the index over 1/n + 1/m is chi-square."""
     if not (training.has_enough and current.has_enough):
         where = "here" if training.has_enough else "in training"
         return Shift(note=f"fewer than {MIN_PATIENTS} patients have it {where}")
@@ -32,7 +32,7 @@ def stability_index(training: Distribution, current: Distribution) -> Shift:
         return Shift(note="too few training patients differ in it to form bins")
     counts = np.array([training.counts, current.counts])
     counts = counts[:, counts.any(axis=0)]
-    # Half a stay per bin, spread like both cohorts together, keeps an empty bin finite and equal shares equal.
+    # Half a stay is added per bin, shared out like the pooled cohorts, so that an empty bin gives a finite index.
     padded = counts + counts.sum(axis=0) / counts.sum() * counts.shape[1] / 2
     before, after = padded / padded.sum(axis=1, keepdims=True)
     index = float(np.sum((after - before) * np.log(after / before)))
@@ -46,7 +46,10 @@ def missing_rate_change(training: Distribution, current: Distribution) -> Shift:
 
 
 def drift_tables(scopes: Mapping[str, Sequence[tuple[Distribution, Distribution]]]) -> dict[str, pd.DataFrame]:
-    """`drift` and `drift_bins`. Each scope has pairs of a training distribution and its stays' recount of it."""
+    """The tables `drift` and `drift_bins`.
+
+    Each scope lists pairs: a training distribution, and its own in the same bins.
+    """
     rows, bins = [], []
     for scope, pairs in scopes.items():
         for before, after in pairs:
@@ -67,7 +70,7 @@ def drift_tables(scopes: Mapping[str, Sequence[tuple[Distribution, Distribution]
         return {}
     drift = pd.DataFrame(rows)
     drift["p_holm"] = holm(drift["p_value"].to_numpy())
-    # A marker that under a tenth of the stays have cannot lose 0.1, even if its feed stops.
+    # A marker that under a tenth of the stays have can never lose 0.1, so losing half its coverage counts too.
     has_halved = (drift["statistic"] != "psi") & (1 - drift["current_level"] < (1 - drift["training_level"]) / 2)
     is_flagged = ((drift["value"].abs().round(12) >= LARGE) | has_halved) & (drift["p_holm"] < SIGNIFICANCE)
     drift["drifted"] = is_flagged.astype("boolean").mask(drift["value"].isna())

@@ -12,7 +12,7 @@ from sepsimart.python_assets.study.catalogue import units_of
 MIN_INDEX = 0.25
 MAX_P_VALUE = 0.001
 REMAINING_SHARE = 0.25
-"""Of the index, once the factor is divided out. Another hospital's patients still differ after that."""
+"""The share of the stability index that may remain after correcting the unit, since patients differ too."""
 
 
 def unit_mistakes(marker: str) -> list[tuple[float, str, str]]:
@@ -42,7 +42,7 @@ def unit_factor(training: Distribution, values: Floats, patients: Ints) -> float
 
 
 def _factors(marker: str) -> set[float]:
-    """A marker outside the catalogue has no known units but the metric prefixes."""
+    """The factors that a wrong unit could cause. For a marker outside the catalogue, they are the metric prefixes."""
     if units_of(marker):
         return {factor for factor, _, _ in unit_mistakes(marker)}
     return {10.0**power for power in (-6, -3, -2, -1, 1, 2, 3, 6)}

@@ -43,7 +43,7 @@ def tipping_test(
     residuals = weights[rows] * (outcome[rows] - np.average(outcome[rows], weights=weights[rows]))
     rng = np.random.default_rng(seed)
     if (weights[rows] == 1).all():
-        # A shuffle deals the events out to the groups like this, at a cost that does not grow with the cohort.
+        # A random draw of each group's event count equals a shuffle, and its cost does not grow with the cohort.
         shuffled = rng.multivariate_hypergeometric(sizes, n_events, size=N_PERMUTATIONS) - sizes * n_events / n_stays
     else:
         n_permutations = np.clip(MAX_SHUFFLED_STAYS // n_stays, MIN_PERMUTATIONS, N_PERMUTATIONS)

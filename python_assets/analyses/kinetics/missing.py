@@ -1,4 +1,4 @@
-"""Who lacks the later value. Those who died before it are the sickest, so a change describes survivors."""
+"""Counts the stays without a later value, and why. The sickest die before it, so a change describes survivors only."""
 
 from collections.abc import Mapping
 
@@ -12,7 +12,7 @@ from sepsimart.python_assets.study.schema import Study
 
 
 def later_days(study: Study) -> dict[str, float]:
-    """By marker that is measured again, the day of its later value. A second window's is its start, unless given."""
+    """The day of each marker's later value. For a second window it is the window's start, unless `day` is given."""
     settings, days = study.kinetics, {}
     for marker in study.panel:
         if marker.name in settings.columns:
