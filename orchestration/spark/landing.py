@@ -1,6 +1,7 @@
 """Reads a study's tables as text in Spark. Parquet files and catalogue tables never pass through Python."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +15,7 @@ from pyspark.sql import functions as sql
 
 from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.inputs.landing.database import DuckDBLanding
-from sepsimart.python_assets.inputs.reading.cells import SPACES, looks_grouped
+from sepsimart.python_assets.inputs.reading.cells import LARGEST_EXACT, SPACES, looks_grouped
 from sepsimart.python_assets.inputs.reading.files import InputFile, find_files
 from sepsimart.python_assets.inputs.reading.formats import PARQUET, format_of
 from sepsimart.python_assets.inputs.reading.header import Header
@@ -40,8 +41,9 @@ class SparkLanding:
             table = self.local.read(source, columns, key)
             self.register(table.relation, self.local.connection.table(table.relation).to_arrow_table())
             return table
+        text, n_rows = _composed(text)
         text.createOrReplaceTempView(f"text_of_{key}")
-        return TextTable(f"text_of_{key}", names, text.count())
+        return TextTable(f"text_of_{key}", names, n_rows)
 
     def rows(self, query: str) -> list[tuple[Any, ...]]:
         return [tuple(row) for row in self.spark.sql(query).collect()]
@@ -79,14 +81,30 @@ class SparkLanding:
 
 
 def _spark_reads(files: Sequence[InputFile], source: Source) -> bool:
-    """Parquet files of one schema, without Arrow's durations, times of day or local zones, which Spark would lose."""
+    """Whether these are Parquet files of one schema that Spark reads as DuckDB does. Any others go through DuckDB."""
+    # Spark takes a file whose name starts so for one of its own markers, and skips it.
+    if any(file.path.name.startswith(("_", ".")) for file in files):
+        return False
     if not all(format_of(file, source) is PARQUET and not file.named_cells for file in files):
         return False
     schemas = {schema_of(file) for file in files}
     schema = schemas.pop()
     if schemas or set(zones_of(schema).values()) - {"UTC"}:
         return False
+    if len({name.lower() for name in schema.names}) < len(schema):
+        return False
     return not any(pa.types.is_duration(kind) or pa.types.is_time(kind) for kind in schema.types)
+
+
+def _composed(text: DataFrame) -> tuple[DataFrame, int]:
+    """The cells in Unicode's NFC, for which Spark has no function, and the number of rows. Few texts ever change."""
+    cells = text.columns[2:]
+    # No character below U+0300 is changed by NFC.
+    doubtful = (sql.collect_set(sql.when(sql.col(cell).rlike(r"[^\x00-\u02ff]"), sql.col(cell))) for cell in cells)
+    [(n_rows, *found)] = text.agg(sql.count("*"), *doubtful).collect()
+    forms = {written: unicodedata.normalize("NFC", written) for texts in found for written in texts}
+    changed: dict[Any, Any] = {written: composed for written, composed in forms.items() if written != composed}
+    return text.replace(changed, subset=cells) if changed else text, n_rows
 
 
 def _as_text(
@@ -107,12 +125,12 @@ def _trailing_zero(name: str) -> Column:
 
 
 def _text(name: str, kind: types.DataType, is_timestamp: bool) -> Column:
-    """The twin of `as_text` in reading/cells.py."""
+    """Gives the same text as `as_text` in reading/cells.py does for DuckDB."""
     cell = sql.col(name)
     if is_timestamp and isinstance(kind, types.LongType):
         return sql.timestamp_micros(sql.expr(f"{name} div 1000")).cast("string")
     if isinstance(kind, types.FloatType | types.DoubleType):
-        is_whole = (cell == sql.rint(cell)) & (sql.abs(cell) < 1e18)
+        is_whole = (cell == sql.rint(cell)) & (sql.abs(cell) <= LARGEST_EXACT[kind.typeName()])
         text = sql.concat(cell.cast("string"), _trailing_zero(name))
         return sql.when(is_whole, cell.cast("bigint").cast("string")).when(~sql.isnan(cell), text)
     if isinstance(kind, types.DecimalType):

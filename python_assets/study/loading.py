@@ -8,7 +8,6 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
-from sepsimart.python_assets.encoding import encoding_of
 from sepsimart.python_assets.errors import InputError
 
 MAX_BYTES = 1 << 20
@@ -83,7 +82,7 @@ def _read_text(file: Path) -> str:
     if len(content) > MAX_BYTES:
         raise InputError(f"{file}: it is over a study file's limit of {MAX_BYTES >> 20} MB. Is it the cohort's file?")
     # Text copied from a web page has no-break spaces, which YAML does not take for spaces.
-    return content.decode(encoding_of(content)).replace("\u00a0", " ")
+    return content.decode("utf-8-sig").replace("\u00a0", " ")
 
 
 def read_content(file: Path) -> dict[str, Any]:
@@ -97,7 +96,7 @@ def read_content(file: Path) -> dict[str, Any]:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{file}{line}: not valid YAML: {error.problem}. Correct that line.") from None
     except (yaml.YAMLError, UnicodeError):
-        raise InputError(f"{file}: the study file is not text. Save it as plain text in UTF-8.") from None
+        raise InputError(f"{file}: the study file is not plain text in UTF-8. Save it so.") from None
     if not isinstance(content, dict):
         raise InputError(f"{file}: this is no study file, which is YAML with `name`, `stays`, `outcome` and `markers`.")
     return content

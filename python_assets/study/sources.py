@@ -62,7 +62,7 @@ class Source(Section):
     last_row: int | None = Field(None, ge=2)
     """The table's last row, where a legend or totals follow it."""
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
-    """A text file's encoding, where it is not UTF-8, UTF-16 or Windows-1252."""
+    """A text file's encoding, where it is not UTF-8: windows-1252 or utf-16, for example."""
     fill_down: bool | None = None
     """Whether a row with a blank id continues the row above, as in a sheet with several rows for each patient."""
     missing: Codes = []

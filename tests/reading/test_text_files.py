@@ -26,8 +26,6 @@ SAME_TABLE = {
     "CR": CLEAN.replace("\n", "\r"),
     "no last line end": CLEAN.rstrip(),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
-    "Windows-1252": CLEAN.encode("cp1252"),
-    "UTF-16 from Excel": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
     "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
     "titles": "Sepsis audit, 2025\nid\n\n" + CLEAN,
     "padded title": "Sepsis audit,,,\n,,,\n" + CLEAN,
@@ -57,10 +55,34 @@ def test_gzip_and_a_stated_encoding(reader):
     assert reader.cells(name, ["PŁEĆ"], encoding="windows-1250") == [("żona",)]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_accents_survive(reader, encoding):
     name = reader.write("a.csv", "Größe,unit\n1,µmol/L\n".encode(encoding))
     assert reader.cells(name, ["größe", "unit"]) == [("1", "µmol/L")]
+
+
+@pytest.mark.parametrize(("encoding", "row"), [("windows-1252", 2), ("utf-16", 1)])
+def test_excels_encodings_are_refused_with_the_key_that_reads_them(reader, encoding, row):
+    name = reader.write("a.csv", CLEAN.replace(",", "\t").replace("\n", "\r\n").encode(encoding))
+    message = reader.refusal(name)
+    assert message.startswith(f"a.csv, row {row}: it is not text in UTF-8")
+    assert "`encoding`" in message
+    assert encoding in message
+    assert reader.cells(name, encoding=encoding) == TABLE
+    assert reader.cells(name, ["name"], encoding=encoding)[0] == ("Zoë Müller",)
+
+
+@pytest.mark.parametrize("head_bytes", [1 << 24, 2000])
+@pytest.mark.parametrize(
+    ("first", "second", "stated"), [("utf-8", "cp1252", None), ("cp1252", "utf-8", "windows-1252")]
+)
+def test_joined_exports_in_two_encodings_are_refused(reader, monkeypatch, head_bytes, first, second, stated):
+    monkeypatch.setattr(delimited, "_HEAD_BYTES", head_bytes)
+    part = '1;Süd;"two\nlines"\n' * 200
+    name = reader.write("a.csv.gz", gzip.compress(f"id;ward;note\n{part}".encode(first) + part.encode(second)))
+    message = reader.refusal(name, ["id", "ward"], encoding=stated)
+    assert message.startswith("a.csv.gz, row 202: ")
+    assert "mixes encodings" in message
 
 
 def test_an_accent_stored_apart_is_joined_to_its_letter(reader):

@@ -25,6 +25,7 @@ ZONED = datetime(2025, 1, 1, 0, 30, tzinfo=timezone(timedelta(hours=2)))
 CELLS = {
     "whole": (123.0, pa.float64(), "float8", "123"),
     "long_id": (1234567890123456.0, pa.float64(), "float8", "1234567890123456"),
+    "inexact_id": (2.0**24 + 2, pa.float32(), "float4", "1.6777218000000000e+07"),
     "double": (7.35, pa.float64(), "float8", "7.35"),
     "single": (7.35, pa.float32(), "float4", "7.35"),
     "three_places": (7.345, pa.float64(), "float8", "7.3450"),
@@ -117,6 +118,24 @@ def test_a_table_in_postgresql(reader, postgres, monkeypatch):  # noqa: F811
     assert "mistyped" not in message
 
 
+def test_postgresql_intervals_with_mixed_signs_and_grants_by_column(reader, postgres, monkeypatch):  # noqa: F811
+    with postgres.connect() as server:
+        server.execute('create table granted (name text, id integer, "since %s" interval)')
+        server.execute(
+            "insert into granted values ('Ann', 1, '1 day -02:00:00'), ('Bo', 2, '-1 day +02:30:00'), ('Al', 3, null)"
+        )
+        server.execute(f"create role limited login password '{postgres.password}'")
+        server.execute('grant select (id, "since %s") on granted to limited')
+    monkeypatch.setenv("PGPASSWORD", postgres.password)
+    url = postgres.url.replace("analyst", "limited")
+    assert reader.cells(url, ["id", "since %s"], table="granted") == [
+        ("1", "22:00:00"),
+        ("2", "-21:30:00"),
+        ("3", None),
+    ]
+    assert "Ask for a grant" in reader.refusal(url, ["id", "name"], table="granted")
+
+
 def test_the_digest_of_a_table_on_a_server_follows_its_mapped_cells(tmp_path, postgres, monkeypatch):  # noqa: F811
     monkeypatch.setenv("PGPASSWORD", postgres.password)
     study = write_study(
@@ -169,6 +188,24 @@ def test_workbook_cells_become_canonical_text(reader):
 def test_a_workbooks_number_cannot_pass_for_grouped_thousands(reader):
     save_workbook(reader, Data=[["ph"], [7.345], ["7,2"], [0.125]])
     assert reader.cells("a.xlsx", ["ph"]) == [("7.3450",), ("7,2",), ("0.125",)]
+
+
+def test_a_percentage_is_read_as_the_sheet_shows_it(reader):
+    cells = [(0.97, "0%"), (1, "0.00%"), (0.575, "0.0\\ %"), (97, '0"%"'), (96, "0\\%"), (0.5, "General"), ("NA", "0%")]
+    book = save_workbook(reader, Data=[[], [None, "spo2"], *([None, value] for value, _ in cells)])
+    for row, (_, shown_as) in enumerate(cells, 3):
+        book["Data"].cell(row, 2).number_format = shown_as
+    book.save(reader.folder / "a.xlsx")
+    assert [text for [text] in reader.cells("a.xlsx", ["spo2"])] == ["97%", "100%", "57.5%", "97", "96", "0.5", "NA"]
+
+
+def test_a_workbooks_impossible_date_harms_no_other_cell(reader):
+    book = save_workbook(reader, Data=[["id", "born"], [1, 1e7], [2, -1e9], [3, 1e300], [4, 46022]])
+    for [cell] in book["Data"]["B2:B5"]:
+        cell.number_format = "yyyy-mm-dd"
+    book.save(reader.folder / "a.xlsx")
+    assert reader.cells("a.xlsx", ["id"]) == [("1",), ("2",), ("3",), ("4",)]
+    assert reader.cells("a.xlsx", ["born"])[3] == ("2025-12-31",)
 
 
 def test_a_formulas_error_is_not_a_blank(reader):
@@ -261,12 +298,38 @@ def test_spss_codes_declared_missing_values_and_long_durations(reader):
         ("dta", "dta", "%tcnn/dd/ccYY_hh:MM", (23773 * 24 + 14) * 3_600_000, "2025-02-01 14:00:00"),
         ("dta", "dta", "%tchh:MM:SS_AM", 31 * 3_600_000, "31:00:00"),
         ("xpt", "xport", "WORDDATE18.", 23773, "2025-02-01"),
+        ("xpt", "xport", "DTDATE9.", 23773 * 86_400, "2025-02-01"),
+        ("xpt", "xport", "E8601DN10.", (23773 * 24 + 14) * 3600, "2025-02-01 14:00:00"),
+        ("xpt", "xport", "DATETIME20.", 23773 * 86_400, "2025-02-01 00:00:00"),
+        ("xpt", "xport", "DTHFL.", 1, "1"),
+        ("sav", "sav", "DATE11", (161_548 * 24 + 14) * 3600, "2025-02-01 14:00:00"),
+        ("sav", "sav", "MOYR8", 161_548 * 86_400, "2025-02-01"),
     ],
 )
 def test_a_date_is_a_date_however_it_is_displayed(reader, suffix, kind, shown_as, stored, text):
     write = getattr(pyreadstat, f"write_{kind}")
     write(pd.DataFrame({"at": [float(stored)]}), reader.folder / f"a.{suffix}", variable_format={"at": shown_as})
     assert reader.cells(f"a.{suffix}", ["at"]) == [(text,)]
+
+
+def test_statas_dates_stored_as_float(reader):
+    frame = pd.DataFrame({"on": [23773, None], "at": [23773 * 86_400_000, 0]}, dtype="float32")
+    frame.to_stata(reader.folder / "a.dta", write_index=False)
+    content = (reader.folder / "a.dta").read_bytes()
+    reader.write("a.dta", content.replace(b"%9.0g", b"%td\0\0", 1).replace(b"%9.0g", b"%tc\0\0", 1))
+    assert reader.cells("a.dta", ["on"]) == [("2025-02-01",), (None,)]
+    assert reader.cells("a.dta", ["at"])[1] == ("1960-01-01 00:00:00",)
+
+
+def test_an_impossible_date_or_text_in_spss_harms_no_other_cell(reader):
+    born = [161_548 * 86_400, 7_000_000 * 86_400, 1e300, None]
+    frame = pd.DataFrame({"id": [1, 2, 3, None], "born": born, "note": ["", "", "", "zzzz"]})
+    pyreadstat.write_sav(frame, reader.folder / "a.sav", variable_format={"born": "DATE11"})
+    reader.write("a.sav", (reader.folder / "a.sav").read_bytes().replace(b"zzzz", b"z\xfczz"))
+    assert reader.cells("a.sav", ["id"]) == [("1",), ("2",), ("3",), (None,)]
+    first, second, *_ = reader.cells("a.sav", ["born"])
+    assert first == ("2025-02-01",)
+    assert second[0].startswith("20748-")
 
 
 def test_statas_single_precision_keeps_its_digits(reader):

@@ -1,7 +1,5 @@
 """What a date or a time becomes. Each column of one staged study holds one family of spellings."""
 
-# ruff: noqa: RUF001 (the odd characters are what is tested)
-
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 

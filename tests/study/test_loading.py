@@ -15,11 +15,18 @@ markers:
 ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\n" for n in range(30))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_a_study_file_as_editors_save_it(tmp_path, encoding):
     (tmp_path / "study.yml").write_text(STUDY, encoding, newline="\r\n")
     study = load_study(tmp_path / "study.yml")
     assert (study.name, study.markers["il8"].column, study.markers["il8"].unit) == ("Zürich", "IL8", "pg/mL")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_a_study_file_in_another_encoding_is_refused(tmp_path, encoding):
+    (tmp_path / "study.yml").write_text(STUDY, encoding)
+    with pytest.raises(InputError, match="UTF-8"):
+        load_study(tmp_path / "study.yml")
 
 
 def test_text_pasted_from_a_web_page_or_typed_on_a_mac(tmp_path):

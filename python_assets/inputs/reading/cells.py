@@ -11,6 +11,8 @@ from python_calamine import CellError
 from sepsimart.python_assets.quoting import quoted
 
 SPACES = " \t\r\n\u00a0\u202f\u200b\ufeff"
+# Above these, floating-point types skip whole numbers. We write those with an exponent, so that such ids are refused.
+LARGEST_EXACT = {"float": 2**24, "double": 2**53}
 
 
 def private_connection() -> duckdb.DuckDBPyConnection:
@@ -39,10 +41,11 @@ def as_text(column: str, kind: DuckDBPyType, zone: str = "UTC") -> str:
     text = f"cast({column} as varchar)"
     match kind.id:
         case "float" | "double":
-            whole = f"{column} = trunc({column}) and abs({column}) < 1e18"
             return (
-                f"case when {whole} then cast(cast({column} as bigint) as varchar) "
-                f"when {looks_grouped(column)} then {text} || '0' else nullif({text}, 'nan') end"
+                f"case when isnan({column}) then null "
+                f"when abs({column}) > {LARGEST_EXACT[kind.id]} then printf('%.16e', {column}) "
+                f"when {column} = trunc({column}) then cast(cast({column} as bigint) as varchar) "
+                f"when {looks_grouped(column)} then {text} || '0' else {text} end"
             )
         case "decimal":
             return (

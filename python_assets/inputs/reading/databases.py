@@ -1,6 +1,6 @@
 """A table or view in a DuckDB file or in PostgreSQL. Both are opened read-only."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -27,8 +27,12 @@ if TYPE_CHECKING:
 
 _BATCH_BYTES = 1 << 24
 # By type id, the PostgreSQL types whose own text is not yet the canonical one.
-_RETYPED = {16: "boolean", 700: "float", 701: "double", 1186: "interval"}
-_NUMERIC = 1700
+_RETYPED = {16: "boolean", 700: "float", 701: "double"}
+_NUMERIC, _INTERVAL = 1700, 1186
+_POSTGRES_COLUMNS = """
+    select attname, has_column_privilege(attrelid, attnum, 'select') from pg_attribute
+    where attrelid = %s::regclass and attnum > 0 and not attisdropped order by attnum
+"""
 _POSTGRES_TABLES = """
     select nspname, relname from pg_class join pg_namespace on pg_namespace.oid = relnamespace
     where relkind in ('r', 'v', 'm', 'f', 'p') and nspname not in ('pg_catalog', 'information_schema')
@@ -89,8 +93,17 @@ def _attached(file: InputFile) -> Iterator[duckdb.DuckDBPyConnection]:
 def open_postgres(file: InputFile, source: Source, columns: Sequence[str]) -> OpenTable:
     with _connected(file, source) as server:
         name = _sql_name(source.table, server.execute(_POSTGRES_TABLES).fetchall(), file)
-        fields = [(field.name, field.type_code) for field in server.execute(f"table {name} limit 0").description or ()]
-    return OpenTable(Header.of(name for name, _ in fields), partial(_read_postgres, file, source, name, fields))
+        known = server.execute(_POSTGRES_COLUMNS, [name]).fetchall()
+        granted = [column for column, may_read in known if may_read]
+        described = server.execute(f"select {_listed(granted) or '*'} from {name} limit 0").description or ()
+    fields = [(field.name, field.type_code) for field in described]
+    advice = "this user may read only some of the table's columns. Ask for a grant." * (len(granted) < len(known))
+    header = Header([(column,) for column in granted], advice=advice)
+    return OpenTable(header, partial(_read_postgres, file, source, name, fields))
+
+
+def _listed(columns: Iterable[str], template: str = "{}", separator: str = ", ") -> str:
+    return separator.join(template.format(quoted(column, '"')) for column in columns)
 
 
 @contextmanager
@@ -105,7 +118,7 @@ def _connected(file: InputFile, source: Source) -> Iterator["psycopg.Connection[
     try:
         with server:
             server.read_only = True
-            server.execute("set datestyle = iso; set intervalstyle = postgres; set extra_float_digits = 1")
+            server.execute("set datestyle = iso; set extra_float_digits = 1")
             yield server
     except psycopg.Error as error:
         # The server's own message can quote a value.
@@ -122,13 +135,17 @@ def _read_postgres(
     selected, texts = ["row_number() over ()"], []
     for i, position in enumerate(positions):
         column, type_id = quoted(fields[position][0], '"'), fields[position][1]
-        bare = f"trim_scale({column})::text"
-        selected.append(
-            f"{bare} || case when {looks_grouped(column)} then '0' else '' end" if type_id == _NUMERIC else column
-        )
         kind = _RETYPED.get(type_id, "varchar")
-        texts.append(as_text(f"try_cast(f{i + 1} as {kind})", duckdb.sqltype(kind)))
-    query = f"select {', '.join(selected)} from {name} as source where not (source.* is null)"
+        typed = f"try_cast(f{i + 1} as {kind})"
+        if type_id == _NUMERIC:
+            column = f"trim_scale({column})::text || case when {looks_grouped(column)} then '0' else '' end"
+        elif type_id == _INTERVAL:
+            # As seconds, since DuckDB cannot parse the text of one with mixed signs, such as "1 day -02:00:00".
+            column, typed, kind = f"extract(epoch from {column})", f"try(to_seconds(f{i + 1}::double))", "interval"
+        selected.append(column)
+        texts.append(as_text(typed, duckdb.sqltype(kind)))
+    is_empty = _listed((column for column, _ in fields), "{} is null", " and ")
+    query = f"select {', '.join(selected)} from {name} where not ({is_empty})"
     names = [f"f{i}" for i in range(len(selected))]
     with (
         _connected(file, source) as server,

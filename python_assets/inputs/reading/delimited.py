@@ -1,5 +1,6 @@
 """CSV and its relatives, plain or compressed. Python parses the top, to find the header; Arrow streams the rest."""
 
+import codecs
 import csv
 import io
 from collections import Counter
@@ -14,8 +15,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
-from sepsimart.python_assets.encoding import encoding_of
 from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.inputs.reading.encodings import decoding_error, refuse_garbled_cells
 from sepsimart.python_assets.inputs.reading.files import InputFile
 from sepsimart.python_assets.inputs.reading.header import OpenTable, refuse_too_many_columns
 from sepsimart.python_assets.inputs.reading.layout import (
@@ -40,13 +41,12 @@ _HEAD_BYTES = 4 * MAX_ROW_BYTES
 
 
 def open_delimited(file: InputFile, source: Source, columns: Sequence[str]) -> OpenTable:
-    with _explained(file):
+    encoding = source.encoding or "utf-8"
+    with _explained(file, source):
         with _unpacked(file) as stream:
             head = stream.read(_HEAD_BYTES)
-        if len(head) == _HEAD_BYTES:
-            head = head.rstrip(bytes(range(128, 256)))  # so that it ends on a whole character
-        encoding = source.encoding or encoding_of(head)
-        lines = list(islice(io.TextIOWrapper(io.BytesIO(head), encoding, newline=""), 10 * TOP_ROWS))
+        text = codecs.getincrementaldecoder(encoding)().decode(head, final=len(head) < _HEAD_BYTES)
+        lines = list(islice(io.StringIO(text, newline=""), 10 * TOP_ROWS))
         lines[:1] = [line.lstrip("\ufeff") for line in lines[:1]]
         separator, top = _split(lines, columns)
     refuse_too_many_columns(max(map(len, top), default=0), file.name)
@@ -69,14 +69,15 @@ def _unpacked(file: InputFile) -> pa.NativeFile:
 
 
 @contextmanager
-def _explained(file: InputFile) -> Iterator[None]:
+def _explained(file: InputFile, source: Source) -> Iterator[None]:
     """The libraries' own messages quote the offending line, so none is passed on."""
     try:
         yield
     except (UnicodeError, csv.Error, pa.ArrowException, OSError) as error:
         if isinstance(error, UnicodeError) or "UTF8" in str(error):
-            cause = "it is not text in UTF-8, UTF-16 or Windows-1252 throughout. Save it as UTF-8, or set `encoding`"
-        elif isinstance(error, OSError):
+            with _unpacked(file) as stream:
+                raise decoding_error(stream, source.encoding, file.name) from None
+        if isinstance(error, OSError):
             cause = "it is cut off or damaged. Export or copy it again"
         else:
             cause = f"a row is longer than the limit of {MAX_ROW_BYTES >> 20} MB. Look for a quote that is never closed"
@@ -150,7 +151,7 @@ def _read(
         )
         as_text = arrow_csv.ConvertOptions(column_types=dict.fromkeys(options.column_names, pa.string()))
         start = layout.rows_above_data + 1
-        with _explained(file), _unless_too_ragged(ragged, layout, file), _unpacked(file) as stream:
+        with _explained(file, source), _unless_too_ragged(ragged, layout, file), _unpacked(file) as stream:
             for batch in arrow_csv.open_csv(stream, options, parsing, as_text):
                 places = np.arange(start, start + len(batch))
                 numbers = places + np.searchsorted(np.array(skipped) - np.arange(len(skipped)), places, side="right")
@@ -161,6 +162,7 @@ def _read(
 
     if layout.sample:
         for rows in table_rows(batches(), ragged, layout, positions, source.last_row, file.name):
+            refuse_garbled_cells(rows, source.encoding, file.name)
             yield pa.table([rows["row_number"], *map(_unquoted, rows.columns[1:])], names=rows.column_names)
 
 

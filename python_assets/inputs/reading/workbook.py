@@ -1,10 +1,11 @@
 """Excel and OpenDocument workbooks."""
 
 import re
+import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time
-from functools import partial
+from functools import cache, partial
 from itertools import zip_longest
 from typing import Any
 
@@ -37,7 +38,8 @@ def open_workbook(file: InputFile, source: Source, columns: Sequence[str]) -> Op
         _refuse_oversized(file)
         _refuse_unseen_merges(file)
         with CalamineWorkbook.from_path(file.path) as workbook:
-            cells = _chosen_sheet(workbook, source, columns, file)
+            name = _chosen_sheet(workbook, source, columns, file)
+            cells = [] if name is None else _cells_of(workbook, name, file)
     except PasswordError:
         raise InputError(f"{file.name}: the workbook has a password. Save a copy without one.") from None
     except (CalamineError, zipfile.BadZipFile, OSError):
@@ -84,35 +86,71 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * int(26**place) for place, letter in enumerate(reversed(letters)))
 
 
-def _chosen_sheet(workbook: CalamineWorkbook, source: Source, columns: Sequence[str], file: InputFile) -> Cells:
+def _chosen_sheet(workbook: CalamineWorkbook, source: Source, columns: Sequence[str], file: InputFile) -> str | None:
     """The named sheet, or else the one visible sheet that holds most of the columns."""
     sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     if source.sheet:
         names = [sheet.name for sheet in sheets]
         for name in names:
             if folded(name) == folded(source.sheet):
-                return _cells_of(workbook, name)
+                return name
         raise InputError(f"{file.name}: there is no sheet {source.sheet!r}.{did_you_mean(source.sheet, names)}")
-    visible = {s.name: _cells_of(workbook, s.name) for s in sheets if s.visible == SheetVisibleEnum.Visible}
-    held = {name: best_header(_top(cells), columns)[1] for name, cells in visible.items() if cells}
+    names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+    if len(names) == 1:
+        return names[0]
+    visible = {name: workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names}
+    tops = {name: _top(sheet.to_python(skip_empty_area=False, nrows=TOP_ROWS)) for name, sheet in visible.items()}
+    held = {name: best_header(top, columns)[1] for name, top in tops.items() if top}
     best = [name for name, n_held in held.items() if n_held == max(held.values())]
     if len(best) > 1:
-        largest = max(best, key=lambda name: len(visible[name]) * len(visible[name][0]))
+        largest = max(best, key=lambda name: visible[name].height * visible[name].width)
         message = f"{file.name}: the table could be on any of {len(best)} sheets. Name one with `sheet`."
         raise LayoutError(message, "sheet", largest)
-    return visible[best[0]] if best else []
+    return best[0] if best else None
 
 
-def _cells_of(workbook: CalamineWorkbook, name: str) -> Cells:
+def _cells_of(workbook: CalamineWorkbook, name: str, file: InputFile) -> Cells:
     """A cell merged down several rows belongs to each of them, as a reader of the sheet sees it."""
     knows_merges = not str(workbook.path).lower().endswith(".ods")
     sheet = workbook.get_sheet_by_name(name, load_merged_cells=knows_merges)
     cells: Cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    if _has_percent_format(file):
+        _show_percentages(cells, name, file)
     for (top, left), (bottom, right) in (sheet.merged_cell_ranges if knows_merges else None) or ():
         for row in cells[top + 1 : bottom + 1]:
             if left == right < len(row):
                 row[left] = cells[top][left]
     return cells
+
+
+def _has_percent_format(file: InputFile) -> bool:
+    """A quick look, since finding each cell's format means reading the sheet again. 9 and 10 are Excel's own."""
+    if not zipfile.is_zipfile(file.path):
+        return False
+    styles = zipfile.Path(file.path, "xl/styles.xml")
+    return styles.exists() and bool(re.search(rb'numFmtId="(9|10)"|formatCode="[^"]*%', styles.read_bytes()))
+
+
+def _show_percentages(cells: Cells, name: str, file: InputFile) -> None:
+    """A cell that stores 0.97 and shows 97% becomes "97%", as in the sheet's CSV. Calamine gives no formats."""
+    import openpyxl
+
+    try:
+        with warnings.catch_warnings(action="ignore"), file.path.open("rb") as stream:
+            sheet = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)[name]
+            sheet.reset_dimensions()
+            for row, formatted in zip(cells, sheet.iter_rows(), strict=False):
+                for position, (value, cell) in enumerate(zip(row, formatted, strict=False)):
+                    if type(value) in (int, float) and _is_percent(cell.number_format or ""):
+                        row[position] = f"{text_of(round(100.0 * value, 12))}%"
+    except (ValueError, TypeError, LookupError, SyntaxError):
+        raise InputError(f"{file.name}: its cells' formats cannot be read. Save it again from Excel.") from None
+
+
+@cache
+def _is_percent(number_format: str) -> bool:
+    """A sign in quotes or after a backslash is only printed, and multiplies nothing."""
+    return "%" in re.sub(r'"[^"]*"|[\\_*].', "", number_format)
 
 
 def _restore_midnights(rows: Cells, positions: Sequence[int]) -> None:

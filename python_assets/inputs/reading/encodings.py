@@ -1,0 +1,51 @@
+"""Says where and why a text file is not in the one encoding that it is read in. Nothing here changes how it is read."""
+
+import codecs
+import csv
+import io
+from contextlib import suppress
+from typing import BinaryIO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sepsimart.python_assets.errors import InputError
+
+_UNDECODABLE = "\udfff"  # no text holds half a surrogate pair
+codecs.register_error("sepsimart.mark", lambda error: (_UNDECODABLE, error.end))  # type: ignore[attr-defined]
+
+_AS_COMMAS = str.maketrans(";\t|", ",,,")
+_MIXED = "Export it again in one encoding, or save each part as UTF-8 before you join them."
+# Windows-1252 and Latin-1 have a character for nearly every byte, so they decode UTF-8's ü without complaint, as Ã¼.
+_WESTERN = ("cp1252", "iso8859-1", "iso8859-15")
+
+
+def decoding_error(stream: BinaryIO, encoding: str | None, file: str) -> InputError:
+    """The refusal of a file that failed to decode, with the first row that does."""
+    lines = io.TextIOWrapper(stream, encoding or "utf-8", "sepsimart.mark", newline="")
+    number, had_accents = 1, False
+    with suppress(UnicodeError, csv.Error, OSError):
+        for row in map("".join, csv.reader(line.translate(_AS_COMMAS) for line in lines)):
+            if _UNDECODABLE in row:
+                break
+            number, had_accents = number + 1, had_accents or not row.isascii()
+    if had_accents and codecs.lookup(encoding or "utf-8").name.startswith("utf-8"):
+        return InputError(
+            f"{file}, row {number}: it mixes encodings, as this row is not UTF-8 like those above. {_MIXED}"
+        )
+    return InputError(
+        f"{file}, row {number}: it is not text in {encoding or 'UTF-8'}. Save it as UTF-8, or set `encoding`: "
+        "windows-1252 for Excel's CSV in western Europe and the Americas, or utf-16 for Excel's Unicode Text."
+    )
+
+
+def refuse_garbled_cells(rows: pa.Table, encoding: str | None, file: str) -> None:
+    """`rows` has `row_number`, and then cells that were decoded as the study says."""
+    if encoding and codecs.lookup(encoding).name in _WESTERN:
+        garbled = f"[ÂÃÎ][{bytes(range(0x80, 0xC0)).decode(encoding, 'ignore')}]"
+        found = [rows["row_number"].filter(pc.match_substring_regex(cells, garbled)) for cells in rows.columns[1:]]
+        if numbers := [matching[0].as_py() for matching in found if len(matching)]:
+            raise InputError(
+                f"{file}, row {min(numbers)}: this row is UTF-8, not {encoding}. If the whole file is, remove "
+                f"`encoding`. Otherwise it mixes encodings. {_MIXED}"
+            )

@@ -1,0 +1,105 @@
+"""The exports in ../shared/cases, each run whole and compared with its right result. Skipped where they are absent."""
+
+import shutil
+
+import pandas as pd
+import pytest
+import yaml
+
+from sepsimart import Warehouse
+from tests.support.cohorts import SHARED
+from tests.support.commands import sepsimart
+
+CASES = SHARED / "cases"
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CASES.is_dir(), reason="the cases are not here")]
+
+# By case: what its study file must declare, as dotted keys, to give expected.csv. None removes a key.
+DECLARED = {
+    "bounds-in-words": {},
+    "bp-and-gcs-text": {},
+    "cell-spellings": {},
+    "dst-local": {"stays.timezone": "Europe/Berlin"},
+    "excel-percent": {},
+    "german-months": {},
+    "minute-offsets": {"measurements.hours": None, "measurements.minutes": "offset_minutes"},
+    "one-sheet-serial": {"stays.fill_down": True, "measurements.fill_down": True},
+    "oracle-timestamps": {},
+    "sas-dtdate": {},
+    "sas-e8601dn": {},
+    "split-date-time": {
+        "stays.time_zero": ["admit_date", "admit_time"],
+        "measurements.time": ["draw_date", "draw_time"],
+    },
+    "spss-datetime-as-date": {},
+    "spss-one-bad-date": {},
+    "stata-float-date": {},
+    "yymm01-dates": {"stays.date_format": "year_first"},
+}
+# By case: the exit status of its study file as it stands, and what the run must say.
+AS_GIVEN = {
+    "minute-offsets": (2, "'offset_minutes' looks like minutes"),
+    "mixed-encoding": (2, "stays.csv, row 62: it mixes encodings"),
+    "one-sheet-serial": (2, "If a blank id continues the row above, set `fill_down: true`"),
+    "sci-ids-join": (2, "stays.csv, from row 2", "'stay_id' to scientific notation"),
+    "sci-patient-ids": (2, "stays.csv, from row 2", "'patient_id' to scientific notation"),
+    "sci-stay-ids": (2, "stays.csv, from row 2", "'stay_id' to scientific notation"),
+    "yymm01-dates": (2, "`stays.date_format`"),
+}
+
+
+def copy_of(case, folder, declared=None):
+    """Copies the case, and returns its study file with these keys set."""
+    study = shutil.copytree(CASES / case, folder / case, copy_function=shutil.copyfile) / "study.yml"
+    study.parent.chmod(0o700)
+    content = yaml.safe_load(study.read_text("utf-8"))
+    for dotted, value in {"validation.bootstrap": 20, **(declared or {})}.items():
+        *parents, key = dotted.split(".")
+        section = content
+        for parent in parents:
+            section = section.setdefault(parent, {})
+        section[key] = value
+        if value is None:
+            del section[key]
+    study.write_text(yaml.safe_dump(content), "utf-8")
+    return study
+
+
+def assert_gives_expected(study):
+    """Runs the study, and compares each column of the expected.csv beside it."""
+    finished = sepsimart("run", study, "--out", study.parent / "out")
+    assert finished.status == 0, finished.err
+    warehouse = Warehouse(study.parent / "out")
+    values = warehouse.sql(
+        """
+        select stay_id, marker as name, value, qualifier from marker_values
+        union all select stay_id, covariate, value, qualifier from covariate_values
+        """
+    ).pivot(index="stay_id", columns="name")
+    found = warehouse.sql("from stays").set_index("stay_id")
+    found = found.join([values["value"], values["qualifier"].add_suffix("_qualifier")])
+    expected = pd.read_csv(study.parent / "expected.csv", dtype={"stay_id": str}, index_col="stay_id")
+    assert sorted(found.index) == sorted(expected.index)
+    for name, column in expected.items():
+        cells = column.dropna()
+        wanted = pd.to_datetime(cells).to_dict() if name == "time_zero" else pytest.approx(cells.to_dict())
+        assert found[name].dropna().to_dict() == wanted, name
+
+
+@pytest.mark.parametrize("case", DECLARED)
+def test_the_right_values(tmp_path, case):
+    assert_gives_expected(copy_of(case, tmp_path, DECLARED[case]))
+
+
+@pytest.mark.parametrize("case", AS_GIVEN)
+def test_the_right_message(tmp_path, case):
+    status, *phrases = AS_GIVEN[case]
+    finished = sepsimart("run", copy_of(case, tmp_path), "--out", tmp_path / "out")
+    assert finished.status == status
+    said = " ".join((finished.out + finished.err).split())
+    assert [phrase for phrase in phrases if phrase not in said] == []
+    assert (tmp_path / "out" / "warehouse.duckdb").exists() == (status == 0)
+
+
+def test_merged_cells_need_no_declaration(tmp_path):
+    paths = dict.fromkeys(("stays.path", "measurements.path"), "merged.xlsx")
+    assert_gives_expected(copy_of("one-sheet-serial", tmp_path, paths))
