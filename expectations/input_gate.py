@@ -17,6 +17,7 @@ from sepsimart.expectations.leakage_check import PREDICTORS_DIFFER_FROM_OUTCOME
 from sepsimart.expectations.level_check import LEVELS_MATCH_TRAINING
 from sepsimart.expectations.rules import Between, Equal, Expect, expectation
 from sepsimart.expectations.shrinkage_checks import SHRINKAGE_CHECKS
+from sepsimart.expectations.time_checks import FOLLOW_UP_IS_READABLE, HOURS_LOOK_LIKE_HOURS
 from sepsimart.expectations.unit_check import UNITS_MATCH_TRAINING
 from sepsimart.python_assets.analyses.working_database import WorkingDatabase
 from sepsimart.python_assets.errors import InputError
@@ -147,6 +148,8 @@ INPUT_GATE = Gate(
                 )
             ),
         ),
+        FOLLOW_UP_IS_READABLE,
+        HOURS_LOOK_LIKE_HOURS,
         Check(
             "values_are_usable",
             "The share of a variable's values that are implausible or unreadable",

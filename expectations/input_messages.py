@@ -15,7 +15,9 @@ _FORMAT_FIXES = {
     "ambiguous_date": (
         "the order of day, month and year is open. Set `{source}.date_format` to day_first, month_first or year_first"
     ),
-    "ambiguous_time_zone": "only one of the time and time zero has a time zone. Export both the same way",
+    "ambiguous_time_zone": (
+        "only one of the time and time zero has a time zone. Set `stays.timezone` to the zone of the other"
+    ),
 }
 
 
@@ -111,6 +113,8 @@ def _unusable_variable(database: WorkingDatabase, name: str, share: float) -> st
         fix = "A probability is a plain number from 0 to 1: divide percentages by 100, and list codes under `missing`."
     elif issues["reason"][0] == "no_time":
         fix = "Check the readings' times, and that every stay has its `time_zero`."
+    elif name == "outcome.event_date":
+        fix = "Correct those cells. Only if such a text means that there was no event, list it under `stays.missing`."
     elif name.startswith(("stays.", "outcome.")):
         fix = "Check the column; list what stands for 'none', such as 1900-01-01, under `stays.missing`."
     elif issues["reason"][0] == "unknown_unit":
