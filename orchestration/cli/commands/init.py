@@ -8,8 +8,9 @@ from sepsimart.python_assets.errors import InputError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="the table with a row per stay, or a postgresql:// address")
+    parser.add_argument("file", metavar="FILE", help="the table of stays, or a postgresql:// address")
     parser.add_argument("--measurements", metavar="FILE", help="a table, or a pattern, with many readings per stay")
+    parser.add_argument("--dictionary", metavar="FILE", help="a table that names the measurements' codes")
     parser.add_argument("--to", type=Path, default=Path("study.yml"), metavar="STUDY", help="default: %(default)s")
     parser.add_argument("--sheet", help="FILE's sheet")
     parser.add_argument("--table", help="FILE's table, in DuckDB or PostgreSQL")
@@ -34,10 +35,14 @@ def run(arguments: Namespace) -> None:
     place = {key: getattr(arguments, key) for key in ("sheet", "table", "header_rows", "last_row", "encoding")}
     try:
         stays = Source(path=_seen_from(base, arguments.file), **place)
-        measurements = Source(path=_seen_from(base, arguments.measurements)) if arguments.measurements else None
+        measurements, dictionary = (
+            Source(path=_seen_from(base, path)) if path else None
+            for path in (arguments.measurements, arguments.dictionary)
+        )
     except ValidationError as error:
         raise InputError(f"Correct the command:\n{explain(error)}") from None
-    draft = draft_study(stays.table or Path(stays.path).name.split(".")[0] or "study", stays, measurements, base=base)
+    name = stays.table or Path(stays.path).name.split(".")[0] or "study"
+    draft = draft_study(name, stays, measurements, dictionary, base=base)
     try:
         with study_file.open("x", encoding="utf-8") as stream:
             stream.write(draft)

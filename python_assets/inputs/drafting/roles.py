@@ -1,17 +1,42 @@
-"""Recognises the columns that are not markers: ids, outcomes, times, covariates and existing scores."""
+"""What the columns that are not markers are usually called. Each pattern must match a whole, squashed name."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 from sepsimart.python_assets.inputs.drafting.markers import squashed
-from sepsimart.python_assets.inputs.drafting.sample import Column, Sample
+from sepsimart.python_assets.inputs.drafting.sample import Column
 
-# Each is matched against a whole name, without its case, spaces and punctuation.
-PATIENT = r"(patient|subject|person|participant|pat|pt)(id|no|nr|number|num)?|pid|mrn|nhsnumber"
-STAY = r"(icu)?(stay|admission|hadm|encounter|visit|episode|case|record|study|fall)(id|no|nr|number|num)|id|stay"
-TIME_ZERO = r"(icu|hospital)?(admi(t|tted|ssion)|arrival|onset)(date|time|datetime|at)?|dateofadmission|intime|timezero"
-FOLLOW_UP = r"t|d?time|days|(follow|fu|surv).*(time|days)|followup|survival|(days|time)to(death|event)|daysfollowed"
+_ID = "(id|identifier|no|nr|num|number|nummer|code|key)"
+PATIENT = (
+    rf"(unique|study|anon|pseudo|master)?({_ID}?(de|of)?(patient(en)?|paciente|paziente|subject|subj|person|participant"
+    rf"|proband){_ID}?|(pat|pt|child|infant){_ID})|pid|mrn|empi|nhs{_ID}|(medicalrecord|hospital)(no|number)"
+    "|uniquepid|usubjid|pseudonym"
+)
+STAY = rf"(icu|patientunit)?(stay|admission|hadm|encounter|episode|fall){_ID}|stay|visitid"
+RECORD = rf"(case|record|study|trial|screening|randomi[sz]ation|enroll?ment){_ID}|id|case|record|rownames"
+"""Ids that can be a stay's or a person's."""
+NOT_PEOPLE = (
+    r"(bed|room|ward|unit|site|cent(er|re)|hospital|clinic|provider|physician|doctor|nurse|surgeon|batch|plate|lot"
+    r"|icd|drg|dx|diag\w*|procedure|drug|organism|zip|post(al|code)|county|city|village|district|country"
+    r"|date|year|month|week|day|hour|minute|time|age|birth|dob|los|score|weight|height|charge|cost)s?"
+)
+"""Unlike the others, this must match one word of the name."""
+
+TIME_ZERO = (
+    r"(icu|hosp|hospital|ed)?(adm|admi(t|tted|ssion)|arrival|onset|enroll?ment)(date|time|datetime|dttm|dt|at)?"
+    r"|date(of)?admi(ssion|tted)|intime|timezero"
+)
+VISIT = r"(study)?(visit|timepoint|tp|day|zeitpunkt|redcapevent)(name|label|no|nr|num|number)?|eventname"
+_DRAW = "(chart|sample|specimen|draw|drawn|collection|collected|result|measured|taken|labs?|labresult|obs|vitals?)?"
+WHEN = rf"{_DRAW}(time|date|datetime|dttm|timestamp|at|offset)|drawn|collected|taken|iculos"
+HOURS = rf"{_DRAW}(time|offset|elapsed)?(in)?(hours?|hrs|h)((since|from|after).*)?"
+MINUTES = rf"{_DRAW}(time|offset|elapsed)?(in)?(minutes?|mins?)((since|from|after).*)?"
+ENTERED = r"(date|time)?(store|stored|report|reported|entered|entry|resulted|verified|issued)(date|time|datetime|at)?"
+
+CODE = r"(item|test|lab|loinc|concept|analyte|parameter|variable|marker|component)(id|code|name)?|code|label"
+VALUE = r"valuenum|numericvalue|valueasnumber|(lab|test|result)?(value|result)"
+UNIT = r"(value|result)?(units?|uom)"
+
 COVARIATES = {
     "age": (r"(calc|patient|pt|anchor|admission)?(age|alter|edad)(in)?(years|yrs|y)?(atadmission)?", "number"),
     "sex": (r"(patient|pt)?(sex|gender|geschlecht|sexo|sexe)(male|female|man|woman|mf)?|(is)?(fe)?male", "category"),
@@ -23,63 +48,15 @@ COMPARATORS = {
     "news": r"news2?(score)?",
     "mews": r"mews(score)?",
 }
-CODE = r"(item|test|lab|loinc|concept|analyte|parameter|variable|marker|component)(id|code|name)?|code|label"
-VALUE = r"valuenum|numericvalue|valueasnumber|(lab)?(value|result)"
-UNIT = r"(value|result)?(units?|uom)"
-WHEN = r"(chart|sample|collection|collected|result|measured|taken)?(time|date|datetime|timestamp|at)|hours?|iculos"
 
-_DEATH = "death|died|dead|mortal|expire|deceased|exitus|verstorben|fallecido|deces"
-_SURVIVAL = "surviv|alive"
-_OTHER_OUTCOME = "outcome|event|sepsis|vitalstatus|dischargestatus|disposition|^status$|^label$"
-_DEAD_CODE = f"{_DEATH}|nonsurviv|notsurviv"
-_YES, _NO = {"1", "yes", "y", "true", "t", "ja", "si", "oui"}, {"0", "no", "n", "false", "f", "nein", "non"}
-_MAX_CODES = 6
+
+def is_named(pattern: str, column: Column) -> bool:
+    return any(re.fullmatch(pattern, squashed(label)) for label in column.labels)
 
 
 def named(pattern: str, columns: Iterable[Column]) -> list[Column]:
-    return [column for column in columns if any(re.fullmatch(pattern, squashed(label)) for label in column.labels)]
+    return [column for column in columns if is_named(pattern, column)]
 
 
-def id_columns(sample: Sample) -> tuple[Column | None, Column | None]:
-    """The stay's id, which every row has and next to none repeats, and the patient's where that is another."""
-    patients = named(PATIENT, sample.columns)
-    candidates = [*named(STAY, sample.columns), *patients]
-    stay = next((c for c in candidates if c.cells.is_unique and len(c.cells) == sample.n_rows), None)
-    stay = stay or next((c for c in named(STAY, sample.columns) if c.cells.nunique() >= 0.9 * sample.n_rows), None)
-    return stay, next((column for column in patients if column is not stay), None)
-
-
-@dataclass(frozen=True)
-class OutcomeCandidate:
-    column: Column
-    counts: dict[str, int]
-    positive: Sequence[str]
-    """Empty where the codes do not say which is the event."""
-
-    @property
-    def negative(self) -> list[str]:
-        return [code for code in self.counts if code not in self.positive] if self.positive else []
-
-
-def code_counts(column: Column) -> dict[str, int]:
-    """Empty unless the column holds a few short codes that recur, which are then nobody's own values."""
-    codes = column.cells.str.lower().str.replace(r"[.,]0+$", "", regex=True)
-    counts = {str(code): int(n) for code, n in codes.value_counts().sort_index().items()}
-    is_coded = 2 <= len(counts) <= min(_MAX_CODES, len(codes) / 2)
-    return counts if is_coded and all(re.fullmatch(r"-?\d{1,3}|\D{1,30}\d?", code) for code in counts) else {}
-
-
-def outcome_candidates(columns: Sequence[Column]) -> list[OutcomeCandidate]:
-    """Deaths first, and among them the best recorded."""
-    deaths = sorted(named(f".*({_DEATH}|{_SURVIVAL}).*", columns), key=lambda column: -len(column.cells))
-    by_name = {column.name: column for column in (*deaths, *named(f".*({_OTHER_OUTCOME}).*", columns))}
-    coded = ((column, code_counts(column)) for column in by_name.values())
-    return [OutcomeCandidate(column, counts, _events(column, counts)) for column, counts in coded if counts]
-
-
-def _events(column: Column, counts: dict[str, int]) -> list[str]:
-    if dead := [code for code in counts if re.search(_DEAD_CODE, squashed(code))]:
-        return dead if len(dead) < len(counts) else []
-    name = squashed(column.name)
-    yes = _NO if re.search(_SURVIVAL, name) and not re.search(_DEAD_CODE, name) else _YES
-    return [code for code in counts if code in yes] if counts.keys() <= _YES | _NO else []
+def first_named(pattern: str, columns: Iterable[Column]) -> Column | None:
+    return next(iter(named(pattern, columns)), None)

@@ -1,9 +1,10 @@
 """The first rows of a table, held in memory only."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import pandas as pd
 import pyarrow as pa
@@ -11,30 +12,38 @@ import pyarrow as pa
 from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.inputs.reading.files import InputFile, find_files
 from sepsimart.python_assets.inputs.reading.formats import format_of
-from sepsimart.python_assets.inputs.reading.header import Header
+from sepsimart.python_assets.inputs.reading.header import Header, OpenTable
 from sepsimart.python_assets.inputs.reading.layout import LayoutError
 from sepsimart.python_assets.inputs.reading.likeness import MISSING
 from sepsimart.python_assets.study.sources import Source
 
 MAX_CELLS = 5_000_000
 MAX_FILES = 200
+_TEXT = pd.StringDtype("pyarrow")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Column:
     name: str
     """What the study file must call it."""
     labels: Sequence[str]
     cells: "pd.Series[str]"
     """Those that are not missing, by row."""
+    unit: str = ""
+    """The commonest spelling in a column of units that goes with it."""
 
     @cached_property
     def numbers(self) -> "pd.Series[float]":
         """Near enough to judge a unit by; the pipeline's own parser is stricter."""
-        bare = self.cells.str.lstrip("<>≤≥=+ ").str.rstrip("%+ (HL)↑↓")
+        bare = self.cells.str.lstrip("<>≤≥=+ ").str.rstrip("%+* (HL)↑↓")
         # Counts in the thousands are round, as in 12,300; a pH of 7,345 is not.
         has_thousands = bare.str.fullmatch(r"[1-9]\d{0,2},\d\d0").sum() == bare.str.contains(",").sum()
-        return pd.to_numeric(bare.str.replace(",", "" if has_thousands else "."), errors="coerce").dropna()
+        bare = bare.str.replace(",", "" if has_thousands else ".")
+        return bare[bare.str.fullmatch(r"-?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})?")].astype(float)
+
+    @cached_property
+    def n_values(self) -> int:
+        return self.cells.nunique()
 
     @property
     def is_numeric(self) -> bool:
@@ -42,61 +51,103 @@ class Column:
 
     @property
     def is_dated(self) -> bool:
-        return bool(self.cells.head(100).str.contains(r"\d[-/.]\w+[-/.]\d").mean() > 0.5)
+        day = r"\d{1,2}(?:[-/.]\d\d?[-/.]|[-/. ]*[^\d\s./-]{3,9}[-/. ]*)(?:\d\d){1,2}|\d{4}[-/.]\d\d?[-/.]\d\d?"
+        return self.mostly(rf"(?:{day})(?:[ T:].*)?")
+
+    def mostly(self, pattern: str, share: float = 0.5) -> bool:
+        """Whether more than this share of the first cells match."""
+        first = self.cells.head(200)
+        return bool(first.str.fullmatch(pattern).sum() > share * len(first))
 
 
 @dataclass(frozen=True)
 class Sample:
     source: Source
     """With the keys that it took to find the table."""
+    header: Header
     columns: Sequence[Column]
-    n_rows: int
+    rows: "pd.Index[int]"
     is_whole: bool
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.rows)
+
+    def column(self, name: str | None) -> Column | None:
+        """The column that a study file means by this name."""
+        found = Header([column.labels for column in self.columns]).find(name) if name else []
+        return self.columns[found[0]] if len(found) == 1 else None
+
+    def take(self, rows: "pd.Index[int]") -> Self:
+        columns = [replace(column, cells=column.cells[column.cells.index.isin(rows)]) for column in self.columns]
+        return replace(self, columns=columns, rows=rows)
+
+    def where(self, column: Column, values: Collection[str]) -> Self:
+        """The rows that `keep: {column: values}` keeps."""
+        cells = column.cells.reindex(self.rows, fill_value="").str.lower().str.removesuffix(".0")
+        return self.take(self.rows[cells.isin([value.strip().lower().removesuffix(".0") for value in values])])
+
+    def filled_down(self, column: Column) -> Self:
+        filled = replace(column, cells=column.cells.reindex(self.rows).ffill().dropna())
+        return replace(self, columns=[filled if each is column else each for each in self.columns])
 
 
 def sample_of(source: Source, base: Path, key: str) -> Sample:
-    files = find_files(source, base, key)
+    """For a table of which nothing is known. Where its place is in doubt, the likeliest is taken."""
     try:
-        return _read(source, files)
+        sample = read_sample(source, find_files(source, base, key))
     except LayoutError as doubt:
         if getattr(source, doubt.key) is not None:
             raise
         return sample_of(source.model_copy(update={doubt.key: doubt.value}), base, key)
-
-
-def _read(source: Source, files: Sequence[InputFile]) -> Sample:
-    header = format_of(files[0], source).open(files[0], source, ()).header
-    names = _usable_names(header)
-    batches, n_cells, is_whole = [], 0, len(files) <= MAX_FILES
-    for batch in _batches(source, files[:MAX_FILES], list(names)):
-        if n_cells >= MAX_CELLS:
-            is_whole = False
-            break
-        batches.append(batch)
-        n_cells += batch.num_rows * batch.num_columns
-    if not n_cells:
+    if not sample.n_rows:
         raise InputError(f"{source.path}: it has no rows of data to draft from. Export it again.")
-    frame = pa.concat_tables(batches).to_pandas()
-    columns = []
-    for name, cells in frame.items():
-        present = cells.dropna().astype(str)
-        is_missing = present.str.lower().isin(MISSING) & (present != "Na")  # as a code, it is sodium
-        columns.append(Column(name, names.get(name, [name]), present[~is_missing]))
-    return Sample(source, columns, len(frame), is_whole)
+    return sample
+
+
+def read_sample(
+    source: Source,
+    files: Sequence[InputFile],
+    *,
+    known: Sequence[str] = (),
+    only: Collection[str] | None = None,
+    max_cells: int = MAX_CELLS,
+) -> Sample:
+    """The first cells of every column, or all the cells of `only`. The `known` columns help to find the header."""
+    first = format_of(files[0], source).open(files[0], source, known)
+    names = {name: labels for name, labels in _usable_names(first.header).items() if only is None or name in only}
+    max_rows = max_cells // max(len(names), 1) if only is None else None
+    read = files[:MAX_FILES] if max_rows else files
+    batches, n_rows = [], 0
+    for batch in _batches(source, first, read, list(names)):
+        batches.append(batch)
+        n_rows += batch.num_rows
+        if max_rows and n_rows > max_rows:
+            break
+    if not n_rows:
+        return Sample(source, first.header, [], pd.RangeIndex(0), is_whole=True)
+    frame = pa.concat_tables(batches).slice(0, max_rows).to_pandas(types_mapper=lambda _: _TEXT)
+    columns = [Column(name, names.get(name, [name]), _present(cells)) for name, cells in frame.items()]
+    return Sample(source, first.header, columns, frame.index, len(frame) == n_rows and len(read) == len(files))
+
+
+def _present(cells: "pd.Series[str]") -> "pd.Series[str]":
+    filled = cells.dropna()
+    return filled[~filled.str.lower().isin(MISSING) | (filled == "Na")]  # as a code, it is sodium
 
 
 def _usable_names(header: Header) -> dict[str, Sequence[str]]:
     """Each column that can be named without ambiguity, by its fullest such name."""
     names = {}
     for labels in header.labels:
-        if unique := [label for label in labels if len(label) <= 200 and len(header.find(label)) == 1]:
+        if unique := [label for label in labels if 0 < len(label.strip()) <= 200 and len(header.find(label)) == 1]:
             names[unique[-1]] = labels
     return names
 
 
-def _batches(source: Source, files: Sequence[InputFile], names: Sequence[str]) -> Iterator[pa.Table]:
+def _batches(source: Source, first: OpenTable, files: Sequence[InputFile], names: Sequence[str]) -> Iterator[pa.Table]:
     for file in files:
-        table = format_of(file, source).open(file, source, names)
+        table = first if file is files[0] else format_of(file, source).open(file, source, names)
         for rows in table.read(table.header.positions(names, file.name)):
             cells = {name: column.cast(pa.string()) for name, column in zip(names, rows.columns[1:], strict=True)}
             yield pa.table({name: pa.repeat(cell, len(rows)) for name, cell in file.named_cells.items()} | cells)

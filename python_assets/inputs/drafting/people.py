@@ -1,0 +1,192 @@
+"""Finds a column under which one person has several rows, by its name or by how those rows resemble each other."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtrc
+
+from sepsimart.python_assets.inputs.drafting import roles
+from sepsimart.python_assets.inputs.drafting.markers import names_a_marker, words_of
+from sepsimart.python_assets.inputs.drafting.sample import Column, Sample
+
+_MIN_NAMED_IDS, _MIN_OTHER_IDS = 5, 10
+_MAX_MARKERS = 12
+_ANY_ID = f"{roles.PATIENT}|{roles.STAY}|{roles.RECORD}"
+_PLACEHOLDER = r"0+|9{3,}|-[0-9]+"
+
+Resemblance = Literal["alike", "unlike", "unclear"]
+
+
+@dataclass(frozen=True)
+class Repeated:
+    """A column that seems to identify people, some of whom have several rows."""
+
+    column: Column
+    is_certain: bool
+    """The name or the other columns show it. Otherwise only the look of its values does."""
+    is_id_like: bool
+
+    def __str__(self) -> str:
+        return f"{self.column.name!r} has {self.column.n_values:,} values in {len(self.column.cells):,} rows"
+
+
+def repeated_ids(sample: Sample, outcome: Column | None, mapped: Collection[str] = ()) -> list[Repeated]:
+    """The likeliest first, and among equals the one with the most values. No `mapped` column is considered."""
+    candidates = [c for c in map(_without_placeholders, sample.columns) if c.name not in mapped and _could_be_ids(c)]
+    traits = _Traits.of(sample, outcome) if candidates else None
+    found = [each for column in candidates if traits and (each := _examine(column, sample, traits))]
+    return sorted(found, key=lambda each: (not each.is_certain, not each.is_id_like, -each.column.n_values))
+
+
+def person_among(found: Sequence[Repeated]) -> Repeated | None:
+    """An admission's id repeats too, but only the widest id holds all the rows of a person."""
+    equals = [each for each in found if (each.is_certain, each.is_id_like) == (found[0].is_certain, True)]
+    named = [each for each in equals if roles.is_named(roles.PATIENT, each.column)]
+    return min(
+        named or equals or found[:1], key=lambda each: each.column.n_values / len(each.column.cells), default=None
+    )
+
+
+def is_id_like(column: Column) -> bool:
+    """By its name, or by values such as P017, 00123, a long number of fixed width, or 1, 2, 3 evenly used."""
+    if roles.is_named(_ANY_ID, column):
+        return True
+    if not len(column.cells) or _is_something_else(column):
+        return False
+    if not column.mostly(r"[1-9][0-9]*(\.0)?|0", 0.9):
+        is_quantity = column.mostly(r"[<>]?-?[0-9.,/]+ ?[a-zA-Z%]{0,3}") and not column.mostly("[0-9]+")
+        return (
+            column.mostly(r"[^\s<>]*[^\s0-9.,<>][^\s]*[0-9]\S*|\S*[0-9]\S*[^\s0-9.,]\S*|[0-9]+|[^\s0-9]+ [0-9]+", 0.9)
+            and not is_quantity
+        )
+    numbers = column.numbers
+    if numbers.min() >= 100_000 and len(str(int(numbers.min()))) == len(str(int(numbers.max()))):
+        return not column.mostly(r".*00|(19|20)[0-9]{2}[01][0-9][0-3][0-9]")  # cell counts, and dates
+    # A measurement's counts vary at least as much as chance makes them, and so leave gaps.
+    sizes, span = numbers.value_counts(), numbers.max() - numbers.min() + 1
+    mean = len(numbers) / span
+    return bool((sizes**2).sum() / span - mean**2 < 0.5 * mean * min(mean, 1) * max(mean, 1) * (mean > 0.8))
+
+
+def has_row_per_label(ids: Column, labels: Column) -> bool:
+    """Whether no id has a label twice, although chance would often make it so. Visits are like this."""
+    if not 2 <= labels.n_values <= len(labels.cells) / 3:
+        return False
+    pairs = pd.concat({"id": ids.cells, "label": labels.cells}, axis=1, join="inner")
+    sizes = pairs["id"].value_counts()
+    by_chance = (sizes * (sizes - 1) / 2).sum() * (pairs["label"].value_counts(normalize=True) ** 2).sum()
+    return bool(by_chance >= 10 and pairs.duplicated().sum() <= 0.02 * min(by_chance, len(pairs)))
+
+
+def _is_something_else(column: Column) -> bool:
+    return (
+        any(re.fullmatch(roles.NOT_PEOPLE, word) for word in words_of(column.name))
+        or roles.is_named("|".join((*roles.COMPARATORS.values(), roles.COVARIATES["age"][0])), column)
+        or names_a_marker(column.name)
+        or column.is_dated
+        or column.mostly(r"-?[0-9]*[.,][0-9]*[1-9][0-9]*|[0-9]+:[0-9:]+", 0.1)
+    )
+
+
+def _without_placeholders(column: Column) -> Column:
+    """Without what is typed for an id that is not known, such as 0 or "unknown"."""
+    if not roles.is_named(_ANY_ID, column):
+        return column
+    cells = column.cells[~column.cells.str.fullmatch(_PLACEHOLDER)]
+    has_digit = cells.str.contains("[0-9]")
+    return replace(column, cells=cells[has_digit] if has_digit.sum() > len(cells) / 2 else cells)
+
+
+def _could_be_ids(column: Column) -> bool:
+    if not _MIN_NAMED_IDS <= column.n_values < len(column.cells):
+        return False
+    if roles.is_named(roles.PATIENT, column):
+        return True
+    if column.cells.value_counts().iloc[0] > len(column.cells) / 4:
+        return False
+    return roles.is_named(_ANY_ID, column) or (column.n_values >= _MIN_OTHER_IDS and not _is_something_else(column))
+
+
+@dataclass(frozen=True)
+class _Trait:
+    """Something in which a person's rows agree."""
+
+    values: "pd.Series[float]"
+    tolerance: float = 0
+    min_kappa: float = 0.9
+    """How much of the way from chance to full agreement they must go."""
+
+    def within(self, ids: Column) -> Resemblance:
+        rows = pd.concat({"id": ids.cells, "value": self.values}, axis=1, join="inner")
+        is_first = ~rows["id"].duplicated()
+        agrees = self._agree(rows["value"], rows.groupby("id")["value"].transform("first"))[~is_first]
+        chance = self._agree(rows["value"], rows["value"].sample(frac=1, random_state=0)).mean() if len(rows) else 1
+        if len(agrees) < 5 or chance > 0.98:
+            return "unclear"
+        kappa = (agrees.mean() - chance) / (1 - chance)
+        if kappa < self.min_kappa / 2:
+            return "unlike"
+        if kappa < self.min_kappa or bdtrc(agrees.sum() - 1, len(agrees), chance) > 1e-4:
+            return "unclear"
+        # Days of follow-up fix the outcome too. But there, neighbouring numbers agree as well as equal ones.
+        ordered = rows["value"][is_first].reindex(ids.numbers.sort_values().index).dropna()
+        if len(ordered) > 1 and not is_id_like(ids):
+            neighbours = self._agree(ordered.iloc[1:], ordered.iloc[:-1]).mean()
+            return "alike" if (neighbours - chance) / (1 - chance) < 0.6 * kappa else "unclear"
+        return "alike"
+
+    def _agree(self, first: "pd.Series[float]", second: "pd.Series[float]") -> np.ndarray:
+        return np.asarray(np.abs(first.to_numpy() - second.to_numpy()) <= self.tolerance)
+
+
+@dataclass(frozen=True)
+class _Traits:
+    personal: Sequence[_Trait]
+    """Age and sex."""
+    outcome: Sequence[_Trait]
+    markers: Sequence[_Trait]
+
+    @classmethod
+    def of(cls, sample: Sample, outcome: Column | None) -> "_Traits":
+        def codes(column: Column | None) -> Iterator[_Trait]:
+            if column:
+                yield _Trait(pd.Series(pd.factorize(column.cells.str.lower())[0], column.cells.index, dtype=float))
+
+        age, sex = (roles.first_named(roles.COVARIATES[name][0], sample.columns) for name in ("age", "sex"))
+        markers = [c for c in sample.columns if c.n_values >= 10 and names_a_marker(c.name)][:_MAX_MARKERS]
+        return cls(
+            [*([_Trait(age.numbers, tolerance=3, min_kappa=0.7)] if age else ()), *codes(sex)],
+            [*codes(outcome)],
+            [_Trait(column.numbers.rank(pct=True), tolerance=0.2, min_kappa=0.4) for column in markers],
+        )
+
+
+def _examine(column: Column, sample: Sample, traits: _Traits) -> Repeated | None:
+    if roles.is_named(roles.PATIENT, column):
+        return Repeated(column, is_certain=True, is_id_like=True)
+    personal = [trait.within(column) for trait in traits.personal]
+    if roles.is_named(_ANY_ID, column):
+        return Repeated(column, is_certain="unlike" not in personal, is_id_like=True)
+    looks_right = is_id_like(column)
+    n_repeats = len(column.cells) - column.n_values
+    is_in_runs = (column.cells == column.cells.shift()).sum() >= 0.9 * n_repeats
+    has_visits = (looks_right or is_in_runs) and any(has_row_per_label(column, other) for other in sample.columns)
+    is_certain = (
+        (has_visits and is_in_runs and "unlike" not in personal)
+        or personal.count("alike") + (looks_right or is_in_runs) >= 2
+        or any(trait.within(column) == "alike" for trait in traits.outcome)
+        or (
+            "unlike" not in personal
+            and sum(trait.within(column) == "alike" for trait in traits.markers) >= max(3, len(traits.markers) / 2)
+        )
+    )
+    # Beds and diagnoses have codes too, but few of them, and some are far commoner than others.
+    sizes = column.cells.value_counts()
+    is_spread = has_visits or is_in_runs or sizes.mean() <= 2 or sizes.var() < sizes.mean() / 2
+    if is_certain or (looks_right and is_spread and "unlike" not in personal):
+        return Repeated(column, is_certain, looks_right)
+    return None

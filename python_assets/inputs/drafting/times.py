@@ -1,0 +1,110 @@
+"""Guesses when stays begin and when readings were taken."""
+
+import re
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import pandas as pd
+
+from sepsimart.python_assets.inputs.drafting import roles
+from sepsimart.python_assets.inputs.drafting.markers import squashed, words_of
+from sepsimart.python_assets.inputs.drafting.sample import Column
+
+_CLOCK = r"([01]?[0-9]|2[0-4]):[0-5][0-9](:[0-9.]+)?( ?[AaPp][Mm])?"
+_OTHER_DATE = rf".*(birth|dob|death|died|dod|disch|last|follow|outtime).*|{roles.ENTERED}"
+_MAX_VISITS = 60
+
+
+@dataclass(frozen=True)
+class Timing:
+    key: Literal["hours", "minutes", "time", "visit"]
+    """The key of the study file."""
+    columns: Sequence[Column]
+    """One, or a date and a time of day."""
+    visits: dict[str, float] = field(default_factory=dict)
+    """Each label's hours. Empty where the labels do not say."""
+
+    def hours(self, time_zero: "pd.Series[pd.Timestamp] | None") -> "pd.Series[float]":
+        """By row, near enough to see which markers most stays have."""
+        column = self.columns[0]
+        if self.key == "time":
+            elapsed = moments(self.columns) - time_zero if time_zero is not None else pd.Series(dtype="m8[ns]")
+            return elapsed.dt.total_seconds() / 3600
+        if self.key == "visit":
+            return column.cells.map(self.visits).astype(float)
+        if self.key == "minutes":
+            return column.numbers / 60
+        return Column("", [], column.cells.str.replace(":.*", "", regex=True)).numbers
+
+
+def moments(columns: Sequence[Column]) -> "pd.Series[pd.Timestamp]":
+    texts = columns[0].cells if len(columns) == 1 else (columns[0].cells + " " + columns[1].cells).dropna()
+    with warnings.catch_warnings(action="ignore"):  # pandas warns where it has to guess the format
+        return pd.to_datetime(texts, errors="coerce", utc=True, dayfirst=not columns[0].mostly("[0-9]{4}.*"))
+
+
+def time_zero_among(columns: Sequence[Column]) -> list[Column]:
+    dated = [column for column in columns if column.is_dated and not roles.is_named(_OTHER_DATE, column)]
+    start = roles.first_named(roles.TIME_ZERO, dated) or next(iter(dated), None)
+    return _with_clock(start, columns) if start else []
+
+
+def timing_among(columns: Sequence[Column]) -> Timing | None:
+    numeric = [
+        c for c in columns if c.n_values > 1 and c.mostly(r"-?[0-9.,]+|-?[0-9]+:[0-9:]+", 0.9) and not c.is_dated
+    ]
+    if minutes := roles.first_named(roles.MINUTES, numeric):
+        return Timing("minutes", [minutes])
+    if hours := roles.first_named(roles.HOURS, numeric):
+        return Timing("hours", [hours])
+    dated = [c for c in columns if c.is_dated and not roles.is_named(f"{_OTHER_DATE}|{roles.TIME_ZERO}", c)]
+    if dated:
+        return Timing("time", _with_clock(roles.first_named(roles.WHEN, dated) or dated[0], columns))
+    if offset := roles.first_named(roles.WHEN, numeric):
+        # Few readings are taken more than 30 days into a stay.
+        return Timing("minutes" if offset.numbers.quantile(0.75) > 720 else "hours", [offset])
+    visit = visit_among(columns)
+    return Timing("visit", [visit], visit_hours(visit)) if visit else None
+
+
+def visit_among(columns: Sequence[Column]) -> Column | None:
+    labelled = [c for c in columns if 2 <= c.n_values <= min(_MAX_VISITS, len(c.cells) / 2) and not c.is_dated]
+    by_labels = (column for column in labelled if not column.is_numeric and visit_hours(column))
+    return roles.first_named(roles.VISIT, labelled) or next(by_labels, None)
+
+
+def visit_hours(visit: Column) -> dict[str, float]:
+    """From labels such as baseline, 6h, T24 and Day 3. Empty unless all are clear, which T1, T2 and T3 are not."""
+    labels = {label: re.sub(r"arm\d.*", "", squashed(label)) for label in visit.cells.unique()}
+    numbers = {label: int(found[0]) for label, text in labels.items() if (found := re.search(r"\d+", text))}
+    starts = [label for label, text in labels.items() if re.fullmatch("baseline|admission|enroll?ment", text)]
+    if len(numbers) + len(starts) < len(labels) or any(re.search(r"^\D?-\d|\d[.,]\d", label) for label in labels):
+        return {}
+    first_day = 0 if starts else min(*numbers.values(), 1)
+    hours: dict[str, float] = dict.fromkeys(starts, 0)
+    for label, number in numbers.items():
+        unit = re.sub(r"\d+", "", labels[label]) or ("day" if "day" in words_of(visit.name) else "t")
+        if unit in ("d", "day", "days"):
+            hours[label] = 24 * (number - first_day)
+        elif (
+            unit in ("h", "th", "hr", "hrs", "hour", "hours")
+            or (unit == "t" and max(numbers.values()) >= 4 * len(labels))
+            or number == 0
+            and unit == "t"
+        ):
+            hours[label] = number
+        else:
+            return {}
+    return dict(sorted(hours.items(), key=lambda item: item[1]))
+
+
+def _with_clock(date: Column, columns: Sequence[Column]) -> list[Column]:
+    """With the time of day, where the next column holds it, or one that is named alike."""
+    if date.mostly(r".*[0-9]:[0-9].*") and not date.mostly(r".* 00:00:00", 0.99):
+        return [date]
+    stem = re.sub("date|time", "", squashed(date.name))
+    alike = [column for column in columns if re.sub("date|time", "", squashed(column.name)) == stem]
+    following = columns[columns.index(date) + 1 :][:1]
+    return [date, *[column for column in (*alike, *following) if column.mostly(_CLOCK, 0.9)][:1]]
