@@ -112,7 +112,7 @@ class _Draft:
         yield from _place(self.table, self.given)
         stay = (readings.stay if readings else None) or shape.stays.column(shape.id)
         if stay:
-            is_sure = roles.is_named(f"{roles.STAY}|{roles.RECORD}|{roles.PATIENT}", stay)
+            is_sure = roles.is_named(roles.ANY_ID, stay)
             yield f"  id: {self._use(stay.name, is_sure=is_sure)}"
         else:
             yield f"  id: {_COLUMN}  # the stay's id" if readings else "  # id: COLUMN  # without it, rows are numbered"

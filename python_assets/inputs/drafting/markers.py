@@ -74,7 +74,8 @@ def _synonyms() -> dict[str, Synonyms]:
         doubtful |= {whole[:length] for length in range(5, len(whole)) if marker.isalpha()} - names
         units = {spelling for unit in units_of(marker) for spelling in _unit_spellings(unit)}
         name, unit = f"(?P<name>{_any_of(names | doubtful)})", f"(?:(?:in)?(?P<unit>{_any_of(units)}))?"
-        pattern = re.compile(f"(?P<before>{_BESIDE}){name}(?P<after>{_BESIDE}?){unit}{_BESIDE}")
+        again = f"(?:{_any_of(name for name in names if len(name) > 1)})??"  # as in "Creatine kinase (CK)"
+        pattern = re.compile(f"(?P<before>{_BESIDE}){name}{again}(?P<after>{_BESIDE}?){unit}{_BESIDE}")
         codes = dict(code.partition("=")[::2] for code in row["loinc_codes"].split("|") if code)
         usual = (float(row["usual_median_low"]), float(row["usual_median_high"]))
         known[marker] = Synonyms(frozenset(names), pattern, frozenset(doubtful), codes, usual)
@@ -101,12 +102,13 @@ def names_a_marker(label: str) -> bool:
 def nearest_marker(column: Column) -> str | None:
     """The marker whose name is most like the column's, or like one of its words."""
     markers = {name: marker for marker, synonyms in _synonyms().items() for name in synonyms.names}
-    words = [word for label in column.labels for word in (squashed(label), *words_of(label))]
+    wholes = [(re.sub(f"^{_BESIDE}|{_BESIDE}$", "", squashed(label)), 0.7) for label in column.labels]
+    words = [(word, 0.85) for label in column.labels for word in words_of(label) if len(word) > 2]
     near = [
         (SequenceMatcher(None, word, name).ratio(), len(name), markers[name])
-        for word in words
-        for name in get_close_matches(word, markers, n=1, cutoff=0.7)
-        if len(name) > 2 or word == words[0]
+        for word, cutoff in (*wholes, *words)
+        for name in get_close_matches(word, markers, n=1, cutoff=cutoff)
+        if len(name) > 2 or len(word) < 4
     ]
     return max(near)[-1] if near else None
 

@@ -15,7 +15,6 @@ from sepsimart.python_assets.inputs.drafting.sample import Column, Sample
 
 _MIN_NAMED_IDS, _MIN_OTHER_IDS = 5, 10
 _MAX_MARKERS = 12
-_ANY_ID = f"{roles.PATIENT}|{roles.STAY}|{roles.RECORD}"
 _PLACEHOLDER = r"0+|9{3,}|-[0-9]+"
 
 Resemblance = Literal["alike", "unlike", "unclear"]
@@ -53,26 +52,24 @@ def person_among(found: Sequence[Repeated]) -> Repeated | None:
 
 def is_id_like(column: Column) -> bool:
     """By its name, or by values such as P017, 00123, a long number of fixed width, or 1, 2, 3 evenly used."""
-    if roles.is_named(_ANY_ID, column):
+    if roles.is_named(roles.ANY_ID, column):
         return True
     if not len(column.cells) or _is_something_else(column):
         return False
     if not column.mostly(r"[1-9][0-9]*(\.0)?|0", 0.9):
-        is_quantity = column.mostly(r"[<>]?-?[0-9.,/]+ ?[a-zA-Z%]{0,3}") and not column.mostly("[0-9]+")
-        return (
-            column.mostly(r"[^\s<>]*[^\s0-9.,<>][^\s]*[0-9]\S*|\S*[0-9]\S*[^\s0-9.,]\S*|[0-9]+|[^\s0-9]+ [0-9]+", 0.9)
-            and not is_quantity
-        )
+        is_amount = column.mostly(r"[<>]?-?[0-9]+([.,/][0-9]+)? ?[a-zA-Z%]{0,3}") and not column.mostly("[0-9]+")
+        return column.mostly(r"([^\s0-9]+ )?\S*[0-9]\S*", 0.9) and not is_amount
     numbers = column.numbers
     if numbers.min() >= 100_000 and len(str(int(numbers.min()))) == len(str(int(numbers.max()))):
         return not column.mostly(r".*00|(19|20)[0-9]{2}[01][0-9][0-3][0-9]")  # cell counts, and dates
-    # A measurement's counts vary at least as much as chance makes them, and so leave gaps.
-    sizes, span = numbers.value_counts(), numbers.max() - numbers.min() + 1
+    # How often each value of a measurement occurs varies at least as in a Poisson distribution, gaps included.
+    span = numbers.max() - numbers.min() + 1
     mean = len(numbers) / span
-    return bool((sizes**2).sum() / span - mean**2 < 0.5 * mean * min(mean, 1) * max(mean, 1) * (mean > 0.8))
+    variance = (numbers.value_counts() ** 2).sum() / span - mean**2
+    return bool(column.n_values > 0.8 * span and variance < mean / 2)
 
 
-def has_row_per_label(ids: Column, labels: Column) -> bool:
+def _has_row_per_label(ids: Column, labels: Column) -> bool:
     """Whether no id has a label twice, although chance would often make it so. Visits are like this."""
     if not 2 <= labels.n_values <= len(labels.cells) / 3:
         return False
@@ -94,7 +91,7 @@ def _is_something_else(column: Column) -> bool:
 
 def _without_placeholders(column: Column) -> Column:
     """Without what is typed for an id that is not known, such as 0 or "unknown"."""
-    if not roles.is_named(_ANY_ID, column):
+    if not roles.is_named(roles.ANY_ID, column):
         return column
     cells = column.cells[~column.cells.str.fullmatch(_PLACEHOLDER)]
     has_digit = cells.str.contains("[0-9]")
@@ -108,7 +105,9 @@ def _could_be_ids(column: Column) -> bool:
         return True
     if column.cells.value_counts().iloc[0] > len(column.cells) / 4:
         return False
-    return roles.is_named(_ANY_ID, column) or (column.n_values >= _MIN_OTHER_IDS and not _is_something_else(column))
+    return roles.is_named(roles.ANY_ID, column) or (
+        column.n_values >= _MIN_OTHER_IDS and not _is_something_else(column)
+    )
 
 
 @dataclass(frozen=True)
@@ -169,12 +168,12 @@ def _examine(column: Column, sample: Sample, traits: _Traits) -> Repeated | None
     if roles.is_named(roles.PATIENT, column):
         return Repeated(column, is_certain=True, is_id_like=True)
     personal = [trait.within(column) for trait in traits.personal]
-    if roles.is_named(_ANY_ID, column):
+    if roles.is_named(roles.ANY_ID, column):
         return Repeated(column, is_certain="unlike" not in personal, is_id_like=True)
     looks_right = is_id_like(column)
     n_repeats = len(column.cells) - column.n_values
     is_in_runs = (column.cells == column.cells.shift()).sum() >= 0.9 * n_repeats
-    has_visits = (looks_right or is_in_runs) and any(has_row_per_label(column, other) for other in sample.columns)
+    has_visits = (looks_right or is_in_runs) and any(_has_row_per_label(column, other) for other in sample.columns)
     is_certain = (
         (has_visits and is_in_runs and "unlike" not in personal)
         or personal.count("alike") + (looks_right or is_in_runs) >= 2

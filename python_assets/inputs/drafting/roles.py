@@ -15,6 +15,7 @@ PATIENT = (
 STAY = rf"(icu|patientunit)?(stay|admission|hadm|encounter|episode|fall){_ID}|stay|visitid"
 RECORD = rf"(case|record|study|trial|screening|randomi[sz]ation|enroll?ment){_ID}|id|case|record|rownames"
 """Ids that can be a stay's or a person's."""
+ANY_ID = f"{PATIENT}|{STAY}|{RECORD}"
 NOT_PEOPLE = (
     r"(bed|room|ward|unit|site|cent(er|re)|hospital|clinic|provider|physician|doctor|nurse|surgeon|batch|plate|lot"
     r"|icd|drg|dx|diag\w*|procedure|drug|organism|zip|post(al|code)|county|city|village|district|country"

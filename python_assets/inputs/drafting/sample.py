@@ -1,6 +1,6 @@
 """The first rows of a table, held in memory only."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -110,12 +110,12 @@ def read_sample(
     files: Sequence[InputFile],
     *,
     known: Sequence[str] = (),
-    only: Collection[str] | None = None,
+    only: Callable[[str], bool] | None = None,
     max_cells: int = MAX_CELLS,
 ) -> Sample:
-    """The first cells of every column, or all the cells of `only`. The `known` columns help to find the header."""
+    """The first cells of every column, or all of those that `only` accepts. `known` columns help find the header."""
     first = format_of(files[0], source).open(files[0], source, known)
-    names = {name: labels for name, labels in _usable_names(first.header).items() if only is None or name in only}
+    names = {name: labels for name, labels in _usable_names(first.header).items() if only is None or only(name)}
     max_rows = max_cells // max(len(names), 1) if only is None else None
     read = files[:MAX_FILES] if max_rows else files
     batches, n_rows = [], 0

@@ -7,11 +7,17 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from sepsimart.python_assets.inputs.drafting import roles
-from sepsimart.python_assets.inputs.drafting.markers import match_markers
+from sepsimart.python_assets.inputs.drafting.markers import match_markers, names_a_marker
 from sepsimart.python_assets.inputs.drafting.outcome import code_counts, likeliest_outcome
 from sepsimart.python_assets.inputs.drafting.people import is_id_like, person_among, repeated_ids
 from sepsimart.python_assets.inputs.drafting.sample import Column, Sample
-from sepsimart.python_assets.inputs.drafting.times import Timing, timing_among, visit_among, visit_hours
+from sepsimart.python_assets.inputs.drafting.times import (
+    Timing,
+    time_zero_among,
+    timing_among,
+    visit_among,
+    visit_hours,
+)
 
 _ARM = r"_arm_\d+[a-z]?$| \(Arm \d+.*\)$"
 
@@ -44,6 +50,7 @@ class Shape:
     """A row per stay, with the columns that have one value for each."""
     id: str | None = None
     patient: str | None = None
+    """Empty where people seem to repeat, but no column can say who they are."""
     fill_down: bool = False
     keep: Mapping[str, Sequence[str]] = field(default_factory=dict)
     visits: Visits | None = None
@@ -61,7 +68,8 @@ def shape_of(table: Sample) -> Shape:
         return replace(shape, patient=person.column.name).noting(f"{person}, so it is drafted as the patient.")
     if named := roles.first_named(roles.PATIENT, [column for column in others if column.n_values > stays.n_rows / 10]):
         return replace(shape, patient=named.name)
-    return shape if shape.visits or shape.keep or shape.serial else _without_ids_of_people(shape)
+    is_settled = shape.visits or shape.keep or shape.serial or shape.patient == ""
+    return shape if is_settled else _without_ids_of_people(shape)
 
 
 def _row_per_stay(table: Sample) -> Shape:
@@ -104,20 +112,25 @@ def _has_row_per_stay(table: Sample) -> bool:
 
 def _blank_below(table: Sample) -> Shape | None:
     """The id is on a stay's first row alone."""
+    if _has_row_per_stay(table):
+        return None
     outcome = likeliest_outcome(table.columns)
-    for place, column in enumerate(() if _has_row_per_stay(table) else table.columns):
+    for place, column in enumerate(table.columns):
         rows = column.cells.index
-        if not (5 <= len(rows) <= 0.8 * table.n_rows and rows[0] == table.rows[0] and column.cells.is_unique):
+        if not (5 <= len(rows) <= 0.9 * table.n_rows and rows[0] == table.rows[0]):
             continue
-        if not (is_id_like(column) or (place == 0 and not column.is_numeric)):
+        if column.n_values < 0.8 * len(rows) or not (is_id_like(column) or (place == 0 and not column.is_numeric)):
             continue
         filled = table.filled_down(column)
         if shape := _serial(filled, filled.columns[place], fill_down=True):
             return shape
+        blank = f"{column.name!r} is blank in {table.n_rows - len(rows):,} rows"
         if outcome and outcome.cells.index.isin(rows).all():
-            return Shape(table.take(rows), column.name).noting(
-                f"{column.name!r} is blank in {table.n_rows - len(rows):,} rows, which have no time and are not used."
-            )
+            return Shape(table.take(rows), column.name).noting(f"{blank}, which have no time and are not used.")
+        if not any(
+            len(other.cells) >= 0.9 * table.n_rows and is_id_like(other) for other in table.columns[: place + 1]
+        ):
+            return Shape(table, patient="").noting(f"{blank}. Write the person's id in each, and map it as `patient`.")
     return None
 
 
@@ -130,111 +143,122 @@ def _repeated_below(table: Sample) -> Shape | None:
 
 def _serial(table: Sample, stay: Column, *, fill_down: bool) -> Shape | None:
     """None unless the rows under one id are one stay over time, with one outcome."""
-    varying = [column for column in table.columns if _varies(column, stay)]
+    varying = [column for column in table.columns if (column.cells.groupby(stay.cells).nunique() > 1).any()]
     outcome, timing = likeliest_outcome(table.columns), timing_among(varying)
     if not timing or roles.named(roles.TIME_ZERO, varying):
         return None
     note = f"{stay.name!r} has {stay.n_values:,} values in {table.n_rows:,} rows"
-    if timing.key == "visit" and sum(0 <= hours < 24 for hours in timing.visits.values()) < 2:
+    if timing.key == "visit" and not fill_down and sum(0 <= hours < 24 for hours in timing.visits.values()) < 2:
         shape = _by_visit(table, stay, timing.columns[0])
-        if shape.visits and not all(shape.visits.at.values()):
-            return None
-        return replace(shape, fill_down=fill_down).noting(f"{note}, one for each {timing.columns[0].name!r}.")
+        is_settled = not shape.visits or all(shape.visits.at.values())
+        return shape.noting(f"{note}, one for each {timing.columns[0].name!r}.") if is_settled else None
     if outcome in varying or (timing.key == "time" and not roles.named(roles.TIME_ZERO, table.columns)):
         return None
-    stays, keep = table, {}
-    if fill_down:
-        stays = table.take(stay.cells.drop_duplicates().index)
-    if outcome and not _is_on_every_row(stays.columns[table.columns.index(outcome)], stays, stay, outcome):
+    keep = {}
+    if outcome and not fill_down and not _is_on_all(outcome, stay, table.rows):
         keep = {outcome.name: list(code_counts(outcome))}
-        stays = table.where(outcome, keep[outcome.name])
+    rows = table.where(outcome, keep[outcome.name]).rows if outcome and keep else table.rows
+    # A marker in some of a stay's rows was measured at their times, even if only once.
     constant = [
         column
-        for column, whole in zip(stays.columns, table.columns, strict=True)
-        if whole not in varying and _is_on_every_row(column, stays, stay, whole)
+        for column in table.columns
+        if column not in varying
+        and (
+            _is_on_all(column, stay, table.rows)
+            if names_a_marker(column.name)
+            else fill_down or _is_on_all(column, stay, rows)
+        )
     ]
-    stays = replace(stays, columns=constant).take(stay.cells.reindex(stays.rows).dropna().drop_duplicates().index)
-    serial = Serial(replace(table, columns=[stay, *(c for c in table.columns if not stays.column(c.name))]), timing)
+    stays = _by_stay(replace(table, columns=constant), stay, stay.cells.reindex(rows).dropna().drop_duplicates())
+    readings = replace(table, columns=[stay, *(column for column in table.columns if column not in constant)])
+    serial = Serial(readings, timing)
+    if timing.key == "visit" and not timing.visits:
+        serial = _first_alone(readings, timing.columns[0], _in_order(timing.columns[0], stay)[0])
     return Shape(stays, stay.name, fill_down=fill_down, keep=keep, serial=serial).noting(
-        f"{note}: they are readings over time, so the file is drafted as both the stays and the measurements."
+        f"{note}. They are readings over time, so the file is drafted as both the stays and the measurements."
     )
 
 
-def _varies(column: Column, stay: Column) -> bool:
-    return bool((column.cells.groupby(stay.cells).nunique() > 1).any())
+def _first_alone(rows: Sample, visit: Column, first: str) -> Serial:
+    """Where nothing says when the visits were, the first stands for the start of the stay."""
+    return Serial(rows, Timing("visit", [visit], {first: 0}), {visit.name: [first]})
 
 
-def _is_on_every_row(column: Column, stays: Sample, stay: Column, whole: Column) -> bool:
-    """Whether each stay that has a value anywhere in the file has it in all its rows among `stays`."""
-    ids = stay.cells.reindex(stays.rows)
-    return bool(ids.index[ids.isin(stay.cells.reindex(whole.cells.index).dropna())].isin(column.cells.index).all())
+def _is_on_all(column: Column, stay: Column, rows: "pd.Index[int]") -> bool:
+    """Whether each stay that has a value at all has it in each of its `rows`."""
+    ids = stay.cells.reindex(rows)
+    return bool(rows[ids.isin(stay.cells.reindex(column.cells.index).dropna())].isin(column.cells.index).all())
+
+
+def _by_stay(table: Sample, stay: Column, ids: "pd.Series[str]") -> Sample:
+    """Each column's first value for each of the `ids`, in that id's row."""
+    columns = [
+        replace(column, cells=ids.map(column.cells.groupby(stay.cells).first()).astype(column.cells.dtype).dropna())
+        for column in table.columns
+    ]
+    return replace(table, columns=columns, rows=ids.index)
 
 
 def _in_order(visit: Column, stay: Column | None) -> list[str]:
     """By what the labels say, or else by where they come among a stay's rows."""
+    labels = visit.cells.drop_duplicates()
     if hours := visit_hours(visit):
         return list(hours)
-    labels = visit.cells.drop_duplicates()
-    if labels.str.fullmatch(r"\D{0,10}[0-9]+").all() and labels.str.replace("[0-9]+", "", regex=True).nunique() == 1:
-        return sorted(labels, key=lambda label: float(re.sub(r"^\D*?(?=-?\d)", "", label)))
-    return list(
-        stay.cells.groupby(stay.cells).cumcount().groupby(visit.cells).mean().sort_values().index if stay else labels
-    )
+    if labels.str.fullmatch("[^0-9]*[0-9]+").all() and labels.str.replace("-?[0-9]+", "", regex=True).nunique() == 1:
+        return sorted(labels, key=lambda label: int(re.findall(r"(?:^-)?[0-9]+", label)[0]))
+    if not stay:
+        return list(labels)
+    return list(stay.cells.groupby(stay.cells).cumcount().groupby(visit.cells).mean().sort_values().index)
 
 
 def _by_visit(table: Sample, stay: Column, visit: Column) -> Shape:
-    """Takes each column from the first visit that has it, and the outcome from the one that has its last word."""
+    """Takes each column from the first visit that has it. The baseline is the visit at which most markers begin."""
     events = replace(visit, cells=visit.cells.str.replace(_ARM, "", regex=True))
-    order = _in_order(events, stay)
-    rank = events.cells.map({event: place for place, event in enumerate(order)}).astype(int)
-
-    def labels(place: int) -> list[str]:
-        return sorted(visit.cells[rank == place].unique())
-
-    def by_stay(column: Column, place: int) -> "pd.Series[str]":
-        return column.cells[rank.reindex(column.cells.index) == place].groupby(stay.cells).first()
-
-    first = {}
-    for column in table.columns:
-        counts = rank.reindex(column.cells.index).value_counts().sort_index()
-        first[column.name] = int(next(iter(counts.index[counts >= 0.3 * counts.max()]), 0))
-    with_markers = [first[found[0].column.name] for found in match_markers(table.columns).values() if found[0].fits]
-    baseline = min(with_markers, key=lambda place: (-with_markers.count(place), place), default=0)
-    ids = stay.cells[rank.reindex(stay.cells.index) == baseline].drop_duplicates()
-    at = {
-        name: labels(place)
-        for name, place in first.items()
-        if place != baseline and name not in (stay.name, visit.name)
-    }
-    too_late = frozenset(name for name, place in first.items() if place > baseline)
-    first |= {stay.name: baseline, visit.name: baseline}
+    places = events.cells.map({event: place for place, event in enumerate(_in_order(events, stay))}).astype(int)
+    labels = visit.cells.groupby(places).unique().map(sorted)
+    taken_from: dict[str, int | None] = {column.name: _first_place(column, places) for column in table.columns}
+    begin = [_first_place(best.column, places) for best, *_ in match_markers(table.columns).values() if best.fits]
+    baseline = min(begin, key=lambda place: (-begin.count(place), place), default=0)
+    too_late = frozenset(name for name, place in taken_from.items() if place and place > baseline)
+    ids = stay.cells[places.reindex(stay.cells.index) == baseline].drop_duplicates()
+    taken_from |= {stay.name: baseline, visit.name: baseline}
     if outcome := likeliest_outcome(table.columns):
-        in_time = outcome.cells.reindex(rank.sort_values(kind="stable").index).dropna()
-        final = in_time.groupby(stay.cells).last().reindex(ids).dropna()
-        whole = (p for p in (baseline, *range(len(order))) if by_stay(outcome, p).reindex(final.index).equals(final))
-        place = next(whole, None)
-        first[outcome.name] = first[outcome.name] if place is None else place
-        at.pop(outcome.name, None)
-        at |= {} if place == baseline else {outcome.name: [] if place is None else labels(place)}
+        taken_from[outcome.name] = _final_place(outcome, stay, places, ids, baseline)
     columns = [
-        replace(c, cells=by_stay(c, first[c.name]).reindex(ids).set_axis(ids.index).dropna()) for c in table.columns
+        column if place is None else replace(column, cells=column.cells[places.reindex(column.cells.index) == place])
+        for column, place in zip(table.columns, taken_from.values(), strict=True)
     ]
-    stays = replace(table, columns=columns, rows=ids.index)
+    stays = _by_stay(replace(table, columns=columns), stay, ids)
+    at = {name: [] if place is None else labels[place] for name, place in taken_from.items() if place != baseline}
     if not at:
-        return Shape(stays, stay.name, keep={visit.name: labels(baseline)})
-    return Shape(stays, stay.name, visits=Visits(visit.name, labels(baseline), at, too_late))
+        return Shape(stays, stay.name, keep={visit.name: labels[baseline]})
+    return Shape(stays, stay.name, visits=Visits(visit.name, labels[baseline], at, too_late))
+
+
+def _first_place(column: Column, places: "pd.Series[int]") -> int:
+    counts = places.reindex(column.cells.index).value_counts().sort_index()
+    return int(next(iter(counts.index[counts >= 0.3 * counts.max()]), 0))
+
+
+def _final_place(
+    outcome: Column, stay: Column, places: "pd.Series[int]", ids: "pd.Series[str]", baseline: int
+) -> int | None:
+    """A visit that has every stay's last recorded outcome. There is none if those who died have no later row."""
+    rows = pd.concat({"id": stay.cells, "place": places, "code": outcome.cells}, axis=1, join="inner")
+    rows = rows[rows["id"].isin(ids)].sort_values("place")
+    final = rows.groupby("id")["code"].last()
+    n_final = rows[rows["code"] == rows["id"].map(final)].groupby("place")["id"].nunique()
+    complete = list(n_final.index[n_final == len(final)])
+    return baseline if baseline in complete else next(map(int, complete), None)
 
 
 def _redcap(table: Sample) -> Shape | None:
     """REDCap puts the record's id first, and adds a row for each event and for each repeat of a form."""
-    event = roles.first_named("redcapeventname|eventname", table.columns[1:4])
+    record = table.columns[0]
+    event = roles.first_named("(redcap)?eventname", table.columns[1:3])
     form = roles.first_named("(redcap)?repeatinstrument", table.columns)
     instance = roles.first_named("(redcap)?repeatinstance", table.columns)
-    record = table.columns[0]
-    if record.cells.is_unique or not (
-        form
-        or (event and roles.is_named(f"redcap.*|{roles.RECORD}", event if event.name.startswith("redcap") else record))
-    ):
+    if record.cells.is_unique or not (form or event):
         return None
     stays, keep = table, {}
     if form and len(form.cells):
@@ -243,32 +267,24 @@ def _redcap(table: Sample) -> Shape | None:
         stays, keep = stays.where(repeats, ["", "1"]), keep | {instance.name: ["", "1"]}
     if not stays.n_rows:
         return None
-    if event and (events := stays.column(event.name)) and events.n_values > 1:
-        shape = _by_visit(stays, stays.columns[0], events)
-    else:
-        shape = Shape(stays, record.name)
-    serial = _repeating_form(table, record, form, instance, shape) if form and instance else None
+    events = stays.column(event.name) if event else None
+    shape = _by_visit(stays, stays.columns[0], events) if events and events.n_values > 1 else Shape(stays, record.name)
+    serial = _repeating_form(table, form, instance, shape) if form and instance else None
     return replace(shape, keep={**keep, **shape.keep}, serial=serial).noting(
         f"This is a REDCap export of {record.n_values:,} records in {table.n_rows:,} rows."
     )
 
 
-def _repeating_form(table: Sample, record: Column, form: Column, instance: Column, shape: Shape) -> Serial | None:
+def _repeating_form(table: Sample, form: Column, instance: Column, shape: Shape) -> Serial | None:
     """The form with the most markers, since the measurements have one column of times."""
-    forms = {}
-    for name in form.cells.unique():
-        rows = table.where(form, [name])
-        forms[name] = replace(rows, columns=[column for column in rows.columns if len(column.cells)])
+    forms = {name: table.where(form, [name]) for name in form.cells.unique()}
     n_markers = {name: sum(m[0].fits for m in match_markers(rows.columns).values()) for name, rows in forms.items()}
-    best = max(forms, key=lambda name: (n_markers[name], len(forms[name].rows)), default=None)
-    if best is None:
+    if (best := max(forms, key=lambda name: (n_markers[name], forms[name].n_rows), default=None)) is None:
         return None
-    rows, keep = forms[best], {form.name: [best]}
+    rows = replace(forms[best], columns=[column for column in forms[best].columns if len(column.cells)])
     timing = timing_among([column for column in rows.columns if not roles.is_named("redcap.*|eventname", column)])
-    if not timing or (timing.key == "time" and not any(column.is_dated for column in shape.stays.columns)):
-        # Without times, the first instance stands for the start of the stay.
-        timing = Timing("visit", [instance], {"1": 0})
-        keep |= {instance.name: ["1"]}
-        if shape.visits:
-            keep |= {shape.visits.column: list(shape.visits.baseline)}
-    return Serial(rows, timing, keep)
+    if timing and (timing.key != "time" or time_zero_among(shape.stays.columns)):
+        return Serial(rows, timing, {form.name: [best]})
+    first = _first_alone(rows, instance, "1")
+    event = {shape.visits.column: shape.visits.baseline} if shape.visits else shape.keep
+    return replace(first, keep={form.name: [best], **first.keep, **event})
