@@ -3,6 +3,7 @@
 from sepsimart.orchestration.releases.draft import Draft
 from sepsimart.python_assets.analyses.analysis import Tables
 from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.inputs.independence import refuse_repeated_people
 from sepsimart.python_assets.inputs.landing.database import DuckDBLanding
 from sepsimart.python_assets.inputs.landing.digest import files_digest
 from sepsimart.python_assets.inputs.landing.fields import study_fields
@@ -17,7 +18,10 @@ def land(draft: Draft) -> Tables:
         # Asked at publishing, a server would count rows that came during the run, and the next run would skip them.
         draft.digest_at_start = draft.input_digest
     local = DuckDBLanding(draft.database.connection, study.file.parent, draft.database.folder / "landing")
-    accounts = land_files(draft.spark.landing(local) if draft.spark else local, study, fields)
+    database = draft.spark.landing(local) if draft.spark else local
+    accounts = land_files(database, study, fields)
+    in_catalogue = draft.spark.landing(local).column_names(study.stays) if draft.spark else ()
+    refuse_repeated_people(study, database, in_catalogue)
     if files_digest(study) != digest_before:
         raise InputError(f"{study.file}: an input changed while it was read. Run again once the export has finished.")
     return study_tables(study, fields) | accounts

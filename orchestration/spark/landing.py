@@ -45,6 +45,10 @@ class SparkLanding:
         text.createOrReplaceTempView(f"text_of_{key}")
         return TextTable(f"text_of_{key}", names, n_rows)
 
+    def column_names(self, source: Source) -> list[str]:
+        """Those of a catalogue table; none for any other source."""
+        return self._table(str(source.table)).columns if source.is_in_catalogue else []
+
     def rows(self, query: str) -> list[tuple[Any, ...]]:
         return [tuple(row) for row in self.spark.sql(query).collect()]
 
@@ -54,9 +58,12 @@ class SparkLanding:
     def insert(self, table: str, query: str) -> None:
         self.spark.sql(f"insert into {self.schema}.{table} {query}")
 
+    def _table(self, name: str) -> DataFrame:
+        return self.spark.table(".".join(quoted(part, "`") for part in name.split(".")))
+
     def _catalogue_text(self, name: str, columns: Sequence[str], key: str) -> DataFrame:
         try:
-            table = self.spark.table(".".join(quoted(part, "`") for part in name.split(".")))
+            table = self._table(name)
             positions = Header.of(table.columns).positions(columns, name)
         except AnalysisException:
             raise InputError(f"{key}.table: Spark's catalogue has no table {name!r}. Check its name.") from None

@@ -22,6 +22,8 @@ class Stays(Source):
     """The column with the stay's id. Without it, stays are numbered from 1."""
     patient: Name | None = None
     """The column with the person's id. No fold, split or bootstrap separates one person's stays."""
+    independent: bool = False
+    """True if every row is a different person, although a column that looks like a person's id repeats."""
     time_zero: DateColumns | None = None
     """The column with the date or time that hours and days count from, or [date column, time column]."""
     timezone: TimeZone | None = None

@@ -22,7 +22,7 @@ IDS = {
     "numbers with gaps": lambda number: number * 7 + number % 5,
     "hospital numbers": lambda number: 1_000_003 + number * 104_729 % 899_981,
     "site and number": lambda number: f"{number % 4 + 1:02}-{number:03}",
-    "names": lambda number: f"{'Ann Bo Cy Di Ed Flo Gus Hal'.split()[number % 8]} {'ABCDEFGH'[number // 8]}son",
+    "names": lambda number: f"{'ABCDEFGH'[number % 8]}ena {'ABCDEFGH'[number // 8]}erson",
 }
 
 
@@ -33,8 +33,8 @@ def repeated(ids, *, shuffle, columns):
     return rows.assign(Kürzel=rows["who"].str[1:].astype(int).map(IDS[ids]))[["Kürzel", "died", *MARKERS, *columns]]
 
 
-def refusal(folder, table, **stays):
-    study = load_study(write_study(folder, table, markers=MARKERS, stays={"id": None} | stays))
+def refusal(folder, rows, **stays):
+    study = load_study(write_study(folder / "run", rows, markers=MARKERS, stays={"id": None} | stays))
     try:
         independence.refuse_repeated_people(study, None)
     except InputError as error:

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from sepsimart.python_assets.errors import InputError
 
+_OF_MEASUREMENTS = ("sheet", "table", "encoding")
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="the table of stays, or a postgresql:// address")
@@ -16,7 +18,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--table", help="FILE's table, in DuckDB or PostgreSQL")
     parser.add_argument("--header-rows", type=int, metavar="N", help="how many of FILE's rows lie above the data")
     parser.add_argument("--last-row", type=int, metavar="N", help="the row on which FILE's table ends")
-    parser.add_argument("--encoding", help="FILE's encoding, if not UTF-8, UTF-16 or Windows-1252")
+    parser.add_argument("--encoding", help="FILE's encoding, if not UTF-8")
+    for key in _OF_MEASUREMENTS:
+        parser.add_argument(f"--measurements-{key}", metavar=key.upper(), help=f"as --{key}, for the measurements")
 
 
 def run(arguments: Namespace) -> None:
@@ -33,12 +37,13 @@ def run(arguments: Namespace) -> None:
         raise InputError(f"{study_file.parent}: there is no such folder. Name another file with --to.")
     base = study_file.parent.resolve()
     place = {key: getattr(arguments, key) for key in ("sheet", "table", "header_rows", "last_row", "encoding")}
+    second = {key: getattr(arguments, f"measurements_{key}") for key in _OF_MEASUREMENTS}
+    # Another sheet or table without another file is one of FILE's.
+    second_file = arguments.measurements or (arguments.file if any(second.values()) else None)
     try:
         stays = Source(path=_seen_from(base, arguments.file), **place)
-        measurements, dictionary = (
-            Source(path=_seen_from(base, path)) if path else None
-            for path in (arguments.measurements, arguments.dictionary)
-        )
+        measurements = Source(path=_seen_from(base, second_file), **second) if second_file else None
+        dictionary = Source(path=_seen_from(base, arguments.dictionary)) if arguments.dictionary else None
     except ValidationError as error:
         raise InputError(f"Correct the command:\n{explain(error)}") from None
     name = stays.table or Path(stays.path).name.split(".")[0] or "study"

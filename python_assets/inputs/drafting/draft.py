@@ -1,4 +1,4 @@
-"""Writes the draft. It holds names, counts and the codes of outcomes, visits and tests, and no patient's id or value."""
+"""Writes the draft. It holds names, counts and codes that recur, and never a patient's id or value."""
 
 import re
 from collections import defaultdict
@@ -96,10 +96,8 @@ class _Draft:
         return text(names[0]) if is_sure else guess(names[0])
 
     def _keep(self, keep: Mapping[str, Sequence[str]], *, in_readings: bool = False) -> str:
-        kept = (
-            f"{self._use(name, in_readings=in_readings, is_sure=True)}: {(guessed_list if values[0] else listed)(values)}"
-            for name, values in keep.items()
-        )
+        (self.used_in_readings if in_readings else self.used).update(keep)
+        kept = (f"{text(name)}: {(guessed_list if values[0] else listed)(values)}" for name, values in keep.items())
         return f"  keep: {{{', '.join(kept)}}}"
 
     def _at(self, column: Column) -> list[str]:

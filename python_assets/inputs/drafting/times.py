@@ -91,8 +91,8 @@ def visit_hours(visit: Column) -> dict[str, float]:
         elif (
             unit in ("h", "th", "hr", "hrs", "hour", "hours")
             or (unit == "t" and max(numbers.values()) >= 4 * len(labels))
-            or number == 0
-            and unit == "t"
+            or (number == 0
+            and unit == "t")
         ):
             hours[label] = number
         else:

@@ -102,6 +102,16 @@ def open_postgres(file: InputFile, source: Source, columns: Sequence[str]) -> Op
     return OpenTable(header, partial(_read_postgres, file, source, name, fields))
 
 
+def select_from_postgres(file: InputFile, source: Source, columns: Sequence[str], query: str) -> list[tuple[Any, ...]]:
+    """Runs the query on the server. Its `{}` is the table, with the columns' text as `c0`, `c1`, ..."""
+    header = open_postgres(file, source, columns).header
+    names = [quoted(header.labels[position][0], '"') for position in header.positions(columns, file.name)]
+    texts = ", ".join(f"nullif(trim({name}::text), '') as c{i}" for i, name in enumerate(names))
+    with _connected(file, source) as server:
+        table = _sql_name(source.table, server.execute(_POSTGRES_TABLES).fetchall(), file)
+        return server.execute(query.format(f"(select {texts} from {table}) as texts")).fetchall()
+
+
 def _listed(columns: Iterable[str], template: str = "{}", separator: str = ", ") -> str:
     return separator.join(template.format(quoted(column, '"')) for column in columns)
 
