@@ -23,6 +23,7 @@ nav:
   - Home: index.md
   - Tutorial: tutorial.md
   - How to:
+      - how-to/own-check.md
       - how-to/bi.md
       - how-to/dbt-package.md
       - how-to/add-an-analysis.md
@@ -34,6 +35,7 @@ nav:
       - examples.md
   - Running:
       - running.md
+      - gates.md
       - notifications.md
       - frozen-models.md
       - spark.md

@@ -66,9 +66,11 @@ def great_expectations_ready() -> Iterator[None]:
     with ExitStack() as restoring:
         restoring.enter_context(environment({"GX_ANALYTICS_ENABLED": "false"}))
         restoring.enter_context(warnings.catch_warnings(action="ignore"))
-        logger = logging.getLogger("great_expectations")
-        restoring.callback(logger.setLevel, logger.level)
-        logger.setLevel(logging.CRITICAL + 1)
+        logger, discard = logging.getLogger("great_expectations"), logging.NullHandler()
+        restoring.callback(setattr, logger, "propagate", logger.propagate)
+        restoring.callback(logger.removeHandler, discard)
+        logger.propagate = False
+        logger.addHandler(discard)
         # It imports pyspark if that is installed, and pyspark exits when the program has no file, as under `python -c`.
         main = vars(sys.modules["__main__"])
         if "__file__" not in main:

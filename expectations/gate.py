@@ -1,6 +1,6 @@
 """Runs a gate's checks through Great Expectations, and says what failed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,7 +32,7 @@ class Verdict:
 class Gate:
     name: str
     checks: Sequence[Check]
-    own_checks: Callable[[Study], Sequence[Check]] = lambda study: ()
+    own_checks: Callable[[Study], Iterable[Check]] = lambda study: ()
     """Those that the study file adds."""
 
     def checks_for(self, study: Study) -> list[Check]:

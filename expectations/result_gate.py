@@ -4,6 +4,7 @@ import pandas as pd
 
 from sepsimart.expectations.check import Check, is_fitting, runs_index
 from sepsimart.expectations.gate import Gate
+from sepsimart.expectations.own_suites import own_checks
 from sepsimart.expectations.rules import TOLERANCE, Between, Equal, SumsToOne
 from sepsimart.expectations.sql_scores import SQL_INDEX_EQUALS_NUMPY, SQL_SHAPED_INDEX_EQUALS_NUMPY
 from sepsimart.python_assets.analyses.working_database import WorkingDatabase
@@ -130,4 +131,5 @@ RESULT_GATE = Gate(
         _strata_add_up("outcome_by_tier", "tiers"),
         _strata_add_up("tipping_taxonomy", "tipping_markers"),
     ),
+    own_checks,
 )

@@ -140,7 +140,7 @@ class Expect(Rule):
         if "observed_value" in counts:
             at_least, at_most = (kwargs.get(key, kwargs.get("value")) for key in ("min_value", "max_value"))
             row |= {"observed": counts["observed_value"], "at_least": at_least, "at_most": at_most}
-        elif "unexpected_count" in counts:
+        elif counts.keys() >= {"unexpected_count", "element_count"}:
             n_values = counts["element_count"] - counts.get("missing_count", 0)
             allowed = np.floor(n_values * (1 - float(kwargs.get("mostly", 1))) + TOLERANCE)
             row |= {"observed": counts["unexpected_count"], "at_most": allowed}

@@ -13,7 +13,7 @@ from sepsimart.orchestration.definitions.job import job_name, study_definitions
 from sepsimart.orchestration.definitions.refresh import open_draft, open_refresh, refuse_other_study
 from sepsimart.orchestration.releases.draft import Draft
 from sepsimart.python_assets.errors import InputError, without_data
-from sepsimart.python_assets.inputs.landing.digest import study_files
+from sepsimart.python_assets.inputs.landing.digest import study_digest, study_files
 from sepsimart.python_assets.stopping import prompt_exit
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.study_file import load_study
@@ -73,8 +73,9 @@ def watch_inputs(
     A new start of `serve` counts as a change, which makes up for a refresh that its stop cut short or missed.
     """
     try:
-        stats = [(file, file.stat()) for file in (study_file, *study_files(load_study(study_file)))]
-        seen = repr([(file, status.st_size, status.st_mtime_ns) for file, status in stats])
+        study = load_study(study_file)
+        stats = [(file, file.stat()) for file in (study_file, *study_files(study))]
+        seen = repr([(file, status.st_size, status.st_mtime_ns) for file, status in stats]) + study_digest(study)
     except (InputError, OSError) as error:
         seen = repr(error)  # if it lasts, a run fails on it and tells people
     signature = hashlib.sha256(f"{served_since} {seen}".encode()).hexdigest()

@@ -17,6 +17,7 @@ from sepsimart.python_assets.warehouse.workspace import WAREHOUSE
 
 # Locations and cell values stay out of `release.settings`, which is shareable.
 _PRIVATE_SETTINGS: dict[str, Any] = {
+    "expectations": True,
     "export": True,
     "notify": True,
     "stays": True,

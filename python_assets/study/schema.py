@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from math import inf
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
@@ -11,7 +12,7 @@ from zlib import crc32
 
 from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
-from sepsimart.python_assets.errors import did_you_mean
+from sepsimart.python_assets.errors import InputError, did_you_mean
 from sepsimart.python_assets.study.catalogue import Marker, catalogue
 from sepsimart.python_assets.study.cohort import (
     ComparatorMapping,
@@ -74,6 +75,8 @@ class Study(Section):
     model: str | None = Field(None, min_length=1)
     """A file from `sepsimart freeze`. The study then scores with it and fits nothing."""
     gates: Gates = Gates()
+    expectations: dict[Name, str] = {}
+    """By published table, a Great Expectations suite as a JSON file. A failure blocks the release."""
     resources: Resources = Resources()
     releases: Releases = Releases()
     export: Annotated[list[Export], BeforeValidator(as_list)] = []
@@ -100,6 +103,14 @@ class Study(Section):
     def file(self) -> Path:
         """Where the study was read from. Its paths are relative to this file."""
         return self._file
+
+    @cached_property
+    def suites(self) -> dict[str, bytes]:
+        """The files under `expectations`, by table. They are read once, so that a run and its digest agree."""
+        try:
+            return {table: (self.file.parent / file).read_bytes() for table, file in self.expectations.items()}
+        except OSError as error:
+            raise InputError(f"{error.filename}: cannot be opened ({error.strerror}). Check `expectations`.") from None
 
     @property
     def slug(self) -> str:
