@@ -14,6 +14,7 @@ from sepsimart.python_assets.analyses.analysis import Step, Tables, all_analyses
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.warehouse.tables import declared_tables, published_tables
 
+EXPORTS = "exports"
 PUBLISHED_LAST = ("release", "quality_checks")
 _COMPARED = ("stays", "scores", "metrics", "scorers")
 _STAY_VALUES = ("int_stays", "int_outcomes", "marker_values", "covariate_values", "comparator_values")
@@ -50,7 +51,7 @@ def leave_empty() -> Tables:
 
 
 def dbt_stages(manifest: dict[str, Any], steps: Sequence[Step]) -> list[list[str]]:
-    """The order of a run: its Python steps, and the stages of the dbt project that run between them."""
+    """The names of the models and seeds, by how many times the flow has passed from dbt to Python before them."""
     parents = {
         node["name"]: [parent.rpartition(".")[2] for parent in node["depends_on"].get("nodes", ())]
         for node in manifest["nodes"].values()

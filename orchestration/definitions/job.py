@@ -1,31 +1,43 @@
-"""The one job that builds a release, and running it in this process."""
+"""The job that builds a release, and running it in this process."""
+
+from collections.abc import Sequence
 
 import dagster as dg
 
-from sepsimart.orchestration.definitions.assets import EXPORTS, StudyAssets
+from sepsimart.orchestration.definitions.assets import study_assets
+from sepsimart.orchestration.definitions.graph import study_steps
+from sepsimart.orchestration.definitions.io_manager import TableIOManager
+from sepsimart.orchestration.definitions.names import asset_key, build_key, io_manager_key, job_name, op_name
 from sepsimart.orchestration.releases.draft import Draft
 from sepsimart.python_assets.environment import environment
 from sepsimart.python_assets.errors import SepsimartError
 from sepsimart.python_assets.study.schema import Study
 
 
-def job_name(study: Study) -> str:
-    return f"refresh_{study.slug}"
-
-
-def study_definitions(study: Study, draft: dg.ResourceDefinition, *, up_to: str = "release") -> dg.Definitions:
-    """The assets, and a job of everything that the table `up_to` needs. DuckDB has one writer, so it is one process."""
-    assets = StudyAssets(study)
-    last = EXPORTS if up_to == "release" and study.export else up_to
-    selection = dg.AssetSelection.assets(assets.key(last)).upstream().required_multi_asset_neighbors()
-    job = dg.define_asset_job(job_name(study), selection, executor_def=dg.in_process_executor)
-    return dg.Definitions(assets.definitions(), jobs=[job], resources={assets.resource: draft})
+def study_definitions(
+    study: Study, assets: Sequence[dg.AssetsDefinition], build: object, up_to: str | None = None
+) -> dg.Definitions:
+    """The assets, their resources, and a job of them all, or of those that the table `up_to` needs."""
+    selection = dg.AssetSelection.assets(*assets)
+    if up_to:
+        selection = dg.AssetSelection.assets(asset_key(study, up_to)).upstream()
+    job = dg.define_asset_job(
+        job_name(study),
+        selection,
+        description="Builds and publishes a release, unless nothing has changed since the last.",
+        executor_def=dg.in_process_executor,  # DuckDB has one writer
+    )
+    tables = TableIOManager(build=build, steps={op_name(study, step): step for step in study_steps(study)})
+    resources = {build_key(study): build, io_manager_key(study): tables}
+    return dg.Definitions(assets, jobs=[job], resources=resources)
 
 
 @environment({"DAGSTER_DISABLE_TELEMETRY": "1"})
-def execute(draft: Draft, *, up_to: str = "release") -> dg.ExecuteInProcessResult:
+def execute(
+    draft: Draft, assets: Sequence[dg.AssetsDefinition] = (), *, up_to: str | None = None
+) -> dg.ExecuteInProcessResult:
     """Run the job on an open draft. Where it stops, `draft.failure` says why."""
-    definitions = study_definitions(draft.study, dg.ResourceDefinition.hardcoded_resource(draft), up_to=up_to)
+    definitions = study_definitions(draft.study, assets or study_assets(draft.study), draft, up_to)
     job = definitions.resolve_job_def(job_name(draft.study))
     with dg.DagsterInstance.ephemeral(settings={"telemetry": {"enabled": False}}) as instance:
         result = job.execute_in_process(

@@ -10,15 +10,14 @@ from typing import TYPE_CHECKING
 from sepsimart.orchestration.exports.export import update_exports
 from sepsimart.orchestration.releases.attempts.report import reported, to_stderr
 from sepsimart.orchestration.releases.draft import Draft, open_draft
-from sepsimart.orchestration.releases.kept import Release, kept_files, undamaged_release
+from sepsimart.orchestration.releases.kept import Release, kept_files, published_release, undamaged_release
 from sepsimart.orchestration.releases.rollback import publish_again
 from sepsimart.python_assets.arrays import Progress, silent
 from sepsimart.python_assets.errors import InputError, SepsimartError, without_data
-from sepsimart.python_assets.inputs.landing.digest import code_digest, study_digest
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.study_file import load_study
 from sepsimart.python_assets.warehouse.attempts import read_attempts
-from sepsimart.python_assets.warehouse.workspace import RELEASES, WAREHOUSE
+from sepsimart.python_assets.warehouse.workspace import RELEASES, WAREHOUSE, hold_folder
 
 if TYPE_CHECKING:
     from sepsimart.orchestration.spark.engine import SparkEngine
@@ -87,7 +86,7 @@ def reason_to_skip(draft: Draft) -> str | None:
     if not previous or draft.study.reads_catalogue:
         return None
     is_in_place = previous.file == draft.out / WAREHOUSE
-    if _was_built_from(previous, draft):
+    if draft.has_inputs_of(previous):
         reason = f"Nothing has changed since release {previous.release_id} (inputs, study, model, version)."
         return reason if is_in_place else None
     later = (
@@ -96,7 +95,7 @@ def reason_to_skip(draft: Draft) -> str | None:
         if file.stem > previous.release_id and file.stem not in previous.history
     )
     rejected = next(map(undamaged_release, later), None)
-    if not rejected or not _was_built_from(rejected, draft):
+    if not rejected or not draft.has_inputs_of(rejected):
         return None
     if is_in_place:
         return f"Nothing has changed since release {rejected.release_id}, which was rolled back."
@@ -135,7 +134,14 @@ def refresh(
     raise failure
 
 
-def run_job(draft: Draft, *, up_to: str = "release") -> None:
+def export_again(study: Study, out: Path, progress: Progress) -> None:
+    """Bring the study's exports up to date with the published release."""
+    with hold_folder(out):
+        refuse_other_study(study, out, published_release(out))
+        update_exports(study, out, progress)
+
+
+def run_job(draft: Draft, *, up_to: str | None = None) -> None:
     draft.progress("Starting dbt and Dagster")
     from sepsimart.orchestration.definitions.job import execute
 
@@ -151,8 +157,3 @@ def _spark(draft: Draft, master: str | None) -> "AbstractContextManager[SparkEng
     from sepsimart.orchestration.spark.engine import open_engine
 
     return open_engine(draft.database.connection, draft.database.folder, master)
-
-
-def _was_built_from(release: Release, draft: Draft) -> bool:
-    is_same_recipe = (release.study_digest, release.code_digest) == (study_digest(draft.study), code_digest())
-    return is_same_recipe and release.input_digest == draft.input_digest

@@ -15,7 +15,7 @@ from sepsimart.orchestration.releases.kept import Release, next_release_id, publ
 from sepsimart.python_assets.analyses.working_database import WorkingDatabase
 from sepsimart.python_assets.arrays import Progress, silent
 from sepsimart.python_assets.errors import SepsimartError
-from sepsimart.python_assets.inputs.landing.digest import files_digest, landed_digest
+from sepsimart.python_assets.inputs.landing.digest import code_digest, files_digest, landed_digest, study_digest
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.warehouse.connection import OFFLINE
 from sepsimart.python_assets.warehouse.tables import published_tables
@@ -40,8 +40,9 @@ class Draft:
     digest_at_start: str | None = None
     """The input's digest, where it cannot be taken from the landed tables."""
     started_at: datetime = field(default_factory=lambda: datetime.now(UTC).replace(tzinfo=None))
-    made: set[str] = field(default_factory=set)
-    """The tables that this run has built so far."""
+    reused: frozenset[str] = frozenset()
+    """The tables that were taken from the last release, and are not computed."""
+    is_published: bool = False
     failure: SepsimartError | None = None
     """Why the job stopped, for the caller: Dagster keeps only the text of an error."""
 
@@ -70,6 +71,17 @@ class Draft:
         if any(source.is_on_server for source in self.study.sources.values()):
             return landed_digest(self.database.connection, self.study, self.database.folder / "landing")
         return self.files_digest
+
+    def has_inputs_of(self, release: Release) -> bool:
+        """Whether the input, the study's settings and sepsimart's code are those that the release was built from."""
+        if (release.study_digest, release.code_digest) != (study_digest(self.study), code_digest()):
+            return False
+        return release.input_digest == self.input_digest
+
+    @cached_property
+    def data_version(self) -> str:
+        """One version for all of its tables, by which Dagster can tell that they belong together."""
+        return hashlib.sha256(f"{self.input_digest}{study_digest(self.study)}{code_digest()}".encode()).hexdigest()[:16]
 
     @cached_property
     def model_id(self) -> str:

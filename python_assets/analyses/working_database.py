@@ -1,6 +1,6 @@
 """The database in which a run builds its tables, as the analyses and the gates read and write it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -34,6 +34,11 @@ class WorkingDatabase:
 
     def count(self, table: str) -> int:
         return int(self.connection.execute(f'select count(*) from "{table}"').fetchall()[0][0])
+
+    def row_counts(self, tables: Collection[str]) -> dict[str, int]:
+        """Views are left out, since counting their rows would compute them."""
+        stored = "select table_name from duckdb_tables() where database_name = current_database()"
+        return {name: self.count(name) for (name,) in self.connection.execute(stored).fetchall() if name in tables}
 
     def relation(self, table: str) -> duckdb.DuckDBPyRelation:
         """A table that has a `stay_id` gets the column `position`: each stay's place in the cohort."""

@@ -19,9 +19,10 @@ ATTEMPTS = "refresh_attempts.jsonl"
 NOTIFIED = ".notified.json"
 COPY_PREFIX = ".sepsimart-copy-"
 DAGSTER_HOME = ".dagster"
+CACHE = ".sepsimart-cache"
 _LOCK = ".lock"
 _SCRATCH = ".sepsimart-build"
-_OUR_ENTRIES = {WAREHOUSE, RELEASES, ATTEMPTS, NOTIFIED, DAGSTER_HOME, _LOCK, _SCRATCH, "demo", "disclosures"}
+_OUR_ENTRIES = {WAREHOUSE, RELEASES, ATTEMPTS, NOTIFIED, DAGSTER_HOME, CACHE, _LOCK, _SCRATCH, "demo", "disclosures"}
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The shape of the Dagster graph, and the rule on imports."""
 
 import re
+from itertools import pairwise
 
 import dagster as dg
 import pytest
@@ -8,8 +9,10 @@ import pytest
 import sepsimart
 from sepsimart.orchestration.definitions import dbt_runner
 from sepsimart.orchestration.definitions.schedules import QUIET_SECONDS, watch_inputs
+from sepsimart.orchestration.definitions.selection import tables_to_compute
 from sepsimart.python_assets.errors import InputError
-from sepsimart.python_assets.warehouse.tables import PACKAGE, declared_tables
+from sepsimart.python_assets.study_file import load_study
+from sepsimart.python_assets.warehouse.tables import PACKAGE, declared_tables, published_tables
 from tests.support.studies import plain_stays, write_study
 
 pytestmark = pytest.mark.xdist_group("graph")
@@ -40,11 +43,37 @@ def test_the_gates_block_what_follows(definitions):
     assert "result_checks" in upstream(definitions, "release")
 
 
-def test_part_of_the_graph_cannot_be_published(definitions):
-    job = definitions.resolve_job_def("refresh_test")
-    last = [dg.AssetKey(["test", table]) for table in ("release", "quality_checks")]
-    result = job.execute_in_process(asset_selection=last, raise_on_error=False)
-    assert "materialise all" in result.get_step_failure_events()[0].step_failure_data.error.message
+def test_the_graph_flows_through_its_groups(definitions):
+    graph = definitions.resolve_asset_graph()
+    flow = {"raw_stays": "landed", "core_stays": "core", "int_stays": "intermediate", "stays": "marts"}
+    flow |= {"folds": "design", "predictions": "marts", "metrics": "evaluation", "release": "release"}
+    assert {table: graph.get(dg.AssetKey(["test", table])).group_name for table in flow} == flow
+    assert all(earlier in upstream(definitions, later) for earlier, later in pairwise(flow))
+    assert len([assets for assets in definitions.assets if "dbt_stage" in assets.op.name]) == 3, "dbt's invocations"
+
+
+def test_every_asset_is_computed_here_and_described(definitions):
+    graph = definitions.resolve_asset_graph()
+    assert graph.get_all_asset_keys() == graph.materializable_asset_keys
+    specs = {spec.key.path[-1]: spec for spec in definitions.resolve_all_asset_specs()}
+    assert [table for table, spec in specs.items() if not spec.description] == []
+    for table in published_tables():
+        assert [c.name for c in specs[table.name].metadata["dagster/column_schema"].columns] == table.column_names
+
+
+@pytest.mark.parametrize(
+    ("selected", "computed", "taken"),
+    [
+        ("curve_points", {"metrics", "rankings", "leaderboard", "release_history"}, {"predictions", "folds"}),
+        ("folds", {"marker_weights", "scores", "metrics", "outcome_by_tier"}, {"stays", "marker_values"}),
+        ("raw_stays", {"stays", "folds", "metrics", "baseline_table"}, set()),
+        ("kinetics", {"kinetics", "result_checks", "release"}, {"marker_weights", "stays", "metrics"}),
+    ],
+)
+def test_what_a_selection_computes(definitions, tmp_path, selected, computed, taken):
+    study, kept = load_study(write_study(tmp_path, plain_stays())), declared_tables().keys() - {"raw_stays"}
+    found = tables_to_compute(study, definitions.assets, {selected}, kept)
+    assert (found & (computed | taken | {"raw_stays"})) == computed | {"raw_stays"}
 
 
 def test_two_studies_share_a_deployment(definitions, tmp_path):

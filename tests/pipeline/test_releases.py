@@ -93,6 +93,7 @@ def test_nothing_is_readable_by_others_and_nothing_is_left_over(nights):
         "warehouse.duckdb",
         "releases",
         ".lock",
+        ".sepsimart-cache",
         "refresh_attempts.jsonl",
     }
 

@@ -13,15 +13,14 @@ from sepsimart import InputError
 from sepsimart.orchestration.definitions.graph import study_steps
 from sepsimart.python_assets.inputs.synthetic.demos import write_demo
 from sepsimart.python_assets.study_file import load_study
-from sepsimart.python_assets.warehouse.connection import open_warehouse
-from sepsimart.python_assets.warehouse.tables import declared_tables, published_tables
+from sepsimart.python_assets.warehouse.tables import declared_tables
 from tests.support.commands import sepsimart
 from tests.support.studies import plain_stays, staged, write_study
+from tests.support.warehouses import assert_same_tables
 
 needs_spark = pytest.mark.skipif(
     not (find_spec("pyspark") and shutil.which("java")) and not os.environ.get("CI"), reason="needs Java and pyspark"
 )
-ABOUT_THE_RUN = {"release", "release_history", "metric_history"}
 MESSY = ["<0.5", "2,5", "haemolysed", "9999", "NA", " 3.1 ", "02-May", "≥ 12", "27 mg/dL", "1,250", "−1"]
 
 
@@ -86,16 +85,6 @@ def messy_study(folder):
     )
 
 
-def assert_same_tables(first, second):
-    with open_warehouse(first / "warehouse.duckdb") as one, open_warehouse(second / "warehouse.duckdb") as other:
-        for table in published_tables():
-            if table.name not in ABOUT_THE_RUN:
-                keys = sorted(table.columns, key=lambda column: column.data_type == "double")
-                order = ", ".join(f'round("{c.name}", 7)' if c.data_type == "double" else f'"{c.name}"' for c in keys)
-                frames = (warehouse.execute(f"from {table.name} order by {order}").df() for warehouse in (one, other))
-                pd.testing.assert_frame_equal(*frames, rtol=0, atol=1e-9, obj=table.name)
-
-
 @needs_spark
 @pytest.mark.slow
 def test_every_published_number_agrees_with_duckdb(run_once, tmp_path):
@@ -105,7 +94,13 @@ def test_every_published_number_agrees_with_duckdb(run_once, tmp_path):
     assert finished.status == 0, finished.err
     assert "outside the plausible range" in finished.out
     assert_same_tables(on_duckdb, out)
-    assert {path.name for path in out.iterdir()} <= {".lock", "warehouse.duckdb", "releases", "refresh_attempts.jsonl"}
+    assert {path.name for path in out.iterdir()} <= {
+        ".lock",
+        ".sepsimart-cache",
+        "warehouse.duckdb",
+        "releases",
+        "refresh_attempts.jsonl",
+    }
 
 
 @needs_spark

@@ -1,7 +1,12 @@
-"""A warehouse of a few rows, made without a run. The tables that it lacks count as empty."""
+"""A warehouse of a few rows, made without a run. The tables that it lacks count as empty. And comparing two."""
 
 import duckdb
+import pandas as pd
 
+from sepsimart.python_assets.warehouse.connection import open_warehouse
+from sepsimart.python_assets.warehouse.tables import published_tables
+
+ABOUT_THE_RUN = {"release", "release_history", "metric_history"}
 HOSTILE = ["=1+1", "<script>alert(1)</script>", "@SUM(A1)", "-2+3", "<r><t>x</t></r>", 'a "b",\nc', "http://a.invalid"]
 
 
@@ -36,3 +41,13 @@ def write_warehouse(out, release_id="r1", *, study="=1+1", n_stays=40):
         )
         connection.execute("create table markers as select unnest(?) as marker, -1.5 as plausible_low", [HOSTILE])
     return out
+
+
+def assert_same_tables(first, second):
+    with open_warehouse(first / "warehouse.duckdb") as one, open_warehouse(second / "warehouse.duckdb") as other:
+        for table in published_tables():
+            if table.name not in ABOUT_THE_RUN:
+                keys = sorted(table.columns, key=lambda column: column.data_type == "double")
+                order = ", ".join(f'round("{c.name}", 7)' if c.data_type == "double" else f'"{c.name}"' for c in keys)
+                frames = (warehouse.execute(f"from {table.name} order by {order}").df() for warehouse in (one, other))
+                pd.testing.assert_frame_equal(*frames, rtol=0, atol=1e-9, obj=table.name)

@@ -42,7 +42,7 @@ class Report:
 
     def take_outcome(self, draft: Draft) -> None:
         self.failure = draft.failure
-        if "release" in draft.made:
+        if draft.is_published:
             self.attempt.status, self.attempt.release_id = "published", draft.release_id
         elif draft.previous:
             self.attempt.release_id = draft.previous.release_id

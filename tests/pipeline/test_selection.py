@@ -1,0 +1,131 @@
+"""Materialising part of the graph: what is computed, what is taken from the last release, and what never is."""
+
+import shutil
+
+import dagster as dg
+import duckdb
+import pytest
+
+import sepsimart
+from sepsimart import Warehouse
+from sepsimart.orchestration.releases.draft import open_draft
+from sepsimart.orchestration.releases.reuse import require_same_input, reuse
+from sepsimart.python_assets.analyses.index import steps as index_steps
+from sepsimart.python_assets.study_file import load_study
+from sepsimart.python_assets.warehouse.workspace import CACHE
+from tests.support.warehouses import assert_same_tables
+
+
+def materialise(study, out, *tables):
+    job = sepsimart.dagster_definitions(study, out).resolve_job_def("refresh_test")
+    return job.execute_in_process(asset_selection=[dg.AssetKey(["test", t]) for t in tables], raise_on_error=False)
+
+
+def materialised(result):
+    return [event.asset_key.path[-1] for event in result.get_asset_materialization_events()]
+
+
+def attempts(out):
+    return Warehouse(out).sql("select status from refresh_attempts order by attempt")["status"].tolist()
+
+
+def test_one_evaluation_asset_refits_nothing_and_publishes_a_whole_release(published, tmp_path):
+    study, out = published
+    whole = shutil.copytree(out, tmp_path / "whole")
+    sepsimart.run(study, whole, force=True)
+    result = materialise(study, out, "metrics")
+    assert result.success
+    computed = materialised(result)
+    assert len(computed) == len(set(computed))
+    assert {"metrics", "leaderboard", "chance_tests", "input_checks", "result_checks", "release"} <= set(computed)
+    assert not {"folds", "marker_weights", "stays", "predictions", "scores", "baseline_table"} & set(computed)
+    checks = {check.check_name: check.passed for check in result.get_asset_check_evaluations()}
+    assert (checks["cohort_has_not_shrunk"], checks["weights_sum_to_one"]) == (True, True)
+    assert (attempts(out), len(Warehouse(out).sql("from release_history"))) == (["published"], 2)
+    assert_same_tables(whole, out)
+
+
+def test_the_gates_block_a_selection(published, monkeypatch):
+    study, out = published
+    by_quintile = index_steps.outcome_by_quintile
+    monkeypatch.setattr(index_steps, "outcome_by_quintile", lambda *arguments: by_quintile(*arguments)[1:])
+    result = materialise(study, out, "outcome_by_tier")
+    assert [check.check_name for check in result.get_asset_check_evaluations() if not check.passed] == [
+        "quintiles_add_up"
+    ]
+    assert "result gate blocked" in result.get_step_failure_events()[0].step_failure_data.error.message
+    assert (attempts(out), len(Warehouse(out).sql("from release_history"))) == (["blocked"], 1)
+
+
+def edit_the_release(out):
+    with duckdb.connect(next((out / "releases").glob("*.duckdb"))) as release:
+        release.execute("update marker_weights set weight = 0")
+
+
+def damage_the_cache(out):
+    [file] = (out / CACHE).glob("*.duckdb")
+    file.write_bytes(file.read_bytes()[:20_000])
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        (lambda out, write: write(81), "no last release with these"),
+        (lambda out, write: write(subgroups=[], gates={"min_events": 11}), "no last release with these"),
+        (lambda out, write: shutil.rmtree(out / CACHE), "not kept"),
+        (lambda out, write: edit_the_release(out), "not kept"),
+        (lambda out, write: damage_the_cache(out), "damaged"),
+    ],
+)
+def test_nothing_is_taken_from_a_release_that_may_differ(published, quick_study, change, said):
+    study, out = published
+    change(out, quick_study)
+    with open_draft(load_study(study), out) as draft:
+        assert said in reuse(draft, lambda kept: ())
+        assert (draft.reused, draft.database.count("marker_weights")) == (frozenset(), 0)
+
+
+def test_other_code_or_an_input_that_changes_meanwhile(published, monkeypatch):
+    study, out = published
+    with open_draft(load_study(study), out) as draft:
+        reuse(draft, lambda kept: ["metrics"])
+        assert (draft.database.count("marker_weights"), draft.database.count("metrics")) == (3, 0)
+        require_same_input(draft)
+        draft.digest_at_start = "of the rows that a server had later"
+        with pytest.raises(sepsimart.InputError, match="changed during the run"):
+            require_same_input(draft)
+    monkeypatch.setattr("sepsimart.orchestration.releases.draft.code_digest", lambda: "of a later version")
+    with open_draft(load_study(study), out) as draft:
+        assert "no last release with these" in reuse(draft, lambda kept: ())
+
+
+def test_the_cache_holds_no_raw_table(published):
+    [file] = (published[1] / CACHE).glob("*.duckdb")
+    with duckdb.connect(file, read_only=True) as cache:
+        tables = {name for (name,) in cache.execute("show tables").fetchall()}
+    assert "rankings" in tables
+    assert [table for table in tables if table.startswith(("raw_", "stg_", "study_"))] == []
+
+
+def own_deployment(study, out):
+    @dg.asset(ins={"metrics": dg.AssetIn(["test", "metrics"])})
+    def n_metrics(metrics):
+        return dg.MaterializeResult(metadata={"n": len(metrics)})
+
+    ours = sepsimart.dagster_definitions(study, out)
+    selection = dg.AssetSelection.assets(["test", "metrics"], ["test", "baseline_table"], n_metrics)
+    theirs = dg.Definitions([n_metrics], jobs=[dg.define_asset_job("theirs", selection)])
+    return dg.Definitions.merge(ours, theirs).resolve_job_def("theirs")
+
+
+@pytest.mark.slow
+def test_a_job_of_ones_own_in_several_processes_publishes_once(published, tmp_path):
+    study, out = published
+    job = dg.build_reconstructable_job(__name__, "own_deployment", (str(study), str(out)))
+    with dg.instance_for_test(temp_dir=str(tmp_path)) as instance, dg.execute_job(job, instance) as result:
+        assert result.success
+        assert {"metrics", "baseline_table"} <= set(materialised(result))
+        assert "marker_weights" not in materialised(result)
+        [counted] = result.asset_materializations_for_node("n_metrics")
+    assert counted.metadata["n"].value == len(Warehouse(out).sql("from metrics"))
+    assert attempts(out) == ["published"]
