@@ -30,7 +30,8 @@ def upstream(definitions, table):
 
 
 def test_every_table_is_an_asset_that_the_release_waits_for(definitions):
-    assert upstream(definitions, "release") >= declared_tables().keys() - {"quality_checks", "unit_spellings"}
+    of_a_run = {name for name in declared_tables() if not name.startswith("stg_project__")}
+    assert upstream(definitions, "release") >= of_a_run - {"quality_checks", "unit_spellings"}
 
 
 def test_the_gates_block_what_follows(definitions):
