@@ -78,7 +78,7 @@ def _permutation_tests(stays: Cohort, folds: Ints, score: Callable[[Cohort], pd.
 
 
 def _shuffled(stays: Cohort, folds: Ints, rng: np.random.Generator) -> Cohort:
-    """Outcomes shuffled among patients with the same number of stays, within each fold so that folds stay stratified."""
+    """Outcomes shuffled among patients with as many stays, within each fold so that folds stay stratified."""
     patient, _ = pd.factorize(stays.patients)
     n_stays = np.bincount(patient)
     source = np.empty(len(stays), dtype=np.int64)
