@@ -1,26 +1,66 @@
-"""Writes the two reference pages that follow from the dbt project. Run it after changing a table or the catalogue."""
+"""Writes the reference pages that follow from the dbt project. Run it after changing a table or the catalogue."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby
 from pathlib import Path
 
+from sepsimart.python_assets.analyses.analysis import all_analyses
 from sepsimart.python_assets.study.catalogue import Unit, catalogue, units_of
-from sepsimart.python_assets.warehouse.tables import Table, published_tables
+from sepsimart.python_assets.warehouse.tables import PACKAGE, Table, published_tables
 
 NOTICE = "<!-- Written by docs/generate.py from the dbt project. -->\n"
+FIRST_TABLES = {
+    "stay_scores": "Start here: a row per stay, with its outcome, covariates and scores",
+    "leaderboard": "Which scorer ranks the stays best, out of sample",
+    "metrics": "Every metric of every scorer, with its interval",
+    "comparisons": "Whether one scorer beats another",
+    "predictions": "Each stay's out-of-sample probability, to compute your own statistics from",
+    "explanations": "Why a stay scores as it does",
+    "stays": "Each stay's outcome and follow-up",
+    "marker_values": "Each stay's value of each marker, in the canonical unit",
+    "input_issues": "Each cell that was set aside, with its row and reason",
+    "quality_checks": "What the gates found",
+}
+TITLES = {
+    "cohort": "The cohort",
+    "inputs": "Input quality",
+    "scores": "Scores",
+    "evaluation": "Evaluation",
+    "index": "The index",
+    "models": "Admission-stage models",
+    "frozen": "Frozen models",
+    "releases": "Releases",
+}
+"""The subjects whose title is not just their name."""
+SUBJECT_OF_TOPIC = {"design": "cohort", "scoring": "scores", "history": "releases", "release": "releases"}
+
+
+def tables_by_subject() -> dict[str, list[Table]]:
+    """Those that every run fills come first."""
+    subjects = defaultdict(list)
+    for table in published_tables():
+        subjects[_subject(table)].append(table)
+    order = ["cohort", "inputs", "scores", "evaluation", *(analysis.name for analysis in all_analyses()), "releases"]
+    return {subject: subjects[subject] for subject in [*order, *subjects] if subjects[subject]}
 
 
 def tables_page() -> Iterator[str]:
-    yield "# Published tables\n"
+    yield "# Tables\n"
     yield (
-        "These descriptions are also comments in the warehouse. A table whose analysis did not run is there, and\n"
-        "empty. A higher `risk_score` always means more risk, and what cannot be estimated is NULL.\n"
+        "A warehouse has every table. One whose analysis did not run is empty. A higher `risk_score` always means\n"
+        "more risk, and what cannot be estimated is NULL. The descriptions are also comments in the warehouse.\n"
     )
-    topics = [(topic, list(tables)) for topic, tables in groupby(sorted(published_tables(), key=_topic), _topic)]
-    yield "| Topic | Tables |\n|---|---|"
-    for topic, tables in topics:
-        yield f"| {topic} | {', '.join(f'[{table.name}](#{table.name})' for table in tables)} |"
-    for table in (table for _, tables in topics for table in tables):
+    by_name = {table.name: table for table in published_tables()}
+    yield "## The ten that most people need\n\n| Table | For |\n|---|---|"
+    yield from (f"| {_link(by_name[name])} | {use} |" for name, use in FIRST_TABLES.items())
+    yield "\n## By subject\n\n| Subject | Filled | Tables |\n|---|---|---|"
+    for subject, tables in tables_by_subject().items():
+        yield f"| [{_title(subject)}](tables/{subject}.md) | {_filled(subject)} | {', '.join(map(_link, tables))} |"
+
+
+def subject_page(subject: str, tables: list[Table]) -> Iterator[str]:
+    yield f"# Tables: {_title(subject).lower()}\n\nFilled {_filled(subject)}. See [all tables](../tables.md)."
+    for table in tables:
         yield f"\n## {table.name}\n\n{table.description}\n\n| Column | Type | Meaning |\n|---|---|---|"
         for column in table.columns:
             meaning = column.description.replace("|", r"\|").replace("<", "&lt;")
@@ -43,8 +83,26 @@ def markers_page() -> Iterator[str]:
         yield f"| `{marker.name}` | {marker.label} | {marker.unit} | {plausible} | {bad} | {others} |"
 
 
-def _topic(table: Table) -> str:
-    return table.topic if table.is_source else "cohort and scores"
+def _subject(table: Table) -> str:
+    """A table's analysis, or else the folder or file that declares it."""
+    if topic := table.analysis or (table.topic if table.is_source else None):
+        return SUBJECT_OF_TOPIC.get(topic, topic)
+    folder = next(PACKAGE.glob(f"models/**/{table.name}.sql"), PACKAGE / "inputs" / "seed").parent.name
+    return "scores" if folder == "marts" else folder
+
+
+def _title(subject: str) -> str:
+    return TITLES.get(subject, subject.capitalize())
+
+
+def _filled(subject: str) -> str:
+    if any(analysis.name == subject and analysis.is_optional for analysis in all_analyses()):
+        return f"by the analysis `{subject}`"
+    return "when the study names a `model`" if subject == "frozen" else "in every run"
+
+
+def _link(table: Table) -> str:
+    return f"[`{table.name}`](tables/{_subject(table)}.md#{table.name})"
 
 
 def _conversion(unit: Unit) -> str:
@@ -54,7 +112,8 @@ def _conversion(unit: Unit) -> str:
 
 def pages() -> dict[Path, str]:
     written = {"tables.md": tables_page(), "markers.md": markers_page()}
-    return {Path(__file__).with_name(name): "\n".join((NOTICE, *lines, "")) for name, lines in written.items()}
+    written |= {f"tables/{name}.md": subject_page(name, tables) for name, tables in tables_by_subject().items()}
+    return {Path(__file__).parent / name: "\n".join((NOTICE, *lines, "")) for name, lines in written.items()}
 
 
 if __name__ == "__main__":

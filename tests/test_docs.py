@@ -21,8 +21,9 @@ def test_generated_pages_are_current():
 
 
 def test_every_page_is_in_the_menu():
-    pages = {str(page.relative_to(ROOT / "docs")) for page in ROOT.glob("docs/**/*.md")}
-    assert set(re.findall(r"[\w/-]+\.md", (ROOT / "mkdocs.yml").read_text())) == pages
+    """The pages of tables are reached from tables.md instead, so that a new analysis needs no entry."""
+    listed = {ROOT / "docs" / name for name in re.findall(r"[\w/-]+\.md", (ROOT / "mkdocs.yml").read_text())}
+    assert listed | set(pages()) == set(ROOT.glob("docs/**/*.md"))
 
 
 def test_the_example_of_evaluate(capsys):
