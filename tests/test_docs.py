@@ -1,6 +1,9 @@
 """The manual's generated pages are current, its links lead somewhere, and its examples work."""
 
+import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,6 +11,7 @@ import pytest
 import sepsimart
 from docs.generate import pages
 from sepsimart.python_assets.study_file import load_study
+from tests.support.pages import blocks, write_files
 
 ROOT = Path(__file__).parents[1]
 
@@ -54,3 +58,27 @@ def test_the_notebook_example(demo_out, demo, monkeypatch):
     exec(first_block("docs/energy-index.md", "python"), notebook)
     published = demo.sql("select stay_id, bei from index_scores").set_index("stay_id")["bei"]
     assert notebook["scored"]["bei"].to_dict() == pytest.approx(published.to_dict(), abs=1e-9)
+
+
+@pytest.mark.slow
+def test_the_tutorial(tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    printed = ""
+    for commands in blocks("tutorial.md", "sh"):
+        done = subprocess.run(["sh", "-ec", commands], cwd=tmp_path, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        printed += done.stdout
+        if commands.startswith("sepsimart init"):
+            (tmp_path / "study.yml").unlink()
+            write_files("tutorial.md", tmp_path)
+    quoted = (
+        "240 stays",
+        "66 of them events",
+        "6 censored",
+        "umol/L",
+        "outside the plausible range",
+        "Better than chance",
+    )
+    assert [words for words in quoted if words not in printed] == []
+    assert "TRIPOD+AI" in (tmp_path / "report.html").read_text()

@@ -46,6 +46,7 @@ class Warehouse:
         self.path = Path(out).absolute() / WAREHOUSE
 
     def sql(self, query: str, parameters: "Sequence[object]" = ()) -> "pd.DataFrame":
+        """The result of a read-only query. `parameters` fill its question marks."""
         from sepsimart.orchestration.releases.attempts.table import open_for_query
 
         with open_for_query(self.path, query) as connection:
