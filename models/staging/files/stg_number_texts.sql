@@ -6,9 +6,13 @@
 {% set above = '(?:greater|more|higher|larger|older|above|over|exceeds|exceeding|gt)' %}
 {% set below = '(?:less|lower|smaller|fewer|younger|below|under|lt)' %}
 {% set or_equal = '(?: than)? or equal(?: to)?' %}
+{% set equal_or = 'equal(?: to)? or ' %}
+{# By sign: the words before a number, and those after it, as in "90 or older". #}
 {% set bounds = {
-    '>=': ['=>|≥|≧|⩾|> ?or ?=|>/=|at least|' ~ above ~ or_equal ~ '|equal(?: to)? or ' ~ above ~ '|not? ' ~ below, above],
-    '<=': ['=<|≤|≦|⩽|< ?or ?=|</=|at most|up to|' ~ below ~ or_equal ~ '|equal(?: to)? or ' ~ below ~ '|not? ' ~ above, below],
+    '>=': ['=>|≥|≧|⩾|> ?or ?=|>/=|at least|' ~ above ~ or_equal ~ '|' ~ equal_or ~ above ~ '|not? ' ~ below, above],
+    '<=': [
+        '=<|≤|≦|⩽|< ?or ?=|</=|at most|up to|' ~ below ~ or_equal ~ '|' ~ equal_or ~ below ~ '|not? ' ~ above, below
+    ],
     '>': [above, none],
     '<': [below, none],
 } %}
@@ -65,7 +69,9 @@ unmarked as (
         *,
         case
             when {{ matches('inner_text', marked) }}
-                then concat(regexp_extract(inner_text, '{{ marked }}', 1), regexp_extract(inner_text, '{{ marked }}', 2))
+                then concat(
+                    regexp_extract(inner_text, '{{ marked }}', 1), regexp_extract(inner_text, '{{ marked }}', 2)
+                )
             else inner_text
         end as unmarked_text
     from trimmed
@@ -76,7 +82,8 @@ unflagged as (
         *,
         case
             when not may_be_flagged then unmarked_text
-            when {{ matches('unmarked_text', flag_last) }} then trim(regexp_extract(unmarked_text, '{{ flag_last }}', 1))
+            when {{ matches('unmarked_text', flag_last) }}
+                then trim(regexp_extract(unmarked_text, '{{ flag_last }}', 1))
             when {{ matches('unmarked_text', flag_before_unit) }}
                 then concat(
                     regexp_extract(unmarked_text, '{{ flag_before_unit }}', 1),
@@ -93,15 +100,17 @@ parts as (
         try_cast(regexp_extract(bare, '{{ pressures }}', 1) as integer) as systolic,
         try_cast(regexp_extract(bare, '{{ pressures }}', 2) as integer) as diastolic,
         {% for part in ['eye', 'verbal', 'motor'] %}
+            {% set score = '(?:^|[^a-z]|t)' ~ part[0] ~ '[ :=]?([1-' ~ (3 + loop.index) ~ '])(?:$|[^0-9t])' %}
             try_cast(
                 case
                     when {{ matches('bare', coma_sum) }} then regexp_extract(bare, '{{ coma_sum }}', {{ loop.index }})
-                    else regexp_extract(bare, '(?:^|[^a-z]|t){{ part[0] }}[ :=]?([1-{{ 3 + loop.index }}])(?:$|[^0-9t])', 1)
+                    else regexp_extract(bare, '{{ score }}', 1)
                 end as integer
             ) as {{ part }},
         {% endfor %}
-        try_cast(concat(regexp_extract(bare, '{{ coma_parts }}', 1), regexp_extract(bare, '{{ coma_parts }}', 2)) as integer)
-            as stated_total,
+        try_cast(
+            concat(regexp_extract(bare, '{{ coma_parts }}', 1), regexp_extract(bare, '{{ coma_parts }}', 2)) as integer
+        ) as stated_total,
         case
             when unit in ('', 'points') and not {{ matches("regexp_extract(bare, '" ~ labelled ~ "', 2)", no_label) }}
                 then nullif(regexp_extract(bare, '{{ labelled }}', 2), '')
@@ -144,14 +153,15 @@ select
         when
             parts.marker = 'gcs'
             and {{ matches('parts.bare', coma_parts ~ '|' ~ coma_sum) }}
-            and coalesce(parts.stated_total, parts.eye + parts.verbal + parts.motor) = parts.eye + parts.verbal + parts.motor
+            and (parts.stated_total is null or parts.stated_total = parts.eye + parts.verbal + parts.motor)
             then cast(parts.eye + parts.verbal + parts.motor as string)
         {% for part in ['eye', 'verbal', 'motor'] %}
             when parts.marker = 'gcs_{{ part }}' and parts.{{ part }} is not null then cast(parts.{{ part }} as string)
         {% endfor %}
         {% for sign, (before, after) in bounds.items() %}
             {% set leading = '^(?:' ~ before ~ ')(?: than)?[ :]*([-+.,0-9].*)$' %}
-            when {{ matches('parts.bare', leading) }} then concat('{{ sign }}', regexp_extract(parts.bare, '{{ leading }}', 1))
+            when {{ matches('parts.bare', leading) }}
+                then concat('{{ sign }}', regexp_extract(parts.bare, '{{ leading }}', 1))
             {% if after %}
                 {% set trailing = '^([-+.,0-9].*) (?:or|and) ' ~ after ~ '$' %}
                 when {{ matches('parts.bare', trailing) }}
