@@ -18,9 +18,10 @@ def land(draft: Draft) -> Tables:
         # Asked at publishing, a server would count rows that came during the run, and the next run would skip them.
         draft.digest_at_start = draft.input_digest
     local = DuckDBLanding(draft.database.connection, study.file.parent, draft.database.folder / "landing")
-    database = draft.spark.landing(local) if draft.spark else local
+    on_spark = draft.spark.landing(local) if draft.spark else None
+    database = on_spark or local
     accounts = land_files(database, study, fields)
-    in_catalogue = draft.spark.landing(local).column_names(study.stays) if draft.spark else ()
+    in_catalogue = on_spark.column_names(study.stays) if on_spark else ()
     refuse_repeated_people(study, database, in_catalogue)
     if files_digest(study) != digest_before:
         raise InputError(f"{study.file}: an input changed while it was read. Run again once the export has finished.")
