@@ -82,7 +82,7 @@ class SparkEngine:
 def open_engine(connection: duckdb.DuckDBPyConnection, folder: Path, master: str) -> Iterator[SparkEngine]:
     """A schema of the run's own, which holds patient data and is dropped when the run ends."""
     schema = f"sepsimart_{uuid4().hex[:12]}"
-    with spark_session(master, folder) as spark:
+    with spark_session(master, folder / "spark") as spark:
         spark.sql(f"create database {schema}")
         try:
             yield SparkEngine(spark, schema, connection, folder)

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 from importlib.util import find_spec
 
 import numpy as np
@@ -14,7 +15,7 @@ from sepsimart.orchestration.definitions.graph import study_steps
 from sepsimart.python_assets.inputs.synthetic.demos import write_demo
 from sepsimart.python_assets.study_file import load_study
 from sepsimart.python_assets.warehouse.tables import declared_tables
-from tests.support.commands import sepsimart
+from tests.support.commands import SEPSIMART
 from tests.support.studies import plain_stays, staged, write_study
 from tests.support.warehouses import assert_same_tables
 
@@ -90,9 +91,11 @@ def messy_study(folder):
 def test_every_published_number_agrees_with_duckdb(run_once, tmp_path):
     on_duckdb = run_once("messy", messy_study)
     study, out = on_duckdb.parent / "input" / "study.yml", tmp_path / "out"
-    finished = sepsimart("run", study, "--out", out, "--engine", "spark", "--master", "local-cluster[2,1,1024]")
-    assert finished.status == 0, finished.err
-    assert "outside the plausible range" in finished.out
+    # In a process of its own, since a process starts Java only once.
+    command = [*SEPSIMART, "run", study, "--out", out, "--engine", "spark", "--master", "local-cluster[2,1,1024]"]
+    finished = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert finished.returncode == 0, finished.stderr
+    assert "outside the plausible range" in finished.stdout
     assert_same_tables(on_duckdb, out)
     assert {path.name for path in out.iterdir()} <= {
         ".lock",

@@ -18,7 +18,11 @@ from sepsimart.python_assets.web.ports import serve_guarded
 
 
 def main(workspace_file: str, listener: socket.socket) -> None:
-    """The `dagster-webserver` command takes neither middleware nor a Unix socket, so this builds its app as it does."""
+    """Builds the app as the `dagster-webserver` command does, from the names that the command itself uses.
+
+    They are not documented, but the command has no login and listens only on TCP. Even behind a proxy, any user of
+    this machine could reach its port and start runs.
+    """
     token = os.environ.pop(TOKEN_VARIABLE)
     target = workspace_opts_to_load_target(WorkspaceOpts(workspace=[workspace_file]))
     with (
