@@ -2,7 +2,7 @@ seeds:
   - name: marker_catalogue
     description: One row per marker that sepsimart knows.
     config:
-      column_types: {marker: string, label: string, unit: string, direction: string, plausible_low: double, plausible_high: double, normal_low: double, normal_high: double}
+      column_types: {marker: string, label: string, unit: string, direction: string, plausible_low: double, plausible_high: double, normal_low: double, normal_high: double, take: string, name_is_reserved: boolean}
     columns:
       - {name: marker, data_type: varchar, description: The marker.}
       - {name: label, data_type: varchar, description: Its name for people.}
@@ -12,10 +12,12 @@ seeds:
       - {name: plausible_high, data_type: double, description: The highest plausible value.}
       - {name: normal_low, data_type: double, description: Where the normal range of a two-sided marker starts.}
       - {name: normal_high, data_type: double, description: Where it ends.}
+      - {name: take, data_type: varchar, description: "How its readings are summarised, where `measurements.take` would make no sense."}
+      - {name: name_is_reserved, data_type: boolean, description: "Whether its name always means this marker. Otherwise a study that gives a `direction` defines its own. False for each marker that is added, since studies may use its name already."}
   - name: marker_units
     description: One row per marker and unit. Canonical = (value − subtract_first) × multiply_by ÷ divide_by.
     config:
-      column_types: {marker: string, unit: string, multiply_by: double, divide_by: double, subtract_first: double, bare_unit: string}
+      column_types: {marker: string, unit: string, multiply_by: double, divide_by: double, subtract_first: double, bare_unit: string, is_rare: boolean}
     columns:
       - {name: marker, data_type: varchar, description: The marker.}
       - {name: unit, data_type: varchar, description: The unit.}
@@ -23,6 +25,7 @@ seeds:
       - {name: divide_by, data_type: double, description: See the formula.}
       - {name: subtract_first, data_type: double, description: See the formula.}
       - {name: bare_unit, data_type: varchar, description: "Its ambiguous short form, accepted only where the study declares this unit."}
+      - {name: is_rare, data_type: boolean, description: Whether a study that names no unit cannot mean this one.}
   - name: unit_spellings
     description: One row per further way to write a unit.
     config:

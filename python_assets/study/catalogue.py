@@ -1,15 +1,15 @@
-"""The marker catalogue, read from the dbt seeds that also convert the units in SQL."""
+"""The marker catalogue and each marker's units, read from the dbt seeds."""
 
 import csv
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 from typing import Literal, cast
 
-Direction = Literal["high_is_bad", "low_is_bad", "two_sided"]
+from sepsimart.python_assets.study.units import Measure, parse_unit, unit_key
 
-# Applied to lower-case text. The macro `unit_key` does the same to a file's unit column.
-_UNIT_CHARACTERS = str.maketrans("µμ×³⁹º", "uux39°", " ")
+Direction = Literal["high_is_bad", "low_is_bad", "two_sided"]
+Take = Literal["worst", "first", "last", "median", "mean", "sum", "change"]
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,11 @@ class Marker:
     unit: str
     direction: Direction
     plausible: tuple[float, float] | None = None
+    """Of one reading."""
     normal: tuple[float, float] | None = None
+    take: Take | None = None
+    of: str | None = None
+    """The catalogue's marker that this one is; None for a study's own."""
 
 
 @dataclass(frozen=True)
@@ -29,10 +33,13 @@ class Unit:
     """A unit that a marker may arrive in: canonical = (value - subtract_first) * multiply_by / divide_by."""
 
     name: str
-    multiply_by: float
-    divide_by: float
-    subtract_first: float
-    bare_name: str  # how laboratories write it when they leave out what makes it unambiguous; else empty
+    multiply_by: float = 1
+    divide_by: float = 1
+    subtract_first: float = 0
+    bare_name: str = ""
+    """How laboratories write it when they leave out what makes it unambiguous."""
+    is_rare: bool = False
+    """A study that names no unit does not mean this one."""
 
 
 def read_seed(name: str) -> list[dict[str, str]]:
@@ -50,9 +57,17 @@ def catalogue() -> dict[str, Marker]:
             direction=cast(Direction, row["direction"]),
             plausible=(float(row["plausible_low"]), float(row["plausible_high"])),
             normal=(float(row["normal_low"]), float(row["normal_high"])) if row["normal_low"] else None,
+            take=cast(Take, row["take"]) or None,
+            of=row["marker"],
         )
         for row in read_seed("marker_catalogue")
     }
+
+
+@cache
+def is_reserved(name: str) -> bool:
+    """Whether the name always means the catalogue's marker. Under any other, `direction` defines the study's own."""
+    return any(row["marker"] == name and row["name_is_reserved"] == "true" for row in read_seed("marker_catalogue"))
 
 
 @cache
@@ -62,7 +77,7 @@ def derivations() -> dict[str, tuple[str, str]]:
 
 
 @cache
-def units_of(marker: str) -> tuple[Unit, ...]:
+def units_of(marker: str | None) -> tuple[Unit, ...]:
     """The marker's units, the canonical one first; none for a marker outside the catalogue."""
     return tuple(
         Unit(
@@ -71,6 +86,7 @@ def units_of(marker: str) -> tuple[Unit, ...]:
             float(row["divide_by"]),
             float(row["subtract_first"]),
             row["bare_unit"],
+            row["is_rare"] == "true",
         )
         for row in read_seed("marker_units")
         if row["marker"] == marker
@@ -79,19 +95,38 @@ def units_of(marker: str) -> tuple[Unit, ...]:
 
 def needs_unit(marker: str) -> bool:
     """Whether the same number could mean different amounts of this marker."""
-    return len({(unit.multiply_by, unit.divide_by, unit.subtract_first) for unit in units_of(marker)}) > 1
-
-
-def unit_key(spelling: str) -> str:
-    return spelling.lower().translate(_UNIT_CHARACTERS)
+    usual = (unit for unit in units_of(marker) if not unit.is_rare)
+    return len({(unit.multiply_by, unit.divide_by, unit.subtract_first) for unit in usual}) > 1
 
 
 @cache
 def spellings_of(unit: str) -> frozenset[str]:
-    """The keys of every usual way to write a unit."""
+    """The keys of the usual ways to write a unit, for finding it inside a column's name."""
     others = (row["spelling"] for row in read_seed("unit_spellings") if row["unit"] == unit)
     return frozenset(map(unit_key, (unit, *others)))
 
 
 def find_unit(marker: str, spelling: str) -> Unit | None:
-    return next((unit for unit in units_of(marker) if unit_key(spelling) in spellings_of(unit.name)), None)
+    """One of the marker's units, or a multiple of one, such as umol/L for lactate."""
+    units = units_of(marker)
+    # For a count of cells, G is giga.
+    return _nearest(units, spelling) or (_nearest(units, "10^9/L") if unit_key(spelling) == "g/l" else None)
+
+
+def own_unit(unit: str, spelling: str) -> Unit | None:
+    """The conversion to the unit of a marker outside the catalogue, which may be one that no rule knows."""
+    return Unit(unit) if unit_key(spelling) == unit_key(unit) else _nearest((Unit(unit),), spelling)
+
+
+def _nearest(units: tuple[Unit, ...], spelling: str) -> Unit | None:
+    if (given := parse_unit(spelling)) is None:
+        return None
+    measures = [(unit, measure) for unit in units if (measure := parse_unit(unit.name))]
+    if same := [unit for unit, measure in measures if measure == given]:
+        return same[0]
+    for unit, measure in measures:
+        if given.dimensions and given == Measure(given.size, measure.dimensions, measure.analyte):
+            times = given.size / measure.size
+            multiply_by, divide_by = unit.multiply_by * times.numerator, unit.divide_by * times.denominator
+            return replace(unit, name=spelling, multiply_by=multiply_by, divide_by=divide_by, bare_name="")
+    return None

@@ -1,0 +1,81 @@
+"""The study file's `cohort`: the criteria that a stay must meet, in order."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Literal, Self
+
+from pydantic import StringConstraints, model_validator
+from pydantic import Field
+
+from sepsimart.python_assets.errors import did_you_mean
+from sepsimart.python_assets.study.cohort import CovariateMapping, Stays
+from sepsimart.python_assets.study.section import Codes, Name, Section
+
+
+class Criterion(Section):
+    """One step of the cohort's definition. It is applied to the stays that met the earlier ones."""
+
+    name: Name
+    """What the stays that meet it are called in the flow diagram, such as Adults."""
+    variable: Name | None = None
+    """A marker, covariate or comparator of the study. A stay without a value meets no condition on that value."""
+    at_least: float | None = None
+    """The lowest value that is kept. A catalogue marker's is in its canonical unit."""
+    below: float | None = None
+    """Values under this are kept."""
+    among: Codes = Field([], alias="in")
+    """The levels or numbers that are kept."""
+    measured: bool | None = None
+    """True keeps the stays that have a usable value in the window, and false those that have none."""
+    first_stay: bool = False
+    """Keep each patient's earliest stay, by `stays.time_zero`."""
+    model: Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$", max_length=200)] | None = None
+    """A model in the study's `dbt` folder, whose column `stay_id` lists the stays to keep."""
+
+    @property
+    def kind(self) -> Literal["variable", "first_stay", "model"]:
+        return "variable" if self.variable else "model" if self.model else "first_stay"
+
+    @model_validator(mode="after")
+    def _is_one_condition(self) -> Self:
+        on_value = self.at_least is not None or self.below is not None or bool(self.among)
+        if sum(map(bool, (self.variable, self.first_stay, self.model))) != 1:
+            raise ValueError("give exactly one of `variable`, `first_stay: true` and `model`")
+        if bool(self.variable) != (on_value or self.measured is not None):
+            raise ValueError("`variable` goes with `at_least`, `below`, `in` or `measured`")
+        if self.measured is False and on_value:
+            raise ValueError("no stay can have a value and `measured: false`; remove one")
+        if self.at_least is not None and self.below is not None and self.at_least >= self.below:
+            raise ValueError("`at_least` must be less than `below`")
+        return self
+
+
+def criterion_problems(
+    criteria: Sequence[Criterion], stays: Stays, variables: Mapping[str, Section], *, has_dbt: bool
+) -> Iterator[str]:
+    for name, count in Counter(criterion.name for criterion in criteria).items():
+        if count > 1:
+            yield f"cohort: two criteria are called {name!r}; rename one."
+    for criterion in criteria:
+        problem = _variable_problem(criterion, variables) if criterion.variable else None
+        if criterion.first_stay and not (stays.patient and stays.time_zero):
+            problem = "`first_stay` needs `stays.patient` and `stays.time_zero`."
+        if criterion.model and not has_dbt:
+            problem = "`model` needs `dbt`, the folder that holds the model."
+        if problem:
+            yield f"cohort, {criterion.name!r}: {problem}"
+
+
+def _variable_problem(criterion: Criterion, variables: Mapping[str, Section]) -> str | None:
+    name = str(criterion.variable)
+    if (mapping := variables.get(name)) is None:
+        return f"{name!r} is no marker, covariate or comparator of this study.{did_you_mean(name, variables)}"
+    if not (isinstance(mapping, CovariateMapping) and mapping.type == "category"):
+        is_number = all(code.removeprefix("-").replace(".", "", 1).isdecimal() for code in criterion.among)
+        return None if is_number else f"{name} is a number, so `in` lists numbers. Does it need `type: category`?"
+    if criterion.at_least is not None or criterion.below is not None:
+        return f"{name} is a category; list its levels under `in`."
+    levels = {level.lower() for level in mapping.levels}
+    if levels and (unknown := [code for code in criterion.among if code.strip().lower() not in levels]):
+        return f"{unknown[0]!r} is no level of {name}. Use one of: {', '.join(mapping.levels)}."
+    return None
