@@ -20,7 +20,7 @@ end
 case when right({{ id }}, 2) = '.0' then left({{ id }}, length({{ id }}) - 2) else {{ id }} end
 {%- endmacro %}
 
-{# The twin of `unit_key` in catalogue.py. #}
+{# What makes two spellings of a unit the same text. #}
 {% macro unit_key(text) -%}
 translate({{ plain_text(text) }}, 'µμ×³⁹º ', 'uux39°')
 {%- endmacro %}

@@ -25,7 +25,7 @@ sources:
         columns:
           - {name: field_id, data_type: integer, description: Its number in this run.}
           - {name: name, data_type: varchar, description: "The variable's name, or the study file's key."}
-          - {name: role, data_type: varchar, description: "marker, covariate, comparator, outcome, days, event_date, last_contact, time_zero, time, keep or holdout."}
+          - {name: role, data_type: varchar, description: "marker, covariate, comparator, outcome, days, event_date, last_contact, time_zero, time, entered, keep or holdout."}
           - {name: kind, data_type: varchar, description: "number, code or date."}
           - {name: in_panel, data_type: boolean, description: Whether it is a marker of the panel.}
           - {name: label, data_type: varchar, description: Its name for people.}
@@ -35,21 +35,37 @@ sources:
           - {name: plausible_high, data_type: double, description: The highest plausible value.}
           - {name: normal_low, data_type: double, description: Where the normal range of a two-sided marker starts.}
           - {name: normal_high, data_type: double, description: Where it ends.}
-          - {name: take, data_type: varchar, description: "Which reading becomes the stay's value: worst, first, last or median."}
+          - {name: take, data_type: varchar, description: "How the readings become the stay's value: worst, first, last, median, mean, sum or change."}
           - {name: is_derived, data_type: boolean, description: Whether it is computed from two other markers.}
+          - {name: catalogue_marker, data_type: varchar, description: The catalogue's marker that it is; NULL for anything else.}
+          - {name: readings_of, data_type: varchar, description: "The name under which its readings are read: its own, unless it is a further summary of another marker."}
+      - name: study_criteria
+        description: One row per criterion of the cohort, or one per value that it lists.
+        columns:
+          - {name: step, data_type: integer, description: "Its place in the order, from 1."}
+          - {name: name, data_type: varchar, description: What the stays that meet it are called.}
+          - {name: kind, data_type: varchar, description: "variable, first_stay or model."}
+          - {name: concept, data_type: varchar, description: "The variable, as core_observations names it."}
+          - {name: at_least, data_type: double, description: The lowest value that is kept.}
+          - {name: below, data_type: double, description: Values under this are kept.}
+          - {name: measured, data_type: boolean, description: Whether a stay must have a value or lack one.}
+          - {name: listed, data_type: varchar, description: A level or number that is kept.}
+          - {name: model, data_type: varchar, description: The dbt model that lists the stays to keep.}
       - name: study_spellings
         description: One row per text to which the study gives a meaning.
         columns:
           - {name: source, data_type: varchar, description: stays or measurements.}
           - {name: field_id, data_type: integer, description: See study_fields.}
           - {name: spelling, data_type: varchar, description: The text.}
-          - {name: meaning, data_type: varchar, description: "missing, event, no_event, competing, level:NAME for a category's, or listed for the values of keep and holdout."}
+          - {name: meaning, data_type: varchar, description: "missing, event, no_event, competing, level:NAME for a category's, hours:NUMBER for a visit, or listed for the values of keep and holdout."}
       - name: study_units
-        description: One row per accepted spelling of a field's units.
+        description: One row per spelling of a unit that the files hold and that a field can be converted from. Canonical = (value − subtract_first) × multiply_by ÷ divide_by.
         columns:
           - {name: field_id, data_type: integer, description: See study_fields.}
-          - {name: unit_key, data_type: varchar, description: "The spelling, normalised; empty for a value that comes without a unit."}
-          - {name: unit, data_type: varchar, description: The unit in marker_units.}
+          - {name: spelling, data_type: varchar, description: As the file writes it; empty for a value that comes without a unit.}
+          - {name: multiply_by, data_type: double, description: See the formula.}
+          - {name: divide_by, data_type: double, description: See the formula.}
+          - {name: subtract_first, data_type: double, description: See the formula.}
       - name: unicode_forms
         description: "One row, with the characters that Unicode counts as forms of an ASCII one, such as full-width digits."
         columns:
@@ -78,6 +94,8 @@ sources:
           - {name: n_read, data_type: bigint, description: "Rows read; for a wide table, mapped cells."}
           - {name: n_unmapped, data_type: bigint, description: Rows left behind because their code is not mapped.}
           - {name: n_blank, data_type: bigint, description: "Blank cells of a wide table, which are left behind too."}
+          - {name: n_left_out, data_type: bigint, description: "Rows, or a wide table's cells, left behind by measurements.keep."}
+          - {name: n_absent_values, data_type: bigint, description: Values listed under measurements.keep that no row has.}
       - name: raw_files
         description: One row per file read.
         columns:
@@ -99,6 +117,7 @@ sources:
           - {name: row_number, data_type: bigint, description: The row as an editor or spreadsheet numbers it.}
           - {name: stay_id, data_type: varchar, description: The stay.}
           - {name: patient_id, data_type: varchar, description: "The person, where mapped."}
+          - {name: visit_number, data_type: integer, description: "0 for the row that is the stay, from 1 for a further visit that is read, and NULL for any other."}
       - name: raw_stay_cells
         description: One row per mapped cell of the stays.
         columns:
@@ -106,13 +125,16 @@ sources:
           - {name: field_id, data_type: integer, description: See study_fields.}
           - {name: is_later, data_type: boolean, description: Whether it belongs to the later time of kinetics.}
           - {name: raw_value, data_type: varchar, description: The cell as written.}
+          - {name: raw_unit, data_type: varchar, description: The marker's unit column as written; empty for none.}
       - name: raw_readings
         description: One row per reading of a mapped code.
         columns:
           - {name: file_number, data_type: integer, description: See raw_files.}
           - {name: row_number, data_type: bigint, description: The row as an editor or spreadsheet numbers it.}
           - {name: stay_id, data_type: varchar, description: The stay.}
+          - {name: raw_time, data_type: varchar, description: "The hours, the timestamp or the visit as written."}
+          - {name: raw_entered, data_type: varchar, description: The time of entry as written; empty for none.}
           - {name: field_id, data_type: integer, description: See study_fields.}
+          - {name: code_number, data_type: integer, description: "Which of the study's codes it has, since a marker can have several."}
           - {name: raw_value, data_type: varchar, description: The cell as written.}
           - {name: raw_unit, data_type: varchar, description: The unit column as written; empty for none.}
-          - {name: raw_time, data_type: varchar, description: The hours or the timestamp as written.}

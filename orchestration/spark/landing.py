@@ -52,6 +52,9 @@ class SparkLanding:
     def rows(self, query: str) -> list[tuple[Any, ...]]:
         return [tuple(row) for row in self.spark.sql(query).collect()]
 
+    def table(self, name: str) -> str:
+        return f"{self.schema}.{name}"
+
     def register(self, name: str, table: pa.Table) -> None:
         self.spark.createDataFrame(table).createOrReplaceTempView(name)
 

@@ -3,9 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sepsimart.python_assets.study.catalogue import catalogue, spellings_of, unit_key
+from sepsimart.python_assets.study.catalogue import Unit, own_unit
 from sepsimart.python_assets.study.frozen import TrainingStudy
 from sepsimart.python_assets.study.schema import Study
+
+
+# A model may be given the first reading in place of the worst, but these two are other quantities.
+_NOT_LEVELS = {"sum", "change"}
 
 
 def fill_from_model(content: dict[str, Any], model: TrainingStudy) -> None:
@@ -15,10 +19,11 @@ def fill_from_model(content: dict[str, Any], model: TrainingStudy) -> None:
     if outcome.keys() & {"days", "event_date", "last_contact"}:
         defaults.append((outcome, {"horizon_days": model.origin.horizon_days}))
     for name, marker in model.markers.items():
-        take = {} if "take" in measurements else {"take": marker.take}
-        defaults.append((_part(content, "markers", name), marker.model_dump(include={"direction", "normal"}) | take))
+        take = {} if "take" in measurements and marker.take not in _NOT_LEVELS else {"take": marker.take}
+        fixed = marker.model_dump(include={"direction", "normal", "of"})
+        defaults.append((_part(content, "markers", name), fixed | take))
     for name, covariate in model.covariates.items():
-        defaults.append((_part(content, "covariates", name), covariate.model_dump(include={"type", "range"})))
+        defaults.append((_part(content, "covariates", name), covariate.model_dump(exclude={"rare_share"})))
         # Under `levels`, only those that the file spells another way need listing.
         if listed := _part(content, "covariates", name, "levels"):
             unlisted = set(model.levels[name]) - {str(level).strip().lower() for level in listed}
@@ -42,9 +47,8 @@ def contradictions(study: Study, model: TrainingStudy) -> Iterator[str]:
         if name in model.markers:
             yield f"covariates.{name}: the model has this as a marker; move it to `markers`."
         elif known := model.covariates.get(name):
-            yield from _differences(
-                f"covariates.{name}", covariate.model_dump(), known.model_dump(include={"type", "range"})
-            )
+            fixed = known.model_dump(exclude={"rare_share"}, exclude_none=True)
+            yield from _differences(f"covariates.{name}", covariate.model_dump(), fixed)
     for name, comparator in study.comparators.items():
         for key, trained in model.comparators.get(name, ()):
             if trained not in (None, getattr(comparator, key)):
@@ -76,11 +80,17 @@ def _marker_contradictions(study: Study, model: TrainingStudy) -> Iterator[str]:
             continue
         fixed = marker.model_dump(include={"direction", "range", "normal"}) | {"panel": True}
         yield from _differences(f"markers.{name}", mapping.model_dump(), fixed)
-        unit = catalogue()[name].unit if name in catalogue() else mapping.unit
-        if unit and unit_key(unit) not in spellings_of(marker.unit):
+        mapped = study.marker_rules.marker(name)
+        takes = {mapped.take, marker.take}
+        if len(takes) == 2 and takes & (_NOT_LEVELS if marker.take and not mapping.column else {"change"}):
+            yield f"markers.{name}.take: the model was not fitted on the {mapped.take}; use {marker.take or 'worst'}."
+        conversion = own_unit(marker.unit, mapped.unit or marker.unit)
+        if mapped.of != model.marker(name).of:
+            yield f"markers.{name}.of: the model has another marker under this name. Remove `of`, or rename it."
+        elif conversion is None or conversion != Unit(conversion.name):
             yield (
-                f"markers.{name}.unit: the model has it in {marker.unit or 'no unit'}, and no conversion from {unit} "
-                "is known. Export it in the model's unit."
+                f"markers.{name}.unit: the model has it in {marker.unit or 'no unit'}, not in {mapped.unit}. "
+                "Export it in the model's unit."
             )
 
 

@@ -7,12 +7,11 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from sepsimart.python_assets.study.catalogue import Direction
+from sepsimart.python_assets.study.catalogue import Direction, Take
+from sepsimart.python_assets.study.covariate_ranges import BodyUnit
 from sepsimart.python_assets.study.section import Codes, Interval, Name, Names, Section
 from sepsimart.python_assets.study.settings import TimeZone
 from sepsimart.python_assets.study.sources import DateColumns, Source
-
-Take = Literal["worst", "first", "last", "median"]
 
 
 class Stays(Source):
@@ -30,6 +29,18 @@ class Stays(Source):
     """The zone of the times that name none, such as Europe/Berlin, in the stays and the measurements alike."""
     keep: dict[Name, Codes] = {}
     """The rows that belong to the cohort, as {column: [values]}."""
+    visit: Name | None = None
+    """Where each stay has a row per visit, the column that names the visit, such as redcap_event_name."""
+    at: Names = []
+    """The visit whose row is the stay. Everything is taken from it that has no `at` of its own."""
+
+    @model_validator(mode="after")
+    def _has_its_visits(self) -> Self:
+        if bool(self.visit) != bool(self.at) or (self.visit and not self.id):
+            raise ValueError("`visit`, `at` and `id` go together")
+        if self.visit and self.fill_down:
+            raise ValueError("`visit` needs the id on every row; fill it in, and remove `fill_down`")
+        return self
 
 
 class Measurements(Source):
@@ -49,10 +60,18 @@ class Measurements(Source):
     """The column with minutes since time zero."""
     time: DateColumns | None = None
     """The column with a timestamp, or [date column, time column]. It is compared with `stays.time_zero`."""
+    visit: Name | None = None
+    """The column with each reading's visit, such as T0 or day_3, where there is no time."""
+    visits: dict[Name, float] = {}
+    """Each visit's hours since time zero, as {label: hours}."""
+    keep: dict[Name, Codes] = {}
+    """The rows to use, such as final results, as {column: [values]}."""
+    entered: DateColumns | None = None
+    """The column with the time of entry. Of the results with one stay, code and time, the last entered stands."""
     window_hours: Interval = (0, 24)
     """The readings that count: from the first hour, up to but not including the second."""
     take: Take = "worst"
-    """Which of a stay's usable readings becomes its value."""
+    """How a stay's usable readings become its value. `change` is the last less the first."""
 
     @model_validator(mode="after")
     def _is_long_or_wide(self) -> Self:
@@ -60,8 +79,10 @@ class Measurements(Source):
             raise ValueError("give both `code` and `value` for a long table, or neither for a column per code")
         if self.unit and not self.code:
             raise ValueError("a `unit` column belongs to a long table; give each marker its own `unit` instead")
-        if sum(map(bool, (self.hours, self.minutes, self.time))) != 1:
-            raise ValueError("give one of `hours`, `minutes` and `time`, so that readings can be placed in the window")
+        if sum(map(bool, (self.hours, self.minutes, self.time, self.visit))) != 1:
+            raise ValueError("give one of `hours`, `minutes`, `time` and `visit`, to place readings in the window")
+        if bool(self.visit) != bool(self.visits):
+            raise ValueError("`visit` goes with `visits`, which gives each label its hours, as in {T0: 0, T24: 24}")
         return self
 
 
@@ -90,6 +111,8 @@ class Outcome(Section):
     """Only an event on or before this day counts."""
     as_of: date | None = None
     """The date up to which outcomes are known."""
+    at: Names = []
+    """With `stays.visit`, the visit whose row holds the outcome's columns."""
 
     @property
     def is_mapped(self) -> bool:
@@ -128,21 +151,30 @@ class Mapping(Section):
 
     column: Name | None = None
     """A column of the stays."""
+    at: Names = []
+    """With `stays.visit`, the visit whose row holds that column."""
     codes: Names = []
     """Codes in the measurements."""
     missing: Codes = []
     """More spellings of "missing" for this variable alone."""
     range: Interval | None = None
-    """The plausible values, both ends included. A catalogue marker's are in its canonical unit."""
+    """The plausible values of a reading, both ends included. A catalogue marker's are in its canonical unit."""
 
 
 class MarkerMapping(Mapping):
     """A marker: a number with a unit and a bad direction."""
 
+    of: Name | None = None
+    """The catalogue's marker that this one is. Without `column` or `codes`, the study's marker whose readings it
+    summarises in another way."""
     derived: bool = False
     """Compute it from its inputs: pf_ratio, map or nlr. Measured values, if mapped too, count beside these."""
     unit: Name | None = None
     """The unit that the file uses."""
+    unit_column: Name | None = None
+    """A column of the stays with each row's unit."""
+    unit_spellings: dict[Name, Name] = {}
+    """What the file's own spellings or codes of units mean, as {spelling: unit}."""
     direction: Direction | None = None
     """Which values are bad. A marker outside the catalogue needs it."""
     normal: Interval | None = None
@@ -154,8 +186,10 @@ class MarkerMapping(Mapping):
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
-        if (self.column and self.codes) or not (self.column or self.codes or self.derived):
+        if (self.column and self.codes) or not (self.column or self.codes or self.derived or self.of):
             raise ValueError("give either `column` or `codes`")
+        if self.unit_column and not self.column:
+            raise ValueError("`unit_column` goes with `column`; the readings' column of units is `measurements.unit`")
         return self
 
 
@@ -164,6 +198,8 @@ class CovariateMapping(Mapping):
 
     type: Literal["number", "category"] = "number"
     """Whether its values are numbers or levels."""
+    unit: BodyUnit | None = None
+    """For an age, a weight or a height, the file's unit. It sets the plausible range, and converts nothing."""
     levels: dict[Name, Codes] = {}
     """For a category, {level: [its other spellings in this file]}. Any other value is then unusable."""
 
@@ -177,8 +213,8 @@ class CovariateMapping(Mapping):
     def _has_one_source(self) -> Self:
         if bool(self.column) == bool(self.codes):
             raise ValueError("give either `column` or `codes`")
-        if self.range and self.type == "category":
-            raise ValueError("a category has no `range`")
+        if (self.range or self.unit) and self.type == "category":
+            raise ValueError("a category has no `range` and no `unit`")
         if self.levels and self.type != "category":
             raise ValueError("`levels` needs `type: category`")
         lists = [{code.strip().lower() for code in codes} for codes in (*self.levels.values(), self.missing)]
@@ -192,6 +228,8 @@ class ComparatorMapping(Section):
 
     column: Name
     """A column of the stays."""
+    at: Names = []
+    """With `stays.visit`, the visit whose row holds that column."""
     direction: Literal["high_is_bad", "low_is_bad"]
     """Which end means more risk."""
     probability: bool | None = None

@@ -7,8 +7,8 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, model_validator
 
-from sepsimart.python_assets.study.catalogue import Direction, Marker
-from sepsimart.python_assets.study.cohort import Take
+from sepsimart.python_assets.study.catalogue import Direction, Marker, Take, is_reserved
+from sepsimart.python_assets.study.covariate_ranges import BodyUnit
 
 Bounds = tuple[float, float]
 Count = NonNegativeInt | None
@@ -40,6 +40,8 @@ class PanelMarker(Strict):
     normal: Bounds | None
     take: Take | None
     """None where training had one value per stay."""
+    of: str | None = None
+    """The catalogue's marker that it is, where its name alone does not settle that."""
 
     @model_validator(mode="after")
     def _has_its_normal_range(self) -> Self:
@@ -51,6 +53,7 @@ class PanelMarker(Strict):
 class Covariate(Strict):
     type: Literal["number", "category"]
     range: Bounds | None
+    unit: BodyUnit | None = None
     rare_share: float = Field(ge=0, le=1)
     """About how many of training's values had a level too rare for the file to name."""
 
@@ -86,7 +89,8 @@ class TrainingStudy(Strict):
 
     def marker(self, name: str) -> Marker:
         entry = self.markers[name]
-        return Marker(name, entry.label, entry.unit, entry.direction, entry.range, entry.normal)
+        of = name if is_reserved(name) else entry.of
+        return Marker(name, entry.label, entry.unit, entry.direction, entry.range, entry.normal, entry.take, of)
 
 
 def private_file(model_file: Path) -> Path:

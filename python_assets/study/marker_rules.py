@@ -46,7 +46,7 @@ class StudyMarkers:
         known = self._catalogued(name) or Marker(name, name, read.unit or "", "high_is_bad")
         direction = mapping.direction or read.direction or known.direction
         normal = (mapping.normal or read.normal or known.normal) if direction == "two_sided" else None
-        take = self._take(name)
+        take = self.take(name)
         return replace(
             known,
             name=name,
@@ -67,25 +67,24 @@ class StudyMarkers:
     def _catalogued(self, name: str) -> Marker | None:
         name = self.reader(name)
         mapping = self.mappings[name]
-        if mapping.of in self.mappings and mapping.of != name:
-            name, mapping = mapping.of, self.mappings[mapping.of]
         if mapping.of or is_reserved(name) or not mapping.direction:
             return catalogue().get(mapping.of or name)
         return None
 
-    def _take(self, name: str) -> Take:
+    def take(self, name: str) -> Take:
+        """How the marker's readings are summarised."""
         known, general = self._catalogued(name), self.measurements.take if self.measurements else "worst"
         if general == "change" and self.mappings[name].column:
             general = "worst"
         return self.mappings[name].take or (known and known.take) or general
 
     def _label(self, name: str) -> str:
-        known, take = self._catalogued(name), self._take(name)
+        known, take = self._catalogued(name), self.take(name)
         if not known:
             return name
         if name == known.name:
             return f"{known.label} ({take})" if take in ("sum", "change") and take != known.take else known.label
-        alike = (other for other in self.mappings if self._catalogued(other) == known and self._take(other) == take)
+        alike = (other for other in self.mappings if self._catalogued(other) == known and self.take(other) == take)
         is_told_by_take = self.mappings[name].take and list(alike) == [name]
         return f"{known.label} ({take})" if is_told_by_take else name
 
@@ -95,8 +94,8 @@ class StudyMarkers:
             return None
         if name in catalogue() and mapping.of != name:
             return f"this is a name in the catalogue, so it cannot be `of: {mapping.of}`. Rename it."
-        if mapping.of not in catalogue() and (reader == name or self.mappings[reader].of):
-            if mapping.of in self.mappings and not self.mappings[mapping.of].of:
+        if mapping.of not in catalogue() and reader == name:
+            if mapping.of in self.mappings:
                 return f"{mapping.of} is outside the catalogue; remove `of`, or remove `column` and `codes`."
             return f"`of` names {mapping.of!r}, which is not in the catalogue.{did_you_mean(mapping.of, catalogue())}"
         read = self.mappings[reader]
@@ -122,7 +121,7 @@ class StudyMarkers:
         return None
 
     def _take_problem(self, name: str) -> str | None:
-        if self._take(name) == "change" and (self.mappings[name].column or not self.measurements):
+        if self.take(name) == "change" and (self.mappings[name].column or not self.measurements):
             return "a change is taken from readings at several times, so it needs `codes` in the `measurements`."
         return None
 
@@ -155,9 +154,10 @@ class StudyMarkers:
         return None
 
     def code_counts(self) -> Counter[str]:
-        """How many markers read each code. Several summaries of the same readings count once."""
-        readers = (mapping for name, mapping in self.mappings.items() if self.reader(name) == name)
-        return Counter(code.lower() for mapping in readers for code in mapping.codes)
+        """How many markers read each code. Summaries of the same readings count once, and so do the parts of 96/52."""
+        readers = {name: mapping.codes for name, mapping in self.mappings.items() if self.reader(name) == name}
+        pressures = {code.lower() for name in ("sbp", "dbp") for code in readers.pop(name, ())}
+        return Counter([*pressures, *(code.lower() for codes in readers.values() for code in codes)])
 
 
 def _codes(mapping: MarkerMapping) -> set[str]:

@@ -1,7 +1,6 @@
 """The whole study file, and the rules that span its parts."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -14,6 +13,8 @@ from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
 from sepsimart.python_assets.errors import InputError, did_you_mean
 from sepsimart.python_assets.study.catalogue import Marker, catalogue
+from sepsimart.python_assets.errors import did_you_mean
+from sepsimart.python_assets.study.catalogue import Marker
 from sepsimart.python_assets.study.cohort import (
     ComparatorMapping,
     CovariateMapping,
@@ -22,9 +23,10 @@ from sepsimart.python_assets.study.cohort import (
     Outcome,
     Stays,
 )
+from sepsimart.python_assets.study.criteria import Criterion, criterion_problems
 from sepsimart.python_assets.study.exports import Export
 from sepsimart.python_assets.study.frozen import TrainingStudy
-from sepsimart.python_assets.study.marker_rules import marker_problems
+from sepsimart.python_assets.study.marker_rules import StudyMarkers
 from sepsimart.python_assets.study.models import Models
 from sepsimart.python_assets.study.notify import Addresses
 from sepsimart.python_assets.study.paper_analyses import Baselines, Kinetics
@@ -63,6 +65,8 @@ class Study(Section):
     """Variables for Cox regression, the learners and subgroups; never for the index."""
     comparators: dict[Name, ComparatorMapping] = Field({}, max_length=MAX_MARKERS)
     """Existing scores to be compared with."""
+    cohort: list[Criterion] = Field([], max_length=50)
+    """The criteria that a stay must meet, in order."""
     subgroups: Names = []
     """Covariates to report performance by."""
     analyses: list[str] | None = Field(None, min_length=1)
@@ -127,6 +131,25 @@ class Study(Section):
         return any(source.is_in_catalogue for source in self.sources.values())
 
     @property
+    def visits(self) -> list[frozenset[str]]:
+        """The visits of the stays that are read, each with its labels. The first is that of `stays.at`."""
+        named = (self.stays.at, *self._visits_by_key().values())
+        return list(dict.fromkeys(frozenset(map(str.lower, labels)) for labels in named))
+
+    def visit_number(self, labels: list[str]) -> int:
+        return self.visits.index(frozenset(map(str.lower, labels))) if labels else 0
+
+    def _visits_by_key(self) -> dict[str, list[str]]:
+        parts = {"markers": self.markers, "covariates": self.covariates, "comparators": self.comparators}
+        named = {f"{key}.{name}": mapping.at for key, part in parts.items() for name, mapping in part.items()}
+        return {key: labels for key, labels in {"outcome": self.outcome.at, **named}.items() if labels}
+
+    @property
+    def cohort_models(self) -> list[str]:
+        """The user's dbt models that criteria name."""
+        return sorted({criterion.model for criterion in self.cohort if criterion.model})
+
+    @property
     def counts_readings(self) -> bool:
         """Whether the number of readings is a comparator. A study can map a count of its own under that name."""
         return any(marker.codes for marker in self.markers.values()) and "n_readings" not in self.comparators
@@ -152,11 +175,11 @@ class Study(Section):
         """The catalogue's entry, with this study's overrides; or the frozen model's."""
         if self.frozen and name in self.frozen.markers:
             return self.frozen.marker(name)
-        mapping = self.markers[name]
-        known = catalogue().get(name) or Marker(name, name, mapping.unit or "", "high_is_bad")
-        direction = mapping.direction or known.direction
-        normal = (mapping.normal or known.normal) if direction == "two_sided" else None
-        return replace(known, direction=direction, plausible=mapping.range or known.plausible, normal=normal)
+        return self.marker_rules.marker(name)
+
+    @property
+    def marker_rules(self) -> StudyMarkers:
+        return StudyMarkers(self.markers, self.measurements)
 
     @property
     def mapped_panel(self) -> list[str]:
@@ -174,16 +197,23 @@ class Study(Section):
         return self
 
     def _problems(self) -> Iterator[str]:
-        yield from marker_problems(self.markers, has_unit_column=bool(self.measurements and self.measurements.unit))
+        yield from self.marker_rules.problems()
+        variables = {**self.comparators, **self.covariates, **self.markers}
+        yield from criterion_problems(self.cohort, self.stays, variables, has_dbt=bool(getattr(self, "dbt", None)))
         yield from self._source_problems()
+        yield from self._visit_problems()
         yield from self._name_problems()
         yield from self._analysis_problems()
         yield from self._export_problems()
 
     def _source_problems(self) -> Iterator[str]:
-        mappings = (*self.markers.values(), *self.covariates.values())
-        codes = Counter(code.lower() for mapping in mappings for code in mapping.codes)
-        yield from (f"markers: the code {code!r} is mapped twice; keep one." for code, n in codes.items() if n > 1)
+        codes = self.marker_rules.code_counts()
+        codes.update(code.lower() for mapping in self.covariates.values() for code in mapping.codes)
+        for code in (code for code, n in codes.items() if n > 1):
+            yield (
+                f"markers: the code {code!r} is mapped twice. Keep one; for a second summary of a marker, write "
+                "`{of: MARKER, take: change}` without `codes`."
+            )
         if codes and not self.measurements:
             yield "measurements: needed, since some variables are mapped by `codes`."
         if self.measurements and not codes:
@@ -198,6 +228,20 @@ class Study(Section):
         }
         if not self.stays.time_zero:
             yield from (f"stays.time_zero: needed for {use}." for use, used in needs_time_zero.items() if used)
+
+    def _visit_problems(self) -> Iterator[str]:
+        kept = {label.strip().lower() for label in self.stays.keep.get(self.stays.visit or "", ())}
+        for key, labels in self._visits_by_key().items():
+            visit = self.visits[self.visit_number(labels)]
+            if not self.stays.visit:
+                yield f"{key}.at: needs `stays.visit`, the column that names each row's visit, and `stays.at`."
+            elif any(visit & other for other in self.visits if other != visit):
+                yield f"{key}.at: another `at` lists some of these visits. Make the two lists the same, or separate."
+            elif kept and not visit <= kept:
+                yield f"{key}.at: `stays.keep` drops the rows of this visit. Remove {self.stays.visit!r} there."
+        for name, mapping in (*self.markers.items(), *self.covariates.items()):
+            if mapping.at and not mapping.column:
+                yield f"{name}: `at` goes with `column`. Readings are chosen by `measurements.window_hours`."
 
     def _name_problems(self) -> Iterator[str]:
         if not self.mapped_panel:

@@ -1,7 +1,7 @@
 with derived as (
     select
         target.field_id,
-        target.name,
+        target.catalogue_marker as name,
         target.plausible_low,
         target.plausible_high,
         derivations.max_gap_hours,
@@ -9,7 +9,7 @@ with derived as (
         second_field.field_id as second_field_id
     from {{ ref('marker_derivations') }} as derivations
     inner join {{ study('fields') }} as target
-        on derivations.marker = target.name and target.is_derived
+        on derivations.marker = target.catalogue_marker and target.is_derived
     inner join {{ study('fields') }} as first_field
         on derivations.first_input = first_field.name and first_field.role = 'marker'
     inner join {{ study('fields') }} as second_field
@@ -22,7 +22,7 @@ inputs as (
         readings.source,
         readings.file_number,
         readings.row_number,
-        readings.position,
+        readings.stay_number,
         readings.is_later,
         readings.hours,
         readings.value,
@@ -38,11 +38,11 @@ ranked as (
     select
         *,
         row_number() over (
-            partition by field_id, position, is_later, is_first, hours order by value asc, qualifier asc nulls first
+            partition by field_id, stay_number, is_later, is_first, hours order by value asc, qualifier asc nulls first
         ) as size_rank,
         -- A key to join on, or else a stay with a reading a minute would make millions of pairs.
         case
-            when max_gap_hours = 0 and min(hours is not null) over (partition by field_id, position, is_later)
+            when max_gap_hours = 0 and min(hours is not null) over (partition by field_id, stay_number, is_later)
                 then hours
             else 0
         end as shared_time
@@ -54,7 +54,7 @@ candidates as (
         firsts.source,
         firsts.file_number,
         firsts.row_number,
-        firsts.position,
+        firsts.stay_number,
         firsts.field_id,
         firsts.is_later,
         derived.plausible_low,
@@ -75,7 +75,7 @@ candidates as (
         row_number() over (
             partition by
                 firsts.field_id,
-                firsts.position,
+                firsts.stay_number,
                 firsts.is_later,
                 coalesce(firsts.hours, seconds.hours),
                 firsts.size_rank
@@ -85,7 +85,7 @@ candidates as (
     inner join ranked as seconds
         on
             firsts.field_id = seconds.field_id
-            and firsts.position = seconds.position
+            and firsts.stay_number = seconds.stay_number
             and firsts.is_later = seconds.is_later
             and firsts.shared_time = seconds.shared_time
     inner join derived on firsts.field_id = derived.field_id
@@ -101,7 +101,7 @@ select
     source,
     file_number,
     row_number,
-    position,
+    stay_number,
     field_id,
     is_later,
     hours,

@@ -8,6 +8,10 @@ select
     coalesce(outcomes.status = 'competing', false) as had_competing_event,
     outcomes.days,
     outcomes.hours,
-    cast(row_number() over (order by stays.sort_key, stays.stay_row) - 1 as integer) as position
+    numbered.stay_number,
+    cast(row_number() over (order by numbered.stay_number) - 1 as integer) as position
 from {{ ref('core_stays') }} as stays
+inner join {{ ref('int_source_stays') }} as numbered on stays.stay_id = numbered.stay_id
+left join {{ ref('int_exclusions') }} as exclusions on numbered.stay_number = exclusions.stay_number
 left join {{ ref('core_outcomes') }} as outcomes on stays.stay_id = outcomes.stay_id and outcomes.event = 'outcome'
+where exclusions.step is null

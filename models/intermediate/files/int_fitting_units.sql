@@ -7,8 +7,8 @@ with trials as (
         {{ to_canonical('cells.number', 'units') }} between fields.plausible_low and fields.plausible_high as would_fit
     from {{ ref('stg_values') }} as cells
     inner join {{ source('landed', 'study_fields') }} as fields on cells.field_id = fields.field_id
-    inner join {{ ref('marker_units') }} as units on fields.name = units.marker
-    where fields.role = 'marker' and cells.status in ('used', 'implausible', 'unknown_unit')
+    inner join {{ ref('marker_units') }} as units on fields.catalogue_marker = units.marker
+    where cells.status in ('used', 'implausible', 'unknown_unit')
 )
 
 select marker, unit

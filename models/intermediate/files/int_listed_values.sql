@@ -15,3 +15,9 @@ from listed
 inner join {{ source('landed', 'study_fields') }} as fields on listed.field_id = fields.field_id
 left join found on listed.field_id = found.field_id and listed.code = found.code
 group by fields.name
+
+union all
+
+select 'measurements.keep' as field, n_absent_values as n_absent
+from {{ source('landed', 'raw_sources') }}
+where n_absent_values > 0

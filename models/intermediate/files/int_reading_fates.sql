@@ -1,19 +1,37 @@
 {{ config(materialized='view') }}
 
+-- A stay that a criterion excluded for lack of a value may have had one that was unusable. That fault still counts.
+with lacked as (
+    select distinct stays.stay_id, needed.field_id, reasons.reason
+    from {{ ref('int_exclusions') }} as exclusions
+    inner join {{ ref('int_source_stays') }} as stays on exclusions.stay_number = stays.stay_number
+    inner join {{ study('criteria') }} as criteria on exclusions.step = criteria.step
+    left join {{ study('fields') }} as variables on criteria.concept = {{ concept_of('variables') }}
+    inner join {{ study('fields') }} as needed
+        on
+            coalesce(variables.role, 'time_zero') = needed.role
+            and coalesce(variables.readings_of, 'stays.time_zero') = needed.name
+    inner join {{ ref('reasons') }} as reasons on reasons.is_fault
+    where exclusions.lacks_value
+)
+
 select
     readings.source,
     readings.file_number,
     readings.row_number,
+    readings.stay_id,
     stays.position,
     readings.field_id,
+    readings.code_number,
     readings.is_later or {{ in_later_window('readings.hours', 'settings') }} as is_later,
     readings.hours,
     readings.value,
     readings.qualifier,
     readings.level,
     readings.raw_value,
+    readings.unknown_unit,
     case
-        when stays.position is null then 'outside_cohort'
+        when stays.position is null and lacked.stay_id is null then 'outside_cohort'
         when readings.status = 'ambiguous_time_zone' then readings.status
         when
             not {{ in_window('readings.hours', 'settings') }}
@@ -24,3 +42,5 @@ select
 from {{ ref('stg_files__readings') }} as readings
 cross join {{ study('settings') }} as settings
 left join {{ ref('int_stays') }} as stays on readings.stay_id = stays.stay_id
+left join lacked
+    on readings.stay_id = lacked.stay_id and readings.field_id = lacked.field_id and readings.status = lacked.reason

@@ -3,11 +3,11 @@ with fields as (
 ),
 
 reading_counts as (
-    select readings.position, count(*) as n_readings
+    select readings.stay_number, count(*) as n_readings
     from {{ ref('int_readings') }} as readings
     inner join fields on readings.field_id = fields.field_id
     where readings.hours is not null and not readings.is_later and fields.role = 'marker'
-    group by readings.position
+    group by readings.stay_number
 )
 
 select stays.stay_id, fields.name as comparator, taken.value
@@ -19,4 +19,4 @@ union all
 select stays.stay_id, 'n_readings' as comparator, cast(coalesce(reading_counts.n_readings, 0) as double) as value
 from {{ ref('int_stays') }} as stays
 inner join {{ study('settings') }} as settings on settings.counts_readings
-left join reading_counts on stays.position = reading_counts.position
+left join reading_counts on stays.stay_number = reading_counts.stay_number

@@ -8,6 +8,7 @@ select
     normal_low,
     normal_high,
     take,
-    is_derived
+    is_derived,
+    catalogue_marker
 from {{ study('fields') }}
 where in_panel

@@ -1,17 +1,25 @@
 with cells as (
-    select source, file_number, row_number, position, field_id, raw_value, status
+    select source, file_number, row_number, stay_id, field_id, raw_value, status
     from {{ ref('int_reading_fates') }}
     where status not in ('used', 'missing', 'outside_cohort', 'outside_window')
     union all
-    select source, file_number, row_number, position, field_id, cast(value as string) as raw_value, status
-    from {{ ref('int_derived_readings') }}
-    where status <> 'used'
+    select
+        derived.source,
+        derived.file_number,
+        derived.row_number,
+        stays.stay_id,
+        derived.field_id,
+        cast(derived.value as string) as raw_value,
+        derived.status
+    from {{ ref('int_derived_readings') }} as derived
+    inner join {{ ref('int_stays') }} as stays on derived.stay_number = stays.stay_number
+    where derived.status <> 'used'
     union all
     select
         'stays' as source,
         stay_rows.file_number,
         stay_rows.row_number,
-        stays.position,
+        stays.stay_id,
         fields.field_id,
         cast(stays.days as string) as raw_value,
         'negative_follow_up' as status
@@ -26,13 +34,12 @@ issues as (
         cells.source,
         cells.file_number,
         cells.row_number,
-        stays.stay_id,
+        cells.stay_id,
         fields.name as field,
         cells.raw_value,
         cells.status as reason
     from cells
     inner join {{ source('landed', 'study_fields') }} as fields on cells.field_id = fields.field_id
-    inner join {{ ref('int_stays') }} as stays on cells.position = stays.position
     union all
     select
         'stays' as source,
@@ -43,7 +50,7 @@ issues as (
         stay_id as raw_value,
         status as reason
     from {{ ref('stg_stay_rows') }}
-    where status not in ('used', 'not_kept')
+    where status in ('missing_id', 'duplicate', 'conflicting_duplicate')
 )
 
 select issues.source, files.file, issues.row_number, issues.stay_id, issues.field, issues.raw_value, issues.reason

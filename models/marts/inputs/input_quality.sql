@@ -1,7 +1,9 @@
 with judged as (
     select field_id, status, n_readings from {{ ref('int_reading_counts') }}
     union all
-    select field_id, status, 1 as n_readings from {{ ref('int_derived_readings') }}
+    select derived.field_id, derived.status, 1 as n_readings
+    from {{ ref('int_derived_readings') }} as derived
+    inner join {{ ref('int_stays') }} as stays on derived.stay_number = stays.stay_number
 ),
 
 cells as (
@@ -51,4 +53,4 @@ from {{ source('landed', 'study_fields') }} as fields
 left join cells on fields.field_id = cells.field_id
 left join spread on fields.field_id = spread.field_id
 cross join cohort
-where fields.role not in ('keep', 'holdout', 'time')
+where fields.role not in ('keep', 'holdout', 'time', 'entered')

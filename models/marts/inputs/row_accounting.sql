@@ -1,6 +1,6 @@
 with fates as (
     select 'stays' as source, status, count(*) as n_rows
-    from {{ ref('stg_stay_rows') }}
+    from {{ ref('int_stay_row_fates') }}
     group by status
     union all
     select source, status, n_readings as n_rows
@@ -8,6 +8,9 @@ with fates as (
     where source = 'measurements'
     union all
     select source, 'unmapped_code' as status, n_unmapped as n_rows
+    from {{ source('landed', 'raw_sources') }}
+    union all
+    select source, 'left_out' as status, n_left_out as n_rows
     from {{ source('landed', 'raw_sources') }}
     union all
     select source, 'missing' as status, n_blank as n_rows

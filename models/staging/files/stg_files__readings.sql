@@ -3,7 +3,10 @@ with timed as (
         readings.file_number,
         readings.row_number,
         readings.field_id,
+        readings.code_number,
         readings.raw_value,
+        readings.raw_unit,
+        replaced.status as replaced_status,
         readings.raw_time,
         stays.stay_id,
         parsed.status as value_status,
@@ -30,6 +33,11 @@ with timed as (
             and readings.raw_value = parsed.raw_value
             and readings.raw_unit = parsed.raw_unit
     inner join {{ ref('stg_reading_times') }} as times on readings.raw_time = times.raw_time
+    left join {{ ref('stg_replaced_readings') }} as replaced
+        on
+            readings.file_number = replaced.file_number
+            and readings.row_number = replaced.row_number
+            and readings.code_number = replaced.code_number
     left join {{ ref('stg_files__stays') }} as stays on {{ id_key('readings.stay_id') }} = stays.stay_key
 )
 
@@ -39,6 +47,7 @@ select
     row_number,
     stay_id,
     field_id,
+    code_number,
     false as is_later,
     hours,
     value,
@@ -46,12 +55,14 @@ select
     level,
     case
         when hours is null or mixes_time_zones then raw_time
-        when value_status <> 'used' then raw_value
+        when value_status <> 'used' or replaced_status is not null then raw_value
     end as raw_value,
+    case when value_status = 'unknown_unit' then raw_unit end as unknown_unit,
     case
         when stay_id is null then 'outside_cohort'
         when mixes_time_zones then 'ambiguous_time_zone'
         when value_status = 'missing' then 'missing'
+        when replaced_status is not null then replaced_status
         when time_status in ('ambiguous_date', 'ambiguous_decimal') then time_status
         when hours is null then 'no_time'
         else value_status
@@ -66,13 +77,15 @@ select
     stay_rows.row_number,
     stays.stay_id,
     cells.field_id,
+    cast(null as integer) as code_number,
     cells.is_later,
     cast(null as double) as hours,
     cells.value,
     cells.qualifier,
     cells.level,
     cells.raw_value,
+    case when cells.status = 'unknown_unit' then cells.raw_unit end as unknown_unit,
     cells.status
 from {{ ref('stg_stay_cells') }} as cells
-inner join {{ ref('stg_files__stays') }} as stays on cells.stay_row = stays.stay_row
 inner join {{ ref('stg_stay_rows') }} as stay_rows on cells.stay_row = stay_rows.stay_row
+inner join {{ ref('stg_files__stays') }} as stays on stay_rows.main_row = stays.stay_row

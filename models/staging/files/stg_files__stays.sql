@@ -2,9 +2,16 @@ with settings as (
     select * from {{ source('landed', 'study_settings') }}
 ),
 
+stay_cells as (
+    select cells.*, stay_rows.main_row
+    from {{ ref('stg_stay_cells') }} as cells
+    inner join {{ ref('stg_stay_rows') }} as stay_rows on cells.stay_row = stay_rows.stay_row
+    where cells.role not in ('marker', 'covariate', 'comparator')
+),
+
 facts as (
     select
-        stay_row,
+        main_row as stay_row,
         max(case when role = 'time_zero' then day_number end) as zero_day,
         max(case when role = 'time_zero' then clock_seconds end) as zero_clock,
         max(case when role = 'time_zero' then zone_seconds end) as zero_zone,
@@ -19,9 +26,8 @@ facts as (
         max(case when role = 'last_contact' then clock_seconds end) as last_contact_clock,
         max(case when role = 'last_contact' then zone_seconds end) as last_contact_zone,
         max(case when role = 'holdout' then meaning = 'listed' end) as is_holdout_site
-    from {{ ref('stg_stay_cells') }}
-    where role not in ('marker', 'covariate', 'comparator')
-    group by stay_row
+    from stay_cells
+    group by main_row
 ),
 
 flagged as (

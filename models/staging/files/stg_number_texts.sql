@@ -44,14 +44,11 @@ texts as (
         spellings.n_in_column,
         fields.unit,
         fields.plausible_high - fields.plausible_low <= 30 as is_short_scale,
-        case when fields.role = 'marker' then fields.name end as marker,
+        case when fields.role = 'marker' then coalesce(fields.catalogue_marker, fields.name) end as marker,
         -- Elsewhere an H or an L is hours or litres, as in oxygen at 2 L.
-        fields.role = 'marker'
-        and fields.name not in ('fio2', 'urine_output')
-        and known.marker is not null as may_be_flagged
+        coalesce(fields.catalogue_marker not in ('fio2', 'urine_output'), false) as may_be_flagged
     from spellings
     inner join {{ source('landed', 'study_fields') }} as fields on spellings.field_id = fields.field_id
-    left join {{ ref('marker_catalogue') }} as known on fields.name = known.marker
     where not {{ matches('spellings.plain', '^-?[0-9]*[.,]?[0-9]+$') }}
 ),
 

@@ -10,9 +10,12 @@ elapsed as (
     select
         cells.raw_value as raw_time,
         cells.status,
-        cells.value / settings.units_per_hour as value,
+        case
+            when cells.meaning like 'hours:%' then cast(substr(cells.meaning, 7) as double)
+            else cells.value / settings.units_per_hour
+        end as value,
         -- Among minutes, 31:20 could be minutes and seconds.
-        settings.units_per_hour = 1 or cells.raw_value like '%:%:%' as may_be_clock,
+        cells.level is null and (settings.units_per_hour = 1 or cells.raw_value like '%:%:%') as may_be_clock,
         case when regexp_extract(trim(cells.raw_value), '{{ duration }}', 1) = '-' then -1 else 1 end * (
             try_cast(regexp_extract(trim(cells.raw_value), '{{ duration }}', 2) as double)
             + try_cast(regexp_extract(trim(cells.raw_value), '{{ duration }}', 3) as double) / 60

@@ -1,6 +1,6 @@
 -- Millions of cells hold a few thousand different texts, so each text is parsed once and joined back.
 with cells as (
-    select 'stays' as source, field_id, raw_value, '' as raw_unit
+    select 'stays' as source, field_id, raw_value, raw_unit
     from {{ source('landed', 'raw_stay_cells') }}
     union all
     select 'measurements' as source, field_id, raw_value, raw_unit
@@ -9,6 +9,10 @@ with cells as (
     select 'measurements' as source, settings.time_field_id as field_id, readings.raw_time as raw_value, '' as raw_unit
     from {{ source('landed', 'raw_readings') }} as readings
     cross join {{ source('landed', 'study_settings') }} as settings
+    union all
+    select 'measurements' as source, fields.field_id, readings.raw_entered as raw_value, '' as raw_unit
+    from {{ source('landed', 'raw_readings') }} as readings
+    inner join {{ source('landed', 'study_fields') }} as fields on fields.role = 'entered'
 ),
 
 counted as (

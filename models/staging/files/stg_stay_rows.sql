@@ -10,12 +10,14 @@ screened as (
         raw.file_number,
         raw.row_number,
         raw.stay_id,
+        raw.visit_number,
         {{ id_key('raw.stay_id') }} as stay_key,
         case
             when not {{ means_missing('lower(raw.patient_id)') }} then {{ id_key('raw.patient_id') }}
         end as patient_id,
         case
             when not_kept.stay_row is not null then 'not_kept'
+            when raw.visit_number is null then 'other_visit'
             when {{ means_missing('lower(raw.stay_id)') }} then 'missing_id'
         end as exclusion
     from {{ source('landed', 'raw_stays') }} as raw
@@ -23,7 +25,10 @@ screened as (
 ),
 
 counted as (
-    select *, count(*) over (partition by stay_key, exclusion) as n_with_id
+    select
+        *,
+        count(*) over (partition by stay_key, exclusion) as n_with_id,
+        min(case when visit_number = 0 then stay_row end) over (partition by stay_key, exclusion) as main_row
     from screened
 ),
 
@@ -58,7 +63,7 @@ compared as (
         first_value(stay_row) over same_id as first_stay_row,
         first_value(content_digest) over same_id as first_digest
     from digested
-    window same_id as (partition by stay_key, exclusion order by stay_row)
+    window same_id as (partition by stay_key, exclusion, visit_number order by stay_row)
 )
 
 select
@@ -70,9 +75,12 @@ select
     stay_key,
     patient_id,
     content_digest,
+    case when exclusion is null and stay_row = first_stay_row then main_row end as main_row,
     case
         when exclusion is not null then exclusion
-        when stay_row = first_stay_row then 'used'
+        when main_row is null then 'outside_cohort'
+        when stay_row = main_row then 'used'
+        when stay_row = first_stay_row then 'later_visit'
         when content_digest = first_digest then 'duplicate'
         else 'conflicting_duplicate'
     end as status

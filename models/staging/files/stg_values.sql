@@ -8,6 +8,17 @@ with with_levels as (
     where meaning like 'level:%'
 ),
 
+units as (
+    select
+        field_id,
+        {{ unit_key('spelling') }} as unit_key,
+        min(multiply_by) as multiply_by,
+        min(divide_by) as divide_by,
+        min(subtract_first) as subtract_first
+    from {{ source('landed', 'study_units') }}
+    group by field_id, {{ unit_key('spelling') }}
+),
+
 cells as (
     select
         spellings.source,
@@ -17,8 +28,7 @@ cells as (
         spellings.n_cells,
         spellings.plain,
         spellings.meaning,
-        fields.name,
-        fields.role,
+        coalesce(fields.catalogue_marker, fields.name) as marker,
         fields.plausible_low,
         fields.plausible_high,
         numbers.number,
@@ -68,17 +78,14 @@ converted as (
     select
         cells.*,
         case
-            when units.unit is null or undeclared_units.place > 1 then null
-            when factors.unit is null or (factors.multiply_by = 1 and factors.divide_by = 1) then cells.number
-            else {{ to_canonical('cells.number', 'factors') }}
+            when units.unit_key is null or undeclared_units.place > 1 then null
+            when units.multiply_by = 1 and units.divide_by = 1 then cells.number
+            else {{ to_canonical('cells.number', 'units') }}
         end as value
     from cells
     left join undeclared_units
         on cells.field_id = undeclared_units.field_id and cells.undeclared_unit = undeclared_units.undeclared_unit
-    left join {{ source('landed', 'study_units') }} as units
-        on cells.field_id = units.field_id and cells.unit_key = units.unit_key
-    left join {{ ref('marker_units') }} as factors
-        on cells.role = 'marker' and cells.name = factors.marker and units.unit = factors.unit
+    left join units on cells.field_id = units.field_id and cells.unit_key = units.unit_key
 ),
 
 judged as (
@@ -88,7 +95,8 @@ judged as (
             when meaning = 'missing' then 'missing'
             when level is not null then 'used'
             when has_levels then 'unknown_level'
-            when name in ('gcs', 'gcs_verbal') and {{ matches('plain', no_verbal_score) }} then 'verbal_not_assessable'
+            when marker in ('gcs', 'gcs_verbal') and {{ matches('plain', no_verbal_score) }}
+                then 'verbal_not_assessable'
             when value is null and {{ matches('plain', not_assessable) }} then 'not_assessable'
             when is_ambiguous then 'ambiguous_decimal'
             when number is null or (value is null and suffix <> '') then 'unreadable'

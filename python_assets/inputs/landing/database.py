@@ -18,6 +18,9 @@ class LandingDatabase(Protocol):
 
     def rows(self, query: str) -> list[tuple[Any, ...]]: ...
 
+    def table(self, name: str) -> str:
+        """A raw table's name in a query."""
+
     def register(self, name: str, table: pa.Table) -> None: ...
 
     def insert(self, table: str, query: str) -> None: ...
@@ -36,6 +39,9 @@ class DuckDBLanding:
 
     def rows(self, query: str) -> list[tuple[Any, ...]]:
         return self.connection.execute(query).fetchall()
+
+    def table(self, name: str) -> str:
+        return name
 
     def register(self, name: str, table: pa.Table) -> None:
         self.connection.register(name, table)

@@ -66,10 +66,10 @@ def landed_digest(connection: duckdb.DuckDBPyConnection, study: Study, scratch: 
             land_files(DuckDBLanding(connection, study.file.parent, scratch), study, study_fields(study))
         sums = connection.execute(
             """
-            select sum(md5_number_lower([stay_id, patient_id, field_id::text, is_later::text, raw_value]::text))
+            select sum(md5_number_lower([stay_id, patient_id, field_id::text, is_later::text, raw_value, raw_unit]::text))
             from raw_stays join raw_stay_cells using (stay_row)
             union all
-            select sum(md5_number_lower([stay_id, field_id::text, raw_value, raw_unit, raw_time]::text))
+            select sum(md5_number_lower([stay_id, code_number::text, raw_value, raw_unit, raw_time, raw_entered]::text))
             from raw_readings
             order by all
             """

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from sepsimart.python_assets.study.catalogue import Marker
+from sepsimart.python_assets.study.cohort import Measurements
+from sepsimart.python_assets.study.covariate_ranges import default_range, measure_and_unit, unit_words
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.study.settings import HoldoutRule
 
@@ -17,13 +19,21 @@ class Field:
     column: str | tuple[str, str] | None = None
     """Its column of the stays. A date may have a second, with the time of day."""
     later_column: str | None = None
+    visit_number: int = 0
+    """Where the stays have a row per visit, the one that it is taken from."""
     codes: Sequence[str] = ()
     meanings: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The texts that the study gives a meaning, by that meaning."""
     plausible: tuple[float, float] | None = None
     take: str = "first"
     marker: Marker | None = None
+    readings_of: str | None = None
+    """The marker whose readings it summarises, if that is another."""
     declared_unit: str | None = None
+    unit_column: str | None = None
+    unit_spellings: Mapping[str, str] = field(default_factory=dict)
+    unit_words: Sequence[str] = ()
+    """What may follow the number in a cell that is no marker's."""
     in_panel: bool = False
     is_derived: bool = False
     id: int = 0
@@ -40,37 +50,45 @@ def _variables(study: Study) -> Iterator[Field]:
         # A frozen model's marker that this cohort lacks: it is read from nowhere, and counts against coverage.
         yield Field(name, "marker", plausible=panel[name].plausible, marker=panel[name], in_panel=True)
     for name, mapping in study.markers.items():
-        marker = study.marker(name)
+        marker, reader = study.marker(name), study.marker_rules.reader(name)
         yield Field(
             name,
             "marker",
             column=mapping.column,
+            visit_number=study.visit_number(mapping.at),
             later_column=study.kinetics.columns.get(name),
-            codes=mapping.codes,
+            codes=mapping.codes if reader == name else (),
             meanings={"missing": mapping.missing},
             plausible=marker.plausible,
-            take=mapping.take or (study.measurements.take if study.measurements else "worst"),
+            take=study.marker_rules.take(name),
             marker=marker,
+            readings_of=reader,
             declared_unit=mapping.unit,
+            unit_column=mapping.unit_column,
+            unit_spellings=mapping.unit_spellings,
             in_panel=name in panel,
             is_derived=mapping.derived,
         )
     for name, covariate in study.covariates.items():
+        measure = measure_and_unit(name, covariate.column, covariate.unit)
         yield Field(
             name,
             "covariate",
             "code" if covariate.type == "category" else "number",
             covariate.column,
+            visit_number=study.visit_number(covariate.at),
             codes=covariate.codes,
             meanings={"missing": covariate.missing}
             | {f"level:{level}": codes for level, codes in covariate.spellings.items()},
-            plausible=covariate.range,
+            plausible=covariate.range or (default_range(*measure) if covariate.type == "number" else None),
+            unit_words=unit_words(*measure),
         )
     for name, comparator in study.comparators.items():
         yield Field(
             name,
             "comparator",
             column=comparator.column,
+            visit_number=study.visit_number(comparator.at),
             meanings={"missing": comparator.missing},
             plausible=(0, 1) if comparator.probability else None,
         )
@@ -84,20 +102,32 @@ def _facts(study: Study) -> Iterator[Field]:
         "competing": outcome.competing,
     }
     optional = (
-        Field("stays.time_zero", "time_zero", "date", study.stays.time_zero),
         Field("outcome.column", "outcome", "code", outcome.column, meanings=codes),
-        Field("outcome.days", "days", "number", outcome.days),
+        Field("outcome.days", "days", "number", outcome.days, unit_words=("d", "day", "days")),
         Field("outcome.event_date", "event_date", "date", outcome.event_date),
         Field("outcome.last_contact", "last_contact", "date", outcome.last_contact),
     )
-    yield from (found for found in optional if found.column)
+    yield from (replace(found, visit_number=study.visit_number(outcome.at)) for found in optional if found.column)
+    if study.stays.time_zero:
+        yield Field("stays.time_zero", "time_zero", "date", study.stays.time_zero)
     for column, values in study.stays.keep.items():
         yield Field(f"stays.keep.{column}", "keep", "code", column, meanings={"listed": values})
     if isinstance(holdout, HoldoutRule) and holdout.column:
         yield Field("validation.holdout", "holdout", "code", holdout.column, meanings={"listed": holdout.values})
-    if study.measurements and study.measurements.hours:
-        yield Field("measurements.hours", "time")
-    elif study.measurements and study.measurements.minutes:
-        yield Field("measurements.minutes", "time")
-    elif study.measurements:
+    if study.measurements:
+        yield from _times(study.measurements)
+
+
+def _times(measurements: Measurements) -> Iterator[Field]:
+    if measurements.entered:
+        yield Field("measurements.entered", "entered", "date")
+    if measurements.hours:
+        yield Field("measurements.hours", "time", unit_words=("h", "hr", "hrs", "hour", "hours"))
+    elif measurements.minutes:
+        yield Field("measurements.minutes", "time", unit_words=("min", "mins", "minute", "minutes"))
+    elif measurements.visit:
+        visits = measurements.visits
+        labels = {f"hours:{hour}": [label for label in visits if visits[label] == hour] for hour in visits.values()}
+        yield Field("measurements.visit", "time", "code", meanings=labels)
+    else:
         yield Field("measurements.time", "time", "date")

@@ -1,8 +1,9 @@
 """Fills the raw tables from a study's files. Only numbers that we count ourselves are written into the SQL."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import pandas as pd
@@ -12,6 +13,8 @@ from sepsimart.python_assets.errors import InputError, did_you_mean
 from sepsimart.python_assets.inputs.landing.database import LandingDatabase
 from sepsimart.python_assets.inputs.landing.fields import Field
 from sepsimart.python_assets.inputs.landing.ids import checked_ids, filled_down
+from sepsimart.python_assets.inputs.landing.rows import code_key, kept_rows, with_visit_numbers
+from sepsimart.python_assets.inputs.landing.units import unit_conversions
 from sepsimart.python_assets.inputs.reading.table import TextTable
 from sepsimart.python_assets.study.cohort import Measurements, Stays
 from sepsimart.python_assets.study.schema import Study
@@ -23,6 +26,8 @@ class _Landed:
     n_read: int
     n_unmapped: int = 0
     n_blank: int = 0
+    n_left_out: int = 0
+    n_absent_values: int = 0
     rows_by_code: Sequence[tuple[int, str, int, str]] = ()
 
 
@@ -47,9 +52,12 @@ def land_files(database: LandingDatabase, study: Study, fields: Sequence[Field])
                 "n_read": landed[name].n_read,
                 "n_unmapped": landed[name].n_unmapped,
                 "n_blank": landed[name].n_blank,
+                "n_left_out": landed[name].n_left_out,
+                "n_absent_values": landed[name].n_absent_values,
             }
             for name, source in sources.items()
         ),
+        "study_units": unit_conversions(database, fields),
         "raw_files": pd.DataFrame(
             [(name, *file) for name, part in landed.items() for file in enumerate(part.table.files)],
             columns=["source", "file_number", "file"],
@@ -69,67 +77,92 @@ class _Lander:
 
     def stays(self) -> _Landed:
         stays = self.study.stays
-        cells = [(field.id, False, field.column) for field in self.fields if field.column]
-        cells += [(field.id, True, field.later_column) for field in self.fields if field.later_column]
-        table, (stay_id, patient, *values) = self._read(
-            "stays", stays, [stays.id, stays.patient, *(column for *_, column in cells)]
+        cells = [(field, False, field.column) for field in self.fields if field.column]
+        cells += [(field, True, field.later_column) for field in self.fields if field.later_column]
+        mapped = [*(column for *_, column in cells), *(field.unit_column for field, *_ in cells)]
+        table, (stay_id, patient, visit, *texts) = self._read(
+            "stays", stays, [stays.id, stays.patient, stays.visit, *mapped]
         )
-        numbered = f"(select row_number() over (order by file_number, row_number) as stay_row, * from {table.relation})"
+        value, unit = _by_place(texts[: len(cells)]), _by_place(texts[len(cells) :])
+        visits = with_visit_numbers(self.database, table, visit, self.study)
+        numbered = f"(select row_number() over (order by file_number, row_number) as stay_row, * from {visits})"
         stay_id = f"coalesce({stay_id}, '')" if stays.id else "cast(stay_row as string)"
         self.database.insert(
-            "raw_stays", f"select stay_row, file_number, row_number, {stay_id}, {patient} from {numbered}"
+            "raw_stays", f"select stay_row, file_number, row_number, {stay_id}, {patient}, visit_number from {numbered}"
         )
-        columns, cell = _unpivoted([(field_id, is_later) for field_id, is_later, _ in cells], values)
+        columns = _places(
+            [(field.id, is_later, field.role == "keep", field.visit_number) for field, is_later, _ in cells],
+            "field_id, is_later, is_keep, wanted_visit",
+        )
+        # A later visit's row need not repeat what `keep` asks for, such as the ward.
         self.database.insert(
             "raw_stay_cells",
-            f"select stay_row, field_id, is_later, coalesce({cell}, '') from {numbered} cross join {columns}",
+            f"""
+            select stay_row, field_id, is_later, coalesce({value}, ''), coalesce({unit}, '')
+            from {numbered} cross join {columns}
+            where visit_number = wanted_visit or (is_keep and {value} is not null)
+            """,
         )
         return _Landed(table, table.n_rows)
 
     def measurements(self, source: Measurements) -> _Landed:
         _refuse_minutes_as_hours(source)
         codes = [(field.id, code) for field in self.fields for code in field.codes]
-        return self._long(source, codes) if source.code else self._wide(source, codes)
+        time = source.hours or source.minutes or source.time or source.visit
+        mapped = [source.code, source.value, source.unit] if source.code else [code for _, code in codes]
+        table, (stay_id, when, entered, *texts) = self._read(
+            "measurements", source, [source.id, time, source.entered, *mapped, *source.keep]
+        )
+        kept, absent = kept_rows(self.database, table, texts[len(mapped) :], source.keep)
+        draw = f"file_number, row_number, {stay_id}, coalesce({when}, ''), coalesce({entered}, '')"
+        landed = (self._long if source.code else self._wide)(kept, draw, texts[: len(mapped)], codes)
+        n_left_out = (table.n_rows - kept.n_rows) * (1 if source.code else len(codes))
+        return replace(landed, n_read=landed.n_read + n_left_out, n_left_out=n_left_out, n_absent_values=absent)
 
-    def _long(self, source: Measurements, codes: Sequence[tuple[int, str]]) -> _Landed:
-        columns = [source.id, source.hours or source.minutes or source.time, source.code, source.value, source.unit]
-        table, (stay_id, time, code, value, unit) = self._read("measurements", source, columns)
+    def _long(self, table: TextTable, draw: str, texts: Sequence[str], codes: Sequence[tuple[int, str]]) -> _Landed:
+        code, value, unit = texts
         counts = dict(self.database.rows(f"select coalesce({code}, ''), count(*) from {table.relation} group by 1"))
-        mapped = {_code_key(spelling): field_id for field_id, spelling in codes}
-        found = {spelling: mapped[_code_key(spelling)] for spelling in counts if _code_key(spelling) in mapped}
+        spellings = defaultdict(list)
+        for spelling in counts:
+            spellings[code_key(spelling)].append(spelling)
+        # By spelling and field, since one code can hold both pressures, as 96/52.
+        found = {
+            (spelling, field_id): number
+            for number, (field_id, mapped) in enumerate(codes)
+            for spelling in spellings[code_key(mapped)]
+        }
         self.database.register(
             "found_codes",
-            pa.table({"spelling": pa.array(found, pa.string()), "field_id": pa.array(found.values(), pa.int32())}),
+            pa.Table.from_pylist(
+                [{"spelling": key[0], "field_id": key[1], "code_number": number} for key, number in found.items()],
+                pa.schema({"spelling": pa.string(), "field_id": pa.int32(), "code_number": pa.int32()}),
+            ),
         )
         self.database.insert(
             "raw_readings",
             f"""
-            select file_number, row_number, {stay_id}, field_id,
-                coalesce({value}, ''), coalesce({unit}, ''), coalesce({time}, '')
+            select {draw}, field_id, code_number, coalesce({value}, ''), coalesce({unit}, '')
             from {table.relation} join found_codes on {code} = spelling
             """,
         )
         rows_by_code = []
-        for field_id, spelling in codes:
-            n_rows = sum(counts[written] for written in found if _code_key(written) == _code_key(spelling))
-            rows_by_code.append((field_id, spelling, n_rows, "" if n_rows else did_you_mean(spelling, sorted(counts))))
-        n_unmapped = sum(n_rows for spelling, n_rows in counts.items() if spelling not in found)
-        return _Landed(table, table.n_rows, n_unmapped=n_unmapped, rows_by_code=rows_by_code)
+        for field_id, mapped in codes:
+            n_rows = sum(counts[spelling] for spelling in spellings[code_key(mapped)])
+            rows_by_code.append((field_id, mapped, n_rows, "" if n_rows else did_you_mean(mapped, sorted(counts))))
+        n_unmapped = sum(counts[spelling] for spelling in counts.keys() - {spelling for spelling, _ in found})
+        n_repeated = sum(counts[spelling] for spelling, _ in found) + n_unmapped - sum(counts.values())
+        return _Landed(table, table.n_rows + n_repeated, n_unmapped=n_unmapped, rows_by_code=rows_by_code)
 
-    def _wide(self, source: Measurements, codes: Sequence[tuple[int, str]]) -> _Landed:
-        mapped = [source.id, source.hours or source.minutes or source.time, *(code for _, code in codes)]
-        table, (stay_id, time, *values) = self._read("measurements", source, mapped)
-        columns, cell = _unpivoted([(field_id, False) for field_id, _ in codes], values)
+    def _wide(self, table: TextTable, draw: str, texts: Sequence[str], codes: Sequence[tuple[int, str]]) -> _Landed:
+        columns, value = _places([(field_id,) for field_id, _ in codes], "field_id"), _by_place(texts)
         self.database.insert(
             "raw_readings",
             f"""
-            select file_number, row_number, {stay_id}, field_id, {cell}, '', coalesce({time}, '')
-            from {table.relation} cross join {columns} where {cell} is not null
+            select {draw}, field_id, place, {value}, ''
+            from {table.relation} cross join {columns} where {value} is not null
             """,
         )
-        [filled] = self.database.rows(
-            f"select {', '.join(f'count({value})' for value in values)} from {table.relation}"
-        )
+        [filled] = self.database.rows(f"select {', '.join(f'count({text})' for text in texts)} from {table.relation}")
         n_cells = table.n_rows * len(codes)
         rows_by_code = [(field_id, code, table.n_rows, "") for field_id, code in codes]
         return _Landed(table, n_cells, n_blank=n_cells - sum(filled), rows_by_code=rows_by_code)
@@ -162,12 +195,12 @@ def _refuse_minutes_as_hours(source: Measurements) -> None:
         )
 
 
-def _unpivoted(fields: Sequence[tuple[int, bool]], columns: Sequence[str]) -> tuple[str, str]:
-    """A relation with a row per column, and the expression that picks that column's cell. Both engines run this."""
-    rows = ", ".join(f"({place}, {field_id}, {is_later})" for place, (field_id, is_later) in enumerate(fields))
-    choices = " ".join(f"when {place} then {column}" for place, column in enumerate(columns))
-    return f"(values {rows}) as mapped (place, field_id, is_later)", f"case place {choices} end"
+def _places(rows: Sequence[tuple[int, ...]], names: str) -> str:
+    """A relation with a row per column. Joined to a table, it gives a row per cell on both engines."""
+    values = ", ".join(f"({place}, {', '.join(map(str, row))})" for place, row in enumerate(rows))
+    return f"(values {values}) as mapped (place, {names})"
 
 
-def _code_key(code: str) -> str:
-    return code.strip().lower().removesuffix(".0")
+def _by_place(columns: Sequence[str]) -> str:
+    """The cell of the column that a row of `_places` stands for."""
+    return f"case place {' '.join(f'when {place} then {column}' for place, column in enumerate(columns))} end"

@@ -7,28 +7,21 @@ import pandas as pd
 
 from sepsimart.python_assets.inputs.landing.fields import Field
 from sepsimart.python_assets.inputs.landing.standards import standard_tables
-from sepsimart.python_assets.study.catalogue import find_unit, needs_unit, spellings_of, units_of
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.study.settings import MIN_COVERAGE, HoldoutRule
 
 _NEITHER = (None, None)
-_UNIT_WORDS = {
-    "age": ("y", "yr", "yrs", "year", "years"),
-    "outcome.days": ("d", "day", "days"),
-    "measurements.hours": ("h", "hr", "hrs", "hour", "hours"),
-    "measurements.minutes": ("min", "mins", "minute", "minutes"),
-}
+_CRITERION_COLUMNS = ["step", "name", "kind", "concept", "at_least", "below", "measured", "listed", "model"]
 
 
 def study_tables(study: Study, fields: Sequence[Field]) -> dict[str, pd.DataFrame]:
-    units = [(field.id, *pair) for field in fields for pair in _units_by_key(field).items()]
     return {
         "study_settings": pd.DataFrame([_settings(study, fields)]),
         "study_fields": pd.DataFrame(map(_field_row, fields)),
+        "study_criteria": pd.DataFrame(_criteria(study), columns=_CRITERION_COLUMNS),
         "study_spellings": pd.DataFrame(
             _spellings(study, fields), columns=["source", "field_id", "spelling", "meaning"]
         ),
-        "study_units": pd.DataFrame(units, columns=["field_id", "unit_key", "unit"]),
         **standard_tables(fields, study.stays.timezone),
     }
 
@@ -59,6 +52,14 @@ def _settings(study: Study, fields: Sequence[Field]) -> dict[str, object]:
     }
 
 
+def _criteria(study: Study) -> Iterator[dict[str, object]]:
+    for step, criterion in enumerate(study.cohort, 1):
+        name = criterion.variable
+        concept = name if not name or name in (*study.markers, *study.covariates) else f"comparator:{name}"
+        for listed in criterion.among or [None]:
+            yield dict(criterion) | {"step": step, "kind": criterion.kind, "concept": concept, "listed": listed}
+
+
 def _day_number(day: date | None) -> int | None:
     return (day - date(1970, 1, 1)).days if day else None
 
@@ -81,6 +82,8 @@ def _field_row(field: Field) -> dict[str, object]:
         "normal_high": normal[1],
         "take": field.take,
         "is_derived": field.is_derived,
+        "catalogue_marker": marker and marker.of,
+        "readings_of": field.readings_of or field.name,
     }
 
 
@@ -88,19 +91,6 @@ def _spellings(study: Study, fields: Sequence[Field]) -> Iterator[tuple[str, int
     for name, source in study.sources.items():
         for field in fields:
             # A file's -1 or 999 stands for a value that was not measured; as a time it is a real hour.
-            general = [("missing", source.missing)] if field.role != "time" else []
+            general = [("missing", source.missing)] if field.role not in ("time", "entered") else []
             for meaning, spellings in (*general, *field.meanings.items()):
                 yield from ((name, field.id, spelling, meaning) for spelling in spellings)
-
-
-def _units_by_key(field: Field) -> dict[str, str]:
-    """The unit that each accepted spelling stands for; the key '' is for a value that comes without one."""
-    if not field.marker:
-        return {"": ""} | dict.fromkeys(_UNIT_WORDS.get(field.name, ()), "")
-    units = units_of(field.name)
-    if not units:
-        return dict.fromkeys(("", *spellings_of(field.marker.unit)), field.marker.unit)
-    accepted = {key: unit.name for unit in units for key in spellings_of(unit.name)}
-    if declared := find_unit(field.name, field.declared_unit or ""):
-        return accepted | dict.fromkeys(("", *spellings_of(declared.bare_name)), declared.name)
-    return accepted if needs_unit(field.name) else accepted | {"": units[0].name}
