@@ -1,11 +1,11 @@
 models:
   - name: int_readings
-    description: "One row per observation of the cohort that lies in a window, or has no time."
+    description: "One row per observation that lies in a window, or has no time."
     columns:
       - {name: source, data_type: varchar, description: stays or measurements.}
       - {name: file_number, data_type: integer, description: See raw_files.}
       - {name: row_number, data_type: bigint, description: The row as an editor or spreadsheet numbers it.}
-      - {name: stay_number, data_type: integer, description: "The stay's place in the cohort, from 0, whatever the order of the file."}
+      - {name: stay_number, data_type: integer, description: See int_source_stays.}
       - {name: field_id, data_type: integer, description: See study_fields.}
       - {name: is_later, data_type: boolean, description: Whether it belongs to the later time of kinetics.}
       - {name: hours, data_type: double, description: Hours since time zero; NULL for a column of the stays.}

@@ -10,6 +10,7 @@ models:
       - {name: is_named_holdout, data_type: boolean, description: Whether the study's holdout rule names this stay.}
       - {name: had_event, data_type: integer, description: "1 or 0, at any time during follow-up."}
       - {name: had_competing_event, data_type: boolean, description: Whether its code is among outcome.competing.}
+      - {name: stay_number, data_type: integer, description: "See int_source_stays."}
       - {name: position, data_type: integer, description: "The stay's place in the cohort, from 0, whatever the order of the file."}
       - {name: days, data_type: double, description: Days to the event or to last contact.}
       - {name: hours, data_type: double, description: "The same in hours, with the times of day where both are known."}

@@ -10,3 +10,4 @@ models:
       - {name: field, data_type: varchar, description: "The variable, or the study file's key."}
       - {name: raw_value, data_type: varchar, description: The cell as written.}
       - {name: reason, data_type: varchar, description: Why it was set aside; see reasons.}
+      - {name: unknown_unit, data_type: varchar, description: "The unit column as written, where no conversion from it is known."}

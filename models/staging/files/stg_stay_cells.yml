@@ -8,6 +8,7 @@ models:
       - {name: role, data_type: varchar, description: See study_fields.}
       - {name: is_later, data_type: boolean, description: Whether it belongs to the later time of kinetics.}
       - {name: raw_value, data_type: varchar, description: The cell as written.}
+      - {name: raw_unit, data_type: varchar, description: "See raw_stay_cells."}
       - {name: status, data_type: varchar, description: "used, or why not; see reasons."}
       - {name: meaning, data_type: varchar, description: See study_spellings.}
       - {name: value, data_type: double, description: The number in the canonical unit.}

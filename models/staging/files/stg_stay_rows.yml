@@ -9,6 +9,8 @@ models:
       - {name: first_row_number, data_type: bigint, description: The first row with this id.}
       - {name: stay_id, data_type: varchar, description: The stay.}
       - {name: stay_key, data_type: varchar, description: The id that readings are matched on.}
+      - {name: visit_number, data_type: integer, description: "See raw_stays."}
       - {name: patient_id, data_type: varchar, description: "The person, where known."}
       - {name: content_digest, data_type: varchar, description: A digest of the row's mapped cells.}
+      - {name: main_row, data_type: bigint, description: "The row that is the stay to which its cells belong; NULL where they are not used."}
       - {name: status, data_type: varchar, description: "used, or why not; see reasons."}
