@@ -7,6 +7,8 @@ import pandas as pd
 
 from sepsimart.expectations import input_messages as messages
 from sepsimart.expectations.check import MIN_STAYS_TO_COMPARE, Check, is_fitting, runs_index
+from sepsimart.expectations.cohort_checks import DRAWS_HAVE_ONE_RESULT, FLOW_ADDS_UP
+from sepsimart.expectations.covariate_checks import COVARIATE_CHECKS
 from sepsimart.expectations.follow_up_check import (
     EARLY_ENDS_ARE_EXPLAINED,
     FOLLOW_UP_IS_GIVEN_FOR_BOTH_OUTCOMES,
@@ -126,8 +128,8 @@ INPUT_GATE = Gate(
             "ids_are_unique",
             "Rows that repeat a stay's id with other values",
             """
-            select dense_rank() over (order by stay_key) as stay
-            from stg_stay_rows where status in ('used', 'conflicting_duplicate')
+            select dense_rank() over (order by stay_key, visit_number) as stay
+            from stg_stay_rows where status in ('used', 'later_visit', 'conflicting_duplicate')
             """,
             messages.conflicting_ids,
             Expect(
@@ -183,6 +185,9 @@ INPUT_GATE = Gate(
             # A list may well name a ward or a spelling that this export happens to lack.
             blocks=lambda study: False,
         ),
+        FLOW_ADDS_UP,
+        DRAWS_HAVE_ONE_RESULT,
+        *COVARIATE_CHECKS,
         EARLY_ENDS_ARE_EXPLAINED,
         FOLLOW_UP_IS_GIVEN_FOR_BOTH_OUTCOMES,
         FOLLOW_UP_IS_LONG_ENOUGH,

@@ -2,11 +2,14 @@
 
 import pandas as pd
 
+from sepsimart.expectations.unit_messages import unknown_unit_advice
 from sepsimart.python_assets.analyses.working_database import WorkingDatabase
+from sepsimart.python_assets.study.covariate_ranges import measure_and_unit
+from sepsimart.python_assets.study.schema import Study
 
 OUTCOME_CELLS = """
-    select meaning, level, row_number from stg_stay_cells join stg_stay_rows as stay_rows using (stay_row)
-    where role = 'outcome' and stay_rows.status = 'used'
+    select meaning, level, row_number from stg_stay_cells join int_stay_row_fates as stay_rows using (stay_row)
+    where role = 'outcome' and stay_rows.status in ('used', 'later_visit')
 """
 # More different codes than this are no outcome, but a column of ids or values mapped by mistake.
 MAX_CODES_SHOWN = 8
@@ -39,6 +42,12 @@ def ambiguous_cells(database: WorkingDatabase, failed: pd.DataFrame) -> str:
 
 
 def no_stays(database: WorkingDatabase, failed: pd.DataFrame) -> str:
+    emptied = database.query("select name, n_excluded from cohort_flow where n_stays = 0 and n_excluded > 0")
+    for name, n_excluded in emptied.to_numpy():
+        return (
+            f"{database.study.file.name}: the criterion {name!r} of `cohort` excludes all {n_excluded} stays that "
+            "reach it. Check its levels, its limits (a marker's are in its canonical unit) or its model's ids."
+        )
     fates = database.query(
         "select n_rows || ' rows: ' || description as fate from row_accounting where source = 'stays'"
     )
@@ -52,7 +61,7 @@ def conflicting_ids(database: WorkingDatabase, failed: pd.DataFrame) -> str:
         with rows as (
             select *, min(file_number) over (partition by stay_key) as first_file,
                 max(file_number) over () > 0 as has_several_files
-            from stg_stay_rows where status in ('used', 'conflicting_duplicate')
+            from stg_stay_rows where status in ('used', 'later_visit', 'conflicting_duplicate')
         )
         select 'rows ' || first_row_number || ' and ' || row_number
             || if(has_several_files, format(' of files {} and {} in name order', first_file + 1, file_number + 1), '')
@@ -60,9 +69,18 @@ def conflicting_ids(database: WorkingDatabase, failed: pd.DataFrame) -> str:
         from rows where status = 'conflicting_duplicate' order by stay_row limit 5
         """
     )
+    fix = (
+        "If the rows are visits or REDCap events, name their column as `stays.visit`, the first visit as `stays.at`, "
+        "and the outcome's as `outcome.at`. Otherwise point `stays.id` at the stay's own id, or keep one row per stay."
+    )
+    if database.study.stays.visit:
+        fix = (
+            "A stay needs one row for each `at`. Leave a repeating form's rows out with `stays.keep`, as in "
+            "{redcap_repeat_instrument: ['']}, and list several visits in one `at` only where a stay has one of them."
+        )
     return (
         f"{_file(database, 'stays')}: the same stay id comes with different values in {'; '.join(pairs['pair'])} "
-        f"({pairs['n_pairs'][0]} in all). Keep one row per stay, or point `stays.id` at the stay's own id."
+        f"({pairs['n_pairs'][0]} in all). {fix}"
     )
 
 
@@ -103,8 +121,26 @@ def _unusable_variable(database: WorkingDatabase, name: str, share: float) -> st
     )
     causes = ", ".join(issues["n_values"].astype(str) + " " + issues["description"])
     units = database.query("select unit from int_fitting_units where marker = ? order by 1", [name])["unit"].tolist()
-    if units:
-        fix = f"They would fit the unit {' or '.join(units)}: set `markers.{name}.unit` if that is right."
+    study, reason = database.study, issues["reason"][0]
+    fitting = f"They would fit the unit {' or '.join(units)}"
+    if reason == "unknown_unit" and name in study.markers and study.marker(name).unit:
+        fix = unknown_unit_advice(database.connection, name) + (f" {fitting}." if units else "")
+    elif units and _has_unit_column(study, name):
+        fix = (
+            f"{fitting}: if that is right, set `markers.{name}.unit`, and `markers.{name}.unit_spellings: "
+            "{'SPELLING': UNIT}` where the unit column says otherwise."
+        )
+    elif units:
+        fix = f"{fitting}: set `markers.{name}.unit` if that is right."
+    elif reason == "implausible" and _is_body_measure(study, name):
+        fix = (
+            f"List codes for 'not measured' under `covariates.{name}.missing`, or give `covariates.{name}.unit` "
+            f"(such as months, days or g) or `covariates.{name}.range`."
+        )
+    elif reason == "no_entry_time":
+        fix = "Check the column of `measurements.entered`: it holds dates and times, or numbers."
+    elif reason == "no_time" and study.measurements and study.measurements.visit:
+        fix = "Give each visit its hours under `measurements.visits`, or leave it out with `measurements.keep`."
     elif issues["reason"][0] == "unknown_unit" and name not in database.study.markers:
         fix = "Its readings come in several units. Export them in one."
     elif issues["reason"][0] == "unknown_level":
@@ -118,7 +154,7 @@ def _unusable_variable(database: WorkingDatabase, name: str, share: float) -> st
     elif name.startswith(("stays.", "outcome.")):
         fix = "Check the column; list what stands for 'none', such as 1900-01-01, under `stays.missing`."
     elif issues["reason"][0] == "unknown_unit":
-        fix = f"Set `markers.{name}.unit` to settle an ambiguous unit, or correct the unit column."
+        fix = f"Its readings come in several units. Set `markers.{name}.unit`, which they are then converted to."
     else:
         fix = "Check the column; list codes for 'not measured' under `missing`, or widen `range`."
     [(file, row)] = database.query(
@@ -129,6 +165,16 @@ def _unusable_variable(database: WorkingDatabase, name: str, share: float) -> st
         [name],
     ).to_numpy()
     return f"{file}, from row {row}: {share:.0%} of the values of {name} are unusable ({causes}). {fix}"
+
+
+def _has_unit_column(study: Study, name: str) -> bool:
+    mapping = study.markers[name]
+    return bool(mapping.unit_column or (mapping.codes and study.measurements and study.measurements.unit))
+
+
+def _is_body_measure(study: Study, name: str) -> bool:
+    mapping = study.covariates.get(name)
+    return bool(mapping and not mapping.range and measure_and_unit(name, mapping.column, mapping.unit)[0])
 
 
 def unmatched_stays(database: WorkingDatabase, failed: pd.DataFrame) -> str:
@@ -195,4 +241,4 @@ def low_coverage(database: WorkingDatabase, failed: pd.DataFrame) -> str:
 
 
 def absent_listed_values(database: WorkingDatabase, failed: pd.DataFrame) -> str:
-    return f"{_file(database, 'stays')}: no row has some of the values under {', '.join(failed['subject'])}."
+    return f"{database.study.file.name}: no row has some of the values under {', '.join(failed['subject'])}."

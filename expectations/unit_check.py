@@ -23,7 +23,8 @@ def _factors(database: WorkingDatabase) -> pd.DataFrame:
         return pd.DataFrame()
 
     def factor(one: Distribution) -> float:
-        found = (unit_factor(one, group.markers[one.name].to_numpy(), group.patients) for group in groups)
+        of = study.marker(one.name).of
+        found = (unit_factor(one, of, group.markers[one.name].to_numpy(), group.patients) for group in groups)
         return next((factor for factor in found if factor != 1), 1)
 
     tables = map(frozen_model(study).table, ("training_distributions", "training_bins"))
@@ -47,9 +48,10 @@ def _explain(database: WorkingDatabase, failed: pd.DataFrame) -> str:
 
 
 def _fix(study: Study, name: str, factor: float) -> str:
-    declared = find_unit(name, study.markers[name].unit or "")
-    units = ", ".join(unit.name for unit in units_of(name))
-    for mistaken_by, said, real in unit_mistakes(name):
+    of, name = study.marker(name).of, study.marker_rules.reader(name)
+    declared = find_unit(of, study.markers[name].unit or "") if of else None
+    units = ", ".join(unit.name for unit in units_of(of))
+    for mistaken_by, said, real in unit_mistakes(of):
         if declared and said == declared.name and isclose(mistaken_by, factor):
             return f"Find out which unit the file has ({units}); the nearest fit is `markers.{name}.unit: {real}`."
     return f"Check `markers.{name}.unit` and the file's units, here and in the study that fitted the model."

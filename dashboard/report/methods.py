@@ -56,10 +56,12 @@ def _data(release: Release) -> Iterator[str]:
         f"aside and counted as missing. The input and the results went through {len(release.table('quality_checks'))} "
         "automatic checks."
     )
+    if criteria := [f"“{name}”" for name in release.table("cohort_flow").sort_values("step")["name"][1:]]:
+        yield f"The cohort was selected by these criteria, in this order: {listed(criteria)}."
     if measurements := release.settings.get("measurements"):
         start, end = map(measure, measurements["window_hours"])
         takes = listed(sorted(set(release.markers["take"].dropna())))
-        is_timed = measurements.get("hours") or measurements.get("time")
+        is_timed = any(map(measurements.get, ("hours", "minutes", "time", "visit")))
         window = f" from hour {start} up to hour {end} after time zero" if is_timed else ""
         yield f"Of a marker's repeated readings{window}, the {takes} was taken."
 

@@ -27,7 +27,9 @@ def _steps(release: Release) -> Iterator[tuple[Box | None, Box]]:
         lines = [f"Not in “{step['name']}”"]
         if step["n_without_value"] > 0:
             lines.append(f"{count(step['n_without_value'])} of them had no usable value")
-        yield Box(_excluded(step["n_excluded"]), lines), Box(step["name"], [_size(step)])
+        # Where few stays remain, the exclusion is hidden however large it is.
+        title = _excluded(step["n_excluded"]) if pd.notna(step["n_stays"]) else "Excluded: number withheld"
+        yield Box(title, lines), Box(step["name"], [_size(step)])
     everyone, known = release.cohort("all"), release.cohort("outcome_known")
     if known["n_stays"] > 0:
         n_left_out = everyone["n_stays"] - known["n_stays"]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from sepsimart.dashboard.sections.cohort_flow import flow_figure, has_criteria
 from sepsimart.dashboard.sections.verdict import verdict
 from sepsimart.python_assets.display import wording
 from sepsimart.python_assets.display.blocks import Block, Callout, Choices, Facts, Figure, Heading, Table, Text
@@ -43,6 +44,8 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
     if cautions := list(_cautions(release)):
         yield Callout("Read with care", cautions, "warning")
     yield Heading("The cohort")
+    if has_criteria(release):
+        yield flow_figure(release)
     yield _flow(release)
     for grouped_by, groups in (("outcome", ("no_event", "event")), ("split", ("training", "holdout"))):
         if not release.table("baseline_table", grouped_by=grouped_by).empty:
@@ -110,8 +113,9 @@ def _flow(release: Release) -> Figure:
         else count(n_stays) + (f", with {count(n_events)} events" if n_events > 0 else "")
         for n_stays, n_events in zip(rows["n_stays"], rows["n_events"], strict=True)
     ]
+    title = "Stays in each analysis" if has_criteria(release) else "Cohort flow"
     caption = "“Data and drift” accounts for the rows of the files that are not in the cohort."
-    return Figure("Cohort flow", caption, bars(rows, "Stays", axis_format=",d", width=480))
+    return Figure(title, caption, bars(rows, "Stays", axis_format=",d", width=480))
 
 
 def _characteristics(release: Release, grouped_by: str, groups: tuple[str, str]) -> Table:

@@ -60,7 +60,7 @@ def _published_model(warehouse: duckdb.DuckDBPyConnection) -> FrozenModel:
             for row in _rows(warehouse, "from markers order by marker")
         },
         "covariates": {
-            name: {key: mapping[key] for key in ("type", "range")}
+            name: {key: mapping.get(key) for key in ("type", "range", "unit")}
             | {"rare_share": rare_share(warehouse, name, levels[name])}
             for name, mapping in sorted(settings["covariates"].items())
             if name in levels
@@ -102,6 +102,7 @@ def _marker(row: dict[str, Any], *, has_readings: bool) -> dict[str, Any]:
 
     described = {key: row[key] for key in ("label", "unit", "direction")}
     return described | {
+        "of": row["catalogue_marker"],
         "range": bounds("plausible"),
         "normal": bounds("normal"),
         "take": row["take"] if has_readings else None,

@@ -25,7 +25,7 @@ BEDSIDE_RULES = {
         "gcs": (15, np.inf),
     },
 }
-# SIRS also counts a PaCO2 below 32 mmHg and over 10% band forms, which the catalogue lacks.
+# SIRS also counts a PaCO2 below 32 mmHg and over 10% band forms. Ours has the four inputs of the admission paper.
 ALWAYS_PARTIAL = {"SIRS"}
 
 
@@ -114,7 +114,7 @@ def fixed_scorers(study: Study, cohort: Cohort) -> Iterator[FixedScorer]:
         count = Marker("n_readings", "Number of readings", "", "high_is_bad")
         yield SingleValue(name=N_READINGS, label=count.label, kind="comparator", analysis_set=stays, marker=count)
     for rule, criteria in BEDSIDE_RULES.items():
-        if criteria.keys() <= {marker.name for marker in study.panel} & study.markers.keys():
+        if criteria.keys() <= {marker.name for marker in study.panel if marker.is_level} & study.markers.keys():
             label = _rule_label(rule, cohort)
             yield BedsideRule(name=rule.lower(), label=label, kind="comparator", analysis_set=stays, rule=rule)
 

@@ -25,6 +25,7 @@ def release(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     settings = {key: value for key, value in json.loads(rows["settings"][0]).items() if key in shared}
     for covariate in settings.get("covariates", {}).values():
         covariate.pop("levels", None)
+    (settings.get("measurements") or {}).pop("keep", None)
     keys = "release_id study published_at model_id code_digest has_stay_ids sepsimart_version format_version"
     return Columns(f"{keys} outcome_name horizon_days analyses")(rows, source).assign(settings=json.dumps(settings))
 
@@ -61,7 +62,20 @@ def row_accounting(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     is_enough &= (rows["n_rows"] >= source.min_stays) & (
         source.read("sample_accounting")["n_patients"].max() >= MIN_COUNT
     )
+    # Beside cohort_flow, this total would narrow down what its small steps excluded.
+    is_enough &= rows["status"] != "excluded"
     return rows[["source", "status", "description"]].assign(n_rows=shared_count(rows["n_rows"], is_enough))
+
+
+def cohort_flow(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
+    """Only the stays that remain are rounded, and an exclusion is their difference.
+
+    Rounding it separately, or telling none from a few, would let a reader solve for a small step.
+    """
+    rows = rows.sort_values("step")
+    shared = Columns("step name", "n_stays n_patients")(rows, source)
+    n_excluded = (-shared["n_stays"].diff()).where(rows["n_patients_with_exclusion"] >= MIN_COUNT)
+    return shared.assign(n_excluded=n_excluded.mask(rows["step"] == 0, 0))
 
 
 def issue_summary(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
@@ -91,7 +105,7 @@ RULES: dict[str, Rule] = {
         "metric_history", "release_id scorer validation", own_release(rows, source), source
     ),
     "markers": Columns(
-        "marker label unit direction plausible_low plausible_high normal_low normal_high take is_derived"
+        "marker label unit direction plausible_low plausible_high normal_low normal_high take is_derived catalogue_marker"
     ),
     "reasons": Columns("reason description is_fault"),
     # What a check observes can be a count, and its limit can be computed from one.
@@ -102,6 +116,7 @@ RULES: dict[str, Rule] = {
     "sample_accounting": partial(with_event_rate, Columns("analysis_set description", f"{WITH_EVENTS} n_patients")),
     "scorer_accounting": Columns("scorer validation repetition analysis_set", "n_stays n_scored n_unscored"),
     "row_accounting": row_accounting,
+    "cohort_flow": cohort_flow,
     "issue_summary": issue_summary,
     "input_quality": input_quality,
 }

@@ -7,7 +7,6 @@ from sepsimart.python_assets.study.catalogue import Unit, own_unit
 from sepsimart.python_assets.study.frozen import TrainingStudy
 from sepsimart.python_assets.study.schema import Study
 
-
 # A model may be given the first reading in place of the worst, but these two are other quantities.
 _NOT_LEVELS = {"sum", "change"}
 

@@ -27,6 +27,11 @@ class Marker:
     of: str | None = None
     """The catalogue's marker that this one is; None for a study's own."""
 
+    @property
+    def is_level(self) -> bool:
+        """Whether its value is on the scale of a reading, which a sum or a change is not."""
+        return self.take not in ("sum", "change")
+
 
 @dataclass(frozen=True)
 class Unit:

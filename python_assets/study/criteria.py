@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Literal, Self
 
-from pydantic import StringConstraints, model_validator
-from pydantic import Field
+from pydantic import Field, StringConstraints, model_validator
 
 from sepsimart.python_assets.errors import did_you_mean
 from sepsimart.python_assets.study.cohort import CovariateMapping, Stays

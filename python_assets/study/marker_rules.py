@@ -112,7 +112,7 @@ class StudyMarkers:
         mapping, known, marker = self.mappings[name], self._catalogued(name), self.marker(name)
         if not (known or mapping.direction or self.mappings[self.reader(name)].direction):
             return f"it is not in the catalogue, so it needs a `direction`.{did_you_mean(name, catalogue())}"
-        if marker.direction == "two_sided" and marker.take in ("sum", "change") and not mapping.normal:
+        if marker.direction == "two_sided" and not marker.is_level and not mapping.normal:
             return f"the normal range of a reading is not that of a {marker.take}. Give it `normal`, or a `direction`."
         if marker.direction == "two_sided" and not marker.normal:
             return "a two-sided marker needs `normal: [low, high]`."

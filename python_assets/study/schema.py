@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import cached_property
 from math import inf
 from pathlib import Path
@@ -12,8 +11,6 @@ from zlib import crc32
 from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
 from sepsimart.python_assets.errors import InputError, did_you_mean
-from sepsimart.python_assets.study.catalogue import Marker, catalogue
-from sepsimart.python_assets.errors import did_you_mean
 from sepsimart.python_assets.study.catalogue import Marker
 from sepsimart.python_assets.study.cohort import (
     ComparatorMapping,

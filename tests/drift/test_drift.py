@@ -10,6 +10,7 @@ from sepsimart.python_assets.analyses.drift.distribution import Distribution, di
 from sepsimart.python_assets.analyses.drift.latest import latest_by_arrival, latest_by_date
 from sepsimart.python_assets.analyses.drift.stability import drift_tables, missing_rate_change, stability_index
 from sepsimart.python_assets.analyses.drift.unit_shift import unit_factor
+from sepsimart.python_assets.study.catalogue import catalogue
 from tests.frozen.hospital import MARKERS, stays
 
 
@@ -158,7 +159,7 @@ def test_a_single_stay_gives_no_index_and_shows_no_value():
         ("urea", 2.801, 2.801),
         ("urea", 2.801 * 1.1, 2.801),
         ("creatinine", 1 / 88.42, 1 / 88.42),
-        ("ferritin", 1000, 1000),
+        ("presepsin", 1000, 1000),
         ("urea", 1, 1),
         ("urea", 1.4, 1),
         ("lactate", 2.801, 1),
@@ -166,10 +167,12 @@ def test_a_single_stay_gives_no_index_and_shows_no_value():
 )
 def test_only_a_known_unit_factor_is_found(n_stays, marker, times, found):
     training, values = learned(stays(1000, seed=0)["urea"], marker), stays(n_stays, seed=1)["urea"].to_numpy()
-    assert unit_factor(training, values * times, np.arange(n_stays)) == pytest.approx(found)
+    assert unit_factor(
+        training, marker if marker in catalogue() else None, values * times, np.arange(n_stays)
+    ) == pytest.approx(found)
 
 
 def test_a_factor_that_does_not_restore_the_distribution_is_no_unit():
     training = learned(stays(1000, seed=0)["urea"])
     narrow = np.random.default_rng(0).normal(training.median * 2.801, 3, 500)
-    assert unit_factor(training, narrow, np.arange(500)) == 1
+    assert unit_factor(training, "urea", narrow, np.arange(500)) == 1

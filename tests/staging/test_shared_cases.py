@@ -18,13 +18,16 @@ DECLARED = {
     "bounds-in-words": {},
     "bp-and-gcs-text": {},
     "cell-spellings": {},
+    "corrected-results": {"measurements.entered": "reported"},
     "dst-local": {"stays.timezone": "Europe/Berlin"},
     "excel-percent": {},
     "german-months": {},
     "minute-offsets": {"measurements.hours": None, "measurements.minutes": "offset_minutes"},
     "one-sheet-serial": {"stays.fill_down": True, "measurements.fill_down": True},
     "oracle-timestamps": {},
+    "redcap-events": {"stays.visit": "redcap_event_name", "stays.at": "baseline_arm_1", "outcome.at": "day_28_arm_1"},
     "sas-dtdate": {},
+    "sentinels": {"covariates.age.missing": [300, -1, 9999999]},
     "sas-e8601dn": {},
     "split-date-time": {
         "stays.time_zero": ["admit_date", "admit_time"],
@@ -33,13 +36,16 @@ DECLARED = {
     "spss-datetime-as-date": {},
     "spss-one-bad-date": {},
     "stata-float-date": {},
+    "unit-spellings": {},
     "yymm01-dates": {"stays.date_format": "year_first"},
 }
 # By case: the exit status of its study file as it stands, and what the run must say.
 AS_GIVEN = {
+    "corrected-results": (0, "13 draws have two different results", "`measurements.entered`"),
     "minute-offsets": (2, "'offset_minutes' looks like minutes"),
     "mixed-encoding": (2, "stays.csv, row 62: it mixes encodings"),
     "one-sheet-serial": (2, "If a blank id continues the row above, set `fill_down: true`"),
+    "redcap-events": (3, "name their column as `stays.visit`"),
     "sci-ids-join": (2, "stays.csv, from row 2", "'stay_id' to scientific notation"),
     "sci-patient-ids": (2, "stays.csv, from row 2", "'patient_id' to scientific notation"),
     "sci-stay-ids": (2, "stays.csv, from row 2", "'stay_id' to scientific notation"),

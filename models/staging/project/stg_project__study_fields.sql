@@ -55,8 +55,10 @@ select
     coalesce(listed.plausible_high, known.plausible_high) as plausible_high,
     known.normal_low,
     known.normal_high,
-    coalesce(listed.take, case when fields.role = 'marker' then 'worst' else 'first' end) as take,
-    derived.marker is not null as is_derived
+    coalesce(listed.take, known.take, case when fields.role = 'marker' then 'worst' else 'first' end) as take,
+    derived.marker is not null as is_derived,
+    known.marker as catalogue_marker,
+    fields.name as readings_of
 from with_inputs as fields
 left join chosen on fields.name = chosen.name
 left join listed on fields.name = listed.name

@@ -4,7 +4,7 @@ models:
     data_tests:
       - grain: {name: each_variable_is_listed_once, arguments: {columns: [name]}}
       - holds: {name: roles_are_known, arguments: {condition: "role in ('marker', 'covariate')"}}
-      - holds: {name: summaries_are_known, arguments: {condition: "take in ('worst', 'first', 'last', 'median')"}}
+      - holds: {name: summaries_are_known, arguments: {condition: "take in ('worst', 'first', 'last', 'median', 'mean', 'sum', 'change')"}}
       - holds: {name: units_are_the_catalogues, arguments: {condition: listed_unit is null or listed_unit = unit}}
       - holds:
           name: markers_have_a_direction

@@ -1,7 +1,11 @@
 """What was read, and what was set aside: counts and quartiles, never a cell."""
 
+from collections.abc import Iterator
+
 import duckdb
 
+from sepsimart.expectations.cohort_checks import repeated_draws_sentence
+from sepsimart.expectations.unit_messages import unknown_unit_advice
 from sepsimart.orchestration.cli.terminal.table import format_table
 from sepsimart.python_assets.analyses.working_database import WorkingDatabase
 
@@ -18,10 +22,12 @@ def print_input_report(database: WorkingDatabase) -> None:
 
     print(
         f"{database.study.name}: {cohort_sentence(database.connection)}",
-        *absent_value_sentences(database.connection, "input_checks"),
+        *warning_sentences(database.connection, "input_checks"),
         "",
         sep="\n",
     )
+    for table in flow_table(database.connection):
+        print(f"Cohort\n{table}\n")
     show(
         "Read",
         """
@@ -54,14 +60,32 @@ def print_input_report(database: WorkingDatabase) -> None:
     )
 
 
-def absent_value_sentences(connection: duckdb.DuckDBPyConnection, checks: str) -> list[str]:
-    """A mistyped value of `keep` would quietly leave part of the cohort out."""
-    failed = connection.execute(
-        f"select subject, observed from {checks} where name = 'listed_values_occur' and not passed"
-    )
-    return [
-        f"No row has {count:.0f} of the values under {key}. Check their spelling." for key, count in failed.fetchall()
-    ]
+def flow_table(connection: duckdb.DuckDBPyConnection) -> Iterator[str]:
+    """Nothing for a study without criteria."""
+    steps = connection.execute(
+        "select name, n_stays, n_patients, n_excluded, n_without_value from cohort_flow order by step"
+    ).fetchall()
+    if len(steps) > 1:
+        yield format_table(("criterion", "stays", "patients", "excluded", "of them without a value"), steps, "  ")
+
+
+def warning_sentences(connection: duckdb.DuckDBPyConnection, checks: str) -> Iterator[str]:
+    """What does not block a run, and yet may have lost data or let in wrong values."""
+    failed = connection.execute(f"select name, subject, observed from {checks} where not passed").fetchall()
+    for name, subject, count in failed:
+        if name == "listed_values_occur":
+            yield f"No row has {count:.0f} of the values under {subject}. Check their spelling."
+        elif name == "draws_have_one_result":
+            yield repeated_draws_sentence(count)
+    with_unknown_units = connection.execute(
+        """
+        select distinct field from input_issues join input_quality using (field)
+        where trim(unknown_unit) <> '' and unit <> '' order by 1
+        """
+    ).fetchall()
+    for (marker,) in with_unknown_units:
+        if ("values_are_usable", marker) not in [check[:2] for check in failed]:
+            yield unknown_unit_advice(connection, marker)
 
 
 def cohort_sentence(connection: duckdb.DuckDBPyConnection) -> str:

@@ -9,7 +9,7 @@ import duckdb
 
 from sepsimart.orchestration.cli.commands import DEFAULT_OUT
 from sepsimart.orchestration.cli.terminal.frozen_summary import frozen_paragraphs
-from sepsimart.orchestration.cli.terminal.input_report import absent_value_sentences, cohort_sentence
+from sepsimart.orchestration.cli.terminal.input_report import cohort_sentence, flow_table, warning_sentences
 from sepsimart.orchestration.cli.terminal.table import format_table
 from sepsimart.python_assets.verdicts import best_reference, headline_validation, verdict_sentences
 from sepsimart.python_assets.warehouse.connection import open_warehouse
@@ -31,12 +31,12 @@ def print_summary(out: Path) -> None:
         print(f"\n{study}: {outcome}")
         for paragraph in (
             cohort_sentence(warehouse),
-            *absent_value_sentences(warehouse, "quality_checks"),
+            *warning_sentences(warehouse, "quality_checks"),
             *_set_aside(warehouse),
             *_without_follow_up(warehouse),
         ):
             print(_wrapped(paragraph))
-        for block in _discrimination(warehouse):
+        for block in (*flow_table(warehouse), *_discrimination(warehouse)):
             print(f"\n{block}")
         if paragraphs := list(frozen_paragraphs(warehouse)):
             print("", *map(_wrapped, paragraphs), sep="\n")

@@ -15,7 +15,7 @@ REMAINING_SHARE = 0.25
 """The share of the stability index that may remain after correcting the unit, since patients differ too."""
 
 
-def unit_mistakes(marker: str) -> list[tuple[float, str, str]]:
+def unit_mistakes(marker: str | None) -> list[tuple[float, str, str]]:
     """What a value is multiplied by when it is declared in the first unit and really is in the second.
 
     Fahrenheit for Celsius is no factor, and is implausible anyway.
@@ -26,14 +26,14 @@ def unit_mistakes(marker: str) -> list[tuple[float, str, str]]:
     ]
 
 
-def unit_factor(training: Distribution, values: Floats, patients: Ints) -> float:
+def unit_factor(training: Distribution, catalogue_marker: str | None, values: Floats, patients: Ints) -> float:
     """The unit factor that the median has moved by, and whose removal restores the distribution; 1 for none."""
     current = training.recount(values, patients)
     shift = stability_index(training, current)
     if not (shift.value >= MIN_INDEX and shift.p_value < MAX_P_VALUE and training.median * current.median > 0):
         return 1
     moved, fitting = np.log(current.median / training.median), []
-    for factor in _factors(training.name):
+    for factor in _factors(catalogue_marker):
         if abs(moved - np.log(factor)) <= min(abs(np.log(factor)) / 3, np.log(2)):
             left = stability_index(training, training.recount(values / factor, patients))
             if left.value <= shift.value * (0.5 if left.p_value > SIGNIFICANCE else REMAINING_SHARE):
@@ -41,8 +41,8 @@ def unit_factor(training: Distribution, values: Floats, patients: Ints) -> float
     return min(fitting)[1] if fitting else 1
 
 
-def _factors(marker: str) -> set[float]:
+def _factors(marker: str | None) -> set[float]:
     """The factors that a wrong unit could cause. For a marker outside the catalogue, they are the metric prefixes."""
-    if units_of(marker):
+    if marker:
         return {factor for factor, _, _ in unit_mistakes(marker)}
     return {10.0**power for power in (-6, -3, -2, -1, 1, 2, 3, 6)}

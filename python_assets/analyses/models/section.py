@@ -98,7 +98,8 @@ def _ebm(release: Release) -> Iterator[Block]:
     starts = bins.assign(x=bins["value_from"].fillna(bins["value_below"] - margin))
     ends = bins.assign(x=bins["value_from"] + margin)[bins["value_below"].isna()]
     points = pd.concat([starts, ends]).sort_index(kind="stable")
-    limits = (points["predictor"].map(release.markers[end]) for end in ("plausible_low", "plausible_high"))
+    levels = release.markers[~release.markers["take"].isin(["sum", "change"])]
+    limits = (points["predictor"].map(levels[end]) for end in ("plausible_low", "plausible_high"))
     points["x"] = points["x"].clip(*limits)
     yield Figure(
         "Effect of each predictor",

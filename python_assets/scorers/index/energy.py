@@ -27,6 +27,8 @@ def takes_log(values: Floats, marker: Marker) -> bool:
     """False where the marker's range, or without one its training values, go below zero."""
     if marker.normal is not None:
         return True
+    if marker.take == "change":
+        return False
     return marker.plausible[0] >= 0 if marker.plausible else not (values < 0).any()
 
 

@@ -13,7 +13,7 @@ from sepsimart.python_assets.arrays import Floats
 from sepsimart.python_assets.errors import did_you_mean
 from sepsimart.python_assets.scorers.index.model import fit_index, is_covered
 from sepsimart.python_assets.stats.decision import fit_decision
-from sepsimart.python_assets.study.catalogue import Marker, catalogue
+from sepsimart.python_assets.study.catalogue import Marker, catalogue, is_reserved
 from sepsimart.python_assets.study.settings import Binning, IndexSettings, Scaling
 
 
@@ -100,7 +100,7 @@ class BiologicalEnergyIndex(ClassifierMixin, BaseEstimator):  # type: ignore[mis
 
     def _marker(self, name: str) -> Marker:
         known, given = catalogue().get(name), (self.markers or {}).get(name)
-        plausible = known.plausible if known else None
+        plausible = known.plausible if known and is_reserved(name) else None
         if given is None and known:
             return known
         if given == "high_is_bad" or given == "low_is_bad":
