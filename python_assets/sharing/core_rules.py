@@ -105,7 +105,8 @@ RULES: dict[str, Rule] = {
         "metric_history", "release_id scorer validation", own_release(rows, source), source
     ),
     "markers": Columns(
-        "marker label unit direction plausible_low plausible_high normal_low normal_high take is_derived catalogue_marker"
+        "marker label unit direction plausible_low plausible_high normal_low normal_high take is_derived "
+        "catalogue_marker"
     ),
     "reasons": Columns("reason description is_fault"),
     # What a check observes can be a count, and its limit can be computed from one.

@@ -73,6 +73,7 @@ select
     first_row_number,
     stay_id,
     stay_key,
+    visit_number,
     patient_id,
     content_digest,
     case when exclusion is null and stay_row = first_stay_row then main_row end as main_row,

@@ -66,7 +66,7 @@ def landed_digest(connection: duckdb.DuckDBPyConnection, study: Study, scratch: 
             land_files(DuckDBLanding(connection, study.file.parent, scratch), study, study_fields(study))
         sums = connection.execute(
             """
-            select sum(md5_number_lower([stay_id, patient_id, field_id::text, is_later::text, raw_value, raw_unit]::text))
+            select sum(md5_number_lower((stay_id, patient_id, field_id, is_later, raw_value, raw_unit)::text))
             from raw_stays join raw_stay_cells using (stay_row)
             union all
             select sum(md5_number_lower([stay_id, code_number::text, raw_value, raw_unit, raw_time, raw_entered]::text))

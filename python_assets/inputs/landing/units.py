@@ -12,7 +12,8 @@ from sepsimart.python_assets.inputs.landing.fields import Field
 from sepsimart.python_assets.study.catalogue import Unit, find_unit, needs_unit, own_unit, units_of
 from sepsimart.python_assets.study.units import parse_unit, unit_key
 
-MAX_UNIT_LENGTH = 40
+# Up to 40 characters after a number, whose digits and decimal mark may be full-width ones.
+_AFTER_NUMBER = "[0-9\uff10-\uff19]([^0-9\uff10-\uff19.,\uff0e\uff0c].{0,40})$"
 
 
 def unit_conversions(database: LandingDatabase, fields: Sequence[Field]) -> pd.DataFrame:
@@ -33,8 +34,7 @@ def _spellings_in_files(database: LandingDatabase) -> dict[int, set[str]]:
     for table in map(database.table, ("raw_stay_cells", "raw_readings")):
         for field_id, unit, after_number in database.rows(
             f"""
-            select distinct field_id, raw_unit,
-                regexp_extract(raw_value, '[0-9０-９]([^0-9０-９.,．，].{{0,{MAX_UNIT_LENGTH}}})$', 1)
+            select distinct field_id, raw_unit, regexp_extract(raw_value, '{_AFTER_NUMBER}', 1)
             from (select distinct field_id, raw_unit, raw_value from {table}) as texts
             """
         ):
