@@ -124,7 +124,7 @@ def own_unit(unit: str, spelling: str) -> Unit | None:
 
 
 def _nearest(units: tuple[Unit, ...], spelling: str) -> Unit | None:
-    if (given := parse_unit(spelling)) is None:
+    if (given := parse_unit(spelling) or parse_unit(unit_key(spelling))) is None:
         return None
     measures = [(unit, measure) for unit in units if (measure := parse_unit(unit.name))]
     if same := [unit for unit, measure in measures if measure == given]:

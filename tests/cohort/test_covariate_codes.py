@@ -31,7 +31,9 @@ def honest(seed, n):
 @pytest.mark.parametrize("n", [40, 300, 5000])
 def test_real_values_are_no_codes(n):
     found = {
-        (name, seed): far_out_codes(values.astype(float)) for seed in range(10) for name, values in honest(seed, n).items()
+        (name, seed): far_out_codes(values.astype(float))
+        for seed in range(10)
+        for name, values in honest(seed, n).items()
     }
     assert {key: codes for key, codes in found.items() if codes} == {}
 
@@ -84,11 +86,13 @@ def test_other_covariates_have_no_default_range(name):
 
 
 def test_the_gate_asks_and_its_advice_works(tmp_path):
-    stays = plain_stays().assign(bmi=[999] * 4 + [20 + n % 15 for n in range(76)], age=np.arange(80) * 1.6)
+    stays = plain_stays().assign(bmi=[999] * 4 + [20 + n / 5 for n in range(76)], age=np.arange(80) * 1.6)
     covariates = {"bmi": {"column": "bmi"}, "age": {"column": "age"}}
     covariates |= {"bmi_declared": {"column": "bmi", "missing": [999]}, "months": {"column": "age", "unit": "months"}}
     with staged(write_study(tmp_path, stays, covariates=covariates)) as database:
-        codes, ages = (run_check(INPUT_GATE, name, database) for name in ("covariates_hold_no_codes", "ages_are_in_years"))
+        codes, ages = (
+            run_check(INPUT_GATE, name, database) for name in ("covariates_hold_no_codes", "ages_are_in_years")
+        )
         assert codes.rows.query("not passed")["subject"].tolist() == ["bmi"]
         assert "bmi at 999 (first in row 2)" in str(codes.error)
         assert ages.rows["subject"].tolist() == ["age"]

@@ -143,5 +143,7 @@ def test_bounds_order_and_unusable_values(tmp_path):
         flow = database.query("select n_excluded, n_without_value from cohort_flow order by step")
         assert flow.to_numpy().tolist() == [[0, 0], [4, 1], [3, 1], [2, 1], [1, 0]]
         # A criterion does not hide the fault through which it lost a stay.
-        assert database.query("select stay_id, reason from input_issues").to_numpy().tolist() == [["typo", "unreadable"]]
+        assert database.query("select stay_id, reason from input_issues").to_numpy().tolist() == [
+            ["typo", "unreadable"]
+        ]
         assert "age" in str(run_check(INPUT_GATE, "values_are_usable", database).error)

@@ -43,7 +43,13 @@ def test_each_variable_comes_from_its_visit(tmp_path):
         statuses = dict(database.query("select stay_id, outcome_status from stays where stay_id <> '5'").to_numpy())
         assert statuses == {"1": "event", "2": "no_event", "3": "unknown"}
         values = database.query("select stay_id || marker, value from marker_values")
-        assert dict(values.to_numpy()) == {"1lactate": 2.9, "1sofa": 8, "2lactate": 4.1, "3lactate": 1.9, "5lactate": 1.5}
+        assert dict(values.to_numpy()) == {
+            "1lactate": 2.9,
+            "1sofa": 8,
+            "2lactate": 4.1,
+            "3lactate": 1.9,
+            "5lactate": 1.5,
+        }
         assert database.query("select row_number from input_issues where field = 'sofa'")["row_number"].item() == 11
         assert dict(database.query("select status, n_rows from row_accounting").to_numpy()) == {
             "used": 4,
@@ -57,5 +63,8 @@ def test_each_variable_comes_from_its_visit(tmp_path):
 
 
 def test_a_visit_that_no_row_has(tmp_path):
-    with pytest.raises(InputError, match="no row has 'day28_arm_1'.*'day_28_arm_1'"), staged(write(tmp_path, ["day28_arm_1"])):
+    with (
+        pytest.raises(InputError, match="no row has 'day28_arm_1'.*'day_28_arm_1'"),
+        staged(write(tmp_path, ["day28_arm_1"])),
+    ):
         pass

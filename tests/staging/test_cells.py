@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sepsimart.python_assets.study.catalogue import catalogue, spellings_of, units_of
+from sepsimart.python_assets.study.catalogue import catalogue, read_seed, units_of
 from tests.support.studies import staged, write_study
 
 MARKERS = {
@@ -236,7 +236,10 @@ def test_any_amount_in_any_unit_and_spelling_converts_back(tmp_path):
         (marker.name, amount, amount * unit.divide_by / unit.multiply_by + unit.subtract_first, spelling.upper())
         for marker in catalogue().values()
         for unit in units_of(marker.name)
-        for spelling in sorted(spellings_of(unit.name))
+        for spelling in (
+            unit.name,
+            *(row["spelling"] for row in read_seed("unit_spellings") if row["unit"] == unit.name),
+        )
         for amount in rng.uniform(*marker.plausible, 3)
     ]
     readings = pd.DataFrame(rows, columns=["code", "amount", "value", "unit"]).assign(id=range(len(rows)), hours=1)

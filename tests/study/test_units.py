@@ -2,7 +2,7 @@
 
 import pytest
 
-from sepsimart.python_assets.study.catalogue import catalogue, find_unit, own_unit, spellings_of, units_of
+from sepsimart.python_assets.study.catalogue import catalogue, find_unit, own_unit, read_seed, units_of
 
 SPELLINGS = {
     ("heart_rate", "/min"): "{beats}/min|{H.B.}/min|beats per minute|Beats/Minute|b/min|min-1|min⁻¹|/ min|1/min|BPM",
@@ -35,9 +35,8 @@ def test_the_usual_spellings_of_every_unit():
     for marker in catalogue():
         assert units_of(marker)[0].name == catalogue()[marker].unit
         for unit in units_of(marker):
-            assert {text: find_unit(marker, text) for text in spellings_of(unit.name)} == dict.fromkeys(
-                spellings_of(unit.name), unit
-            )
+            usual = [unit.name, *(row["spelling"] for row in read_seed("unit_spellings") if row["unit"] == unit.name)]
+            assert {text: find_unit(marker, text.upper()) for text in usual} == dict.fromkeys(usual, unit)
 
 
 @pytest.mark.parametrize(
