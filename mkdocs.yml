@@ -30,6 +30,7 @@ nav:
   - Your data:
       - study-file.md
       - input-files.md
+      - cohort.md
       - markers.md
       - outcomes.md
       - examples.md

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sepsimart.python_assets.analyses.analysis import all_analyses
-from sepsimart.python_assets.study.catalogue import Unit, catalogue, units_of
+from sepsimart.python_assets.study.catalogue import Unit, catalogue, is_reserved, units_of
 from sepsimart.python_assets.warehouse.tables import PACKAGE, Table, published_tables
 
 NOTICE = "<!-- Written by docs/generate.py from the dbt project. -->\n"
@@ -67,20 +67,45 @@ def subject_page(subject: str, tables: list[Table]) -> Iterator[str]:
             yield f"| `{column.name}` | {column.data_type} | {meaning} |"
 
 
+_UNITS_AND_OWN_MARKERS = """
+## Units
+
+A unit is read by rule, whatever its case, in the study file, in a unit column and after the number in a cell.
+
+| Kind | Examples |
+|---|---|
+| UCUM | `10*3/uL`, `mm[Hg]`, `[degF]`, `{beats}/min`, `ng{FEU}/mL`, `mmol.L-1` |
+| Everyday spellings | `x10(9)/L`, `Thousand/uL`, `K/cu mm`, `beats per minute`, `mg/100 mL`, `FEU ng/mL` |
+| Any metric multiple of a listed unit | Creatinine in `mmol/L` or `mg/L`, urine output in `L` |
+
+A bare `mg/dL` for urea, and a D-dimer unit without FEU or DDU, are ambiguous until the marker's `unit` settles them.
+A reading in an unknown unit is set aside, and the run shows the spelling, or only its row if it could be a patient's
+data. The marker's `unit_spellings` then says what it means. Without a `unit`, saturations are in percent, enzymes in
+U/L and natriuretic peptides in pg/mL.
+
+## Your own markers
+
+Any other name works too, given a `direction`. Its values stay in its `unit`, and metric multiples are converted to that.
+
+Under a name marked †, a `direction` likewise makes the marker your own, with no range or conversion from the
+catalogue. To change only the direction of the catalogue's, add `of`, as in
+`paco2: {of: paco2, column: pco2, unit: kPa, direction: high_is_bad}`."""
+
+
 def markers_page() -> Iterator[str]:
     yield "# Markers\n"
     yield (
         "Values are converted to the canonical unit. The plausible range, ends included, catches typing errors and is\n"
-        "no reference range. Units match in any case, and in the spellings of\n"
-        "`dbt_project/seeds/unit_spellings.csv`. A bare `mg/dL` for urea, and a D-dimer unit\n"
-        "without FEU or DDU, are ambiguous and refused. Any other marker works too, given a `direction`.\n"
+        "no reference range. The readings of `urine_output` are summed, unless it has a `take` of its own.\n"
     )
     yield "| Marker | Name | Canonical unit | Plausible | Bad when | Other units |\n|---|---|---|---|---|---|"
     for marker in catalogue().values():
         plausible = " to ".join(f"{bound:.10g}" for bound in marker.plausible or ())
         bad = "outside {:g} to {:g}".format(*marker.normal) if marker.normal else marker.direction.split("_")[0]
         others = "; ".join(map(_conversion, units_of(marker.name)[1:]))
-        yield f"| `{marker.name}` | {marker.label} | {marker.unit} | {plausible} | {bad} | {others} |"
+        name = f"`{marker.name}`{'' if is_reserved(marker.name) else ' †'}"
+        yield f"| {name} | {marker.label} | {marker.unit} | {plausible} | {bad} | {others} |"
+    yield _UNITS_AND_OWN_MARKERS
 
 
 def _subject(table: Table) -> str:

@@ -14,6 +14,7 @@
 case
     when {{ fields }}.role in ('marker', 'covariate') then {{ fields }}.name
     when {{ fields }}.role = 'comparator' then concat('comparator:', {{ fields }}.name)
+    when {{ fields }}.role = 'criterion' then concat('criterion:', {{ fields }}.name)
 end
 {%- endmacro %}
 

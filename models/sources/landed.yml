@@ -25,7 +25,7 @@ sources:
         columns:
           - {name: field_id, data_type: integer, description: Its number in this run.}
           - {name: name, data_type: varchar, description: "The variable's name, or the study file's key."}
-          - {name: role, data_type: varchar, description: "marker, covariate, comparator, outcome, days, event_date, last_contact, time_zero, time, entered, keep or holdout."}
+          - {name: role, data_type: varchar, description: "marker, covariate, comparator, criterion, outcome, days, event_date, last_contact, time_zero, time, entered, keep or holdout."}
           - {name: kind, data_type: varchar, description: "number, code or date."}
           - {name: in_panel, data_type: boolean, description: Whether it is a marker of the panel.}
           - {name: label, data_type: varchar, description: Its name for people.}

@@ -18,6 +18,8 @@ class Criterion(Section):
     """What the stays that meet it are called in the flow diagram, such as Adults."""
     variable: Name | None = None
     """A marker, covariate or comparator of the study. A stay without a value meets no condition on that value."""
+    column: Name | None = None
+    """In place of `variable`, a column of the stays that only selects the cohort, and is in no analysis."""
     at_least: float | None = None
     """The lowest value that is kept. A catalogue marker's is in its canonical unit."""
     below: float | None = None
@@ -33,15 +35,19 @@ class Criterion(Section):
 
     @property
     def kind(self) -> Literal["variable", "first_stay", "model"]:
-        return "variable" if self.variable else "model" if self.model else "first_stay"
+        return "first_stay" if self.first_stay else "model" if self.model else "variable"
+
+    @property
+    def has_limits(self) -> bool:
+        return self.at_least is not None or self.below is not None
 
     @model_validator(mode="after")
     def _is_one_condition(self) -> Self:
-        on_value = self.at_least is not None or self.below is not None or bool(self.among)
-        if sum(map(bool, (self.variable, self.first_stay, self.model))) != 1:
-            raise ValueError("give exactly one of `variable`, `first_stay: true` and `model`")
-        if bool(self.variable) != (on_value or self.measured is not None):
-            raise ValueError("`variable` goes with `at_least`, `below`, `in` or `measured`")
+        on_value = self.has_limits or bool(self.among)
+        if sum(map(bool, (self.variable, self.column, self.first_stay, self.model))) != 1:
+            raise ValueError("give exactly one of `variable`, `column`, `first_stay: true` and `model`")
+        if (self.kind == "variable") != (on_value or self.measured is not None):
+            raise ValueError("a `variable` or `column` goes with `at_least`, `below`, `in` or `measured`")
         if self.measured is False and on_value:
             raise ValueError("no stay can have a value and `measured: false`; remove one")
         if self.at_least is not None and self.below is not None and self.at_least >= self.below:
@@ -68,11 +74,12 @@ def criterion_problems(
 def _variable_problem(criterion: Criterion, variables: Mapping[str, Section]) -> str | None:
     name = str(criterion.variable)
     if (mapping := variables.get(name)) is None:
-        return f"{name!r} is no marker, covariate or comparator of this study.{did_you_mean(name, variables)}"
+        nearest = did_you_mean(name, variables) or " For any other column of the stays, write `column`."
+        return f"{name!r} is no marker, covariate or comparator of this study.{nearest}"
     if not (isinstance(mapping, CovariateMapping) and mapping.type == "category"):
         is_number = all(code.removeprefix("-").replace(".", "", 1).isdecimal() for code in criterion.among)
         return None if is_number else f"{name} is a number, so `in` lists numbers. Does it need `type: category`?"
-    if criterion.at_least is not None or criterion.below is not None:
+    if criterion.has_limits:
         return f"{name} is a category; list its levels under `in`."
     levels = {level.lower() for level in mapping.levels}
     if levels and (unknown := [code for code in criterion.among if code.strip().lower() not in levels]):

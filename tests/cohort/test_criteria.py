@@ -127,6 +127,7 @@ def test_bounds_order_and_unusable_values(tmp_path):
         {"name": "First", "first_stay": True},
         {"name": "Low lactate", "variable": "lactate", "below": 4},
         {"name": "Score", "variable": "score", "in": [1, 2]},
+        {"name": "Listed", "column": "id", "in": ["DATED", "high"]},
     ]
     study = write_study(
         tmp_path,
@@ -139,9 +140,9 @@ def test_bounds_order_and_unusable_values(tmp_path):
         gates={"min_unusable_count": 1},
     )
     with staged(study) as database:
-        assert set(database.query("from stays")["stay_id"]) == {"adult_now", "dated"}
+        assert set(database.query("from stays")["stay_id"]) == {"dated"}
         flow = database.query("select n_excluded, n_without_value from cohort_flow order by step")
-        assert flow.to_numpy().tolist() == [[0, 0], [4, 1], [3, 1], [2, 1], [1, 0]]
+        assert flow.to_numpy().tolist() == [[0, 0], [4, 1], [3, 1], [2, 1], [1, 0], [1, 0]]
         # A criterion does not hide the fault through which it lost a stay.
         assert database.query("select stay_id, reason from input_issues").to_numpy().tolist() == [
             ["typo", "unreadable"]

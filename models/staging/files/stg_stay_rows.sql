@@ -46,7 +46,11 @@ contents as (
     from {{ ref('stg_stay_cells') }} as cells
     inner join counted on cells.stay_row = counted.stay_row
     cross join {{ source('landed', 'study_settings') }} as settings
-    where cells.status = 'used' and cells.role <> 'keep' and (counted.n_with_id > 1 or not settings.has_ids)
+    where
+        cells.status = 'used'
+        and cells.role <> 'keep'
+        -- Without ids, a column that only selects the cohort must not change the order of its stays.
+        and case when settings.has_ids then counted.n_with_id > 1 else cells.role <> 'criterion' end
     group by cells.stay_row
 ),
 

@@ -41,7 +41,15 @@ class Field:
 
 def study_fields(study: Study) -> list[Field]:
     fields = sorted((*_variables(study), *_facts(study)), key=lambda found: (found.role, found.name))
+    fields += _criterion_columns(study)  # last, so that the others have the numbers that they would have without
     return [replace(found, id=number) for number, found in enumerate(fields)]
+
+
+def _criterion_columns(study: Study) -> Iterator[Field]:
+    for criterion in study.cohort:
+        if criterion.column:
+            name = f"cohort.{criterion.name}"
+            yield Field(name, "criterion", "number" if criterion.has_limits else "code", criterion.column)
 
 
 def _variables(study: Study) -> Iterator[Field]:
