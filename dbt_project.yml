@@ -13,18 +13,18 @@ flags:
   send_anonymous_usage_stats: false
   use_colors: false
 
-# `sepsimart run` names the source that fills the core. In another dbt project that project's models fill it, and
-# only what needs no Python is built.
+# By default the models of the project that installs this package fill the core, and only what needs no Python is built.
+# `sepsimart run` names its own source. It does so in the environment, since a package's settings cannot read `--vars`.
 models:
   sepsimart:
     +materialized: table
-    +enabled: &in_a_run "{{ (var('sepsimart_source', 'project') != 'project') | as_bool }}"
+    +enabled: &in_a_run "{{ (env_var('SEPSIMART_DBT_SOURCE', 'project') != 'project') | as_bool }}"
     staging:
       project:
-        +enabled: "{{ (var('sepsimart_source', 'project') == 'project') | as_bool }}"
+        +enabled: "{{ (env_var('SEPSIMART_DBT_SOURCE', 'project') == 'project') | as_bool }}"
         +materialized: view
       files:
-        +enabled: &reads_files "{{ (var('sepsimart_source', 'project') == 'files') | as_bool }}"
+        +enabled: &reads_files "{{ (env_var('SEPSIMART_DBT_SOURCE', 'project') == 'files') | as_bool }}"
     core:
       +enabled: true
       +materialized: view

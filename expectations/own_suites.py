@@ -19,6 +19,7 @@ from sepsimart.python_assets.analyses.working_database import WorkingDatabase
 from sepsimart.python_assets.errors import InputError, did_you_mean
 from sepsimart.python_assets.quoting import quoted
 from sepsimart.python_assets.study.loading import explain
+from sepsimart.python_assets.study.own_dbt import table_files
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.warehouse.tables import published_tables
 
@@ -108,6 +109,7 @@ class _OwnExpectation(Expect):
 def own_checks(study: Study) -> Iterator[Check]:
     """Raises an InputError for a suite that cannot be used, so that a run stops before it has fitted anything."""
     tables = [table.name for table in published_tables() if table.name not in _WRITTEN_AFTER_THE_GATES]
+    tables += [file.stem for file in table_files(study.dbt_folder.path)] if study.dbt_folder else []
     names: Counter[str] = Counter()
     for table, file in study.expectations.items():
         if table not in tables:

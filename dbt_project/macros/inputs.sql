@@ -1,8 +1,8 @@
 {# Whether `sepsimart run` is building, so that the tables which Python writes exist. #}
-{% macro in_a_run() %}{{ return(var('sepsimart_source', 'project') != 'project') }}{% endmacro %}
+{% macro in_a_run() %}{{ return(env_var('SEPSIMART_DBT_SOURCE', 'project') != 'project') }}{% endmacro %}
 
 {# The last staging model of the source in use: its stays, observations, interventions or outcomes. #}
-{% macro staged(name) %}{{ return(ref('sepsimart', 'stg_' ~ var('sepsimart_source', 'project') ~ '__' ~ name)) }}{% endmacro %}
+{% macro staged(name) %}{{ return(ref('sepsimart', 'stg_' ~ env_var('SEPSIMART_DBT_SOURCE', 'project') ~ '__' ~ name)) }}{% endmacro %}
 
 {# The study's settings or fields. A run writes them from the study file; another project gives them as variables. #}
 {% macro study(name) -%}

@@ -4,7 +4,7 @@ models:
       One row per stay, with its outcome and its main scores side by side, from the final or frozen fit. A scorer that
       did not run, or did not score the stay, is NULL. Use predictions to evaluate a scorer. After these columns comes
       one for each covariate, under its name with `_` for spaces and signs, or covariate_NAME where that name is taken.
-    config: {meta: {published: true}}
+    config: {meta: {published: true, added_columns: "A covariate of the study, as in covariate_values."}}
     columns:
       - {name: stay_id, data_type: varchar, description: The stay.}
       - {name: patient_id, data_type: varchar, description: The person; the stay itself where none is mapped.}

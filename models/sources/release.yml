@@ -20,6 +20,7 @@ sources:
           - {name: horizon_days, data_type: double, description: The outcome's horizon; NULL where there is none.}
           - {name: analyses, data_type: varchar, description: "The analyses that ran, separated by commas."}
           - {name: settings, data_type: varchar, description: "The study with its defaults, as JSON, without file locations and cell values."}
+          - {name: own_tables, data_type: varchar, description: "The tables of the study's own dbt models and seeds, separated by commas."}
       - name: input_checks
         description: The rows of the input gate.
         config: {meta: {part_of: quality_checks}}

@@ -9,10 +9,11 @@ from sepsimart.expectations.gate import Gate
 from sepsimart.expectations.input_gate import INPUT_GATE
 from sepsimart.expectations.result_gate import RESULT_GATE
 from sepsimart.orchestration.definitions.dbt_assets import dbt_stage_assets
-from sepsimart.orchestration.definitions.dbt_runner import manifest_json
+from sepsimart.orchestration.definitions.dbt_runner import dbt_project
 from sepsimart.orchestration.definitions.graph import EXPORTS, PUBLISHED_LAST, dbt_stages, study_steps
 from sepsimart.orchestration.definitions.materialising import Events, Result, materialise, table_result
 from sepsimart.orchestration.definitions.names import asset_key, build_key, io_manager_key, op_name
+from sepsimart.orchestration.definitions.own_tests import run_own_tests, with_own_tests
 from sepsimart.orchestration.exports.export import update_exports
 from sepsimart.orchestration.releases.draft import Draft
 from sepsimart.orchestration.releases.publishing import publish
@@ -24,7 +25,8 @@ from sepsimart.python_assets.warehouse.tables import declared_tables, published_
 
 def study_assets(study: Study) -> list[dg.AssetsDefinition]:
     steps = study_steps(study)
-    stages = dbt_stages(manifest_json(), steps)
+    project = dbt_project(study)
+    stages = dbt_stages(project.parents, steps)
     # Under a frozen model `stays` waits for a Python step, and is in the second stage.
     staged = [*stages[0], *next(names for names in stages if "stays" in names)]
     results = [table.name for table in published_tables() if table.name not in PUBLISHED_LAST]
@@ -32,7 +34,7 @@ def study_assets(study: Study) -> list[dg.AssetsDefinition]:
         *(_step(study, step) for step in steps),
         *dbt_stage_assets(study, stages),
         _gate(study, INPUT_GATE, [*staged, "raw_codes", "last_release", "last_coverage"]),
-        _gate(study, RESULT_GATE, ["input_checks", *results]),
+        _gate(study, RESULT_GATE, ["input_checks", *results, *project.own]),
         _publication(study, [table for step in steps if "draft" not in step.parameters for table in step.writes]),
         *([_exports(study)] if study.export else []),
     ]
@@ -81,18 +83,19 @@ def _gate(study: Study, gate: Gate, reads: Sequence[str]) -> dg.AssetsDefinition
     key = asset_key(study, table)
     specs = [
         dg.AssetCheckSpec(check.name, asset=key, description=check.description, blocking=check.blocks(study))
-        for check in gate.checks_for(study)
+        for check in with_own_tests(gate, study).checks_for(study)
     ]
 
     def run_checks(draft: Draft) -> list[Result]:
-        verdict = gate.run(draft.database)
+        verdict = run_own_tests(gate, draft).run(draft.database)
         draft.failure = verdict.error
+        only_warn = set(verdict.rows["name"][~verdict.rows["blocking"].astype(bool)])
         checks = (
             dg.AssetCheckResult(
                 passed=spec.name not in verdict.problems,
                 check_name=spec.name,
                 description=verdict.problems.get(spec.name),
-                severity=dg.AssetCheckSeverity.ERROR if spec.blocking else dg.AssetCheckSeverity.WARN,
+                severity=dg.AssetCheckSeverity.WARN if spec.name in only_warn else dg.AssetCheckSeverity.ERROR,
             )
             for spec in specs
         )
@@ -114,7 +117,7 @@ def _gate(study: Study, gate: Gate, reads: Sequence[str]) -> dg.AssetsDefinition
 def _publication(study: Study, reusable: Sequence[str]) -> dg.AssetsDefinition:
     def publish_and_keep(draft: Draft) -> None:
         require_same_input(draft)
-        publish(draft)
+        publish(draft, dbt_project(draft.study).own)
         draft.is_published = True
         keep_for_reuse(draft, reusable)
 

@@ -6,11 +6,10 @@ from typing import Any
 import dagster as dg
 from dagster_dbt import DagsterDbtTranslator, dbt_assets
 
-from sepsimart.orchestration.definitions.dbt_runner import dbt_build, manifest_json, without_dbt_settings
+from sepsimart.orchestration.definitions.dbt_runner import dbt_project, without_dbt_settings
 from sepsimart.orchestration.definitions.materialising import Events, materialise
 from sepsimart.orchestration.definitions.names import asset_key, build_key, io_manager_key
 from sepsimart.orchestration.releases.draft import Draft
-from sepsimart.python_assets.errors import without_data
 from sepsimart.python_assets.study.schema import Study
 
 
@@ -37,9 +36,12 @@ def dbt_stage_assets(study: Study, stages: Sequence[Sequence[str]]) -> list[dg.A
 
 
 def _stage(study: Study, number: int, names: Sequence[str], translator: _Translator) -> dg.AssetsDefinition:
+    project = dbt_project(study)
+
     @dbt_assets(
-        manifest=manifest_json(),
-        select=" ".join(names),
+        manifest=project.manifest,
+        select=project.selection(names),
+        exclude=project.excluded,
         name=f"{study.slug}__dbt_stage_{number}",
         dagster_dbt_translator=translator,
         io_manager_key=io_manager_key(study),
@@ -54,13 +56,12 @@ def _stage(study: Study, number: int, names: Sequence[str], translator: _Transla
 
 def _build(context: dg.AssetExecutionContext, draft: Draft, names: Sequence[str]) -> list[dg.AssetCheckResult]:
     names = [name for name in names if name not in draft.reused]
-    outcomes = draft.spark.build(names) if draft.spark else dbt_build(names, draft.database.folder)
-    if broken := next((outcome for outcome in outcomes if not outcome.succeeded), None):
-        draft.failure = without_data(RuntimeError(broken.message), f"dbt's {broken.unique_id}")
+    project = dbt_project(draft.study)
+    outcomes = draft.spark.build(project, names) if draft.spark else project.build(names, draft.database.folder)
     checks = {spec.metadata["dagster_dbt/unique_id"]: spec for spec in context.assets_def.check_specs}
     return [
         dg.AssetCheckResult(
-            passed=outcome.succeeded,
+            passed=outcome.status == "pass",
             asset_key=spec.asset_key,
             check_name=spec.name,
             severity=dg.AssetCheckSeverity.ERROR if spec.blocking else dg.AssetCheckSeverity.WARN,

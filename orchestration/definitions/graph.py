@@ -1,9 +1,8 @@
 """The order of a run: its Python steps, and the stages of the dbt project that run between them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Any
 
 from sepsimart.orchestration.definitions.landing import land
 from sepsimart.orchestration.releases.arrivals import note_arrivals
@@ -50,13 +49,8 @@ def leave_empty() -> Tables:
     return {}
 
 
-def dbt_stages(manifest: dict[str, Any], steps: Sequence[Step]) -> list[list[str]]:
+def dbt_stages(parents: Mapping[str, Sequence[str]], steps: Sequence[Step]) -> list[list[str]]:
     """The names of the models and seeds, by how many times the flow has passed from dbt to Python before them."""
-    parents = {
-        node["name"]: [parent.rpartition(".")[2] for parent in node["depends_on"].get("nodes", ())]
-        for node in manifest["nodes"].values()
-        if node["resource_type"] in ("model", "seed")
-    }
     reads = {table: step.reads for step in steps for table in step.writes} | {"input_checks": ["stays"]}
 
     @cache

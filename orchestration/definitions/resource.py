@@ -9,6 +9,7 @@ from pathlib import Path
 import dagster as dg
 from pydantic import Field
 
+from sepsimart.orchestration.definitions.dbt_runner import dbt_project
 from sepsimart.orchestration.definitions.names import job_name
 from sepsimart.orchestration.definitions.refresh import open_refresh
 from sepsimart.orchestration.definitions.selection import Selection
@@ -34,6 +35,10 @@ class LoadedStudy:
         # A replaced model file needs no reload, unless it switches other steps on.
         if (current.model_dump(), current.analyses_run) != (self.study.model_dump(), self.study.analyses_run):
             raise InputError(f"{file} has changed since Dagster loaded it. Reload the code location.")
+        if dbt_project(current).outline != dbt_project(self.study).outline:
+            raise InputError(
+                f"{file}: its dbt models or tests are not those that were loaded. Reload the code location."
+            )
         return current
 
     def is_whole_job(self, run: dg.DagsterRun) -> bool:

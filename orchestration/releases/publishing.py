@@ -1,22 +1,27 @@
 """Copies the published tables, with their comments, into a new warehouse, and swaps that in."""
 
 import json
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import duckdb
 import pandas as pd
 
 from sepsimart.orchestration.releases.draft import Draft
 from sepsimart.orchestration.releases.kept import prune, swap_in
 from sepsimart.python_assets.inputs.landing.digest import code_digest, study_digest
 from sepsimart.python_assets.quoting import quoted
+from sepsimart.python_assets.warehouse.added_tables import stored_table, with_added_columns
 from sepsimart.python_assets.warehouse.connection import FORMAT_VERSION
-from sepsimart.python_assets.warehouse.tables import published_tables
+from sepsimart.python_assets.warehouse.tables import Table, published_tables
 from sepsimart.python_assets.warehouse.workspace import WAREHOUSE
 
 # Locations and cell values stay out of `release.settings`, which is shareable.
 _PRIVATE_SETTINGS: dict[str, Any] = {
+    "dbt": True,
     "expectations": True,
     "export": True,
     "notify": True,
@@ -27,11 +32,15 @@ _PRIVATE_SETTINGS: dict[str, Any] = {
 }
 
 
-def publish(draft: Draft) -> None:
+def publish(draft: Draft, own: Mapping[str, Mapping[str, Any]]) -> None:
+    """`own` has dbt's node for each model and seed of the user's, by name."""
     draft.database.connection.execute("insert into quality_checks from input_checks union all from result_checks")
-    draft.database.write("release", _release_row(draft))
+    draft.database.write("release", _release_row(draft).assign(own_tables=", ".join(sorted(own)) or None))
     file = draft.database.folder / WAREHOUSE
-    _write_warehouse(draft, file)
+    connection = draft.database.connection
+    tables = [with_added_columns(connection, table) for table in published_tables()]
+    tables += [_described(stored_table(connection, name), node) for name, node in own.items()]
+    _write_warehouse(connection, tables, file)
     swap_in(file, draft.release_id, draft.out, draft.published)
     prune(draft.out, draft.release_id, draft.study.releases.keep, draft.published.history if draft.published else ())
 
@@ -60,16 +69,23 @@ def _release_row(draft: Draft) -> pd.DataFrame:
     return pd.DataFrame([row])
 
 
-def _write_warehouse(draft: Draft, file: Path) -> None:
-    execute = draft.database.connection.execute
+def _described(table: Table, node: Mapping[str, Any]) -> Table:
+    words = {name.lower(): column["description"].strip() for name, column in node["columns"].items()}
+    columns = tuple(replace(column, description=words.get(column.name.lower(), "")) for column in table.columns)
+    return replace(table, description=node["description"].strip(), columns=columns)
+
+
+def _write_warehouse(connection: duckdb.DuckDBPyConnection, tables: Sequence[Table], file: Path) -> None:
+    execute = connection.execute
     # The drivers inside BI tools are older than ours.
     execute(f"attach {quoted(file)} as published (storage_version 'v1.0.0')")
     execute("begin")
-    for table in published_tables():
+    for table in tables:
         name = f'published."{table.name}"'
-        columns = ", ".join(f'"{column.name}"::{column.data_type} as "{column.name}"' for column in table.columns)
-        execute(f'create table {name} as select {columns} from "{table.name}"')
+        columns = {quoted(column.name, '"'): column for column in table.columns}
+        casts = ", ".join(f"{column}::{declared.data_type} as {column}" for column, declared in columns.items())
+        execute(f'create table {name} as select {casts} from "{table.name}"')
         execute(f"comment on table {name} is {quoted(table.description)}")
-        for column in table.columns:
-            execute(f'comment on column {name}."{column.name}" is {quoted(column.description)}')
+        for column, declared in columns.items():
+            execute(f"comment on column {name}.{column} is {quoted(declared.description)}")
     execute("commit; checkpoint published; detach published")

@@ -12,7 +12,7 @@ import duckdb
 import pyarrow as pa
 from pyspark.sql import SparkSession
 
-from sepsimart.orchestration.definitions.dbt_runner import Outcome, dbt_build, manifest_json
+from sepsimart.orchestration.definitions.dbt_runner import DbtProject, Node, Outcome
 from sepsimart.orchestration.spark.landing import SparkLanding
 from sepsimart.orchestration.spark.session import spark_session
 from sepsimart.python_assets.inputs.landing.database import DuckDBLanding
@@ -37,17 +37,21 @@ class SparkEngine:
             self._create(name)
         return SparkLanding(self.spark, self.schema, local)
 
-    def build(self, names: Sequence[str]) -> list[Outcome]:
-        tables = declared_tables()
-        nodes = [node for node in manifest_json()["nodes"].values() if node["name"] in names]
-        needed = {name for node in nodes for _, name in node.get("sources", ())} - self.sources
-        wanted = [name for name in names if tables[name].reaches_python]
+    def build(self, project: DbtProject, names: Sequence[str]) -> list[Outcome]:
+        self._send_sources(project, [project.tables[name] for name in names])
+        outcomes = project.build(names, self.folder, self.schema)
+        with ThreadPoolExecutor(_PARALLEL_TRANSFERS) as pool:
+            list(pool.map(self._fetch, [n for n in names if n in project.own or declared_tables()[n].reaches_python]))
+        return outcomes
+
+    def run_own_tests(self, project: DbtProject) -> list[Outcome]:
+        self._send_sources(project, project.own_tests)
+        return project.run_own_tests(self.folder, self.schema)
+
+    def _send_sources(self, project: DbtProject, readers: Sequence[Node]) -> None:
+        needed = {name for node in readers for name in project.reads(node)} - project.tables.keys() - self.sources
         with ThreadPoolExecutor(_PARALLEL_TRANSFERS) as pool:
             list(pool.map(self._send, sorted(needed)))
-            outcomes = dbt_build(names, self.folder, self.schema)
-            if all(outcome.succeeded for outcome in outcomes):
-                list(pool.map(self._fetch, wanted))
-        return outcomes
 
     def landed_digest(self) -> str:
         sums = [

@@ -1,5 +1,6 @@
 """What an export holds: every published table, or the shareable form of those that have one."""
 
+import re
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -11,13 +12,21 @@ import pandas as pd
 import pyarrow as pa
 
 from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.quoting import quoted
 from sepsimart.python_assets.sharing.disclosures import shared_form
 from sepsimart.python_assets.sharing.shareable import CHANGED_MEANINGS, sharing_rules
 from sepsimart.python_assets.suppression.counts import FLAG, MIN_COUNT
+from sepsimart.python_assets.warehouse.added_tables import stored_table, with_added_columns
 from sepsimart.python_assets.warehouse.tables import Column, Table, declared_tables, published_tables
 
 FORMAT_VERSION = 1
 BATCH_ROWS = 100_000
+_PLAIN_TYPES = {
+    **{name: name for name in ("boolean", "integer", "bigint", "double", "date", "timestamp")},
+    **dict.fromkeys(("tinyint", "smallint"), "integer"),
+    **dict.fromkeys(("float", "decimal"), "double"),
+    "hugeint": "bigint",  # the type of a sum of whole numbers
+}
 DICTIONARY = Table(
     "data_dictionary",
     "One row per column of this export.",
@@ -111,7 +120,10 @@ def read_contents(out: Path, warehouse: duckdb.DuckDBPyConnection, *, shareable:
             for name in sharing_rules()
         ]
     else:
-        tables = [Exported(table, published_table(warehouse, table.name)) for table in published_tables()]
+        [(own,)] = warehouse.execute("select coalesce(own_tables, '') from release").fetchall()
+        stored = [with_added_columns(warehouse, table) for table in published_tables()]
+        stored += [stored_table(warehouse, name) for name in own.split(", ") if name]
+        tables = [_typed(_in_plain_types(table), warehouse.table(table.name), table.column_names) for table in stored]
     tables.sort(key=lambda exported: exported.table.name)
     entries = [
         (table.name, table.description, column.name, column.data_type, column.description)
@@ -126,9 +138,19 @@ def read_contents(out: Path, warehouse: duckdb.DuckDBPyConnection, *, shareable:
 
 
 def _typed(table: Table, rows: duckdb.DuckDBPyRelation, found: Container[str]) -> Exported:
-    values = {name: f'"{name}"' if name in found else "null" for name in table.column_names}
-    casts = (f'{values[column.name]}::{column.data_type} as "{column.name}"' for column in table.columns)
+    names = {name: quoted(name, '"') for name in table.column_names}
+    casts = (f"{names[c.name] if c.name in found else 'null'}::{c.data_type} as {names[c.name]}" for c in table.columns)
     return Exported(table, rows.project(", ".join(casts)))
+
+
+def _in_plain_types(table: Table) -> Table:
+    """The user's models can have any of DuckDB's types. Those that not every destination has become text."""
+
+    def plain(column: Column) -> Column:
+        without_digits = re.sub(r"\([\d, ]+\)$", "", column.data_type.lower())
+        return replace(column, data_type=_PLAIN_TYPES.get(without_digits, "varchar"))
+
+    return replace(table, columns=tuple(map(plain, table.columns)))
 
 
 def _with_flag(table: Table) -> Table:

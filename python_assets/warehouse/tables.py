@@ -35,6 +35,8 @@ class Table:
     is_source: bool
     """Python writes a source; dbt builds the others."""
     meta: dict[str, Any]
+    source: str = ""
+    """The name of the dbt source that lists it, if it is one."""
 
     @property
     def analysis(self) -> str | None:
@@ -86,7 +88,7 @@ def _tables_in(file: Path) -> Iterator[Table]:
         yield _table(entry, file.stem, is_source=False)
     for source in document.get("sources", ()):
         for entry in source["tables"]:
-            yield _table(entry, file.stem, is_source=True)
+            yield replace(_table(entry, file.stem, is_source=True), source=source["name"])
 
 
 def _table(entry: dict[str, Any], topic: str, *, is_source: bool) -> Table:

@@ -9,9 +9,10 @@ from importlib import import_module
 from pathlib import Path
 
 from sepsimart.orchestration.cli import main
-from sepsimart.orchestration.definitions.dbt_runner import manifest_json
+from sepsimart.orchestration.definitions.dbt_runner import dbt_project
 from sepsimart.orchestration.releases import kept as releases
 from sepsimart.orchestration.releases import publishing
+from sepsimart.python_assets.study_file import load_study
 
 STUDY, OUT = sys.argv[1], Path(sys.argv[2])
 # The moments of publishing are too short to hit by the clock: die before or after one of these calls.
@@ -60,7 +61,7 @@ def published():
 if __name__ == "__main__":
     for heavy in ("great_expectations", "sepsimart.orchestration.definitions.job"):
         import_module(heavy)
-    manifest_json()
+    dbt_project(load_study(STUDY))
     run, start = ["run", STUDY, "--force"], time.monotonic()
     assert forked(run) == 0
     duration, report = time.monotonic() - start, []

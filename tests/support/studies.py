@@ -57,15 +57,15 @@ def write_study(folder, stays_table, measurements_table=None, **keys):
 @contextmanager
 def staged(study_file, out=None):
     """The working database as the input gate sees it: landed, and taken through dbt's first stage."""
-    from sepsimart.orchestration.definitions.dbt_runner import dbt_build, manifest_json
+    from sepsimart.orchestration.definitions.dbt_runner import dbt_project
 
     early = {*LANDING.writes, *LAST_RELEASE.writes, *RECOGNITION.writes}
     analyses = Step(lambda cohort: {}, "", [name for name in declared_tables() if name not in early])
     with open_draft(load_study(study_file), out or Path(study_file).parent / "out") as draft:
         for step in (LANDING, LAST_RELEASE):
             draft.database.run(step, draft=draft)
-        outcomes = dbt_build(dbt_stages(manifest_json(), [analyses])[0], draft.database.folder)
-        assert [(outcome.unique_id, outcome.message) for outcome in outcomes if not outcome.succeeded] == []
+        project = dbt_project(draft.study)
+        project.build(dbt_stages(project.parents, [analyses])[0], draft.database.folder)
         yield draft.database
 
 

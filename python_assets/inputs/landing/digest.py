@@ -82,7 +82,7 @@ def landed_digest(connection: duckdb.DuckDBPyConnection, study: Study, scratch: 
 def study_digest(study: Study) -> str:
     """With the frozen model as it was loaded, which is what scores even if its file is replaced meanwhile."""
     settings = study.model_dump_json(exclude={"schedule", "timezone", "releases", "export", "notify", "resources"})
-    settings += repr(study.suites)
+    settings += repr(study.suites) + (study.dbt_folder.digest if study.dbt_folder else "")
     return hashlib.sha256((settings + (study.frozen.model_dump_json() if study.frozen else "")).encode()).hexdigest()
 
 
