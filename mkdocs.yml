@@ -25,6 +25,7 @@ nav:
   - How to:
       - how-to/own-check.md
       - how-to/bi.md
+      - how-to/own-model.md
       - how-to/dbt-package.md
       - how-to/add-an-analysis.md
   - Your data:

@@ -9,7 +9,10 @@ from sepsimart.python_assets.study.own_dbt import dbt_files
 from sepsimart.python_assets.warehouse.tables import declared_tables
 
 # Errors in the text of a query or a template. Any other was met in the data, and is told by its kind alone.
-_OF_THE_TEXT = re.compile(r"(?:Parser|Binder|Catalog) Error: .*|'\w+' is undefined|\[(?:PARSE|UNRESOLVED)_.*")
+_OF_THE_TEXT = re.compile(
+    r"(?:Parser|Binder|Catalog) Error: .*|\[(?:PARSE|UNRESOLVED)_.*"  # DuckDB's and Spark's
+    r"|'\w+' is undefined|dbt was unable to infer .*"
+)
 _CONTRACT = re.compile(r"^ *\|.*\|$", re.MULTILINE)
 _KIND = re.compile(r"\b(?!Runtime|Database)([A-Z][\w ]*? Error)\b")
 _QUOTED = re.compile(r"""(['"`]).*?\1""")

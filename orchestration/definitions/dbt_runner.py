@@ -21,8 +21,8 @@ from sepsimart.orchestration.definitions import own_project
 from sepsimart.orchestration.definitions.dbt_messages import build_error, parse_error
 from sepsimart.orchestration.definitions.own_project import OURS
 from sepsimart.python_assets.environment import environment
-from sepsimart.python_assets.errors import InputError, SepsimartError, without_data
-from sepsimart.python_assets.study.own_dbt import DbtFolder
+from sepsimart.python_assets.errors import InputError, SepsimartError, did_you_mean, without_data
+from sepsimart.python_assets.study.own_dbt import DbtFolder, table_files
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.warehouse.tables import PACKAGE
 from sepsimart.python_assets.warehouse.workspace import WORK_DATABASE
@@ -144,6 +144,9 @@ class DbtProject:
         node = self.manifest["nodes"].get(unique_id) or self.manifest["unit_tests"][unique_id]
         if self.folder and node["package_name"] != OURS and "No space left" not in message:
             return build_error(message, self.file(node), self.folder)
+        if "stay_id" in message and (criteria := [self.own[name] for name in self.reads(node) if name in self.own]):
+            files = " or ".join(str(self.file(model)) for model in criteria)
+            return InputError(f"{files}: a model that `cohort` names needs a column stay_id.")
         return without_data(RuntimeError(message), f"dbt's {unique_id}")
 
     def _parse(self, spark_schema: str | None) -> Manifest:
@@ -182,7 +185,13 @@ class DbtProject:
 
 def dbt_project(study: Study) -> DbtProject:
     """The study's project, parsed again only if its own files have changed."""
-    return _project(study.dbt_folder, ())
+    own = [file.stem for file in table_files(study.dbt_folder.path)] if study.dbt_folder else []
+    if absent := next((name for name in study.cohort_models if name not in own), None):
+        raise InputError(
+            f"{study.file}: `cohort` names the model {absent!r}, but there is no models/{absent}.sql in a folder "
+            f"that `dbt` names.{did_you_mean(absent, own)}"
+        )
+    return _project(study.dbt_folder, tuple(study.cohort_models))
 
 
 @lru_cache(maxsize=8)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from sepsimart.python_assets.analyses.analysis import all_analyses
 from sepsimart.python_assets.analyses.evaluation.sharing.performance import metrics
+from sepsimart.python_assets.study.own_dbt import OWN_TEST
 from sepsimart.python_assets.suppression.columns import (
     WITH_EVENTS,
     Columns,
@@ -28,6 +29,15 @@ def release(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     (settings.get("measurements") or {}).pop("keep", None)
     keys = "release_id study published_at model_id code_digest has_stay_ids sepsimart_version format_version"
     return Columns(f"{keys} outcome_name horizon_days analyses")(rows, source).assign(settings=json.dumps(settings))
+
+
+def quality_checks(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
+    """Leaves out what was observed and its limits, which can be counts, and the user's dbt tests.
+
+    dbt makes a test's name from its arguments, and those can be ids.
+    """
+    ours = rows[~rows["subject"].astype(str).str.startswith(OWN_TEST)]
+    return Columns("gate name subject passed limit_changed blocking description")(ours, source)
 
 
 def with_event_rate(rule: Columns, rows: pd.DataFrame, source: Source) -> pd.DataFrame:
@@ -109,8 +119,7 @@ RULES: dict[str, Rule] = {
         "catalogue_marker"
     ),
     "reasons": Columns("reason description is_fault"),
-    # What a check observes can be a count, and its limit can be computed from one.
-    "quality_checks": Columns("gate name subject passed limit_changed blocking description"),
+    "quality_checks": quality_checks,
     # Not the intercept and slope, which reveal the training event rate, nor the threshold, which is one patient's
     # score.
     "scorers": Columns("scorer label kind analysis_set twin_of probability_source", decimals={"n_parameters": 1}),

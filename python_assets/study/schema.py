@@ -26,6 +26,7 @@ from sepsimart.python_assets.study.frozen import TrainingStudy
 from sepsimart.python_assets.study.marker_rules import StudyMarkers
 from sepsimart.python_assets.study.models import Models
 from sepsimart.python_assets.study.notify import Addresses
+from sepsimart.python_assets.study.own_dbt import DbtFolder
 from sepsimart.python_assets.study.paper_analyses import Baselines, Kinetics
 from sepsimart.python_assets.study.section import Name, Names, Section, as_list
 from sepsimart.python_assets.study.settings import (
@@ -76,6 +77,8 @@ class Study(Section):
     model: str | None = Field(None, min_length=1)
     """A file from `sepsimart freeze`. The study then scores with it and fits nothing."""
     gates: Gates = Gates()
+    dbt: str | None = Field(None, min_length=1)
+    """A folder with your own dbt `models`, `tests`, `macros` and `seeds`. The study then runs that code."""
     expectations: dict[Name, str] = {}
     """By published table, a Great Expectations suite as a JSON file. A failure blocks the release."""
     resources: Resources = Resources()
@@ -104,6 +107,11 @@ class Study(Section):
     def file(self) -> Path:
         """Where the study was read from. Its paths are relative to this file."""
         return self._file
+
+    @cached_property
+    def dbt_folder(self) -> DbtFolder | None:
+        """The folder under `dbt`. Its digest is taken once, so that an edit during a run counts for the next."""
+        return DbtFolder.read(self.file.parent / self.dbt) if self.dbt else None
 
     @cached_property
     def suites(self) -> dict[str, bytes]:

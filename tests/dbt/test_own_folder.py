@@ -174,12 +174,17 @@ def test_a_mistake_in_the_files_names_the_file(tmp_path, name, text, words):
 
 def test_a_mistake_in_a_query_names_the_file_and_no_value(tmp_path):
     an_id = "{{ run_query('select min(stay_id) from ' ~ ref('scores'))[0][0] if execute }}"
+    raising_it = "{{ exceptions.raise_compiler_error(id) if execute }}"
     mistakes = {
         "misspelt": ("select outcom from {{ ref('scores') }}", '"outcom" not found'),
         "unparsable": ("selec 1 from {{ ref('scores') }}", "syntax error"),
         "converted": ("select stay_id::int as n from {{ ref('scores') }}", "failed with Conversion Error"),
         "templated": (f'select "{an_id}" from {{{{ ref("scores") }}}}', '"…" not found'),
-        "raised": (f"{{% set id %}}{an_id}{{% endset %}}{{{{ exceptions.raise_compiler_error(id) if execute }}}}", ""),
+        "raised": (
+            f"{{% set id %}}{an_id}{{% endset %}}{raising_it} from {{{{ ref('scores') }}}}",
+            "Compilation Error",
+        ),
+        "hidden_ref": ("select * from {{ ref('stays') if execute }}, {{ ref('scores') }}", "unable to infer all dep"),
         "undefined": ("select {{ no_such_macro() }} from {{ ref('scores') }}", "'no_such_macro' is undefined"),
     }
     study = study_with(tmp_path, {f"models/{name}.sql": text for name, (text, _) in mistakes.items()})
