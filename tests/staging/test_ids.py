@@ -12,7 +12,7 @@ ONE_SHEET = """
     id,died,ward,hours,gcs
     a,0,ICU,1,15
     ,,,2,9
-    ,,,3,
+    NA,NA,NA,3,NA
     b,,ICU,1,14
     ,1,,2,12
     c,0,Other,1,15

@@ -25,12 +25,12 @@ def filled_down(table: TextTable, source: Stays | Measurements, names: Mapping[s
         return table
     stay_id = names[source.id]
     cells = ", ".join(
-        f"coalesce({cell}, max({cell}) over (partition by file_number, block)) as {cell}"
+        f"coalesce({_filled(cell)}, max({_filled(cell)}) over (partition by file_number, block), {cell}) as {cell}"
         if cell == stay_id or isinstance(source, Stays)
         else cell
         for cell in names.values()
     )
-    blocks = f"select *, count({stay_id}) over (partition by file_number order by row_number) as block"
+    blocks = f"select *, count({_filled(stay_id)}) over (partition by file_number order by row_number) as block"
     return replace(table, relation=f"(select file_number, row_number, {cells} from ({blocks} from {table.relation}))")
 
 
@@ -44,7 +44,7 @@ def checked_ids(
         patterns = (_SCIENTIFIC, _ROUND_IN_R, _LONG, _LONG_WITH_ZEROS)
         [(n_ids, n_filled, n_scientific, n_round, n_long, n_with_zeros)] = database.rows(
             f"""
-            select count(id), coalesce(sum(n_rows), 0),
+            select count({_filled("id")}), coalesce(sum(case when {_filled("id")} is not null then n_rows end), 0),
                 {", ".join(f"count(case when {_matches('id', pattern)} then 1 end)" for pattern in patterns)}
             from (select {cell} as id, count({cell}) as n_rows from {table.relation} group by 1)
             """
@@ -66,8 +66,9 @@ def checked_ids(
             is_one_sheet = (source.path, source.sheet) == (study.stays.path, study.stays.sheet)
             # A laboratory's export has blank ids too, for outpatients, but there the other ids repeat.
             if (is_one_sheet or 2 * n_ids > n_filled) and not (source.is_on_server or source.is_in_catalogue):
+                place = _first_row(database, table, f"{_filled(cell)} is null")
                 raise InputError(
-                    f"{_first_row(database, table, f'{cell} is null')}: {table.n_rows - n_filled:,} rows have no id in "
+                    f"{place}: {table.n_rows - n_filled:,} rows have no id in "
                     f"the column {column!r}. If a blank id continues the row above, set `fill_down: true` under "
                     f"{'`stays` and ' * is_one_sheet}`measurements`. To leave such rows out, set "
                     "`measurements.fill_down: false`."
@@ -76,6 +77,11 @@ def checked_ids(
             digits = f"cast(cast(cast({cell} as double) as bigint) as string)"
             written_out[column] = f"case when {_matches(cell, _ROUND_IN_R)} then {digits} else {cell} end"
     return written_out
+
+
+def _filled(text: str) -> str:
+    """SQL that is NULL for a blank cell, also once R, pandas or Stata has written it out."""
+    return f"case when lower({text}) not in ('na', 'nan', 'null', '.') then {text} end"
 
 
 def _matches(text: str, pattern: str) -> str:
