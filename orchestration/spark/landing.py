@@ -46,7 +46,7 @@ class SparkLanding:
         return TextTable(f"text_of_{key}", names, n_rows)
 
     def column_names(self, source: Source) -> list[str]:
-        """Those of a catalogue table; none for any other source."""
+        """The column names of a catalogue table; none for any other source."""
         return self._table(str(source.table)).columns if source.is_in_catalogue else []
 
     def rows(self, query: str) -> list[tuple[Any, ...]]:
@@ -92,7 +92,7 @@ class SparkLanding:
 
 def _spark_reads(files: Sequence[InputFile], source: Source) -> bool:
     """Whether these are Parquet files of one schema that Spark reads as DuckDB does. Any others go through DuckDB."""
-    # Spark takes a file whose name starts so for one of its own markers, and skips it.
+    # Spark skips files whose names start with _ or a dot, taking them for its own bookkeeping.
     if any(file.path.name.startswith(("_", ".")) for file in files):
         return False
     if not all(format_of(file, source) is PARQUET and not file.named_cells for file in files):
@@ -120,7 +120,7 @@ def _composed(text: DataFrame) -> tuple[DataFrame, int]:
 def _as_text(
     numbered: DataFrame, positions: Sequence[int], nanoseconds: Sequence[int], zoned: Sequence[int]
 ) -> DataFrame:
-    """The last two columns number the rows. The others are renamed first, so that no header reaches SQL."""
+    """The mapped columns as text. `numbered` ends with the file and row numbers. No header reaches SQL."""
     names = [f"p{position}" for position in range(len(numbered.columns) - 2)]
     table = numbered.toDF(*names, "file_number", "row_number")
     texts = [_text(name, table.schema[name].dataType, position in nanoseconds) for position, name in enumerate(names)]

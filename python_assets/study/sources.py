@@ -15,7 +15,7 @@ RowsAboveData = Annotated[list[RowAboveData], Field(min_length=1)]
 
 
 def _one_message(message: str) -> WrapValidator:
-    """For a key with several forms, where pydantic would report why each form fails."""
+    """A validator that gives one message for a key with several forms, where pydantic would give one each."""
 
     def validated(value: object, validate: Callable[[object], object]) -> object:
         try:

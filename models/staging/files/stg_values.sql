@@ -88,7 +88,7 @@ converted as (
     left join units on cells.field_id = units.field_id and cells.unit_key = units.unit_key
 ),
 
-judged as (
+checked as (
     select
         *,
         case
@@ -119,4 +119,4 @@ select
     case when status = 'used' then value end as value,
     case when status = 'used' then qualifier end as qualifier,
     case when status = 'used' then level end as level
-from judged
+from checked

@@ -1,6 +1,6 @@
 models:
   - name: stg_values
-    description: "One row per different text in a field of numbers or codes, converted and judged."
+    description: "One row per different text in a field of numbers or codes, converted and checked."
     data_tests:
       - grain: {name: stg_values_grain, arguments: {columns: [source, field_id, raw_value, raw_unit]}}
     columns:

@@ -85,7 +85,7 @@ def _filled(text: str) -> str:
 
 
 def _matches(text: str, pattern: str) -> str:
-    """In SQL that both engines run."""
+    """A test for the regular expression, in SQL that both engines run."""
     return f"(regexp_extract({text}, '{pattern}', 0) <> '')"
 
 

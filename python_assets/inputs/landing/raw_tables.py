@@ -1,4 +1,4 @@
-"""Fills the raw tables from a study's files. Only numbers that we count ourselves are written into the SQL."""
+"""Fills the raw tables from a study's files. No text of the user's is written into the SQL."""
 
 import re
 from collections import defaultdict

@@ -38,7 +38,7 @@ def standard_tables(fields: Sequence[Field], timezone: str | None) -> dict[str, 
 
 @cache
 def _unicode_forms() -> tuple[str, str]:
-    """Unlike the whole of NFKC, this leaves raised digits alone: 10² is not 102."""
+    """Two strings for SQL's `translate`. Unlike full NFKC, they leave raised digits alone: 10² is not 102."""
     forms = {"\N{ARABIC DECIMAL SEPARATOR}": "."}
     for character in map(chr, range(0x80, 0x10000)):
         category = unicodedata.category(character)
@@ -69,13 +69,13 @@ def _calendar_words() -> list[tuple[str, int | None, bool]]:
 
 
 def _spellings(name: str) -> set[str]:
-    """With and without accents. Catalan's names come with their preposition, as in "de març"."""
+    """The name in lower case, with and without accents, and without Catalan's preposition ("de març")."""
     word = name.lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", " ").split()[-1].rstrip(".")
     return {word, "".join(c for c in unicodedata.normalize("NFD", word) if not unicodedata.combining(c))}
 
 
 def _zone_offsets(zone: ZoneInfo) -> Iterator[tuple[int, int, int, int]]:
-    """A time in the hour that autumn repeats is taken as the first of the two, as `zoneinfo` does."""
+    """The rows of zone_offsets. A time in the hour that autumn repeats is taken as the first of the two."""
 
     def offset_at(seconds: int) -> int:
         return int((zone.utcoffset(datetime(1970, 1, 1) + timedelta(seconds=seconds)) or timedelta()).total_seconds())

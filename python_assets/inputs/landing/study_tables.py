@@ -91,7 +91,7 @@ def _field_row(field: Field) -> dict[str, object]:
 def _spellings(study: Study, fields: Sequence[Field]) -> Iterator[tuple[str, int, str, str]]:
     for name, source in study.sources.items():
         for field in fields:
-            # A file's -1 or 999 stands for a value that was not measured; as a time it is a real hour.
+            # The file's codes for missing, such as -1 or 999, do not apply to times, where they are real hours.
             general = [("missing", source.missing)] if field.role not in ("time", "entered") else []
             for meaning, spellings in (*general, *field.meanings.items()):
                 yield from ((name, field.id, spelling, meaning) for spelling in spellings)

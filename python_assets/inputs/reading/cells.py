@@ -1,4 +1,4 @@
-"""The one spelling that a typed cell gets as text, so that every format gives the same table."""
+"""Turns typed cells into text, in the same way for every file format."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -16,19 +16,19 @@ LARGEST_EXACT = {"float": 2**24, "double": 2**53}
 
 
 def private_connection() -> duckdb.DuckDBPyConnection:
-    """In memory, with nothing spilled to disk and no extension fetched."""
+    """An in-memory DuckDB connection that spills nothing to disk and fetches no extension."""
     return duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": ""})
 
 
 def text_of(cell: object) -> str:
-    """A workbook's cell, whose type may differ from that of the next one down."""
+    """The text of a workbook's cell. Each cell of a column may have its own type."""
     if isinstance(cell, CellError):
         return cell.value
     if isinstance(cell, bool):
         return str(cell).lower()
     if isinstance(cell, float):
         text = repr(cell + 0).removesuffix(".0")
-        # Beside cells typed as text with decimal commas, 7.345 could be taken for thousands; 7.3450 cannot.
+        # Beside cells with decimal commas, 7.345 could be read as 7345. A trailing zero rules that out.
         return f"{text}0" if text[-4:-3] == "." and 1 <= abs(cell) < 1000 else text
     if isinstance(cell, timedelta):
         seconds = round(abs(cell).total_seconds())
@@ -65,12 +65,12 @@ def as_text(column: str, kind: DuckDBPyType, zone: str = "UTC") -> str:
 
 
 def looks_grouped(number: str) -> str:
-    """SQL for both engines: whether the number, as 7.345, needs the trailing zero that `text_of` explains."""
+    """SQL for both engines: whether the number has three decimals, as 7.345 does, and so needs a trailing zero."""
     return f"abs({number}) between 1 and 1000 and round({number}, 3) = {number} and round({number}, 2) <> {number}"
 
 
 def _with_offset(moment: str, zone: str) -> str:
-    """The local time, since follow-up counts calendar days; and its offset, so that it never passes for a naive one."""
+    """SQL for a zoned time as local time and offset. Local, because follow-up counts calendar days."""
     in_utc = f"make_timestamp(epoch_us({moment}))"
     if zone == "UTC":
         return f"cast({in_utc} as varchar) || '+00:00'"
@@ -83,7 +83,7 @@ def _with_offset(moment: str, zone: str) -> str:
 
 
 def texts_of(table: duckdb.DuckDBPyRelation, zones: Mapping[int, str] | None = None) -> list[str]:
-    """`zones` gives a column's time zone by its position, which DuckDB's types do not keep."""
+    """SQL for each column's text. `zones` gives time zones by position, since DuckDB's types do not keep them."""
     return [
         as_text(quoted(name, '"'), kind, (zones or {}).get(position, "UTC"))
         for position, (name, kind) in enumerate(zip(table.columns, table.types, strict=True))

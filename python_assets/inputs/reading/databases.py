@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     import psycopg
 
 _BATCH_BYTES = 1 << 24
-# By type id, the PostgreSQL types whose own text is not yet the canonical one.
+# By type id, the PostgreSQL types that DuckDB parses again, so that their text matches other formats'.
 _RETYPED = {16: "boolean", 700: "float", 701: "double"}
 _NUMERIC, _INTERVAL = 1700, 1186
 _POSTGRES_COLUMNS = """
@@ -40,7 +40,7 @@ _POSTGRES_TABLES = """
 
 
 def _sql_name(wanted: str | None, tables: Sequence[tuple[Any, ...]], file: InputFile) -> str:
-    """The table is looked up among those that exist, so the study file's text never becomes SQL."""
+    """The table's quoted name. It is looked up among those that exist, so the study's text never becomes SQL."""
     names = [f"{schema}.{name}" for schema, name in tables]
     if wanted is None and len(tables) > 1:
         raise InputError(f"{file.name}: it holds {len(tables)} tables. Name one with `table`.")
@@ -141,7 +141,7 @@ def _connected(file: InputFile, source: Source) -> Iterator["psycopg.Connection[
 def _read_postgres(
     file: InputFile, source: Source, name: str, fields: Sequence[tuple[str, int]], positions: Sequence[int]
 ) -> Iterator[pa.Table]:
-    """Only the mapped columns leave the server."""
+    """Streams the rows as text. Only the mapped columns leave the server."""
     selected, texts = ["row_number() over ()"], []
     for i, position in enumerate(positions):
         column, type_id = quoted(fields[position][0], '"'), fields[position][1]
@@ -174,7 +174,7 @@ def _read_postgres(
 
 
 def _blocks(copy: "psycopg.Copy") -> Iterator[bytearray]:
-    """The server sends a row at a time, so a block never ends inside one."""
+    """Joins the rows that the server sends into large blocks, each of which ends with a whole row."""
     block = bytearray()
     for row in copy:
         block += row

@@ -70,7 +70,7 @@ def _unpacked(file: InputFile) -> pa.NativeFile:
 
 @contextmanager
 def _explained(file: InputFile, source: Source) -> Iterator[None]:
-    """The libraries' own messages quote the offending line, so none is passed on."""
+    """Replaces the libraries' errors with our own, since theirs quote the offending line."""
     try:
         yield
     except (UnicodeError, csv.Error, pa.ArrowException, OSError) as error:
@@ -177,7 +177,7 @@ def _unless_too_ragged(ragged: dict[int, Row], layout: Layout, file: InputFile) 
 
 
 def _refuse_shifted_cells(table: pa.Table, layout: Layout, separator: str, file: InputFile) -> None:
-    """Two faults that leave a row with the right number of fields."""
+    """Refuses two faults that counting fields misses: a filled field without a header, and a stray quote."""
     width = table.num_columns - 1
     if width > len(layout.header_row) and not layout.header.labels[-1]:
         overflowing = table.filter(pc.not_equal(pc.utf8_trim_whitespace(table.columns[-1]), ""))
@@ -188,7 +188,7 @@ def _refuse_shifted_cells(table: pa.Table, layout: Layout, separator: str, file:
         return
     for position, column in enumerate(table.columns[1:]):
         if any(b"\n" in text or b"\r" in text for text in _characters_of(column)):
-            # The rest of this row, then a new one up to the same column: what lies between two stray quotes.
+            # Between two stray quotes lie the rest of this row and the start of another, so look for that.
             mark = f"\\x{ord(separator):02x}"
             field = f"[^{mark}\\r\\n]*"
             rest = f"^{field}(?:{mark}{field}){{{min(width - position - 1, 500)}}}"
@@ -204,7 +204,7 @@ def _characters_of(column: pa.ChunkedArray) -> Iterator[bytes]:
 
 
 def _unquoted(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Quotes that the parser leaves: after a space, and in Excel's ="00123"."""
+    """Removes the quotes that the parser leaves: those after a space, and those in Excel's ="00123"."""
     if not any(b'"' in text for text in _characters_of(column)):
         return column
     bare = pc.replace_substring_regex(column, r'^=?"\s*([^"]*?)\s*"$', r"\1")

@@ -21,7 +21,7 @@ _WESTERN = ("cp1252", "iso8859-1", "iso8859-15")
 
 
 def decoding_error(stream: BinaryIO, encoding: str | None, file: str) -> InputError:
-    """The refusal of a file that failed to decode, with the first row that does."""
+    """The error for a file that failed to decode. It names the first row that fails."""
     lines = io.TextIOWrapper(stream, encoding or "utf-8", "sepsimart.mark", newline="")
     number, had_accents = 1, False
     with suppress(UnicodeError, csv.Error, OSError):
@@ -40,7 +40,7 @@ def decoding_error(stream: BinaryIO, encoding: str | None, file: str) -> InputEr
 
 
 def refuse_garbled_cells(rows: pa.Table, encoding: str | None, file: str) -> None:
-    """`rows` has `row_number`, and then cells that were decoded as the study says."""
+    """Refuses cells that are UTF-8 in a file read as Windows-1252. `rows` has `row_number`, then the cells."""
     if encoding and codecs.lookup(encoding).name in _WESTERN:
         garbled = f"[ÂÃÎ][{bytes(range(0x80, 0xC0)).decode(encoding, 'ignore')}]"
         found = [rows["row_number"].filter(pc.match_substring_regex(cells, garbled)) for cells in rows.columns[1:]]

@@ -19,7 +19,7 @@ from sepsimart.python_assets.study.sources import Source
 class Format:
     name: str
     open: Callable[[InputFile, Source, Sequence[str]], OpenTable]
-    """The columns, which may be none, help to find the header."""
+    """Opens a file. It is given the wanted columns, if any are known, to help it find the header."""
     keys: tuple[str, ...] = ()
 
 
@@ -41,7 +41,7 @@ _OTHERS = (".rds", ".rda", ".rdata", ".json", ".jsonl", ".xml", ".pdf", ".sqlite
 
 
 def format_of(file: InputFile, source: Source) -> Format:
-    """Also refuses a file that cannot be opened, and a key that its format would ignore."""
+    """The file's format. Refuses a file that cannot be opened, and a key that its format would ignore."""
     name = file.path.name.lower()
     if source.is_on_server:
         found = POSTGRES

@@ -63,7 +63,7 @@ class Header:
 
 @dataclass(frozen=True)
 class OpenTable:
-    """What every format is opened as."""
+    """An opened table of any format: its header, and a way to read its rows."""
 
     header: Header
     read: Callable[[Sequence[int]], Iterator[pa.Table]]

@@ -111,7 +111,7 @@ def _sample(top: Sequence[Row], start: int) -> list[Row]:
 
 
 def _header_of(rows: Sequence[Row]) -> Header:
-    """A column answers to each of its header cells, and to the last two joined, as in "Day 1 Lactate"."""
+    """A header in which a column is named by each of its cells, and by the last two joined: "Day 1 Lactate"."""
     columns = [[cell.strip(SPACES) for cell in column] for column in zip_longest(*rows, fillvalue="")]
     labels = [filled(column) for column in columns]
     if len(rows) > 1:

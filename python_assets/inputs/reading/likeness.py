@@ -16,7 +16,7 @@ _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average|medi
 
 @lru_cache(maxsize=65_536)
 def kind_of(cell: str) -> Kind:
-    """Dates and times count as numbers. A code is one word with a digit, as most ids are."""
+    """What a cell looks like. Dates and times count as numbers; a code is one word with a digit, like an id."""
     text = cell.strip().lower()
     if text in MISSING:
         return "blank"
@@ -35,7 +35,7 @@ class Likeness(NamedTuple):
 
 
 class Pattern:
-    """The kind of cell that each column mostly holds. Columns of words say nothing, since a header is words too."""
+    """The kind of cell that each column mostly holds. Columns of words are ignored, as headers are words too."""
 
     def __init__(self, rows: Sequence[Sequence[str]]) -> None:
         self._kinds = [_usual_kind(column) for column in zip_longest(*rows, fillvalue="")]
@@ -47,7 +47,7 @@ class Pattern:
         return Likeness(like, sum(kind != "blank" for kind, _ in pairs) - like)
 
     def is_heading(self, row: Sequence[str]) -> bool:
-        """Names or units: text where the numbers are, and next to nothing else."""
+        """Whether the row holds names or units: mostly text, where the data has numbers."""
         like, unlike = self.likeness(row)
         return unlike > 4 * like and not self.starts_like_data(row)
 
@@ -55,12 +55,12 @@ class Pattern:
         return self.likeness(row[:1]).like == 1
 
     def is_remark(self, row: Sequence[str]) -> bool:
-        """A lone phrase where a number or an id belongs, such as "(364 rows affected)"."""
+        """Whether the row is one phrase where a number or an id belongs, such as "(364 rows affected)"."""
         cells = filled(row)
         return len(cells) == 1 and len(cells[0].split()) > 1 and self.likeness(row) == (0, 1)
 
     def is_legend(self, row: Sequence[str], *, is_set_off: bool) -> bool:
-        """A key to the codes, or totals. Below an empty row it takes less to say so."""
+        """Whether the row is a key to the codes, or totals. The test is looser below an empty row."""
         like, unlike = self.likeness(row)
         cells = filled(row)
         label_at = row.index(cells[0])

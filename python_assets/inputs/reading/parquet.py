@@ -52,7 +52,7 @@ def open_parquet(file: InputFile, source: Source, columns: Sequence[str]) -> Ope
 
 
 def _texts(table: duckdb.DuckDBPyRelation, schema: pa.Schema) -> list[str]:
-    """Parquet has no durations: Arrow writes whole numbers and a note of their unit, which DuckDB does not read."""
+    """SQL for each column's text. Arrow stores a duration as a whole number, whose unit DuckDB does not read."""
     texts = texts_of(table, zones_of(schema))
     for position, field in enumerate(schema):
         if pa.types.is_duration(field.type):
@@ -63,7 +63,7 @@ def _texts(table: duckdb.DuckDBPyRelation, schema: pa.Schema) -> list[str]:
 
 
 def parquet_query(connection: duckdb.DuckDBPyConnection, files: Sequence[InputFile], columns: Sequence[str]) -> str:
-    """Files are scanned together only where their types agree, since a common type would change float32's digits."""
+    """SQL for the files' text. Files of different types are scanned apart, so that float32 keeps its digits."""
     by_schema = defaultdict(list)
     for number, file in enumerate(files):
         by_schema[schema_of(file)].append(number)

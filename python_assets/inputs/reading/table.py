@@ -1,4 +1,4 @@
-"""The way in: a study file's source becomes a relation of text."""
+"""Reads a study's table, in any format, as a DuckDB view of text columns."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -97,7 +97,7 @@ def _declare(
     connection: duckdb.DuckDBPyConnection, relation: str, query: str, files: Sequence[InputFile], columns: Sequence[str]
 ) -> TextTable:
     """Makes the view and reads it once, so that a damaged file fails here and not in a later step."""
-    # macOS may store an accent apart from its letter.
+    # NFC joins each accent to its letter, which macOS may store apart.
     composed = "".join(f", nfc_normalize(c{i}) as c{i}" for i in range(len(columns)))
     connection.execute(
         f"create or replace temp view {relation} as select file_number, row_number{composed} from ({query})"

@@ -53,7 +53,7 @@ def open_workbook(file: InputFile, source: Source, columns: Sequence[str]) -> Op
 
 
 def _refuse_oversized(file: InputFile) -> None:
-    """The reader holds a sheet as a full grid, so one far-off cell could take all the memory there is."""
+    """Refuses a huge sheet. Calamine holds a full grid, so one far-off cell could take all the memory."""
     if not zipfile.is_zipfile(file.path):
         return
     with zipfile.ZipFile(file.path) as archive:
@@ -75,7 +75,7 @@ def _refuse_oversized(file: InputFile) -> None:
 
 
 def _refuse_unseen_merges(file: InputFile) -> None:
-    """In OpenDocument the reader shows the lower rows of a merged cell as blank."""
+    """Refuses an .ods file with cells merged down, whose lower rows Calamine would give as blank."""
     if file.path.suffix.lower() == ".ods":
         content = zipfile.Path(file.path, "content.xml")
         if content.exists() and re.search(rb'number-rows-spanned="(?!1")', content.read_bytes()):
@@ -110,7 +110,7 @@ def _chosen_sheet(workbook: CalamineWorkbook, source: Source, columns: Sequence[
 
 
 def _cells_of(workbook: CalamineWorkbook, name: str, file: InputFile) -> Cells:
-    """A cell merged down several rows belongs to each of them, as a reader of the sheet sees it."""
+    """The sheet's cells. A cell merged down several rows is repeated in each of them."""
     knows_merges = not str(workbook.path).lower().endswith(".ods")
     sheet = workbook.get_sheet_by_name(name, load_merged_cells=knows_merges)
     cells: Cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
@@ -124,7 +124,7 @@ def _cells_of(workbook: CalamineWorkbook, name: str, file: InputFile) -> Cells:
 
 
 def _has_percent_format(file: InputFile) -> bool:
-    """A quick look, since finding each cell's format means reading the sheet again. 9 and 10 are Excel's own."""
+    """Whether any style is a percentage (9 and 10 are Excel's own). Only then is the sheet read a second time."""
     if not zipfile.is_zipfile(file.path):
         return False
     styles = zipfile.Path(file.path, "xl/styles.xml")
@@ -149,12 +149,12 @@ def _show_percentages(cells: Cells, name: str, file: InputFile) -> None:
 
 @cache
 def _is_percent(number_format: str) -> bool:
-    """A sign in quotes or after a backslash is only printed, and multiplies nothing."""
+    """Whether the format multiplies by 100. A % in quotes or after a backslash is only printed."""
     return "%" in re.sub(r'"[^"]*"|[\\_*].', "", number_format)
 
 
 def _restore_midnights(rows: Cells, positions: Sequence[int]) -> None:
-    """The reader gives a time of 00:00 as a bare date. Where most of a column has times, it is a time too."""
+    """Turns bare dates into midnights in a column that mostly has times, since Calamine drops a time of 00:00."""
     for position in positions:
         bare = [row for row in rows if type(row[position]) is date]
         if bare and len(bare) <= sum(type(row[position]) is datetime for row in rows):
