@@ -38,13 +38,10 @@ FOLLOW_UP_IS_READABLE = Check(
 )
 
 
-def _ask_about_minutes(database: WorkingDatabase, failed: pd.DataFrame) -> str:
-    source = database.study.measurements
-    assert source
+def minutes_sentence(share: float) -> str:
     return (
-        f"{source.path}: the column {source.hours!r} looks like minutes, since as hours it puts "
-        f"{failed['observed'].sum():.0%} of the readings over a week from time zero. If it is, change the key "
-        "`measurements.hours` to `minutes`."
+        f"The column under `measurements.hours` looks like minutes: as hours, it puts {share:.0%} of the readings "
+        "over a week from time zero. If it does hold minutes, change that key to `minutes`."
     )
 
 
@@ -52,7 +49,7 @@ HOURS_LOOK_LIKE_HOURS = Check(
     "hours_look_like_hours",
     "The share of readings that are over a week from time zero, and far beyond the windows",
     "select share_far_off as observed from stg_far_readings where share_far_off is not null",
-    _ask_about_minutes,
+    lambda database, failed: minutes_sentence(failed["observed"].sum()),
     Between("share of readings", at_most=0.5),
     applies=lambda study: bool(study.measurements and study.measurements.hours),
     # An export of long stays looks the same.

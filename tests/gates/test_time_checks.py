@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from sepsimart.expectations.input_gate import INPUT_GATE
+from sepsimart.orchestration.cli.terminal.input_report import warning_sentences
 from sepsimart.python_assets.errors import GateError
 from tests.support.gates import run_check
 from tests.support.studies import plain_stays, staged, write_study
@@ -38,7 +39,9 @@ def test_a_single_unreadable_date_of_death_blocks(faulty):
 
 def test_hours_that_look_like_minutes_are_pointed_out(faulty):
     verdict = run_check(INPUT_GATE, "hours_look_like_hours", faulty)
-    assert "'t' looks like minutes" in verdict.problems["hours_look_like_hours"]
+    faulty.connection.register("checks", verdict.rows)
+    [sentence] = warning_sentences(faulty.connection, "checks")
+    assert "`measurements.hours` looks like minutes" in sentence
     assert verdict.error is None
 
 

@@ -106,6 +106,13 @@ def test_the_right_message(tmp_path, case):
     assert (tmp_path / "out" / "warehouse.duckdb").exists() == (status == 0)
 
 
+def test_minutes_are_pointed_out_whatever_the_column_is_called(tmp_path):
+    study = copy_of("minute-offsets", tmp_path, {"measurements.hours": "offset"})
+    labs = study.parent / "labs.csv"
+    labs.write_text(labs.read_text().replace("offset_minutes", "offset"))
+    assert "looks like minutes" in " ".join(sepsimart("run", study, "--out", tmp_path / "out").out.split())
+
+
 def test_merged_cells_need_no_declaration(tmp_path):
     paths = dict.fromkeys(("stays.path", "measurements.path"), "merged.xlsx")
     assert_gives_expected(copy_of("one-sheet-serial", tmp_path, paths))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import duckdb
 
 from sepsimart.expectations.cohort_checks import repeated_draws_sentence
+from sepsimart.expectations.time_checks import minutes_sentence
 from sepsimart.expectations.unit_messages import unknown_unit_advice
 from sepsimart.orchestration.cli.terminal.table import format_table
 from sepsimart.python_assets.analyses.working_database import WorkingDatabase
@@ -77,6 +78,8 @@ def warning_sentences(connection: duckdb.DuckDBPyConnection, checks: str) -> Ite
             yield f"No row has {count:.0f} of the values under {subject}. Check their spelling."
         elif name == "draws_have_one_result":
             yield repeated_draws_sentence(count)
+        elif name == "hours_look_like_hours":
+            yield minutes_sentence(count)
     with_unknown_units = connection.execute(
         """
         select distinct field from input_issues join input_quality using (field)

@@ -47,7 +47,7 @@ def study_files(study: Study) -> list[Path]:
 def files_digest(study: Study) -> str:
     digest = hashlib.sha256()
     for file in study_files(study):
-        # With its folders, whose names a pattern can make a column of.
+        # The name includes its folders, since a pattern can make a column of a folder's name.
         name = os.fsencode(os.path.relpath(file, study.file.parent))
         try:
             with file.open("rb") as stream:
@@ -58,7 +58,7 @@ def files_digest(study: Study) -> str:
 
 
 def landed_digest(connection: duckdb.DuckDBPyConnection, study: Study, scratch: Path) -> str:
-    """For a table on a server, which has no bytes to digest and no order: a digest of its mapped cells."""
+    """A digest of the mapped cells of a table on a server, which has no file to digest and no row order."""
     [(is_landed,)] = connection.execute("select count(*) > 0 from raw_stays").fetchall()
     connection.begin()
     try:
@@ -80,7 +80,7 @@ def landed_digest(connection: duckdb.DuckDBPyConnection, study: Study, scratch: 
 
 
 def study_digest(study: Study) -> str:
-    """With the frozen model as it was loaded, which is what scores even if its file is replaced meanwhile."""
+    """A digest of the settings, and of the frozen model as it was loaded, since its file may change meanwhile."""
     settings = study.model_dump_json(exclude={"schedule", "timezone", "releases", "export", "notify", "resources"})
     settings += repr(study.suites) + (study.dbt_folder.digest if study.dbt_folder else "")
     return hashlib.sha256((settings + (study.frozen.model_dump_json() if study.frozen else "")).encode()).hexdigest()
@@ -88,7 +88,7 @@ def study_digest(study: Study) -> str:
 
 @cache
 def code_digest() -> str:
-    """Finer than the version number, which does not move with every change."""
+    """A digest of sepsimart's own code, which can change while the version number does not."""
     package, digest = Path(str(files("sepsimart"))), hashlib.sha256()
     for name in sorted(file.relative_to(package) for pattern in _CODE for file in package.glob(pattern)):
         # Editors keep their locks and backups under hidden names.
