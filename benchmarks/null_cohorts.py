@@ -9,8 +9,8 @@ from sepsimart.python_assets.analyses.evaluation.chance import beats_chance
 from sepsimart.python_assets.inputs.cohort import Cohort
 from sepsimart.python_assets.inputs.design import draw_design
 from sepsimart.python_assets.scorers.index.scorers import EntropyIndex, EqualIndex
-from sepsimart.python_assets.scorers.scorer import validate
-from sepsimart.python_assets.scorers.shaped.model import ShapedIndex
+from sepsimart.python_assets.scorers.shaped.scorer import ShapedIndex
+from sepsimart.python_assets.scorers.validation import validate
 from sepsimart.python_assets.stats.delong import delong_interval
 from sepsimart.python_assets.study.catalogue import Marker
 from sepsimart.python_assets.study.settings import Validation

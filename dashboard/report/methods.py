@@ -116,6 +116,9 @@ def _scores(release: Release) -> Iterator[str]:
         )
         return
     yield from _of_analyses("Scores", release)
+    own = [release.label(scorer) for scorer in release.of_kind("learner") if scorer not in release.admission_models]
+    if own:
+        yield f"The study added {listed(own)}, fitted on the same training stays by code that is not described here."
     comparators = [*map(release.label, release.of_kind("comparator")), "each single marker"]
     yield f"The scores were compared with {listed(comparators)}."
     if "sirs" in release.scorers.index:
@@ -127,7 +130,7 @@ def _scores(release: Release) -> Iterator[str]:
         "Each score gives a probability of the event, and an alert above Youden's threshold. Both were learned from "
         "training stays alone"
         + (f", but for the probabilities of {listed(given)}, which were judged as given" if given else "")
-        + ". No main score used class weights or resampling."
+        + f". No {'other ' * bool(own)}main score used class weights or resampling."
     )
 
 
@@ -158,7 +161,7 @@ def _validation(release: Release) -> Iterator[str]:
             "together. Everything was learned again within each fold, and metrics were computed on the pooled "
             "out-of-fold predictions."
         )
-        if release.of_kind("learner"):
+        if release.admission_models:
             yield "The models used those folds for selection and tuning, so they were judged on the holdout alone."
 
 

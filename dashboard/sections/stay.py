@@ -33,8 +33,13 @@ def blocks(release: Release, stays: Stays, scorer: str, stay: "pd.Series[Any]") 
     else:
         terms = _terms(release, stays.explanation(scorer, stay["stay_id"]), markers)
         yield _facts(release, scorer, stay)
-        yield _reasons(release, scorer, stay, terms, markers)
-        yield _waterfall(release, scorer, stay, terms)
+        if list(terms["term"]) == ["unexplained"]:
+            yield Callout(
+                "This scorer does not say which inputs raise or lower its score.", _cautions(release, scorer, stay)
+            )
+        else:
+            yield _reasons(release, scorer, stay, terms, markers)
+            yield _waterfall(release, scorer, stay, terms)
         if scorer in ENERGY_INDICES or pd.notna(stay["probability"]):
             yield _position(release, stays, scorer, stay)
     yield _values(release, markers)
@@ -98,12 +103,16 @@ def _reasons(
         lines.append(f"Not measured: {listed(map(release.name, missing))}.")
     if len(imputed := inputs.loc[inputs["is_imputed"].eq(True).fillna(False), "term"]):
         lines.append(f"Imputed from similar training stays: {listed(map(release.name, imputed))}.")
-    if stay["in_sample"] and scorer in release.of_kind("index", "learner"):
-        lines.append("The score was fitted on stays that include this one, so it may look more right than it is.")
     title = (
         f"Raising the risk most: {listed(worst['label'])}." if len(worst) else "No input raises this stay's risk much."
     )
-    return Callout(title, lines)
+    return Callout(title, lines + _cautions(release, scorer, stay))
+
+
+def _cautions(release: Release, scorer: str, stay: "pd.Series[Any]") -> list[str]:
+    if stay["in_sample"] and scorer in release.of_kind("index", "learner"):
+        return ["The score was fitted on stays that include this one, so it may look more right than it is."]
+    return []
 
 
 def _waterfall(release: Release, scorer: str, stay: "pd.Series[Any]", terms: pd.DataFrame) -> Figure:
@@ -122,7 +131,7 @@ def _waterfall(release: Release, scorer: str, stay: "pd.Series[Any]", terms: pd.
     )
     if is_index:
         title, caption = "Index (lower is worse)", "Each bar moves the index, from the average stay's to this one's."
-    elif scorer in release.of_kind("index", "learner"):
+    elif release.scorers.loc[scorer, "probability_source"] == "fitted":
         title = "Log-odds of the event (higher is worse)"
         caption = f"The bars add up to this stay's log-odds, which is a risk of {percent(stay['probability'])}."
     else:

@@ -49,4 +49,5 @@ select
     cast(null as string) as level,
     false as is_imputed
 from terms
-cross join {{ source('index', 'index_scorers') }} as scorers
+cross join {{ source('scoring', 'scorer_descriptions') }} as scorers
+where scorers.scorer in ('bei', 'bei_equal')

@@ -10,13 +10,6 @@ with risks as (
     select scorer, stay_id, {{ exact_sum('contribution') }} as risk_score
     from {{ ref('int_shaped_explanations') }}
     group by scorer, stay_id
-),
-
-maps as (
-    {{ union_parts([
-        source('index', 'index_scorers'),
-        source('shaped', 'shaped_scorers'),
-    ], 'scorer, intercept, slope') }}
 )
 
 select
@@ -27,6 +20,6 @@ select
     coalesce(splits.side = 'training', recognised.in_sample, false) as in_sample,
     0 as n_imputed
 from risks
-inner join maps on risks.scorer = maps.scorer
+inner join {{ source('scoring', 'scorer_descriptions') }} as maps on risks.scorer = maps.scorer
 left join {{ source('design', 'splits') }} as splits on risks.stay_id = splits.stay_id
 left join {{ source('frozen', 'recognised_stays') }} as recognised on risks.stay_id = recognised.stay_id

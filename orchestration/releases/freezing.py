@@ -10,23 +10,29 @@ from sepsimart.orchestration.releases.model_disclosure import protect, rare_shar
 from sepsimart.orchestration.releases.training_records import training_record
 from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.scorers.frozen.file import require_replaceable, write_model
-from sepsimart.python_assets.scorers.frozen.model import FrozenModel, known_levels
-from sepsimart.python_assets.scorers.frozen.states import COLUMNS, scorer_entries
+from sepsimart.python_assets.scorers.frozen.model import FrozenModel, Row, known_levels
+from sepsimart.python_assets.scorers.frozen.upgrade import PARAMETER_TABLES, entries_from_tables, entry
 from sepsimart.python_assets.study.frozen import private_file
 from sepsimart.python_assets.warehouse.connection import open_release
 
 
-def freeze(release: Path, file: Path) -> FrozenModel:
-    """Write the release's model to the file, and the record of its training stays beside that."""
+def freeze(release: Path, file: Path) -> tuple[FrozenModel, dict[str, str]]:
+    """Write the release's model to the file, and the record of its training stays beside that.
+
+    Also gives the scorers that are left out, each with the reason.
+    """
     with open_release(release) as warehouse:
         _require_fit(warehouse, release)
         model = _published_model(warehouse)
         record = training_record(warehouse, model.origin.model_id)
+        left_out = warehouse.execute(
+            "select scorer, note from scorer_states where state is null and recipe <> 'baseline' order by scorer"
+        ).fetchall()
     require_replaceable(file)
     # The record goes first. If the model then fails, the two differ, which a run refuses; a model alone would flatter.
     record.write(private_file(file))
     write_model(model, file)
-    return model
+    return model, dict(left_out)
 
 
 def _published_model(warehouse: duckdb.DuckDBPyConnection) -> FrozenModel:
@@ -39,18 +45,19 @@ def _published_model(warehouse: duckdb.DuckDBPyConnection) -> FrozenModel:
     )
     settings = json.loads(origin.pop("settings"))
     measurements = settings["measurements"]
-    tables = {
-        name: _rows(warehouse, f"select {', '.join(columns)} from {name} order by all")
-        for name, columns in COLUMNS.items()
+    entries = _entries(warehouse)
+    frozen = {each["scorer"] for each in entries}
+    distributions = {
+        table: [
+            row
+            for row in _rows(warehouse, f"from {table} order by all")
+            if row["kind"] != "score" or row["name"] in frozen
+        ]
+        for table in ("training_distributions", "training_bins")
     }
-    # The baselines and the index's variants keep no parameters.
-    learners = {row["scorer"] for row in tables["model_parameters"]}
-    tables["scorers"] = [
-        row for row in tables["scorers"] if row["kind"] not in ("baseline", "twin") or row["scorer"] in learners
-    ]
-    protect(warehouse, origin, tables)
-    levels = known_levels(json.loads(tables["model_imputers"][0]["parameters"])) if learners else {}
-    as_given = {row["scorer"] for row in tables["scorers"] if row["n_parameters"] == 0}
+    protect(warehouse, origin, entries, distributions)
+    levels = known_levels([each["state"] for each in entries if each["recipe"] == "learner"])
+    as_given = {each["scorer"] for each in entries if each["description"]["n_parameters"] == 0}
     content = {
         "origin": origin,
         "window_hours": measurements and measurements["window_hours"],
@@ -69,11 +76,19 @@ def _published_model(warehouse: duckdb.DuckDBPyConnection) -> FrozenModel:
             name: {"direction": mapping["direction"], "probability": f"comparator:{name}" in as_given}
             for name, mapping in sorted(settings["comparators"].items())
         },
-        "scorers": scorer_entries(tables),
-        "training_distributions": tables["training_distributions"],
-        "training_bins": tables["training_bins"],
+        "scorers": entries,
     }
-    return FrozenModel.model_validate_json(json.dumps(content))
+    return FrozenModel.model_validate_json(json.dumps(content | distributions))
+
+
+def _entries(warehouse: duckdb.DuckDBPyConnection) -> list[Row]:
+    if rows := _rows(
+        warehouse, "from scorers join scorer_states using (scorer) where state is not null order by scorer"
+    ):
+        return [entry(row, row["recipe"], json.loads(row["state"])) for row in rows]
+    # A warehouse of format 2 has no states, but it has the parameter tables of all its scorers.
+    tables = ("scorers", *PARAMETER_TABLES)
+    return entries_from_tables({table: _rows(warehouse, f"from {table} order by all") for table in tables})
 
 
 def _require_fit(warehouse: duckdb.DuckDBPyConnection, file: Path) -> None:

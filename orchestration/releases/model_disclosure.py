@@ -1,13 +1,14 @@
-"""Takes single patients' values and small counts out of a release's parameter tables, before they become a model file.
+"""Takes single patients' values and small counts out of a release's scorers, before they become a model file.
 
 The fits themselves keep none in their knots, donors and split points. No stay of the release gets another score here.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping
 
 import duckdb
 
-from sepsimart.python_assets.scorers.frozen.states import Row
+from sepsimart.python_assets.scorers.frozen.model import Row
 from sepsimart.python_assets.stats.quantiles import MIN_PATIENTS
 from sepsimart.python_assets.stats.rounding import roundest_between
 from sepsimart.python_assets.study.settings import MIN_COVERAGE
@@ -23,10 +24,21 @@ _RISKS = """
 """
 
 
-def protect(warehouse: duckdb.DuckDBPyConnection, origin: Row, tables: Mapping[str, list[Row]]) -> None:
-    """Changes the rows in place."""
-    _round_cuts(warehouse, tables)
-    _hide_rare_inputs(warehouse, tables)
+def protect(
+    warehouse: duckdb.DuckDBPyConnection, origin: Row, entries: list[Row], distributions: Mapping[str, list[Row]]
+) -> None:
+    """Changes its arguments in place. The state of a scorer that is not named here must be safe as it is."""
+    tables = defaultdict(list, distributions)
+    for entry in entries:
+        if entry["recipe"] == "equal_index":
+            entry["state"] = {"scales_of": "bei"}
+        elif entry["recipe"] == "learner":
+            tables["model_parameters"].append(entry["state"])
+        elif entry["recipe"] in ("entropy_index", "shaped_index"):
+            tables |= {name: rows for name, rows in entry["state"].items() if isinstance(rows, list)}
+    descriptions = {entry["scorer"]: entry["description"] for entry in entries}
+    _round_cuts(warehouse, descriptions, tables)
+    _hide_rare_inputs(warehouse, descriptions, tables)
     _round_distributions(warehouse, tables)
     [(n_patients, n_with_event)] = warehouse.execute(
         f"select count(distinct patient_id), count(distinct patient_id) filter (outcome = 1) from {_TRAINING}"
@@ -56,8 +68,10 @@ def _count(n_stays: int, n_patients: int = MIN_PATIENTS) -> int | None:
     return None if n_stays and n_patients < MIN_PATIENTS else 5 * round(n_stays / 5)
 
 
-def _round_cuts(warehouse: duckdb.DuckDBPyConnection, tables: Mapping[str, list[Row]]) -> None:
-    """A fitted cut is a patient's score, or midway between two. Its stand-in leaves every stay on its side."""
+def _round_cuts(
+    warehouse: duckdb.DuckDBPyConnection, descriptions: Mapping[str, Row], tables: Mapping[str, list[Row]]
+) -> None:
+    """A fitted cut is a patient's score, or midway between two. The rounded one leaves every stay on its side."""
 
     def rounded(cut: float | None, values: str, margin: float = 0, **parameters: str) -> float | None:
         if cut is None:
@@ -69,15 +83,17 @@ def _round_cuts(warehouse: duckdb.DuckDBPyConnection, tables: Mapping[str, list[
         reach = max(abs(cut), 1)
         return roundest_between(cut - reach if below is None else below, cut + reach if above is None else above)
 
-    for row in (*tables["scorers"], *tables["model_parameters"]):
-        row["threshold"] = rounded(row["threshold"], _RISKS, scorer=row["scorer"])
+    for scorer, row in descriptions.items():
+        row["threshold"] = rounded(row["threshold"], _RISKS, scorer=scorer)
     for row in tables["energy_tiers"]:
         for end in ("bei_above", "bei_up_to"):
             # With the margin that the model `index_scores` gives a cut.
             row[end] = rounded(row[end], "select bei as value from index_scores", 5e-13)
 
 
-def _hide_rare_inputs(warehouse: duckdb.DuckDBPyConnection, tables: Mapping[str, list[Row]]) -> None:
+def _hide_rare_inputs(
+    warehouse: duckdb.DuckDBPyConnection, descriptions: Mapping[str, Row], tables: Mapping[str, list[Row]]
+) -> None:
     """A mean, a correlation or a logistic map of a few patients can give their values or outcomes back."""
     patients = dict(
         warehouse.execute(
@@ -87,8 +103,8 @@ def _hide_rare_inputs(warehouse: duckdb.DuckDBPyConnection, tables: Mapping[str,
             """
         ).fetchall()
     )
-    for row in tables["scorers"]:
-        if patients.get(row["scorer"], MIN_PATIENTS) < MIN_PATIENTS:
+    for scorer, row in descriptions.items():
+        if patients.get(scorer, MIN_PATIENTS) < MIN_PATIENTS:
             row.update(intercept=None, slope=None, threshold=None)
     in_index = dict(
         warehouse.execute(

@@ -27,6 +27,7 @@ _PRIVATE_SETTINGS: dict[str, Any] = {
     "notify": True,
     "stays": True,
     "model": True,
+    "scorers": True,
     "measurements": {"path"},
     "validation": {"holdout": {"values"}},
 }

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any
+from typing import Any, get_args
 
 import duckdb
 import pandas as pd
@@ -12,6 +12,7 @@ from sepsimart.python_assets.display.charts.curves import series_colours
 from sepsimart.python_assets.display.charts.style import INK
 from sepsimart.python_assets.display.stays import Stays
 from sepsimart.python_assets.display.wording import VALIDATIONS
+from sepsimart.python_assets.study.models import LearnerName
 from sepsimart.python_assets.verdicts import best_reference, headline_validation
 from sepsimart.python_assets.warehouse.tables import declared_tables
 
@@ -69,6 +70,11 @@ class Release:
 
     def of_kind(self, *kinds: str) -> list[str]:
         return list(self.scorers.index[self.scorers["kind"].isin(kinds)])
+
+    @property
+    def admission_models(self) -> list[str]:
+        """The learners of the `models` analysis. The study's own scorers are of the kind `learner` too."""
+        return [scorer for scorer in self.of_kind("learner") if scorer in get_args(LearnerName)]
 
     def label(self, scorer: str) -> str:
         return str(self.scorers["label"].get(scorer, scorer))

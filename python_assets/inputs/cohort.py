@@ -29,6 +29,16 @@ class Cohort:
         return len(self.stays)
 
     @property
+    def predictors(self) -> pd.DataFrame:
+        """The markers, and then the covariates."""
+        return pd.concat([self.markers, self.covariates], axis=1)
+
+    @property
+    def folds(self) -> Ints:
+        """Each stay's fold in the first repetition, or 0 for one that is never fitted on. `with_folds` adds them."""
+        return self.stays["fold"].to_numpy(dtype=np.int64)
+
+    @property
     def outcome(self) -> Floats:
         return self.stays["outcome"].to_numpy(dtype=float)
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from sepsimart.python_assets.arrays import Floats
+from sepsimart.python_assets.learners.algorithm import Algorithm, Parameters
 from sepsimart.python_assets.learners.dumps import rewrite_lightgbm, rewrite_xgboost
-from sepsimart.python_assets.learners.learner import Learner, Parameters
 from sepsimart.python_assets.learners.predictors import Inputs, Training
 from sepsimart.python_assets.learners.trees import Pruner, Tree
 from sepsimart.python_assets.study.models import Setting
@@ -16,7 +16,7 @@ from sepsimart.python_assets.study.models import Setting
 SINGLE_PRECISION_ERROR = 1e-4
 
 
-class Booster(Learner):
+class Booster(Algorithm):
     rounds_key = "nrounds"
 
     @abstractmethod

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sepsimart.python_assets.arrays import Floats, Ints
-from sepsimart.python_assets.learners.learner import Learner, Parameters
+from sepsimart.python_assets.learners.algorithm import Algorithm, Parameters
 from sepsimart.python_assets.learners.predictors import Inputs, Training
 from sepsimart.python_assets.stats.quantiles import has_enough, nearest_points
 from sepsimart.python_assets.stats.sampling import assign_holdout
@@ -17,10 +17,10 @@ STOPPING_SHARE = 0.15
 """The patients that each bag sets aside to decide when to stop; interpret's default share."""
 
 
-class Ebm(Learner):
+class Ebm(Algorithm):
     label = "Explainable Boosting Machine"
     library = "interpret.glassbox"
-    side_by_side_from = 3000
+    parallel_from = 3000
 
     def fit(self, training: Training, setting: Setting, seed: int) -> Parameters:
         machine = fit_machine(training, setting, seed)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sepsimart.python_assets.scorers.scorer import stack
+from sepsimart.python_assets.frames import stack
 
 MAX_BANDS = 20
 STAYS_PER_BAND = 20

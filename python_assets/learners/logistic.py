@@ -7,7 +7,7 @@ from scipy.optimize import brentq
 from scipy.special import expit, logit
 
 from sepsimart.python_assets.arrays import Floats
-from sepsimart.python_assets.learners.learner import Learner, Parameters
+from sepsimart.python_assets.learners.algorithm import Algorithm, Parameters
 from sepsimart.python_assets.learners.predictors import Inputs, Training
 from sepsimart.python_assets.stats.logistic import standardise
 from sepsimart.python_assets.study.models import Setting
@@ -16,7 +16,7 @@ SLIGHT_RIDGE = 1e-6
 """Keeps a plain fit finite where a term separates the outcomes or repeats others; it moves no other estimate."""
 
 
-class Logistic(Learner):
+class Logistic(Algorithm):
     """A penalty of 0 gives the plain fit. Columns are centred, so the baseline is the log-odds of an average stay."""
 
     label = "Penalised logistic regression"

@@ -1,56 +1,86 @@
-"""A fitted model as plain data: one row of `model_parameters`."""
+"""A fitted learner with its imputer, as plain data."""
 
 import json
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
 
+import numpy as np
+import pandas as pd
+
+from sepsimart.python_assets.arrays import Floats
+from sepsimart.python_assets.frames import stack
+from sepsimart.python_assets.imputation.imputer import Imputer
+from sepsimart.python_assets.imputation.variable import encode
+from sepsimart.python_assets.inputs.cohort import Cohort
+from sepsimart.python_assets.learners.algorithm import Algorithm, Parameters
 from sepsimart.python_assets.learners.boosters import Lightgbm, Xgboost
 from sepsimart.python_assets.learners.ebm import Ebm
-from sepsimart.python_assets.learners.learner import Learner, Parameters
 from sepsimart.python_assets.learners.logistic import Logistic
-from sepsimart.python_assets.scorers.scorer import Kind
-from sepsimart.python_assets.stats.decision import Decision
+from sepsimart.python_assets.learners.predictors import Inputs
 from sepsimart.python_assets.study.models import LearnerName
+from sepsimart.python_assets.threads import quiet_and_repeatable, run_all
 
-LEARNERS: dict[LearnerName, Learner] = {
+ALGORITHMS: dict[LearnerName, Algorithm] = {
     "logistic": Logistic(),
     "ebm": Ebm(),
     "xgboost": Xgboost(),
     "lightgbm": Lightgbm(),
 }
-ANALYSIS_SET = "outcome_known"
+STAYS_AT_ONCE = 5000
+
+
+@dataclass(frozen=True)
+class Completed:
+    """Stays with their gaps filled. `values` and `inputs` lack those without any marker, which get no score."""
+
+    values: pd.DataFrame
+    inputs: Inputs
+    is_imputed: pd.DataFrame
+    """A row for every stay."""
+
+
+def complete(imputer_json: str, stays: Cohort) -> Completed:
+    """A predictor that the cohort lacks is imputed, and so is a level that the models never learned."""
+    imputer = Imputer.from_data(json.loads(imputer_json))
+    frame = stays.predictors.reindex(columns=[variable.name for variable in imputer.variables])
+    frame = frame[frame[[name for name in frame if name in stays.markers]].notna().any(axis=1)]
+    is_imputed = pd.DataFrame(np.isnan(encode(frame, imputer.variables)).T, frame.index, frame.columns)
+    values = imputer.impute(frame.mask(is_imputed))
+    every_stay = is_imputed.reindex(stays.markers.index, fill_value=False)
+    return Completed(values, Inputs.of(values, imputer.variables), every_stay)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Model:
-    scorer: str
-    label: str
-    kind: Kind
-    twin_of: str | None
     learner: LearnerName
     imputation: int
     """Counted from 1."""
     n_stays: int
     n_events: int
-    threshold: float
     predictors: list[str]
     parameters: Parameters
+    imputer: str
+    """As JSON."""
+
+    @quiet_and_repeatable()
+    def log_odds(self, stays: Completed) -> Floats:
+        """NaN for a stay without any marker."""
+        inputs = stays.inputs.only(self.predictors)
+        log_odds = ALGORITHMS[self.learner].log_odds(self.parameters, inputs) if len(stays.values) else np.empty(0)
+        return pd.Series(log_odds, stays.values.index).reindex(stays.is_imputed.index).to_numpy(dtype=float)
+
+    @quiet_and_repeatable()
+    def contributions(self, stays: Completed) -> pd.DataFrame:
+        """In log-odds: the column `baseline`, and one for each predictor."""
+        algorithm, inputs = ALGORITHMS[self.learner], stays.inputs.only(self.predictors)
+
+        def explain(first: int) -> pd.DataFrame:
+            rows = slice(first, first + STAYS_AT_ONCE)
+            baseline, contributions = algorithm.explain(self.parameters, inputs.take(rows))
+            return pd.DataFrame(contributions, stays.values.index[rows], inputs.names).assign(baseline=baseline)
+
+        batches = run_all(explain, range(0, len(stays.values), STAYS_AT_ONCE))
+        return stack(batches).reindex(stays.is_imputed.index, columns=["baseline", *inputs.names])
 
     @property
-    def decision(self) -> Decision:
-        return Decision(0.0, 1.0, self.threshold)
-
-    def to_row(self) -> dict[str, Any]:
-        as_json = {name: json.dumps(getattr(self, name), allow_nan=False) for name in ("predictors", "parameters")}
-        return vars(self) | as_json
-
-    @classmethod
-    def from_row(cls, row: Mapping[Any, Any]) -> Self:
-        return cls(**{**row, "predictors": json.loads(row["predictors"]), "parameters": json.loads(row["parameters"])})
-
-    def describe(self) -> dict[str, Any]:
-        """Its row of `scorers`."""
-        names = {"scorer": self.scorer, "label": self.label, "kind": self.kind, "twin_of": self.twin_of}
-        n_parameters = LEARNERS[self.learner].n_parameters(self.parameters)
-        return names | {"analysis_set": ANALYSIS_SET, "n_parameters": n_parameters} | vars(self.decision)
+    def n_parameters(self) -> float | None:
+        return ALGORITHMS[self.learner].n_parameters(self.parameters)

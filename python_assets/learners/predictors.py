@@ -102,17 +102,13 @@ class Training:
         return [self.folds == fold for fold in np.unique(self.folds)]
 
 
-def predictor_frame(cohort: Cohort) -> pd.DataFrame:
-    return pd.concat([cohort.markers, cohort.covariates], axis=1)
-
-
 def has_a_marker(cohort: Cohort) -> Flags:
     return cohort.markers.notna().any(axis=1).to_numpy(dtype=bool)
 
 
 def screen_predictors(training: Cohort) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The usable predictors, with rare levels blanked, and a row for every marker and covariate."""
-    given, rows = predictor_frame(training), []
+    given, rows = training.predictors, []
     frame = without_rare_values(given, training.patients)
     for name in list(frame):
         column, note = given[name], None

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from sepsimart.python_assets.arrays import Flags, Floats, Progress
-from sepsimart.python_assets.learners.learner import Learner, Parameters
+from sepsimart.python_assets.learners.algorithm import Algorithm, Parameters
 from sepsimart.python_assets.learners.predictors import Training
 from sepsimart.python_assets.stats.decision import fit_decision
 from sepsimart.python_assets.stats.delong import auroc
@@ -29,7 +29,7 @@ class Tuned:
 
 
 def tune(
-    learner: Learner,
+    algorithm: Algorithm,
     settings: Sequence[Setting],
     training: Training,
     criterion: Literal["log_loss", "auroc"],
@@ -37,17 +37,17 @@ def tune(
     progress: Progress,
 ) -> Tuned:
     # Before the threads start, since two of them must not import one package at once.
-    import_module(learner.library)
+    import_module(algorithm.library)
     folds = training.held_out()
 
     def try_out(task: tuple[list[int], Flags]) -> list[Floats]:
         points, held_out = task
         tried = [settings[point] for point in points]
-        return learner.try_settings(training.take(~held_out), training.inputs.take(held_out), tried, seed)
+        return algorithm.try_settings(training.take(~held_out), training.inputs.take(held_out), tried, seed)
 
-    tasks = list(product(_sharing_a_fit(settings, learner.rounds_key), folds))
+    tasks = list(product(_sharing_a_fit(settings, algorithm.rounds_key), folds))
     out_of_fold = np.empty((len(settings), len(training.outcome)))
-    results = run_all(try_out, tasks, "fits", progress, side_by_side=len(training.outcome) >= learner.side_by_side_from)
+    results = run_all(try_out, tasks, "fits", progress, side_by_side=len(training.outcome) >= algorithm.parallel_from)
     for (points, held_out), log_odds in zip(tasks, results, strict=True):
         out_of_fold[np.ix_(np.array(points), held_out)] = log_odds
     grid = summarise_folds(out_of_fold, training)
@@ -56,7 +56,7 @@ def tune(
     best = int(np.lexsort(preference)[0])
     grid = grid.assign(grid_point=grid.index + 1, settings=[json.dumps(setting) for setting in settings])
     return Tuned(
-        learner.fit(training, settings[best], seed),
+        algorithm.fit(training, settings[best], seed),
         fit_decision(out_of_fold[best], training.outcome, training.weights, is_log_odds=True).threshold,
         grid.assign(is_chosen=grid.index == best),
     )

@@ -1,18 +1,20 @@
 """Scorers that learn no ranking: single markers, existing scores, and the bedside rules SIRS and qSOFA."""
 
-from abc import abstractmethod
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from sepsimart.python_assets.arrays import Floats
+from sepsimart.python_assets.arrays import Floats, Progress
 from sepsimart.python_assets.inputs.cohort import Cohort
 from sepsimart.python_assets.scorers.index.energy import severity
-from sepsimart.python_assets.scorers.scorer import Scorer, stack
+from sepsimart.python_assets.scorers.scorer import Kind, Scorer
 from sepsimart.python_assets.stats.decision import Decision
-from sepsimart.python_assets.study.catalogue import Marker
+from sepsimart.python_assets.study.catalogue import Direction, Marker
+from sepsimart.python_assets.study.frozen import Strict
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.verdicts import N_READINGS
 
@@ -29,94 +31,69 @@ BEDSIDE_RULES = {
 ALWAYS_PARTIAL = {"SIRS"}
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass
 class FixedScorer(Scorer[None]):
-    """Its risk score is the sum of its terms, in the declared direction and never flipped."""
+    """Its risk score is the sum of its measured terms, in the declared direction and never flipped."""
 
-    @abstractmethod
-    def inputs(self, cohort: Cohort) -> pd.DataFrame: ...
+    name: str = ""
+    label: str = ""
+    kind: Kind = "comparator"
+    source: Literal["markers", "comparators"] = "markers"
+    terms: Mapping[str, Callable[[Floats], Floats]] = field(default_factory=dict)
+    """By column of the source, what its values add to the score."""
+    given_probability: Direction | None = None
+    """Its direction, where it is a probability. That is evaluated as given: a logistic map would hide its faults."""
 
-    @abstractmethod
-    def terms(self, inputs: pd.DataFrame) -> pd.DataFrame: ...
+    data_schema = Strict
 
-    def fit(self, training: Cohort) -> None:
-        return None
+    @classmethod
+    def for_study(cls, study: Study, cohort: Cohort, progress: Progress) -> Iterator["FixedScorer"]:
+        for marker in study.panel:
+            yield cls(f"marker:{marker.name}", marker.label, "marker", "markers", _single_term(marker))
+        for name, comparator in study.comparators.items():
+            given = comparator.direction if _is_probability(study, name, cohort.comparators[name]) else None
+            term = _single_term(Marker(name, name, "", comparator.direction))
+            yield cls(f"comparator:{name}", name, "comparator", "comparators", term, given)
+        if study.counts_readings:
+            count = Marker("n_readings", "Number of readings", "", "high_is_bad")
+            yield cls(N_READINGS, count.label, "comparator", "comparators", _single_term(count))
+        for rule, criteria in BEDSIDE_RULES.items():
+            if criteria.keys() <= {marker.name for marker in study.panel if marker.is_level} & study.markers.keys():
+                points = {name: partial(_point_if_outside, *ends) for name, ends in criteria.items()}
+                yield cls(rule.lower(), _rule_label(rule, cohort), "comparator", "markers", points)
 
-    def risk_score(self, fit: None, cohort: Cohort) -> Floats:
-        terms = self.terms(self.inputs(cohort)).to_numpy(dtype=float)
+    def risk_score(self, state: None, stays: Cohort) -> Floats:
+        terms = self.explain(state, stays).to_numpy(dtype=float)
         return np.where(np.isnan(terms).all(axis=1), np.nan, np.nansum(terms, axis=1))
 
-    def n_parameters(self, fit: None) -> float:
-        """The slope of the logistic map."""
-        return 1
+    def explain(self, state: None, stays: Cohort) -> pd.DataFrame:
+        values = getattr(stays, self.source)
+        return pd.DataFrame({name: term(values[name].to_numpy()) for name, term in self.terms.items()}, values.index)
 
-    def explanations(self, cohort: Cohort) -> pd.DataFrame:
-        inputs = self.inputs(cohort)
-        terms = self.terms(inputs)
-        stays = cohort.stays[["stay_id"]].assign(scorer=self.name, level=None, is_imputed=False)
-        return stack(
-            stays.assign(term=term, contribution=terms[term], value=inputs[term])[terms[term].notna()]
-            for term in terms.columns
-        )
+    def term_values(self, state: None, stays: Cohort) -> tuple[pd.DataFrame, pd.DataFrame]:
+        return getattr(stays, self.source), stays.markers[[]]
 
-
-@dataclass(frozen=True, kw_only=True)
-class SingleValue(FixedScorer):
-    marker: Marker
-
-    def inputs(self, cohort: Cohort) -> pd.DataFrame:
-        return (cohort.markers if self.kind == "marker" else cohort.comparators)[[self.marker.name]]
-
-    def terms(self, inputs: pd.DataFrame) -> pd.DataFrame:
-        return pd.DataFrame(severity(inputs.to_numpy(), self.marker), inputs.index, inputs.columns)
-
-
-@dataclass(frozen=True, kw_only=True)
-class GivenProbability(SingleValue):
-    """Judged as it stands: a logistic map would repair the very calibration that its owner wants measured."""
+    def decide(self, state: None, stays: Cohort) -> Decision:
+        decision = super().decide(state, stays)
+        return replace(decision, intercept=np.nan, slope=np.nan) if self.given_probability else decision
 
     def probability(self, decision: Decision, risk: Floats) -> Floats:
+        if not self.given_probability:
+            return decision.probability(risk)
         # The risk score of a chance of survival is its negative.
-        return 1 + risk if self.marker.direction == "low_is_bad" else risk
+        return 1 + risk if self.given_probability == "low_is_bad" else risk
 
-    def n_parameters(self, fit: None) -> float:
-        return 0
-
-    def describe(self, fit: None, decision: Decision) -> pd.DataFrame:
-        return super().describe(fit, replace(decision, intercept=np.nan, slope=np.nan))
+    def n_parameters(self, state: None) -> float:
+        """The slope of the logistic map, where there is one."""
+        return 0 if self.given_probability else 1
 
 
-@dataclass(frozen=True, kw_only=True)
-class BedsideRule(FixedScorer):
-    """A point for each criterion met. An unmeasured one counts as not met; a stay with none measured is unscored."""
-
-    rule: str
-
-    def inputs(self, cohort: Cohort) -> pd.DataFrame:
-        return cohort.markers[list(BEDSIDE_RULES[self.rule])]
-
-    def terms(self, inputs: pd.DataFrame) -> pd.DataFrame:
-        low, high = np.array(list(BEDSIDE_RULES[self.rule].values())).T
-        return (inputs.lt(low) | inputs.gt(high)).astype(float).where(inputs.notna())
+def _single_term(marker: Marker) -> dict[str, Callable[[Floats], Floats]]:
+    return {marker.name: partial(severity, marker=marker)}
 
 
-def fixed_scorers(study: Study, cohort: Cohort) -> Iterator[FixedScorer]:
-    stays = study.analysis_set
-    for marker in study.panel:
-        yield SingleValue(
-            name=f"marker:{marker.name}", label=marker.label, kind="marker", analysis_set=stays, marker=marker
-        )
-    for name, comparator in study.comparators.items():
-        score = Marker(name, name, "", comparator.direction)
-        recipe = GivenProbability if _is_probability(study, name, cohort.comparators[name]) else SingleValue
-        yield recipe(name=f"comparator:{name}", label=name, kind="comparator", analysis_set=stays, marker=score)
-    if study.counts_readings:
-        count = Marker("n_readings", "Number of readings", "", "high_is_bad")
-        yield SingleValue(name=N_READINGS, label=count.label, kind="comparator", analysis_set=stays, marker=count)
-    for rule, criteria in BEDSIDE_RULES.items():
-        if criteria.keys() <= {marker.name for marker in study.panel if marker.is_level} & study.markers.keys():
-            label = _rule_label(rule, cohort)
-            yield BedsideRule(name=rule.lower(), label=label, kind="comparator", analysis_set=stays, rule=rule)
+def _point_if_outside(low: float, high: float, values: Floats) -> Floats:
+    return np.where(np.isnan(values), np.nan, (values < low) | (values > high))
 
 
 def _is_probability(study: Study, name: str, values: "pd.Series[float]") -> bool:

@@ -1,153 +1,123 @@
-"""Everything that ranks stays is a scorer, and one function validates them all."""
+"""The contract that everything which ranks stays follows: the indices, the learners, the comparators and a user's."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
-from typing import Generic, Literal, TypeVar
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar, cast
 
-import numpy as np
 import pandas as pd
+from pydantic import BaseModel
 
-from sepsimart.python_assets.arrays import Flags, Floats
+from sepsimart.python_assets.arrays import Flags, Floats, Progress
 from sepsimart.python_assets.inputs.cohort import Cohort
-from sepsimart.python_assets.inputs.design import Design, Split
 from sepsimart.python_assets.stats.decision import Decision, fit_decision
-from sepsimart.python_assets.threads import one_blas_thread, run_all
+from sepsimart.python_assets.study.schema import Study
+
+if TYPE_CHECKING:
+    from sepsimart.python_assets.scorers.validation import Validated
 
 Kind = Literal["index", "learner", "baseline", "comparator", "marker", "twin"]
-Fit = TypeVar("Fit")
-MAX_LEAVE_ONE_OUT_STAYS = 500
-SIDE_BY_SIDE_FROM = 10_000
+State = TypeVar("State")
+UNEXPLAINED = "unexplained"
+"""The only term of a scorer that has no `explain` of its own."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Scorer(ABC, Generic[Fit]):
-    """A recipe. `fit` turns training stays into plain parameters, and `risk_score` needs only those."""
+class Scorer(ABC, Generic[State]):
+    """Anything that ranks stays by their risk. Only `risk_score` is required.
 
-    name: str
-    label: str
-    kind: Kind
-    analysis_set: str = "index"
+    `fit` returns what it learned, which is called the state, and the other methods are given that state back.
+
+    `stays` holds data frames with a row per stay, NaN where a value is missing: `stays.markers` in canonical units,
+    `stays.covariates`, `stays.predictors` (the two together) and `stays.comparators`. In `fit` there are also arrays:
+    `stays.outcome` (1 or 0), `stays.weights` (for censoring) and `stays.patients` (equal for one patient's stays).
+    """
+
+    label: str = ""
+    """Its name in tables and charts."""
     is_log_odds: bool = False
-    """True where the risk score is already the log-odds of the event, and so needs no logistic map."""
-    twin_of: str | None = None
+    """True where the risk score is the event's log-odds. Any other is mapped to a probability on training stays."""
+
+    def fit(self, stays: Cohort) -> State:
+        """Learn from training stays, and return the state. A fixed rule needs no `fit`."""
+        return cast(State, None)
+
+    @abstractmethod
+    def risk_score(self, state: State, stays: Cohort) -> Floats:
+        """A number per stay, from that stay's own values: higher for more risk, and NaN if it cannot be scored."""
+
+    def explain(self, state: State, stays: Cohort) -> pd.DataFrame:
+        """A row per stay and a column per term, which add up to the risk score.
+
+        Name a term after its marker or covariate, and a constant `baseline`.
+        """
+        return pd.DataFrame({UNEXPLAINED: self.risk_score(state, stays)}, stays.markers.index)
+
+    def to_data(self, state: State) -> Any:
+        """The state as numbers, text, lists and dictionaries. Without this, a scorer that learns cannot be frozen.
+
+        Model files go to other hospitals, so the data must hold no patient's values.
+        """
+        if self.learns:
+            raise NotImplementedError
+        return {}
+
+    def from_data(self, data: Any) -> State:
+        """The state again, from what `to_data` gave."""
+        return cast(State, data if self.learns else None)
+
+    # The rest is for the scorers in `registry.py`. A scorer that a study file names has no say in it.
+
+    name: str = ""
+    """By default its key in the registry."""
+    kind: Kind = "learner"
+    analysis_set: str = "outcome_known"
+    """The stays that it is fitted and evaluated on, as far as they have a fold or are in the holdout."""
+    variant_of: str | None = None
     """For a sensitivity analysis, the scorer that it varies."""
+    recipe: str = ""
+    """Its key in the registry, by which a model file names its class. The registry sets it."""
+    in_sql: ClassVar[bool] = False
+    """True where dbt models give its `scores` and `explanations`. The result gate then compares SQL with Python."""
+    is_cross_validated: ClassVar[bool] = True
+    """False where it tunes itself on the folds, so that only the holdout can evaluate it."""
+    is_thread_safe: ClassVar[bool] = True
+    tables: ClassVar[tuple[str, ...]] = ()
+    """The names of those that `own_tables` fills."""
+    data_schema: ClassVar[type[BaseModel] | None] = None
+    """What its data in a model file is validated with. The validation's context is the panel's sorted names."""
 
-    @abstractmethod
-    def fit(self, training: Cohort) -> Fit: ...
+    @classmethod
+    def for_study(cls, study: Study, cohort: Cohort, progress: Progress) -> Iterable["Scorer[Any]"]:
+        """The scorers of this class that the study has. Training stays are those where `cohort.folds` is above 0."""
+        return [cls()]
 
-    @abstractmethod
-    def risk_score(self, fit: Fit, cohort: Cohort) -> Floats:
-        """Higher for more risk; NaN for a stay that cannot be scored."""
+    @property
+    def learns(self) -> bool:
+        return type(self).fit is not Scorer.fit
 
-    def training_risk(self, fit: Fit, training: Cohort) -> Floats:
-        """The scores that set the threshold. A scorer that memorises its training stays gives out-of-sample ones."""
-        return self.risk_score(fit, training)
+    def final_fit(self, stays: Cohort) -> State:
+        """The fit on all training stays, which is the one that is published."""
+        return self.fit(stays)
+
+    def fitted_on(self, cohort: Cohort, training: Flags) -> Flags:
+        """Which of the training stays the final fit used."""
+        return training
+
+    def decide(self, state: State, stays: Cohort) -> Decision:
+        """The map to a probability, and the alert threshold, from the stays that the state was fitted on."""
+        return fit_decision(self.risk_score(state, stays), stays.outcome, stays.weights, is_log_odds=self.is_log_odds)
 
     def probability(self, decision: Decision, risk: Floats) -> Floats:
         return decision.probability(risk)
 
-    def n_parameters(self, fit: Fit) -> float | None:
+    def term_values(self, state: State, stays: Cohort) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """By term of the explanation, the value that was used, and whether that was imputed."""
+        values = pd.concat([stays.predictors, stays.comparators], axis=1)
+        return values.loc[:, ~values.columns.duplicated()], values[[]]
+
+    def n_parameters(self, state: State) -> float | None:
         """How many parameters were learned from the outcome, where they can be counted."""
         return None
 
-    def fit_with_decision(self, training: Cohort) -> tuple[Fit, Decision]:
-        fit = self.fit(training)
-        risk = self.training_risk(fit, training)
-        return fit, fit_decision(risk, training.outcome, training.weights, is_log_odds=self.is_log_odds)
-
-    def describe(self, fit: Fit, decision: Decision) -> pd.DataFrame:
-        """Its row of `scorers`."""
-        row = {"scorer": self.name, "label": self.label, "kind": self.kind, "analysis_set": self.analysis_set}
-        return pd.DataFrame(
-            [row | {"twin_of": self.twin_of, "n_parameters": self.n_parameters(fit)} | asdict(decision)]
-        )
-
-
-@dataclass(frozen=True)
-class Validated(Generic[Fit]):
-    fit: Fit
-    """Fitted on every training stay."""
-    decision: Decision
-    description: pd.DataFrame
-    predictions: pd.DataFrame
-    """Out of sample: `cv` rows, and `holdout` rows where there is one. An unscored stay has a NaN score."""
-    fold_fits: dict[int, Fit]
-    """The first repetition's fits, by the fold that each did not see."""
-
-
-def validate(scorer: Scorer[Fit], cohort: Cohort, design: Design) -> Validated[Fit]:
-    members = cohort.members(scorer.analysis_set)
-    final = Split(1, None, members & design.training, members & design.holdout)
-
-    def fit_and_predict(split: Split) -> tuple[Fit, Decision, pd.DataFrame]:
-        fit, decision = scorer.fit_with_decision(cohort.take(split.training))
-        if not split.held_out.any():
-            return fit, decision, pd.DataFrame()
-        validation = "cv" if split.fold else "holdout"
-        held_out = cohort.take(split.held_out)
-        return fit, decision, predict(scorer, fit, decision, held_out, validation, split.repetition, split.fold)
-
-    splits = [*design.splits(members), final]
-    # Small fits spend their time in the interpreter, where threads only queue. Each large one copies the stays.
-    with one_blas_thread():
-        results = run_all(fit_and_predict, splits, side_by_side=len(cohort) >= SIDE_BY_SIDE_FROM, max_threads=2)
-    fit, decision, _ = results[-1]
-    fold_fits = {
-        split.fold: result[0]
-        for split, result in zip(splits, results, strict=True)
-        if split.fold and split.repetition == 1
-    }
-    return Validated(fit, decision, scorer.describe(fit, decision), stack(rows for *_, rows in results), fold_fits)
-
-
-def leave_one_out(scorer: Scorer[Fit], stays: Cohort) -> pd.DataFrame:
-    """Predictions that leave out a patient at a time, with all their stays, in the cohort's order."""
-    own_stays = (stays.patients == patient for patient in np.unique(stays.patients))
-    return stack(
-        predict(scorer, *scorer.fit_with_decision(stays.take(~own)), stays.take(own), "loo") for own in own_stays
-    ).sort_index()
-
-
-def predict(
-    scorer: Scorer[Fit],
-    fit: Fit,
-    decision: Decision,
-    cohort: Cohort,
-    validation: str,
-    repetition: int = 1,
-    fold: int | None = None,
-) -> pd.DataFrame:
-    """Rows of `predictions` for stays that the fit did not see, indexed like the cohort."""
-    risk = scorer.risk_score(fit, cohort)
-    return pd.DataFrame(
-        {
-            "scorer": scorer.name,
-            "validation": validation,
-            "repetition": repetition,
-            "fold": np.nan if fold is None else fold,
-            "stay_id": cohort.stays["stay_id"],
-            "risk_score": risk,
-            "probability": scorer.probability(decision, risk),
-            "alert": decision.alert(risk),
-        }
-    )
-
-
-def final_scores(scorer: Scorer[Fit], fit: Fit, decision: Decision, cohort: Cohort, in_sample: Flags) -> pd.DataFrame:
-    """Rows of `scores` for every stay that a scorer without imputation can score."""
-    risk = scorer.risk_score(fit, cohort)
-    rows = cohort.stays[["stay_id"]].assign(
-        scorer=scorer.name,
-        risk_score=risk,
-        probability=scorer.probability(decision, risk),
-        in_sample=in_sample,
-        n_imputed=0,
-    )
-    return rows[~np.isnan(risk)]
-
-
-def stack(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    """One frame of all the rows; an empty one where there are none."""
-    filled = [frame for frame in frames if len(frame)]
-    return pd.concat(filled) if filled else pd.DataFrame()
+    def own_tables(self, validated: "Validated[State]", cohort: Cohort) -> Mapping[str, pd.DataFrame]:
+        """Rows of further tables, such as the parameters that its SQL reads."""
+        return {}

@@ -27,6 +27,7 @@ from sepsimart.python_assets.study.marker_rules import StudyMarkers
 from sepsimart.python_assets.study.models import Models
 from sepsimart.python_assets.study.notify import Addresses
 from sepsimart.python_assets.study.own_dbt import DbtFolder
+from sepsimart.python_assets.study.own_scorers import OwnScorers
 from sepsimart.python_assets.study.paper_analyses import Baselines, Kinetics
 from sepsimart.python_assets.study.section import Name, Names, Section, as_list
 from sepsimart.python_assets.study.settings import (
@@ -65,6 +66,8 @@ class Study(Section):
     """Existing scores to be compared with."""
     cohort: list[Criterion] = Field([], max_length=50)
     """The criteria that a stay must meet, in order."""
+    scorers: OwnScorers = {}
+    """Your own scorers, each "file.py:function" or "module:function". A run then runs that code."""
     subgroups: Names = []
     """Covariates to report performance by."""
     analyses: list[str] | None = Field(None, min_length=1)

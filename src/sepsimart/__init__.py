@@ -12,13 +12,17 @@ if TYPE_CHECKING:
     import dagster
     import pandas as pd
 
+    from sepsimart.python_assets.scorers.conformance import check_scorer
     from sepsimart.python_assets.scorers.index.estimator import BiologicalEnergyIndex
+    from sepsimart.python_assets.scorers.scorer import Scorer
     from sepsimart.python_assets.stats.evaluation import Evaluation, evaluate
 
 # These need pandas or scikit-learn, whose import takes a second that the command line should not pay.
 _IMPORTED_ON_USE = {
     "BiologicalEnergyIndex": "scorers.index.estimator",
     "Evaluation": "stats.evaluation",
+    "Scorer": "scorers.scorer",
+    "check_scorer": "scorers.conformance",
     "evaluate": "stats.evaluation",
 }
 
@@ -29,8 +33,10 @@ __all__ = [
     "FolderBusyError",
     "GateError",
     "InputError",
+    "Scorer",
     "SepsimartError",
     "Warehouse",
+    "check_scorer",
     "dagster_definitions",
     "evaluate",
     "run",

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,12 +11,11 @@ from sklearn.model_selection import LeaveOneGroupOut, PredefinedSplit, cross_val
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from sepsimart.python_assets.analyses.baselines import classifiers, comparison
-from sepsimart.python_assets.analyses.baselines.comparison import Comparison, compare_baselines
-from sepsimart.python_assets.scorers.scorer import stack
+from sepsimart.python_assets.scorers.baselines import scorer
 from sepsimart.python_assets.study.paper_analyses import Baselines
 from sepsimart.python_assets.warehouse.tables import declared_tables
 from tests.support.cohorts import cohort_of, design_of
+from tests.support.scorers import own_tables
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning", "error::FutureWarning")
 
@@ -24,9 +25,10 @@ SETTINGS = Baselines(
 REFERENCE = make_pipeline(SimpleImputer(strategy="median"), StandardScaler(), LogisticRegression(tol=1e-10))
 
 
-def compared(*arguments, **options):
-    parts = [vars(part) for part in compare_baselines(*arguments, **options)]
-    return Comparison(**{table: stack(part[table] for part in parts) for table in parts[0]})
+def compared(cohort, design, settings, seed):
+    """Each table, under the last word of its name."""
+    tables = own_tables(scorer.named_baselines(settings, tuple(cohort.markers), seed), cohort, design)
+    return SimpleNamespace(**{name.partition("_")[2]: rows for name, rows in tables.items()})
 
 
 def synthetic(n=120):
@@ -51,12 +53,13 @@ def result(cohort):
 
 def test_each_frame_has_its_tables_columns(result):
     for name, frame in vars(result).items():
-        assert set(frame.columns) == set(declared_tables()[f"baseline_{name}"].column_names)
+        table = f"scorer_{name}" if name in ("descriptions", "predictions") else f"baseline_{name}"
+        assert set(frame.columns) == set(declared_tables()[table].column_names)
 
 
 def test_every_baseline_scores_every_stay_on_the_given_folds(result, cohort):
     names = ["logistic", "random_forest", "xgboost", "two", "idle", "ward"]
-    assert result.scorers["scorer"].tolist() == [f"baseline:{name}" for name in names]
+    assert result.descriptions["scorer"].tolist() == [f"baseline:{name}" for name in names]
     for _, rows in result.predictions.query("validation == 'cv'").groupby("scorer"):
         assert rows.sort_index()["fold"].tolist() == design_of(cohort).folds[0].tolist()
         assert rows["probability"].between(0, 1).all()
@@ -100,9 +103,9 @@ def test_the_holdout_changes_no_fit(cohort):
 
 
 def test_a_large_cohort_is_sampled_and_says_so(cohort, monkeypatch):
-    monkeypatch.setattr(classifiers, "MAX_FITTED_STAYS", 60)
-    monkeypatch.setattr(comparison, "MAX_LEAVE_ONE_OUT_STAYS", 100)
-    monkeypatch.setattr(comparison, "MAX_SHAP_STAYS", 30)
+    monkeypatch.setattr(scorer, "MAX_FITTED_STAYS", 60)
+    monkeypatch.setattr(scorer, "MAX_LEAVE_ONE_OUT_STAYS", 100)
+    monkeypatch.setattr(scorer, "MAX_SHAP_STAYS", 30)
     result = compared(cohort, design_of(cohort, folds=2), Baselines(signatures={"s": "urea"}, trees=25), 1)
     signature = result.models.iloc[-1]
     assert signature["note"] == "fitted on a seeded sample of the training patients; no leave-one-out above 100 stays"

@@ -5,8 +5,8 @@ import pytest
 from scipy.special import expit
 from sklearn.ensemble import RandomForestClassifier
 
-from sepsimart.python_assets.analyses.baselines import forest
-from sepsimart.python_assets.analyses.baselines.forest import grow_forest
+from sepsimart.python_assets.scorers.baselines import forest
+from sepsimart.python_assets.scorers.baselines.forest import grow_forest
 
 
 def sample(n, seed=0):

@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sepsimart.python_assets.analyses.baselines.classifiers import BoostedBaseline, ForestBaseline
-from sepsimart.python_assets.scorers.scorer import validate
-from sepsimart.python_assets.scorers.shaped.model import ShapedIndex
+from sepsimart.python_assets.scorers.baselines.scorer import BaselineClassifier
+from sepsimart.python_assets.scorers.shaped.scorer import ShapedIndex
+from sepsimart.python_assets.scorers.validation import validate
 from sepsimart.python_assets.stats.delong import auroc
 from tests.support.cohorts import cohort_of, design_of
 
 MARKERS = tuple(f"m{number}" for number in range(40))
-FOREST = ForestBaseline(name="forest", label="", variables=MARKERS, seed=0, n_trees=50)
-BOOSTED = BoostedBaseline(name="boosted", label="", variables=MARKERS, seed=0)
+FOREST = BaselineClassifier("forest", method="random_forest", variables=MARKERS, seed=0, n_trees=50)
+BOOSTED = BaselineClassifier("boosted", method="xgboost", variables=MARKERS, seed=0)
 NEAR_CHANCE = pytest.approx(0.5, abs=0.08)
 
 
@@ -43,8 +43,9 @@ def test_noise_scores_near_chance_but_only_if_folds_keep_patients_together(score
 @pytest.mark.parametrize("scorer", [FOREST, BOOSTED], ids=lambda scorer: scorer.name)
 def test_probabilities_and_thresholds_do_not_come_from_memorised_stays(scorer):
     cohort = noise(0, n_patients=300)
-    fit, decision = scorer.fit_with_decision(cohort)
+    fit = scorer.fit(cohort)
+    decision = scorer.decide(fit, cohort)
     assert auroc(scorer.risk_score(fit, cohort), cohort.outcome) > 0.99
-    assert auroc(scorer.training_risk(fit, cohort), cohort.outcome) == NEAR_CHANCE
+    assert auroc(fit.training_risk, cohort.outcome) == NEAR_CHANCE
     probability = decision.probability(scorer.risk_score(fit, noise(1)))
     assert np.abs(probability - 1 / 3).mean() < 0.05

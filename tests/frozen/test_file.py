@@ -6,8 +6,11 @@ import stat
 import pytest
 
 from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.scorers.admission import LearnerData
 from sepsimart.python_assets.scorers.frozen.file import checksum, read_model, write_model
-from sepsimart.python_assets.scorers.frozen.states import COLUMNS
+from sepsimart.python_assets.scorers.frozen.model import Description, TrainingBin, TrainingDistribution
+from sepsimart.python_assets.scorers.index.scorers import EnergyTier, MarkerWeight
+from sepsimart.python_assets.scorers.shaped.scorer import Knot, ShapedMarker, Summary
 from sepsimart.python_assets.warehouse.tables import declared_tables, published_tables
 from tests.frozen.hospital import FORMAT_1
 
@@ -24,14 +27,38 @@ def resealed(change, version=1):
 
 
 def test_the_format_holds_every_parameter_table_whole():
-    assert {table.name for table in published_tables() if table.meta.get("parameters")} <= COLUMNS.keys()
-    for name, columns in COLUMNS.items():
-        assert set(columns) == set(declared_tables()[name].column_names) - {"probability_source"}, name
+    rows = {"marker_weights": MarkerWeight, "energy_tiers": EnergyTier, "shaped_model": Summary, "shaped_curves": Knot}
+    rows |= {
+        "shaped_markers": ShapedMarker,
+        "training_distributions": TrainingDistribution,
+        "training_bins": TrainingBin,
+    }
+    columns = {name: set(row.model_fields) for name, row in rows.items()} | {
+        "scorers": {"scorer", "probability_source", *Description.model_fields},
+        "model_parameters": {"scorer", "label", "kind", "twin_of", "threshold", *LearnerData.model_fields}
+        - {"imputer"},
+        "model_imputers": {"imputation", "parameters"},
+        "scorer_states": {"scorer", "recipe", "state", "note"},
+    }
+    assert {table.name for table in published_tables() if table.meta.get("parameters")} <= columns.keys()
+    assert columns == {name: set(declared_tables()[name].column_names) for name in columns}
 
 
 def test_format_1_opens_with_every_row():
-    for name, stored in json.loads(TEXT)["model"]["tables"].items():
-        assert MODEL.rows(name) == [row | {"level": None} if name == "training_bins" else row for row in stored], name
+    stored, entries = json.loads(TEXT)["model"]["tables"], {entry.scorer: entry for entry in MODEL.scorers}
+    shaped = {name: stored.pop(name) for name in ("shaped_curves", "shaped_markers")}
+    assert entries["bei_shaped"].state == stored.pop("shaped_model")[0] | shaped
+    assert entries["bei"].state == {name: stored.pop(name) for name in ("marker_weights", "energy_tiers")}
+    assert [{"scorer": name, **dict(entry.description)} for name, entry in entries.items()] == stored.pop("scorers")
+    imputers = {row["imputation"]: json.loads(row["parameters"]) for row in stored.pop("model_imputers")}
+    for row in stored.pop("model_parameters"):
+        entry = entries[row.pop("scorer")]
+        row |= {key: json.loads(row[key]) for key in ("predictors", "parameters")}
+        assert (row | {"imputer": imputers[row["imputation"]]}).items() <= (
+            dict(entry.description) | entry.state
+        ).items()
+    stored["training_bins"] = [row | {"level": None} for row in stored["training_bins"]]
+    assert stored == MODEL.model_dump(include={"training_distributions", "training_bins"})
 
 
 def test_format_2_is_a_list_of_scorers_states(tmp_path):
@@ -68,6 +95,9 @@ def test_other_line_ends_and_a_byte_order_mark_do_no_harm(tmp_path):
         (resealed(lambda model: model["scorers"][0].update(recipe="new"), 2), "newer than this sepsimart"),
         (resealed(lambda model: model["scorers"].append(model["scorers"][-1]), 2), "listed twice"),
         (resealed(lambda model: model["scorers"].pop(1), 2), "indices is missing"),
+        (resealed(lambda model: model["scorers"][-1]["state"].update(code="x"), 2), "xgboost.code"),
+        (resealed(lambda model: model["scorers"][-2]["state"].update(code="x"), 2), "qsofa.code"),
+        (resealed(lambda model: model["scorers"][0].update(recipe="os:system"), 2), "newer than this sepsimart"),
         (resealed(lambda model: model.update(extra=1)), "model.extra"),
         (resealed(lambda model: model["tables"]["marker_weights"][0].update(weight="0.1")), "marker_weights.0.weight"),
         (resealed(lambda model: model["tables"]["marker_weights"].pop()), "weights are not the panel's"),

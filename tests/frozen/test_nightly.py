@@ -156,9 +156,10 @@ def test_the_model_file_holds_no_patients_value_or_small_count(nights):
     counts = held.loc[held["key"].isin(["n_stays", "n_observed", "n_missing", "n_patients"]), "value"]
     assert not counts.between(1, 9).any()
     model = read_model(nights.folder / "model.json")
-    [rare] = (row for row in model.rows("marker_weights") if row["marker"] == "ferritin")
+    [rare] = (row for row in model.entry("bei", "entropy_index").state["marker_weights"] if row["marker"] == "ferritin")
     assert (rare["n_observed"], rare["spearman_rho"], rare["mean_energy"]) == (None, None, 0.5)
-    assert model.table("scorers").set_index("scorer").loc["marker:ferritin", ["slope", "threshold"]].isna().all()
+    ferritin = model.entry("marker:ferritin", "fixed").description
+    assert (ferritin.slope, ferritin.threshold) == (None, None)
     tiers = "select stay_id, energy_tier from index_scores where stay_id between 'synthetic-0016' and 'synthetic-0399'"
     assert nights.now.sql(f"{tiers} order by 1").equals(nights.fitted.sql(f"{tiers} order by 1"))
 

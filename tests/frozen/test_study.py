@@ -3,11 +3,10 @@
 import pytest
 
 from sepsimart.expectations.input_gate import INPUT_GATE
-from sepsimart.orchestration.definitions.schedules import _reloaded
 from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.inputs.landing.digest import files_digest, study_digest
 from sepsimart.python_assets.inputs.landing.study_tables import study_tables
-from sepsimart.python_assets.scorers.comparators import GivenProbability, fixed_scorers
+from sepsimart.python_assets.scorers.comparators import FixedScorer
 from sepsimart.python_assets.scorers.frozen.file import read_model, write_model
 from sepsimart.python_assets.scorers.frozen.inputs import input_table
 from sepsimart.python_assets.study_file import load_study
@@ -114,7 +113,7 @@ def test_a_horizon_is_refused_where_the_model_counted_every_event(tmp_path):
 def test_a_few_low_points_are_not_taken_for_probabilities(tmp_path):
     study = load_study(frozen_study(tmp_path, markers={"gcs": {"column": "gcs"}}))
     cohort = cohort_of({"gcs": [15, 14]}, [0, 1], comparators={"news": [0, 1]})
-    assert not any(isinstance(scorer, GivenProbability) for scorer in fixed_scorers(study, cohort))
+    assert not any(scorer.given_probability for scorer in FixedScorer.for_study(study, cohort, print))
 
 
 def test_percentages_block_where_the_model_had_probabilities(tmp_path):
@@ -130,4 +129,4 @@ def test_a_replaced_model_is_a_change_that_a_deployment_picks_up(tmp_path):
     before = files_digest(study)
     write_model(MODEL.model_copy(update={"training_bins": []}), tmp_path / "model.json")
     assert files_digest(study) != before
-    assert study_digest(_reloaded(study)) != study_digest(study)
+    assert study_digest(load_study(study.file)) != study_digest(study)

@@ -12,7 +12,7 @@ from sepsimart.python_assets.scorers.index.energy import distance_or_value
 from sepsimart.python_assets.scorers.index.model import fit_index
 from sepsimart.python_assets.scorers.index.scorers import EntropyIndex
 from sepsimart.python_assets.scorers.index.weights import marker_signals
-from sepsimart.python_assets.scorers.scorer import validate
+from sepsimart.python_assets.scorers.validation import validate
 from sepsimart.python_assets.study.catalogue import Marker, catalogue
 from sepsimart.python_assets.study.settings import IndexSettings
 from tests.support.cohorts import cohort_of, design_of
@@ -110,7 +110,7 @@ def test_a_held_out_stay_does_not_inform_its_fold():
     changed.loc[0] = [3, 39.0, 190]
     before, after = (validate(EntropyIndex(), version, design) for version in (cohort, cohort.with_markers(changed)))
     own_fold = design.folds[0, 0]
-    for fold, fitted in before.fold_fits.items():
-        assert fitted.parameters.equals(after.fold_fits[fold].parameters) == (fold == own_fold)
+    for (_, first, rows), (_, second, _) in zip(before.held_out, after.held_out, strict=True):
+        assert first.parameters.equals(second.parameters) == rows[0]
     neighbours = f"fold == {own_fold} and stay_id != 's0000000'"
     pd.testing.assert_frame_equal(before.predictions.query(neighbours), after.predictions.query(neighbours))

@@ -3,10 +3,13 @@
 import numpy as np
 
 from sepsimart.python_assets.inputs.synthetic.admission import admission_cohort
-from sepsimart.python_assets.learners.fitting import fit_models, fitted_on
+from sepsimart.python_assets.learners.fitting import fitted_on
 from sepsimart.python_assets.learners.scoring import score_models
+from sepsimart.python_assets.scorers.admission import admission_models
+from sepsimart.python_assets.scorers.validation import with_folds
 from sepsimart.python_assets.study.models import Models
 from tests.support.cohorts import cohort_of, design_of
+from tests.support.scorers import own_tables
 
 LEARNERS = ["logistic", "ebm", "xgboost", "lightgbm"]
 TINY = {
@@ -38,6 +41,10 @@ def stays_with_wards(n_stays=500):
     return stays.assign(ward=np.where(is_c, "c", rng.choice(["a", "b"], n_stays)))
 
 
+def fit_models(cohort, design, settings, seed):
+    return own_tables(admission_models(settings, seed, with_folds(cohort, design)), cohort, design)
+
+
 class Analysis:
     """Fitted on the first stays, and judged on the rest."""
 
@@ -45,7 +52,7 @@ class Analysis:
         self.stays, self.cohort, settings = stays, as_cohort(stays), Models(**grids | settings)
         self.design = design_of(self.cohort, folds=folds, holdout=np.arange(len(stays)) >= n_training)
         self.tables = fit_models(self.cohort, self.design, settings, 42)
-        self.in_sample = fitted_on(self.cohort, self.design, settings, 42)
+        self.in_sample = fitted_on(self.cohort, self.design.training, settings, 42)
 
     def score(self, cohort=None):
         """Its own cohort, or new stays."""

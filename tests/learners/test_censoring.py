@@ -6,15 +6,13 @@ import pytest
 from lifelines import KaplanMeierFitter
 from sklearn.metrics import roc_auc_score
 
-from sepsimart.python_assets.analyses.baselines.comparison import compare_baselines
-from sepsimart.python_assets.learners.fitting import fit_models
 from sepsimart.python_assets.learners.scoring import score_models
-from sepsimart.python_assets.scorers.shaped.validation import validate_shaped
+from sepsimart.python_assets.scorers.baselines.scorer import named_baselines
 from sepsimart.python_assets.study.models import Models
 from sepsimart.python_assets.study.paper_analyses import Baselines
-from sepsimart.python_assets.study.settings import IndexSettings
-from tests.learners.admission import TINY
+from tests.learners.admission import TINY, fit_models
 from tests.support.cohorts import cohort_of, design_of
+from tests.support.scorers import own_tables, validate_shaped
 
 HORIZON = 90
 N_TRAINING, N_NEW = 8000, 2000
@@ -50,8 +48,8 @@ def holdout_probabilities(cohort, design):
     baselines = Baselines(trees=25, signatures={"two": ["a", "b"]}, ablations={"one": ["a"]})
     predictions = [
         scored.predictions,
-        validate_shaped(cohort, design, IndexSettings()).predictions,
-        *(one.predictions for one in compare_baselines(cohort, design, baselines, 1)),
+        validate_shaped(cohort, design).predictions,
+        own_tables(named_baselines(baselines, ("a", "b", "c"), 1), cohort, design)["scorer_predictions"],
     ]
     return pd.concat(predictions).query("validation == 'holdout'").groupby("scorer")["probability"].mean()
 
@@ -68,15 +66,18 @@ def test_each_scorers_mean_probability_is_the_true_risk():
 
 def test_the_baselines_own_aurocs_are_weighted():
     cohort, design, _ = simulated(120, 0, seed=1)
-    *_, signature = compare_baselines(cohort, design, Baselines(trees=25, signatures={"two": ["a", "b"]}), 1)
+    *_, scorer = named_baselines(Baselines(signatures={"two": ["a", "b"]}), (), 1)
+    signature = own_tables([scorer], cohort, design)
 
     def expected(rows):
         return roc_auc_score(cohort.outcome[rows.index], rows["risk_score"], sample_weight=cohort.weights[rows.index])
 
-    by_fold = [expected(rows) for _, rows in signature.predictions.query("validation == 'cv'").groupby("fold")]
-    assert signature.folds["auroc"].tolist() == pytest.approx(by_fold)
-    left_out = signature.predictions.query("validation == 'loo'")
-    assert signature.models["loo_auroc"].item() == pytest.approx(expected(left_out))
+    by_fold = [
+        expected(rows) for _, rows in signature["scorer_predictions"].query("validation == 'cv'").groupby("fold")
+    ]
+    assert signature["baseline_folds"]["auroc"].tolist() == pytest.approx(by_fold)
+    left_out = signature["scorer_predictions"].query("validation == 'loo'")
+    assert signature["baseline_models"]["loo_auroc"].item() == pytest.approx(expected(left_out))
 
 
 def test_only_the_ratios_of_the_weights_matter():

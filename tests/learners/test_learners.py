@@ -10,7 +10,7 @@ from sklearn.metrics import log_loss, roc_auc_score, roc_curve
 from sepsimart.python_assets.arrays import silent
 from sepsimart.python_assets.imputation.variable import Variable
 from sepsimart.python_assets.learners.ebm import fit_machine
-from sepsimart.python_assets.learners.model import LEARNERS
+from sepsimart.python_assets.learners.model import ALGORITHMS
 from sepsimart.python_assets.learners.predictors import Inputs, Training
 from sepsimart.python_assets.learners.tuning import tune
 from sepsimart.python_assets.study.models import Models
@@ -27,9 +27,9 @@ def training():
     )
 
 
-@pytest.mark.parametrize("name", LEARNERS)
+@pytest.mark.parametrize("name", ALGORITHMS)
 def test_parameters_survive_json_and_explanations_add_up(name, training):
-    learner = LEARNERS[name]
+    learner = ALGORITHMS[name]
     parameters = learner.fit(training, Models(**TINY).grid(name).points()[-1], 1)
     restored = json.loads(json.dumps(parameters, allow_nan=False))
     baseline, contributions = learner.explain(restored, training.inputs)
@@ -47,17 +47,17 @@ def test_the_restored_ebm_equals_interpret(interactions, training):
     setting = Models(**TINY).ebm.points()[0] | {"interactions": interactions}
     # Fitted without one level, and scored on values that lie exactly on its cuts.
     fitted_on = training.take(training.inputs.codes[:, 1] != 1)
-    parameters, machine = LEARNERS["ebm"].fit(fitted_on, setting, 1), fit_machine(fitted_on, setting, 1)
+    parameters, machine = ALGORITHMS["ebm"].fit(fitted_on, setting, 1), fit_machine(fitted_on, setting, 1)
     codes, cuts = training.inputs.codes.copy(), parameters["terms"][0]["cuts"][0]
     codes[: len(cuts), 0] = cuts
-    restored = LEARNERS["ebm"].log_odds(parameters, Inputs(training.inputs.variables, codes))
+    restored = ALGORITHMS["ebm"].log_odds(parameters, Inputs(training.inputs.variables, codes))
     assert len(parameters["terms"]) == 4 + interactions
     assert restored == pytest.approx(machine.decision_function(codes), abs=1e-12)
 
 
 @pytest.mark.parametrize("name", ["xgboost", "lightgbm"])
 def test_the_first_trees_of_a_long_fit_are_the_short_fit(name, training):
-    learner, settings = LEARNERS[name], Models(**TINY).grid(name).points()
+    learner, settings = ALGORITHMS[name], Models(**TINY).grid(name).points()
     shared = learner.try_settings(training, training.inputs, settings, 1)
     for setting, log_odds in zip(settings, shared, strict=True):
         assert np.array_equal(log_odds, learner.log_odds(learner.fit(training, setting, 1), training.inputs))
@@ -66,13 +66,13 @@ def test_the_first_trees_of_a_long_fit_are_the_short_fit(name, training):
 
 @pytest.mark.parametrize(("name", "key"), [("xgboost", "subsample"), ("lightgbm", "bagging_fraction")])
 def test_sampling_the_stays_takes_effect(name, key, training):
-    learner, setting = LEARNERS[name], Models(**TINY).grid(name).points()[0]
+    learner, setting = ALGORITHMS[name], Models(**TINY).grid(name).points()[0]
     fits = [learner.fit(training, setting | {key: share}, 1) for share in (0.5, 1.0)]
     assert not np.array_equal(*(learner.log_odds(fit, training.inputs) for fit in fits))
 
 
 def test_tuning_and_the_threshold_use_out_of_fold_scores(training):
-    learner, settings = LEARNERS["xgboost"], Models(**TINY).xgboost.points()
+    learner, settings = ALGORITHMS["xgboost"], Models(**TINY).xgboost.points()
     tuned = tune(learner, settings, training, "log_loss", 1, silent)
     chosen = tuned.grid.query("is_chosen").iloc[0]
     log_odds, losses, areas = np.empty(len(training.outcome)), [], []
@@ -91,7 +91,7 @@ def test_tuning_and_the_threshold_use_out_of_fold_scores(training):
 def test_tuning_on_auroc_can_choose_a_penalty_that_log_loss_refuses(training):
     # The first keeps one predictor at nearly full size; the second ranks by all, with tiny coefficients.
     settings = [{"l1_ratio": 1.0, "penalty": 0.12}, {"l1_ratio": 0.0, "penalty": 50.0}]
-    grids = [tune(LEARNERS["logistic"], settings, training, on, 1, silent).grid for on in ("log_loss", "auroc")]
+    grids = [tune(ALGORITHMS["logistic"], settings, training, on, 1, silent).grid for on in ("log_loss", "auroc")]
     assert [grid["is_chosen"].tolist() for grid in grids] == [[True, False], [False, True]]
 
 

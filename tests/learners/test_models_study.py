@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from sepsimart import Warehouse
-from sepsimart.python_assets.analyses.models import steps as models
+from sepsimart.python_assets.analyses.scoring.steps import fit_scorers
 from sepsimart.python_assets.arrays import silent
 from sepsimart.python_assets.inputs.synthetic.demos import write_demo
 from sepsimart.python_assets.learners.scoring import score_models
@@ -62,9 +62,9 @@ def test_the_published_parameters_alone_repeat_the_published_scores(out, tmp_pat
 
 
 def test_scoring_in_parts_gives_the_same_tables(out, tmp_path, monkeypatch):
-    monkeypatch.setattr(models, "STAYS_PER_PART", 1000)
+    monkeypatch.setattr("sepsimart.python_assets.scorers.tables.STAYS_PER_PART", 1000)
     with reopened(out.parent / "input" / "study.yml", out, tmp_path) as build:
-        step = step_of(build.study, models.score_admission_models)
+        step = step_of(build.study, fit_scorers)
         tables = step.writes
         whole = [build.query(f"from {table} order by all") for table in tables]
         build.connection.execute("".join(f"delete from {table};" for table in tables))

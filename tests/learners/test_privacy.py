@@ -13,17 +13,15 @@ from sepsimart import Warehouse
 from sepsimart.python_assets.imputation.imputer import Imputer
 from sepsimart.python_assets.imputation.mice import fit_mice
 from sepsimart.python_assets.learners.dumps import rewrite_lightgbm, rewrite_xgboost
-from sepsimart.python_assets.learners.fitting import fit_models
-from sepsimart.python_assets.learners.model import LEARNERS
+from sepsimart.python_assets.learners.model import ALGORITHMS
 from sepsimart.python_assets.learners.predictors import Inputs, Training
 from sepsimart.python_assets.learners.trees import Branch
-from sepsimart.python_assets.scorers.shaped.validation import validate_shaped
 from sepsimart.python_assets.stats.quantiles import rounded_quantiles, split_points
 from sepsimart.python_assets.study.models import Models
-from sepsimart.python_assets.study.settings import IndexSettings
-from tests.learners.admission import TINY
+from tests.learners.admission import TINY, fit_models
 from tests.support.cohorts import cohort_of, design_of
 from tests.support.commands import sepsimart
+from tests.support.scorers import validate_shaped
 from tests.support.studies import write_study
 
 MARKERS = list("abcdef")
@@ -56,7 +54,7 @@ def membership_auroc(text, markers, is_training):
 
 def saved_text(cohort, design, grids=TINY):
     tables = fit_models(cohort, design, Models(**grids), 1)
-    curves = validate_shaped(cohort, design, IndexSettings()).fit.curves
+    curves = validate_shaped(cohort, design).final.state.curves
     return "".join(table.to_csv() for table in (tables["model_parameters"], tables["model_imputers"], curves))
 
 
@@ -95,18 +93,18 @@ def test_the_curves_knots_are_rounded_quantiles_and_they_score_the_holdout():
     markers, outcome = synthetic_stays(300, decimals=9)
     markers["rare"] = outcome * (np.cumsum(outcome) <= 9)
     cohort = cohort_of(markers, outcome)
-    validated = validate_shaped(cohort, design_of(cohort, holdout=np.arange(300) >= 200), IndexSettings())
+    validated = validate_shaped(cohort, design_of(cohort, holdout=np.arange(300) >= 200))
     training = markers[:200][cohort.members("index")[:200]]
-    for name, curve in validated.fit.curves.groupby("marker"):
+    for name, curve in validated.final.state.curves.groupby("marker"):
         assert (
             curve["value"].tolist()
             == rounded_quantiles(training[name].to_numpy(), training.index.to_numpy()).values.tolist()
         )
-    assert validated.fit.contributions(training).mean().tolist() == pytest.approx([0] * 7, abs=0.005)
-    for fit in validated.fit, *validated.fold_fits.values():
+    assert validated.final.state.contributions(training).mean().tolist() == pytest.approx([0] * 7, abs=0.005)
+    for _, fit, _ in validated.held_out:
         assert set(fit.curves["marker"]) == set(MARKERS)
     holdout = validated.predictions.query("validation == 'holdout'")
-    assert holdout["risk_score"].tolist() == validated.fit.log_odds(cohort.markers.loc[holdout.index]).tolist()
+    assert holdout["risk_score"].tolist() == validated.final.state.log_odds(cohort.markers.loc[holdout.index]).tolist()
 
 
 @pytest.fixture(scope="module")
@@ -120,17 +118,17 @@ def training():
 
 
 def fitted_and_coarsened(name, training, grids=EAGER):
-    fitted = LEARNERS[name].fit(training, Models(**grids).grid(name).points()[-1], 1)
+    fitted = ALGORITHMS[name].fit(training, Models(**grids).grid(name).points()[-1], 1)
     points = {
         name: split_points(values, training.patients)
         for name, values in zip(MARKERS, training.inputs.codes.T, strict=True)
     }
-    return fitted, LEARNERS[name].coarsen(fitted, training, points), list(points.values())
+    return fitted, ALGORITHMS[name].coarsen(fitted, training, points), list(points.values())
 
 
 def leaves_of(name, parameters, training):
     """By the library's own routing: a column per tree."""
-    booster, matrix = LEARNERS[name]._load(parameters["trees"]), training.inputs.matrix()
+    booster, matrix = ALGORITHMS[name]._load(parameters["trees"]), training.inputs.matrix()
     if name == "xgboost":
         import xgboost
 
@@ -164,10 +162,10 @@ def test_each_leaf_holds_ten_patients_and_each_cut_is_a_split_point(name, rewrit
 @pytest.mark.parametrize("name", ["ebm", "xgboost", "lightgbm"])
 def test_a_coarsened_fit_scores_nearly_as_before_and_its_explanations_add_up(name, training):
     fitted, saved, _ = fitted_and_coarsened(name, training, TINY)
-    before, after = (LEARNERS[name].log_odds(fit, training.inputs) for fit in (fitted, saved))
+    before, after = (ALGORITHMS[name].log_odds(fit, training.inputs) for fit in (fitted, saved))
     assert np.corrcoef(before, after)[0, 1] > 0.98
     assert after.mean() == pytest.approx(before.mean(), abs=0.02)
-    baseline, contributions = LEARNERS[name].explain(saved, training.inputs)
+    baseline, contributions = ALGORITHMS[name].explain(saved, training.inputs)
     assert baseline + contributions.sum(axis=1) == pytest.approx(after, abs=1e-9)
     assert baseline == pytest.approx(after.mean(), abs=0.02)
 
@@ -175,9 +173,9 @@ def test_a_coarsened_fit_scores_nearly_as_before_and_its_explanations_add_up(nam
 @pytest.mark.parametrize(("name", "option"), [("xgboost", "min_child_weight"), ("lightgbm", "min_data_in_leaf")])
 def test_trees_without_a_split_are_saved_too(name, option, training):
     fitted, saved, _ = fitted_and_coarsened(name, training, TINY | {name: TINY[name] | {option: 1000}})
-    log_odds = LEARNERS[name].log_odds(fitted, training.inputs)
-    assert LEARNERS[name].log_odds(saved, training.inputs).tolist() == log_odds.tolist()
-    assert LEARNERS[name].explain(saved, training.inputs)[0] == pytest.approx(log_odds[0], abs=1e-6)
+    log_odds = ALGORITHMS[name].log_odds(fitted, training.inputs)
+    assert ALGORITHMS[name].log_odds(saved, training.inputs).tolist() == log_odds.tolist()
+    assert ALGORITHMS[name].explain(saved, training.inputs)[0] == pytest.approx(log_odds[0], abs=1e-6)
 
 
 def test_each_bin_of_the_ebm_holds_ten_patients(training):

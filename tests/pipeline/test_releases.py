@@ -51,7 +51,7 @@ def out(nights, tmp_path):
 
 def test_a_run_shows_progress_and_a_summary(nights):
     assert nights.first.status == 0
-    assert "Fitting the index" in nights.first.err
+    assert "Fitting the scorers" in nights.first.err
     for part in ("90 stays", "30 of them events", "bei_equal", "95% CI", "Top weights", "sepsimart sql"):
         assert part in nights.first.out
     assert "stay000" not in nights.first.out + nights.first.err

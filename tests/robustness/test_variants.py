@@ -8,7 +8,7 @@ from sepsimart.python_assets.analyses.robustness.twins import ImputedIndex, Inde
 from sepsimart.python_assets.analyses.robustness.variants import Variants, stack_tables
 from sepsimart.python_assets.scorers.index.model import fit_index
 from sepsimart.python_assets.scorers.index.scorers import EntropyIndex, out_of_sample_index
-from sepsimart.python_assets.scorers.scorer import validate
+from sepsimart.python_assets.scorers.validation import validate
 from sepsimart.python_assets.study.settings import IndexSettings
 from sepsimart.python_assets.warehouse.tables import declared_tables
 from tests.support.cohorts import cohort_of, design_of
@@ -31,7 +31,7 @@ def synthetic_cohort(gaps=None):
 
 def variants_of(cohort, holdout=None):
     design = design_of(cohort, folds=3, holdout=holdout)
-    primary = out_of_sample_index(validate(EntropyIndex(), cohort, design), cohort, design, "index")
+    primary = out_of_sample_index(validate(EntropyIndex(), cohort, design), cohort)
     return Variants(cohort, design, primary, min_events=10)
 
 

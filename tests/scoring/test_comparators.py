@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from sepsimart.python_assets.scorers.comparators import fixed_scorers
-from sepsimart.python_assets.scorers.scorer import predict
+from sepsimart.python_assets.scorers.comparators import FixedScorer
+from sepsimart.python_assets.scorers.validation import fit
 from sepsimart.python_assets.study.schema import Study
 from tests.support.cohorts import cohort_of
 from tests.support.studies import OUTCOME
@@ -29,7 +29,7 @@ def scorers_of(markers, comparator=(1, 2, 3, 4, NAN), rows=slice(None), **mappin
     )
     values = {name: markers[name] if isinstance(markers, dict) else VITALS[name] for name in markers}
     cohort = cohort_of(values, [0, 1, 0, 1, 0], comparators={"frailty": comparator}).take(rows)
-    return {scorer.name: scorer for scorer in fixed_scorers(study, cohort)}, cohort
+    return {scorer.name: scorer for scorer in FixedScorer.for_study(study, cohort, print)}, cohort
 
 
 def risks(markers):
@@ -50,13 +50,13 @@ def risks(markers):
 def test_a_probability_is_judged_as_given_and_any_other_score_is_mapped(mapping, last, expected):
     scorers, cohort = scorers_of(["gcs"], [0.9, 0.6, 0.7, last, NAN], **mapping)
     scorer = scorers["comparator:frailty"]
-    fit, decision = scorer.fit_with_decision(cohort)
-    found = predict(scorer, fit, decision, cohort, "cv")["probability"][:4]
+    fitted = fit(scorer, cohort, np.ones(len(cohort), dtype=bool))
+    found = fitted.predictions(cohort, "cv")["probability"][:4]
     if expected:
         assert list(found) == pytest.approx(expected)
     else:
         assert found.mean() == pytest.approx(0.5)
-    assert scorer.describe(fit, decision)["slope"].isna()[0] == bool(expected)
+    assert fitted.description["slope"].isna()[0] == bool(expected)
 
 
 def test_a_bedside_rule_has_its_full_name_only_with_all_its_inputs():

@@ -5,10 +5,11 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from sepsimart.python_assets.scorers.index.scorers import EntropyIndex
-from sepsimart.python_assets.scorers.scorer import validate
 from sepsimart.python_assets.scorers.shaped import basis, ridge
 from sepsimart.python_assets.scorers.shaped.knots import place_knots
-from sepsimart.python_assets.scorers.shaped.model import ShapedIndex, ShapedModel
+from sepsimart.python_assets.scorers.shaped.model import ShapedModel
+from sepsimart.python_assets.scorers.shaped.scorer import ShapedIndex
+from sepsimart.python_assets.scorers.validation import validate
 from sepsimart.python_assets.stats.delong import auroc
 from tests.support.cohorts import cohort_of, design_of
 
@@ -58,9 +59,10 @@ def test_scoring_by_hand():
     np.testing.assert_array_equal(ShapedModel(-2, curves, 1).log_odds(markers), expected)
 
 
-def test_its_tables_restore_it_and_a_stay_scores_the_same_alone(fitted):
+def test_its_data_restores_it_and_a_stay_scores_the_same_alone(fitted):
     markers = bent_cohort(50, seed=2)[0].markers
-    restored = ShapedModel.from_tables(fitted.model_table(), fitted.curves.sample(frac=1, random_state=0))
+    data = ShapedIndex().to_data(fitted)
+    restored = ShapedIndex().from_data(data | {"shaped_curves": data["shaped_curves"][::-1]})
     alone = [restored.log_odds(markers.iloc[[row]])[0] for row in range(len(markers))]
     assert alone == fitted.log_odds(markers).tolist()
 

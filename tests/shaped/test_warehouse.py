@@ -11,7 +11,9 @@ CHECK = "sql_shaped_index_equals_numpy"
 
 
 def test_the_published_tables_alone_give_the_published_scores(demo):
-    model = ShapedModel.from_tables(demo.sql("from shaped_model"), demo.sql("from shaped_curves"))
+    model = ShapedModel(
+        curves=demo.sql("from shaped_curves order by marker, knot"), **demo.sql("from shaped_model").iloc[0]
+    )
     markers = demo.sql("from marker_values").pivot(index="stay_id", columns="marker", values="value")
     scores = demo.sql("from scores where scorer = 'bei_shaped'").set_index("stay_id")["risk_score"]
     np.testing.assert_allclose(scores.reindex(markers.index), model.log_odds(markers), rtol=0, atol=1e-12)
@@ -28,7 +30,7 @@ def test_each_stay_has_a_term_per_marker_and_a_baseline(demo):
 @pytest.mark.parametrize(
     "damage",
     [
-        "update shaped_curves set contribution = contribution + 1e-6 where marker = 'urea' and knot = 3",
+        "update scores set risk_score = risk_score + 1e-6 where scorer = 'bei_shaped' and in_sample",
         "delete from scores where scorer = 'bei_shaped' and stay_id = (select min(stay_id) from scores)",
     ],
 )

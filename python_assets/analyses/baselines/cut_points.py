@@ -11,9 +11,9 @@ import pandas as pd
 
 from sepsimart.python_assets.analyses.index.strata import event_rates
 from sepsimart.python_assets.arrays import Floats, Ints
+from sepsimart.python_assets.frames import stack
 from sepsimart.python_assets.inputs.cohort import Cohort
 from sepsimart.python_assets.scorers.index.energy import severity
-from sepsimart.python_assets.scorers.scorer import stack
 from sepsimart.python_assets.stats.delong import auroc, delong_interval, delong_test
 from sepsimart.python_assets.study.catalogue import Marker
 

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy.stats import spearmanr
 
-from sepsimart.python_assets.analyses.baselines.classifiers import MAX_FITTED_STAYS, LogisticBaseline
 from sepsimart.python_assets.inputs.cohort import Cohort
 from sepsimart.python_assets.inputs.design import Design
+from sepsimart.python_assets.scorers.baselines.scorer import MAX_FITTED_STAYS, BaselineClassifier
 from sepsimart.python_assets.scorers.index.energy import severity
-from sepsimart.python_assets.scorers.scorer import validate
+from sepsimart.python_assets.scorers.validation import validate
 from sepsimart.python_assets.stats.delong import auroc
 from sepsimart.python_assets.stats.repeats import first_stays
 
@@ -62,7 +62,7 @@ def _spearman(values: pd.DataFrame) -> tuple[float, float]:
 
 
 def _auroc_together(cohort: Cohort, design: Design, pair: tuple[str, str], seed: int) -> float:
-    scorer = LogisticBaseline(name="pair", label="", analysis_set="pair", variables=pair, seed=seed)
+    scorer = BaselineClassifier("pair", method="logistic", analysis_set="pair", variables=pair, seed=seed)
     predictions = validate(scorer, cohort, design).predictions
     if predictions["risk_score"].isna().any():
         return np.nan

@@ -1,27 +1,18 @@
-"""Fits the baseline classifiers, and examines marker pairs and cut points."""
+"""Examines marker pairs and cut points. The baseline classifiers are fitted with the other scorers."""
 
 from collections.abc import Iterator
-from dataclasses import fields
 
-from sepsimart.python_assets.analyses.analysis import Parts, Step, Tables
-from sepsimart.python_assets.analyses.baselines.comparison import Comparison, compare_baselines
+from sepsimart.python_assets.analyses.analysis import Step, Tables
 from sepsimart.python_assets.analyses.baselines.cut_points import cut_point_aurocs, cut_point_bands
 from sepsimart.python_assets.analyses.baselines.pairs import marker_pairs
-from sepsimart.python_assets.arrays import Progress
 from sepsimart.python_assets.inputs.cohort import Cohort
 from sepsimart.python_assets.inputs.design import Design
 from sepsimart.python_assets.study.schema import Study
 
 
 def steps(study: Study) -> Iterator[Step]:
-    yield Step(fit_baselines, "Fitting the baselines", [f"baseline_{table.name}" for table in fields(Comparison)])
     yield Step(examine_marker_pairs, "Examining marker pairs", ["marker_pairs"])
     yield Step(examine_cut_points, "Examining cut points", ["cut_point_bands", "cut_point_aurocs"])
-
-
-def fit_baselines(study: Study, cohort: Cohort, design: Design, progress: Progress) -> Parts:
-    for comparison in compare_baselines(cohort, design, study.baselines, study.validation.seed, progress):
-        yield from ((f"baseline_{table}", frame) for table, frame in vars(comparison).items())
 
 
 def examine_marker_pairs(study: Study, cohort: Cohort, design: Design) -> Tables:

@@ -89,9 +89,3 @@ sources:
           - {name: n_stays, data_type: bigint, description: Stays that have the marker.}
           - {name: n_events, data_type: bigint, description: Events among them.}
           - {name: note, data_type: varchar, description: Why a value is NULL.}
-      - name: baseline_scorers
-        description: The baseline classifiers, signatures and ablation sets.
-        config: {meta: {part_of: scorers}}
-      - name: baseline_predictions
-        description: Out-of-sample scores of the baselines.
-        config: {meta: {part_of: predictions}}

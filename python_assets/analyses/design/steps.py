@@ -7,9 +7,9 @@ from duckdb import DuckDBPyRelation
 
 from sepsimart.python_assets.analyses.analysis import Step, Tables
 from sepsimart.python_assets.analyses.long_tables import has_row
+from sepsimart.python_assets.frames import stack
 from sepsimart.python_assets.inputs.cohort import Cohort
 from sepsimart.python_assets.inputs.design import draw_design
-from sepsimart.python_assets.scorers.scorer import stack
 from sepsimart.python_assets.study.schema import Study
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sepsimart.python_assets.arrays import Floats, Ints
-from sepsimart.python_assets.scorers.scorer import stack
+from sepsimart.python_assets.frames import stack
 from sepsimart.python_assets.stats.quantiles import MIN_PATIENTS, has_enough
 from sepsimart.python_assets.stats.rounding import roundest_between
 

@@ -9,7 +9,7 @@ from scipy.stats import chi2, fisher_exact
 
 from sepsimart.python_assets.analyses.drift.distribution import Distribution, bin_rows
 from sepsimart.python_assets.analyses.evaluation.comparisons import holm
-from sepsimart.python_assets.scorers.scorer import stack
+from sepsimart.python_assets.frames import stack
 from sepsimart.python_assets.stats.quantiles import MIN_PATIENTS
 
 LARGE = 0.1

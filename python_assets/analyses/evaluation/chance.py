@@ -4,7 +4,7 @@ An interval holds the fit fixed, and with few events it often misses 0.5 on pure
 the fit does not.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -29,7 +29,7 @@ MAX_COMMONER_STAYS = 1000
 
 
 def beats_chance(
-    stays: Cohort, risks: pd.DataFrame, seed: int, folds: Ints | None = None, scorers: Sequence[Scorer[Any]] = ()
+    stays: Cohort, risks: pd.DataFrame, seed: int, folds: Ints | None = None, scorers: Iterable[Scorer[Any]] = ()
 ) -> pd.DataFrame:
     """A row per column of `risks`, which is NaN for an unscored stay. The p-values allow for testing them all.
 
@@ -89,10 +89,12 @@ def _shuffled(stays: Cohort, folds: Ints, rng: np.random.Generator) -> Cohort:
 
 
 def _out_of_fold(scorers: Sequence[Scorer[Any]], stays: Cohort, folds: Ints) -> pd.DataFrame:
-    risks = np.empty((len(stays), len(scorers)))
+    risks, sets = np.empty((len(stays), len(scorers))), {scorer.analysis_set for scorer in scorers}
     for fold in np.unique(folds):
-        training, held_out = stays.take(folds != fold), stays.take(folds == fold)
-        risks[folds == fold] = np.transpose([scorer.risk_score(scorer.fit(training), held_out) for scorer in scorers])
+        held_out = stays.take(folds == fold)
+        training = {name: stays.take((folds != fold) & stays.members(name)) for name in sets}
+        for column, scorer in enumerate(scorers):
+            risks[folds == fold, column] = scorer.risk_score(scorer.fit(training[scorer.analysis_set]), held_out)
     return pd.DataFrame(risks, columns=[scorer.name for scorer in scorers])
 
 

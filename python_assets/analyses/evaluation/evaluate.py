@@ -14,8 +14,8 @@ from sepsimart.python_assets.analyses.evaluation.comparisons import Pair, compar
 from sepsimart.python_assets.analyses.evaluation.rankings import rank_scorers
 from sepsimart.python_assets.analyses.evaluation.subgroups import Subgroups
 from sepsimart.python_assets.arrays import Flags, Floats, Ints, Progress, silent
+from sepsimart.python_assets.frames import stack
 from sepsimart.python_assets.inputs.cohort import Cohort
-from sepsimart.python_assets.scorers.scorer import stack
 from sepsimart.python_assets.stats.bootstrap import Draws, draws_for
 from sepsimart.python_assets.stats.metrics import evaluate_samples
 from sepsimart.python_assets.stats.sample import Row, Sample

@@ -50,7 +50,7 @@ def sample_sizes(
     """
     is_selected = (scorers["kind"] == "learner") & scorers["n_parameters"].notna()
     scorers = scorers.assign(n_parameters=scorers["n_parameters"].mask(is_selected, n_candidates))
-    is_fitted = scorers["kind"].isin(("index", "learner", "baseline")) | (scorers["n_parameters"] > 1)
+    is_fitted = scorers["kind"].isin(("index", "learner", "baseline", "other")) | (scorers["n_parameters"] > 1)
     fitted, rows = scorers[is_fitted & (scorers["kind"] != "twin")].sort_values("scorer"), []
     for scorer, kind, n_parameters in fitted[["scorer", "kind", "n_parameters"]].to_numpy():
         training = fitted_on[kind]

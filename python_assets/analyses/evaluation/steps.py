@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from threading import Lock
-from typing import Any
 
 import pandas as pd
 from duckdb import ColumnExpression, ConstantExpression, DuckDBPyRelation
 from joblib import cpu_count
 
 from sepsimart.python_assets.analyses.analysis import Parts, Step, Tables
-from sepsimart.python_assets.analyses.baselines.classifiers import MAX_FITTED_STAYS
 from sepsimart.python_assets.analyses.evaluation.baseline_table import baseline_tables
 from sepsimart.python_assets.analyses.evaluation.chance import beats_chance
 from sepsimart.python_assets.analyses.evaluation.evaluate import TABLES, Evaluation
@@ -21,9 +19,9 @@ from sepsimart.python_assets.arrays import Progress
 from sepsimart.python_assets.inputs.cohort import Cohort
 from sepsimart.python_assets.inputs.design import Design, sample_among
 from sepsimart.python_assets.learners.fitting import fitted_on
-from sepsimart.python_assets.scorers.index.scorers import EntropyIndex, EqualIndex
-from sepsimart.python_assets.scorers.scorer import Scorer
-from sepsimart.python_assets.scorers.shaped.model import ShapedIndex
+from sepsimart.python_assets.scorers.baselines.scorer import MAX_FITTED_STAYS
+from sepsimart.python_assets.scorers.registry import scorers_of
+from sepsimart.python_assets.scorers.validation import with_folds
 from sepsimart.python_assets.study.schema import Study
 
 MAX_THREADS = 4
@@ -82,14 +80,10 @@ def compare_with_chance(
     predictions: DuckDBPyRelation,
     scorers: pd.DataFrame,
     metrics: pd.DataFrame,
-    shaped_markers: pd.DataFrame,
 ) -> Parts:
-    without_curve = frozenset(shaped_markers["marker"][shaped_markers["note"].notna()])
-    indices: list[Scorer[Any]] = [
-        EntropyIndex(settings=study.index),
-        EqualIndex(settings=study.index),
-        ShapedIndex(settings=study.index, left_out=without_curve),
-    ]
+    cohort = with_folds(cohort, design)
+    # Made only if a test refits them.
+    refitted = scorers_of(study, cohort, only=lambda scorer_class: scorer_class.is_cross_validated)
     fitted = scorers["scorer"][scorers["kind"].isin(["index", "learner"])]
     aurocs = metrics.query("metric == 'auroc' and validation != 'loo'").dropna(subset="estimate")
     for validation, names in aurocs[aurocs["scorer"].isin(fitted)].groupby("validation")["scorer"]:
@@ -102,19 +96,28 @@ def compare_with_chance(
         )
         rows = risks.index.to_numpy(dtype=int)
         folds = design.folds[0][rows] if validation == "cv" else None
-        tests = beats_chance(cohort.take(rows), risks, study.validation.seed, folds, indices)
+        tests = beats_chance(cohort.take(rows), risks, study.validation.seed, folds, refitted)
         yield "chance_tests", tests.assign(validation=str(validation))
 
 
 def check_sample_sizes(
-    study: Study, cohort: Cohort, design: Design, scorers: pd.DataFrame, pooled_coefficients: pd.DataFrame
+    study: Study,
+    cohort: Cohort,
+    design: Design,
+    scorers: pd.DataFrame,
+    model_parameters: pd.DataFrame,
+    pooled_coefficients: pd.DataFrame,
 ) -> Tables:
-    stays, seed = {"index": cohort.members("index") & design.training}, study.validation.seed
+    seed = study.validation.seed
+    stays = {"index": cohort.members("index") & design.training, "other": design.training}
     if study.runs("baselines"):
         stays["baseline"] = sample_among(cohort, stays["index"], MAX_FITTED_STAYS, seed)
     if study.runs("models"):
-        # The only comparator with parameters of its own is biomarker_only.
-        stays["learner"] = stays["comparator"] = fitted_on(cohort, design, study.models, seed)
+        stays["learner"] = stays["comparator"] = fitted_on(cohort, design.training, study.models, seed)
+    # Only the admission-stage models are fitted on a sample, and after a LASSO.
+    is_other = scorers["kind"].isin(["learner", "comparator"]) & ~scorers["scorer"].isin(model_parameters["scorer"])
+    is_fitted = (scorers["kind"] == "learner") | (scorers["n_parameters"] > 1)
+    scorers = scorers.assign(kind=scorers["kind"].mask(is_other & is_fitted, "other"))
     return {"sample_sizes": sample_sizes(scorers, cohort, stays, len(pooled_coefficients))}
 
 

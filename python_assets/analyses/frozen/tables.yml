@@ -27,11 +27,11 @@ sources:
           - {name: is_external, data_type: boolean, description: "Whether the model is judged on it: true for holdout and pending."}
           - {name: holdout_weight, data_type: double, description: "A holdout stay's weight in the release that fitted the model, which it keeps."}
       - name: frozen_inputs
-        description: One row per marker and covariate that the frozen model reads. Empty when fitting.
+        description: One row per marker and covariate that the frozen model reads, and per scorer of your own that it does not run. Empty when fitting.
         config: {meta: {published: true}}
         columns:
-          - {name: name, data_type: varchar, description: The marker or covariate.}
-          - {name: role, data_type: varchar, description: marker or covariate.}
+          - {name: name, data_type: varchar, description: "The marker, covariate or scorer."}
+          - {name: role, data_type: varchar, description: "marker, covariate or scorer."}
           - {name: is_mapped, data_type: boolean, description: Whether the study says where to find it.}
           - {name: n_observed, data_type: bigint, description: Stays that have a value which the model can use.}
           - {name: note, data_type: varchar, description: "What this cohort lacks, or has in another form; NULL where nothing."}

@@ -27,9 +27,3 @@ sources:
           - {name: importance, data_type: double, description: "Its mean absolute contribution over the training stays, in log-odds."}
           - {name: n_observed, data_type: bigint, description: Training stays that have the marker.}
           - {name: note, data_type: varchar, description: Why it has no curve and so always contributes 0; NULL where it has one.}
-      - name: shaped_scorers
-        description: The shaped index.
-        config: {meta: {part_of: scorers}}
-      - name: shaped_predictions
-        description: Out-of-sample scores of the shaped index.
-        config: {meta: {part_of: predictions}}

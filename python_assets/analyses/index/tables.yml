@@ -35,9 +35,3 @@ sources:
           - {name: bei, data_type: double, description: Its out-of-sample index.}
           - {name: tipping_marker, data_type: varchar, description: Its out-of-sample tipping marker; NULL for none.}
           - {name: energy_tier, data_type: varchar, description: Its tier by the training stays' cut points.}
-      - name: index_scorers
-        description: The index and its equal-weight twin.
-        config: {meta: {part_of: scorers}}
-      - name: index_predictions
-        description: Out-of-sample scores of the index and its equal-weight twin.
-        config: {meta: {part_of: predictions}}

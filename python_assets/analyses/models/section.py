@@ -20,7 +20,7 @@ _MOST_PREDICTORS = 20
 
 
 def blocks(release: Release, choices: Choices) -> Iterator[Block]:
-    learners = release.of_kind("learner")
+    learners = release.admission_models
     yield Text("Contributions are in log-odds: above 0 they raise the risk. They describe a model, never a cause.")
     by_preference = sorted(learners, key=lambda learner: learner not in ("lightgbm", "xgboost"))
     learner = choices.one("Model", release.labels(by_preference))
@@ -183,7 +183,7 @@ def methods(release: Release) -> Iterator[str]:
         "For the models, missing values were imputed by chained equations with predictive mean matching "
         f"({settings['imputations']} imputations of {settings['iterations']} iterations), from training stays and "
         "without the outcome. The imputation whose logistic coefficients were nearest the pooled ones was carried "
-        f"forward. {selection} Each model ({', '.join(map(release.label, release.of_kind('learner')))}) was tuned by "
+        f"forward. {selection} Each model ({', '.join(map(release.label, release.admission_models))}) was tuned by "
         f"grid search on cross-validated {criterion}, and refitted on the training stays."
     )
     most, n_training = settings["max_training_stays"], release.cohort("training")["n_stays"]

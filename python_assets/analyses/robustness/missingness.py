@@ -9,9 +9,9 @@ from scipy import stats
 
 from sepsimart.python_assets.analyses.index.strata import event_rates
 from sepsimart.python_assets.arrays import Flags, Floats, Ints
+from sepsimart.python_assets.frames import stack
 from sepsimart.python_assets.inputs.cohort import Cohort
 from sepsimart.python_assets.scorers.index.weights import N_BINS
-from sepsimart.python_assets.scorers.scorer import stack
 from sepsimart.python_assets.stats.bins import rank_bins
 from sepsimart.python_assets.stats.estimate import Z_95
 from sepsimart.python_assets.stats.logistic import covariance, fit_logistic, separates, with_intercept

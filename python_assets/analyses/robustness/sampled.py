@@ -6,10 +6,11 @@ from sepsimart.python_assets.analyses.robustness import Robustness
 from sepsimart.python_assets.analyses.robustness.twins import IndexTwin
 from sepsimart.python_assets.analyses.robustness.variants import Tables, Variants, stack_tables
 from sepsimart.python_assets.arrays import Progress, silent
+from sepsimart.python_assets.frames import stack
 from sepsimart.python_assets.inputs.cohort import Cohort
 from sepsimart.python_assets.inputs.design import Design, sample_among
 from sepsimart.python_assets.scorers.index.scorers import EntropyIndex, out_of_sample_index
-from sepsimart.python_assets.scorers.scorer import stack, validate
+from sepsimart.python_assets.scorers.validation import validate
 from sepsimart.python_assets.study.schema import Study
 
 
@@ -33,7 +34,7 @@ def _on_sample(sample: Cohort, design: Design, primary: pd.DataFrame, study: Stu
     index = IndexTwin(name="bei_sample", label="Index on the sample", settings=study.index)
     min_events = study.gates.min_events
     own = Variants(sample, design, primary, min_events).refitted("sample", index)
-    refitted = out_of_sample_index(validate(index, sample, design), sample, design, "index")
+    refitted = out_of_sample_index(validate(index, sample, design), sample)
     varied = Variants(sample, design, refitted, min_events).on_folds(study.index, study.validation.seed, progress)
     tables = stack_tables([own, varied])
     if "robustness_scorers" in tables:

@@ -19,23 +19,23 @@ from sepsimart.python_assets.study.settings import IndexSettings
 MAX_IMPUTATION_STAYS = 20_000
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class IndexTwin(EntropyIndex):
     kind: Kind = "twin"
-    twin_of: str | None = "bei"
+    variant_of: str | None = "bei"
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class IndexWithout(IndexTwin):
     """Coverage still counts the marker, so that this twin is judged on the same stays as the index."""
 
     marker: str
 
-    def fit(self, training: Cohort) -> IndexModel:
-        whole = super().fit(training)
+    def fit(self, stays: Cohort) -> IndexModel:
+        whole = super().fit(stays)
         weight = whole.parameters["weight"].mask(whole.parameters["marker"] == self.marker, 0)
         model = replace(whole, parameters=whole.parameters.assign(weight=weight / (weight.sum() or 1)))
-        return model.with_tiers(training.markers.to_numpy())
+        return model.with_tiers(stays.markers.to_numpy())
 
 
 @dataclass(frozen=True)
@@ -49,21 +49,22 @@ class ImputedIndices:
         return cohort.with_markers(self.imputers[imputation].impute(cohort.markers))
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class ImputedIndex(Scorer[ImputedIndices]):
     """The mean of the index over imputations, which are learned without the outcome inside each training fold."""
 
     name: str = "bei_imputed"
     label: str = "Index on imputed values"
     kind: Kind = "twin"
-    twin_of: str | None = "bei"
+    variant_of: str | None = "bei"
+    analysis_set: str = "index"
     settings: IndexSettings
     seed: int
     n_imputations: int = N_IMPUTATIONS
     progress: Progress = silent
 
-    def fit(self, training: Cohort) -> ImputedIndices:
-        training = training.take(sample_patients(training.patients, MAX_IMPUTATION_STAYS, self.seed))
+    def fit(self, stays: Cohort) -> ImputedIndices:
+        training = stays.take(sample_patients(stays.patients, MAX_IMPUTATION_STAYS, self.seed))
         self.progress(f"imputing {len(training):,} training stays")
         mice = fit_mice(training.markers, self.seed, keep_measured=True, n_imputations=self.n_imputations)
         indices = tuple(
@@ -72,11 +73,11 @@ class ImputedIndex(Scorer[ImputedIndices]):
         )
         return ImputedIndices(mice.imputers, indices, imputation_summary(mice))
 
-    def risk_score(self, fit: ImputedIndices, cohort: Cohort) -> Floats:
-        total = np.zeros(len(cohort))
-        for imputation, index in enumerate(fit.indices):
-            total += index.bei(fit.complete(imputation, cohort).markers.to_numpy())
-        return 1 - total / len(fit.indices)
+    def risk_score(self, state: ImputedIndices, stays: Cohort) -> Floats:
+        total = np.zeros(len(stays))
+        for imputation, index in enumerate(state.indices):
+            total += index.bei(state.complete(imputation, stays).markers.to_numpy())
+        return 1 - total / len(state.indices)
 
-    def n_parameters(self, fit: ImputedIndices) -> float:
-        return EntropyIndex().n_parameters(fit.indices[0])
+    def n_parameters(self, state: ImputedIndices) -> float:
+        return EntropyIndex().n_parameters(state.indices[0])

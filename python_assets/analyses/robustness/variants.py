@@ -13,11 +13,12 @@ from sepsimart.python_assets.analyses.robustness.twins import (
     IndexWithout,
 )
 from sepsimart.python_assets.arrays import Flags, Progress, silent
+from sepsimart.python_assets.frames import stack
 from sepsimart.python_assets.imputation.mice import MAX_VARIABLES, N_IMPUTATIONS
 from sepsimart.python_assets.inputs.cohort import Cohort
 from sepsimart.python_assets.inputs.design import Design
-from sepsimart.python_assets.scorers.index.scorers import EntropyIndex, index_readout, out_of_sample_index
-from sepsimart.python_assets.scorers.scorer import MAX_LEAVE_ONE_OUT_STAYS, leave_one_out, stack, validate
+from sepsimart.python_assets.scorers.index.scorers import EntropyIndex, index_values, out_of_sample_index
+from sepsimart.python_assets.scorers.validation import MAX_LEAVE_ONE_OUT_STAYS, leave_one_out, validate
 from sepsimart.python_assets.study.settings import IndexSettings
 
 Tables = dict[str, pd.DataFrame]
@@ -54,11 +55,11 @@ class Variants:
             note = f"not run: fewer than {self.min_events} events or non-events to fit on"
             return self._row(variant, twin.label, members, note=note)
         validated = validate(twin, self.cohort, self.design)
-        readout = out_of_sample_index(validated, self.cohort, self.design, twin.analysis_set)
+        readout = out_of_sample_index(validated, self.cohort)
         return {
             **self._row(variant, twin.label, members, scorer=twin.name),
-            **self._compare(variant, readout, validated.fit.parameters)[0],
-            "robustness_scorers": validated.description,
+            **self._compare(variant, readout, validated.final.state.parameters)[0],
+            "robustness_scorers": validated.final.description,
             "robustness_predictions": validated.predictions,
         }
 
@@ -69,11 +70,10 @@ class Variants:
         if len(self.cohort.panel) > MAX_VARIABLES:
             return self._row(variant, twin.label, members, note=f"not run: more than {MAX_VARIABLES} markers")
         validated = validate(twin, self.cohort, design)
-        unseen = [(fit, self.cohort.take(members & (design.folds[0] == k))) for k, fit in validated.fold_fits.items()]
-        unseen.append((validated.fit, self.cohort.take(members & design.holdout)))
+        unseen = [(fit, self.cohort.take(rows)) for _, fit, rows in validated.held_out]
         parts, n_changes = [], pd.DataFrame()
-        for k, index in enumerate(validated.fit.indices):
-            readout = stack(index_readout(fit.indices[k], fit.complete(k, stays)) for fit, stays in unseen)
+        for k, index in enumerate(validated.final.state.indices):
+            readout = stack(index_values(fit.indices[k], fit.complete(k, stays)) for fit, stays in unseen)
             tables, changed = self._compare(variant, readout.sort_index(), index.parameters, imputation=k + 1)
             parts.append(tables)
             n_changes = changed.filter(like="_changed").astype(float).add(n_changes, fill_value=0)
@@ -84,8 +84,8 @@ class Variants:
             **self._row(variant, twin.label, members, scorer=twin.name, note=note),
             **stack_tables(parts),
             "robustness_stays": shares.assign(stay_id=self.cohort.stays["stay_id"]),
-            "robustness_imputation": validated.fit.diagnostics.rename(columns={"variable": "marker"}),
-            "robustness_scorers": validated.description,
+            "robustness_imputation": validated.final.state.diagnostics.rename(columns={"variable": "marker"}),
+            "robustness_scorers": validated.final.description,
             "robustness_predictions": validated.predictions,
         }
 

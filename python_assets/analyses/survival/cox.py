@@ -18,11 +18,11 @@ from sepsimart.python_assets.analyses.survival.terms import (
     unit_of,
 )
 from sepsimart.python_assets.arrays import Progress, silent
+from sepsimart.python_assets.frames import stack
 from sepsimart.python_assets.imputation.diagnostics import imputation_summary
 from sepsimart.python_assets.imputation.mice import MAX_VARIABLES, N_IMPUTATIONS, fit_mice
 from sepsimart.python_assets.imputation.pooling import joint_p_value, pool
 from sepsimart.python_assets.inputs.cohort import Cohort
-from sepsimart.python_assets.scorers.scorer import stack
 from sepsimart.python_assets.stats.sampling import sample_patients
 
 MAX_STAYS = 50_000

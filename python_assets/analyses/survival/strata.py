@@ -10,8 +10,8 @@ from scipy.stats import rankdata
 from sepsimart.python_assets.analyses.survival.curves import aalen_johansen, curve_days, landmark_days, log_rank
 from sepsimart.python_assets.analyses.survival.follow_up import FollowUp
 from sepsimart.python_assets.arrays import Flags, Floats
+from sepsimart.python_assets.frames import stack
 from sepsimart.python_assets.scorers.index.model import TIERS
-from sepsimart.python_assets.scorers.scorer import stack
 from sepsimart.python_assets.stats.bins import rank_bins
 
 _THIRDS = {0: (), 1: ("all",), 2: ("low", "high"), 3: ("low", "middle", "high")}

@@ -10,8 +10,9 @@ from pydantic import ValidationError
 
 from sepsimart.python_assets.disk import write_whole
 from sepsimart.python_assets.errors import InputError
-from sepsimart.python_assets.scorers.frozen.model import FrozenModel
+from sepsimart.python_assets.scorers.frozen.model import FrozenModel, first_problem
 from sepsimart.python_assets.scorers.frozen.upgrade import from_format_1
+from sepsimart.python_assets.scorers.registry import SCORERS
 
 FORMAT = "sepsimart-model"
 FORMAT_VERSION = 2
@@ -37,6 +38,8 @@ def read_model(file: Path) -> FrozenModel:
             raise InputError(f"{file}: the model file is damaged or was edited: its checksum does not match. {_AGAIN}")
         if version == 1:
             content = from_format_1(content)
+        if any(entry["recipe"] not in SCORERS for entry in content["scorers"]):
+            raise InputError(f"{file}: it has a kind of scorer that is newer than this sepsimart. Upgrade.")
     except OSError as error:
         raise InputError(f"{file}: the model file cannot be opened ({error.strerror}). Check `model`.") from None
     except (ValueError, RecursionError):
@@ -46,11 +49,7 @@ def read_model(file: Path) -> FrozenModel:
     try:
         return FrozenModel.model_validate_json(json.dumps(content))
     except ValidationError as error:
-        problem = error.errors(include_input=False)[0]
-        if problem["type"] == "union_tag_invalid":
-            raise InputError(f"{file}: it has a kind of scorer that is newer than this sepsimart. Upgrade.") from None
-        place, cause = ".".join(map(str, ("model", *problem["loc"]))), problem["msg"].removeprefix("Value error, ")
-        raise InputError(f"{file}: the model file is not valid ({place}: {cause}). {_AGAIN}") from None
+        raise InputError(f"{file}: the model file is not valid ({first_problem(error, 'model')}). {_AGAIN}") from None
 
 
 def write_model(model: FrozenModel, file: Path) -> None:

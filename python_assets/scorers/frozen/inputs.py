@@ -17,6 +17,7 @@ def listed_levels(levels: list[str]) -> str:
 
 def input_table(study: Study, model: FrozenModel, cohort: Cohort) -> pd.DataFrame:
     rows = [*_markers(study, model, cohort), *(_covariates(model, cohort) if study.runs("models") else ())]
+    rows += _own_scorers(study, model)
     return pd.DataFrame(rows, columns=["name", "role", "is_mapped", "n_observed", "note"])
 
 
@@ -45,6 +46,15 @@ def _covariates(model: FrozenModel, cohort: Cohort) -> Iterator[tuple[str, str, 
         if n_usable < values.count():
             note = f"imputed where its level is none of the model's ({listed_levels(known)})"
         yield str(name), "covariate", is_mapped, n_usable, note
+
+
+def _own_scorers(study: Study, model: FrozenModel) -> Iterator[tuple[str, str, bool, int, str | None]]:
+    """Those that do not run: the study must give the code, and the model the state."""
+    frozen = {entry.scorer for entry in model.scorers if entry.recipe == "own"}
+    for name in sorted(frozen - study.scorers.keys()):
+        yield name, "scorer", False, 0, "the model has this scorer, which runs only if `scorers` names its code"
+    for name in sorted(study.scorers.keys() - frozen):
+        yield name, "scorer", True, 0, "the model was frozen without this scorer, so it is not run"
 
 
 def _absence(is_mapped: bool, n_observed: int) -> str | None:

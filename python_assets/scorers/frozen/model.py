@@ -1,23 +1,61 @@
-"""What a model file holds."""
+"""What a model file holds: a list of scorers' states, which each scorer writes and reads itself."""
 
-from typing import TYPE_CHECKING, Any, Self
+import json
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-from pydantic import model_validator
+from pydantic import JsonValue, NonNegativeInt, PositiveInt, ValidationError, model_validator
 
-from sepsimart.python_assets.scorers.frozen.rows import TrainingBin, TrainingDistribution
-from sepsimart.python_assets.scorers.frozen.states import COLUMNS, LearnerEntry, Row, ScorerEntry
-from sepsimart.python_assets.study.frozen import TrainingStudy
+from sepsimart.python_assets.scorers.registry import scorer_class
+from sepsimart.python_assets.study.frozen import Count, Strict, TrainingStudy
 from sepsimart.python_assets.study.schema import Study
 
 if TYPE_CHECKING:
     import pandas as pd
 
-INDEX_SCORERS = ("bei", "bei_equal")
-SHAPED_SCORER = "bei_shaped"
+Row = dict[str, Any]
+
+
+class Description(Strict):
+    """A row of `scorers`, with the map to a probability and the alert threshold."""
+
+    label: str
+    kind: str
+    analysis_set: str
+    twin_of: str | None
+    n_parameters: float | None
+    intercept: float | None
+    slope: float | None
+    threshold: float | None
+
+
+class Entry(Strict):
+    scorer: str
+    description: Description
+    recipe: str
+    """The key of its class in the registry."""
+    state: JsonValue
+
+
+class TrainingDistribution(Strict):
+    kind: Literal["marker", "covariate", "score"]
+    name: str
+    n_observed: Count
+    n_missing: Count
+    n_patients: Count
+    median: float | None
+
+
+class TrainingBin(Strict):
+    kind: Literal["marker", "covariate", "score"]
+    name: str
+    bin: PositiveInt
+    value_up_to: float | None
+    level: str | None
+    n_stays: NonNegativeInt
 
 
 class FrozenModel(TrainingStudy):
-    scorers: list[ScorerEntry]
+    scorers: list[Entry]
     training_distributions: list[TrainingDistribution]
     training_bins: list[TrainingBin]
 
@@ -28,49 +66,51 @@ class FrozenModel(TrainingStudy):
 
     @property
     def levels(self) -> dict[str, list[str]]:
-        """By variable that the learners read, the levels that they know; none for a number."""
-        imputers = [entry.state.imputer for entry in self.scorers if isinstance(entry, LearnerEntry)]
-        return known_levels(imputers[0]) if imputers else {}
+        return known_levels([self.data(entry) for entry in self.scorers if entry.recipe == "learner"])
 
-    def rows(self, table: str) -> list[Row]:
-        """Of one of the published tables that the model was made from."""
-        if table in ("training_distributions", "training_bins"):
-            return [row.model_dump() for row in getattr(self, table)]
-        if table == "scorers":
-            return [{"scorer": entry.scorer} | entry.description.model_dump() for entry in self.scorers]
-        rows = [row for entry in self.scorers for name, row in entry.rows() if name == table]
-        # Learners of one imputation each carry its imputer.
-        return list({row["imputation"]: row for row in rows}.values()) if table == "model_imputers" else rows
+    def entry(self, scorer: str, recipe: str) -> Entry | None:
+        return next((entry for entry in self.scorers if (entry.scorer, entry.recipe) == (scorer, recipe)), None)
 
-    def table(self, name: str) -> "pd.DataFrame":
-        import pandas as pd
+    def data(self, entry: Entry) -> Any:
+        """What the scorer's `from_data` takes. The index with equal weights has the scales of the index."""
+        return ((entry.recipe == "equal_index" and self.entry("bei", "entropy_index")) or entry).state
 
-        frame = pd.DataFrame(self.rows(name), columns=COLUMNS[name])
-        return frame.astype({column: float for column in frame if frame[column].isna().all()})
+    def table(self, name: Literal["training_distributions", "training_bins"]) -> "pd.DataFrame":
+        from sepsimart.python_assets.scorers.plain_data import frame_of
+
+        row = TrainingBin if name == "training_bins" else TrainingDistribution
+        return frame_of(map(dict, getattr(self, name)), row)
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        panel, names = sorted(self.markers), [entry.scorer for entry in self.scorers]
+        names, recipes = [entry.scorer for entry in self.scorers], {entry.recipe for entry in self.scorers}
         described = {row.name for row in self.training_distributions if row.kind == "marker"}
+        indices = {"entropy_index", "equal_index", "shaped_index"}
         rules = {
             "it has no scorer": self.analyses,
             "a scorer is listed twice": len(set(names)) == len(names),
-            "a marker has no training distribution": described == set(panel),
+            "a marker has no training distribution": described == set(self.markers),
+            "one of the three indices is missing": indices <= recipes or "index" not in self.analyses,
         }
-        if "index" in self.analyses:
-            weighted, curved = ([row["marker"] for row in self.rows(t)] for t in ("marker_weights", "shaped_curves"))
-            rules |= {
-                "the weights are not the panel's": sorted(weighted) == panel,
-                "a curve is for no marker of the panel": set(curved) <= set(panel),
-                "one of the three indices is missing": {*INDEX_SCORERS, SHAPED_SCORER} <= set(names),
-            }
         if broken := [rule for rule, holds in rules.items() if not holds]:
             raise ValueError("; ".join(broken))
+        for entry in self.scorers:
+            try:
+                if schema := scorer_class(entry.recipe).data_schema:
+                    schema.model_validate_json(json.dumps(entry.state), context=sorted(self.markers))
+            except ValidationError as error:
+                raise ValueError(first_problem(error, entry.scorer)) from None
         return self
 
 
-def known_levels(imputer: dict[str, Any]) -> dict[str, list[str]]:
-    return {variable["name"]: variable["levels"] for variable in imputer["variables"]}
+def first_problem(error: ValidationError, within: str) -> str:
+    problem = error.errors(include_input=False)[0]
+    return f"{'.'.join(map(str, (within, *problem['loc'])))}: {problem['msg'].removeprefix('Value error, ')}"
+
+
+def known_levels(learners: list[Row]) -> dict[str, list[str]]:
+    """By variable that the learners read, the levels that they know; none for a number. `learners` are their data."""
+    return {variable["name"]: variable["levels"] for data in learners[:1] for variable in data["imputer"]["variables"]}
 
 
 def frozen_model(study: Study) -> FrozenModel:

@@ -1,4 +1,4 @@
-"""The fitted index, and its scores in NumPy. The result gate holds the SQL scores to these."""
+"""The fitted index, and its scores in NumPy. The result gate compares the SQL scores with these."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""The fitted shaped index, and its scores in NumPy. The result gate holds the SQL scores to these."""
+"""The fitted shaped index, and its scores in NumPy. The result gate compares the SQL scores with these."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
@@ -12,7 +12,6 @@ from scipy.special import logit
 from sepsimart.python_assets.arrays import Floats, Ints
 from sepsimart.python_assets.inputs.cohort import Cohort
 from sepsimart.python_assets.scorers.index.model import IndexModel, fit_index, is_covered
-from sepsimart.python_assets.scorers.scorer import Kind, Scorer
 from sepsimart.python_assets.scorers.shaped.basis import Basis, marker_shapes
 from sepsimart.python_assets.scorers.shaped.knots import Knots, place_knots
 from sepsimart.python_assets.scorers.shaped.ridge import fit_ridge
@@ -32,14 +31,8 @@ class ShapedModel:
     curves: pd.DataFrame
     """A row per marker and knot: the table `shaped_curves`."""
     effective_parameters: float
-
-    @classmethod
-    def from_tables(cls, shaped_model: pd.DataFrame, shaped_curves: pd.DataFrame) -> Self:
-        row = shaped_model.astype(float).iloc[0]
-        return cls(row["baseline"], shaped_curves.sort_values(["marker", "knot"]), row["effective_parameters"])
-
-    def model_table(self) -> pd.DataFrame:
-        return pd.DataFrame({"baseline": [self.baseline], "effective_parameters": [self.effective_parameters]})
+    markers: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The table `shaped_markers`, which only the final fit has."""
 
     def redrawn(self, quantiles: Mapping[str, Quantiles], training: pd.DataFrame) -> Self:
         """The nearest curves, by least squares over the training stays, whose knots are the rounded quantiles."""
@@ -122,23 +115,3 @@ def _deficits(index: IndexModel, knots: dict[int, Knots]) -> list[Floats]:
         grid[: len(placed.values), column] = placed.values
     deficits = np.nan_to_num(index.column("weight") * (1 - index.energies(grid)))
     return [deficits[: len(placed.values), column] for column, placed in knots.items()]
-
-
-@dataclass(frozen=True, kw_only=True)
-class ShapedIndex(Scorer[ShapedModel]):
-    name: str = "bei_shaped"
-    label: str = "Shaped index"
-    kind: Kind = "index"
-    is_log_odds: bool = True
-    settings: IndexSettings = field(default_factory=IndexSettings)
-    left_out: frozenset[str] = frozenset()
-    """Markers that get no curve."""
-
-    def fit(self, training: Cohort) -> ShapedModel:
-        return fit_shaped(training, self.settings, self.left_out)
-
-    def risk_score(self, fit: ShapedModel, cohort: Cohort) -> Floats:
-        return fit.log_odds(cohort.markers)
-
-    def n_parameters(self, fit: ShapedModel) -> float:
-        return fit.effective_parameters

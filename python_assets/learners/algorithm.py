@@ -1,4 +1,4 @@
-"""What the four learners share."""
+"""What tuning and scoring need from each learner's library. `scorers/admission.py` makes scorers of them."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -12,15 +12,15 @@ Parameters = dict[str, Any]
 """Lists, numbers and text, which survive JSON exactly."""
 
 
-class Learner(ABC):
-    """Each method runs on one thread, so its result cannot depend on the number of cores."""
+class Algorithm(ABC):
+    """Fits one setting to complete predictors, on one thread, so that no result depends on the number of cores."""
 
     label: ClassVar[str]
     library: ClassVar[str]
     """The module that fits it."""
     rounds_key: ClassVar[str | None] = None
     """Grid points that differ in this alone are read off one fit."""
-    side_by_side_from: ClassVar[int] = 0
+    parallel_from: ClassVar[int] = 0
     """On fewer stays its fits are mostly Python, and threads would only get in each other's way."""
 
     @abstractmethod

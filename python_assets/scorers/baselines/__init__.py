@@ -1,0 +1,1 @@
+"""The baseline classifiers, signatures and ablation sets."""

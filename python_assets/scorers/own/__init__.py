@@ -1,0 +1,1 @@
+"""The scorers that a study file names under `scorers`: the user's own."""
