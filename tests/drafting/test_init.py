@@ -10,29 +10,12 @@ from sepsimart.python_assets.inputs.drafting.sample import Column
 from sepsimart.python_assets.study.catalogue import catalogue
 from sepsimart.python_assets.study_file import load_study
 from tests.support.cohorts import SHARED, needs_real_cohorts
+from tests.support.drafts import confirmed, people
 
 EXPORT = "Ward export\n\nCase ID;Name;Age;Laktat (mmol/l);Creatinine;Notes {x}: #1;Survived\n" + "".join(
     f"K{n:04};Person{n};{40 + n};1,{n:02}7;{999 if n < 3 else f'0,{70 + n}'};seen;{'no' if n % 4 else 'Yes'}\n"
     for n in range(20)
 )
-
-
-@pytest.fixture
-def init(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def drafted(*arguments, **files):
-        for name, text in files.items():
-            (tmp_path / f"{name}.csv").write_text(text, "utf-8")
-        assert main(["init", *map(str, arguments)]) == 0
-        return tmp_path / "study.yml"
-
-    return drafted
-
-
-def confirmed(file):
-    file.write_text(file.read_text("utf-8").replace("CONFIRM", ""), "utf-8")
-    return load_study(file)
 
 
 def test_guesses_must_be_confirmed_and_what_the_header_states_need_not(init):
@@ -101,6 +84,49 @@ def test_ids_and_times_under_unknown_names_are_found_by_their_values(init):
     study = confirmed(init("a.csv", "--measurements", "b.csv", a=stays, b=readings))
     assert (study.stays.id, study.stays.time_zero) == ("Séjour", "Entrée")
     assert (study.measurements.id, study.measurements.time) == ("Séjour", "Prélevé")
+
+
+def test_odd_names_are_drafted_and_every_other_column_is_listed(init):
+    values = people()
+    names = {
+        "D-D dimer": values["lactate"],
+        "Calculated T0 SOFA Value": values["age"] // 6,
+        "POTASS": 3 + values["age"] / 50,
+        "GBIL": values["creatinine"] // 5,
+        "3094-0": values["creatinine"] // 3,
+        "urine_sodium": values["age"],
+        "Creatinine": values["creatinine"] * 1000,
+        "Bed": 3,
+    }
+    file = init("a.csv", a=values[["died"]].assign(**names).to_csv(index=False).replace("\n", ",x,x\n"))
+    draft, markers = file.read_text("utf-8"), confirmed(file).markers
+    assert {name: (marker.column, marker.unit) for name, marker in markers.items()} == {
+        "d_dimer": ("D-D dimer", "mg/L FEU"),
+        "sofa": ("Calculated T0 SOFA Value", None),
+        "potassium": ("POTASS", None),
+        "bilirubin": ("GBIL", "umol/L"),
+        "urea": ("3094-0", "mg/dL BUN"),
+    }
+    assert "column: CONFIRM POTASS" in draft
+    assert draft.split("that are not used:\n")[1].splitlines() == [
+        "#   urine_sodium: nearest marker sodium",
+        "#   Creatinine: named like creatinine, but the values do not look like it in any known unit",
+        "#   Bed: no marker is near",
+        "#   column 10 (x): it needs a name of its own",
+        "#   column 11 (x): it needs a name of its own",
+    ]
+
+
+def test_a_unit_for_each_row_and_scores_written_as_text(init):
+    values = people()
+    table = values.assign(
+        creatinine_unit=["umol/L"] * 50 + ["mg/dL"] * 10,
+        BP=[f"{90 + n}/{50 + n // 2}" for n in range(60)],
+        GCS=[f"E4V{1 + n % 5}M6" for n in range(60)],
+    )
+    markers = confirmed(init("a.csv", a=table)).markers
+    assert (markers["creatinine"].unit_column, markers["creatinine"].unit) == ("creatinine_unit", None)
+    assert [markers[name].column for name in ("sbp", "dbp", "gcs")] == ["BP", "BP", "GCS"]
 
 
 def recognised(name, median):

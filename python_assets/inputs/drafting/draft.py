@@ -317,7 +317,7 @@ class _Draft:
             label = "".join(f" ({text(label)})" for label in code.labels if label != code.name)
             yield f"#   {text(code.name)}{label}: {len(code.cells):,} readings; {self._why_skipped(code)}"
         if len(common) < len(skipped):
-            yield f"#   and {len(skipped) - len(common):,} rarer codes"
+            yield f"#   rarer codes: {len(skipped) - len(common):,}"
 
     def _why_skipped(self, column: Column) -> str:
         for marker, [match] in match_markers([column]).items():

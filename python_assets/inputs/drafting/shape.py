@@ -90,19 +90,22 @@ def _row_per_stay(table: Sample) -> Shape:
 
 def _without_ids_of_people(shape: Shape) -> Shape:
     """No column repeats, yet a column of visits, or ids such as P01-a and P01-b, may show that people do."""
-    stays = shape.stays
-    if (visit := visit_among(stays.columns)) and not roles.is_named("day", visit):
+    stays, stay = shape.stays, shape.stays.column(shape.id)
+    has_stems = False
+    if stay:
+        stems = Column("", [], stay.cells.str.replace(r"[-_./ ][^-_./ ]{1,8}$|[a-zA-Z]$", "", regex=True))
+        found = repeated_ids(replace(stays, columns=[stems, *stays.columns]), likeliest_outcome(stays.columns))
+        has_stems = any(each.is_certain for each in found)
+    if stay and roles.is_named(roles.PATIENT, stay) and not has_stems:
+        return shape
+    if visit := visit_among([c for c in roles.named(roles.VISIT, stays.columns) if not roles.is_named("day", c)]):
         first = _in_order(visit, None)[0]
         return replace(shape, stays=stays.where(visit, [first]), keep={visit.name: [first]}).noting(
             f"{visit.name!r} looks like visits, and no column says whose they are, so only the first is kept."
         )
-    if stay := stays.column(shape.id):
-        stems = Column("", [], stay.cells.str.replace(r"[-_./ ][^-_./ ]{1,5}$|[a-zA-Z]$", "", regex=True))
-        found = repeated_ids(replace(stays, columns=[stems, *stays.columns]), likeliest_outcome(stays.columns))
-        if any(each.is_certain for each in found):
-            return replace(shape, patient="").noting(
-                f"The ids in {stay.name!r} seem to begin with a person's id. Put that part in a column of its own."
-            )
+    if has_stems:
+        note = f"The ids in {shape.id!r} seem to begin with a person's id. Put that part in a column of its own."
+        return replace(shape, patient="").noting(note)
     return shape
 
 
@@ -137,7 +140,8 @@ def _blank_below(table: Sample) -> Shape | None:
 def _repeated_below(table: Sample) -> Shape | None:
     """The id is on each of a stay's rows."""
     found = [] if _has_row_per_stay(table) else repeated_ids(table, likeliest_outcome(table.columns))
-    stay = table.column(found[0].column.name) if found and found[0].is_id_like else None
+    ids = [each.column for each in found if each.is_id_like]
+    stay = table.column((roles.first_named(roles.ANY_ID, ids) or ids[0]).name) if ids else None
     return _serial(table, stay, fill_down=False) if stay and len(stay.cells) >= 1.3 * stay.n_values else None
 
 
@@ -152,7 +156,8 @@ def _serial(table: Sample, stay: Column, *, fill_down: bool) -> Shape | None:
         shape = _by_visit(table, stay, timing.columns[0])
         is_settled = not shape.visits or all(shape.visits.at.values())
         return shape.noting(f"{note}, one for each {timing.columns[0].name!r}.") if is_settled else None
-    if outcome in varying or (timing.key == "time" and not roles.named(roles.TIME_ZERO, table.columns)):
+    has_time_zero = time_zero_among([column for column in table.columns if column not in varying])
+    if outcome in varying or (timing.key == "time" and not has_time_zero):
         return None
     keep = {}
     if outcome and not fill_down and not _is_on_all(outcome, stay, table.rows):

@@ -16,10 +16,16 @@ _CLOCK = r"([01]?[0-9]|2[0-4]):[0-5][0-9](:[0-9.]+)?( ?[AaPp][Mm])?"
 _OTHER_DATE = rf".*(birth|dob|death|died|dod|disch|last|follow|outtime).*|{roles.ENTERED}"
 _MAX_VISITS = 60
 
+Key = Literal["hours", "minutes", "time", "visit"]
+_UNITS_OF_TIME: dict[Key, set[str]] = {
+    "hours": {"hours", "hour", "hrs", "stunden", "heures", "horas", "ore"},
+    "minutes": {"minutes", "mins", "minuten", "minutos", "minuti"},
+}
+
 
 @dataclass(frozen=True)
 class Timing:
-    key: Literal["hours", "minutes", "time", "visit"]
+    key: Key
     """The key of the study file."""
     columns: Sequence[Column]
     """One, or a date and a time of day."""
@@ -63,14 +69,22 @@ def timing_among(columns: Sequence[Column]) -> Timing | None:
     if dated:
         return Timing("time", _with_clock(roles.first_named(roles.WHEN, dated) or dated[0], columns))
     if offset := roles.first_named(roles.WHEN, numeric):
+        if offset.numbers.max() <= offset.n_values <= 10 and offset.mostly("[0-9]+"):  # 1, 2, 3 only give an order
+            return Timing("visit", [offset])
         # Few readings are taken more than 30 days into a stay.
         return Timing("minutes" if offset.numbers.quantile(0.75) > 720 else "hours", [offset])
-    visit = visit_among(columns)
-    return Timing("visit", [visit], visit_hours(visit)) if visit else None
+    if visit := visit_among(columns):
+        return Timing("visit", [visit], visit_hours(visit))
+    for key, words in _UNITS_OF_TIME.items():
+        if found := [column for column in numeric if words.intersection(words_of(column.name))]:
+            return Timing(key, found[:1])
+    return None
 
 
 def visit_among(columns: Sequence[Column]) -> Column | None:
-    labelled = [c for c in columns if 2 <= c.n_values <= min(_MAX_VISITS, len(c.cells) / 2) and not c.is_dated]
+    """A few labels that recur. A long number is a visit's own id, and a date is its day."""
+    few = [column for column in columns if 2 <= column.n_values <= min(_MAX_VISITS, len(column.cells) / 2)]
+    labelled = [column for column in few if not (column.is_dated or column.mostly(".*[0-9]{4}.*", 0))]
     by_labels = (column for column in labelled if not column.is_numeric and visit_hours(column))
     return roles.first_named(roles.VISIT, labelled) or next(by_labels, None)
 
@@ -83,17 +97,13 @@ def visit_hours(visit: Column) -> dict[str, float]:
     if len(numbers) + len(starts) < len(labels) or any(re.search(r"^\D?-\d|\d[.,]\d", label) for label in labels):
         return {}
     first_day = 0 if starts else min(*numbers.values(), 1)
+    counts_hours = max(numbers.values(), default=0) >= 4 * len(labels)
     hours: dict[str, float] = dict.fromkeys(starts, 0)
     for label, number in numbers.items():
         unit = re.sub(r"\d+", "", labels[label]) or ("day" if "day" in words_of(visit.name) else "t")
         if unit in ("d", "day", "days"):
             hours[label] = 24 * (number - first_day)
-        elif (
-            unit in ("h", "th", "hr", "hrs", "hour", "hours")
-            or (unit == "t" and max(numbers.values()) >= 4 * len(labels))
-            or (number == 0
-            and unit == "t")
-        ):
+        elif unit in ("h", "th", "hr", "hrs", "hour", "hours") or (unit == "t" and (counts_hours or number == 0)):
             hours[label] = number
         else:
             return {}
