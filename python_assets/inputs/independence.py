@@ -64,7 +64,7 @@ def _cohort_rows(study: Study, sample: Sample) -> Sample:
     for name, values in study.stays.keep.items():
         sample = sample.where(column, values) if (column := sample.column(name)) else sample
     stay = sample.column(study.stays.id)
-    return sample.take(stay.cells.drop_duplicates().index) if stay else sample
+    return sample.take(stay.cells.drop_duplicates().index) if stay and stay.n_values < sample.n_rows else sample
 
 
 def _is_named_as_id(name: str) -> bool:

@@ -55,6 +55,12 @@ def test_why_follow_up_ends_is_asked(init, columns, keys):
     assert (outcome.days, outcome.horizon_days, outcome.without_event) == keys
 
 
+def test_a_date_of_death_needs_no_column_of_codes(init):
+    dates = {"admitted": "2 Jan 2025", "last_seen": "9 Mai 2025", "date_of_death": DIED.map({1: "9 Mär 2025"})}
+    outcome = confirmed(init("a.csv", a=with_outcome(**dates))).outcome
+    assert (outcome.column, outcome.event_date, outcome.last_contact) == (None, "date_of_death", "last_seen")
+
+
 def test_death_in_hospital_by_its_dates(init):
     dates = {"admitted": "2025-01-02", "discharged": "2025-01-09", "death_date": DIED.map({1: "2025-01-09"})}
     study = confirmed(init("a.csv", a=with_outcome(died_in_hospital=DIED, **dates)))

@@ -113,6 +113,7 @@ def test_what_different_people_share_raises_no_alarm(init, tmp_path, n, stay_id)
             "Bett": [f"B{bed}" for bed in rng.integers(1, 25, n)],
             "site_id": np.arange(n) // 5,
             "Haupt": [f"A{code}.9" for code in rng.geometric(0.1, n)],
+            "Rest": [f"−{value}" for value in rng.integers(1, n // 2, n)],
             "PT": rng.integers(11, 40, n),
             "Zellen": rng.integers(100, 999, n) * 1000,
             "Tag": pd.to_datetime(rng.integers(0, 200, n), unit="D", origin="2024-01-01").strftime("%Y%m%d"),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sepsimart.python_assets.inputs.drafting import roles
 from sepsimart.python_assets.inputs.drafting.markers import match_markers, nearest_marker, recurring_codes
-from sepsimart.python_assets.inputs.drafting.outcome import Candidate, code_counts, follow_up_of, outcome_candidates
+from sepsimart.python_assets.inputs.drafting.outcome import code_counts, follow_up_of, outcome_candidates
 from sepsimart.python_assets.inputs.drafting.panel import WINDOW_HOURS, Choice, choose_markers
 from sepsimart.python_assets.inputs.drafting.readings import Readings, readings_of, serial_readings
 from sepsimart.python_assets.inputs.drafting.sample import Column, Sample, sample_of
@@ -85,7 +85,10 @@ class _Draft:
             self.readings = self.readings if self.readings and not self.choices else None
         self.candidates = outcome_candidates(shape.stays.columns)
         self.best = next(iter(self.candidates), None)
-        self.follow_up = self.best and follow_up_of(self.best, shape.stays.columns, has_time_zero=bool(self.time_zero))
+        self.outcome_at = self._at(self.best.column) if self.best else []
+        # The outcome's keys are all read from one row.
+        beside = [column for column in shape.stays.columns if self._at(column) == self.outcome_at]
+        self.follow_up = follow_up_of(self.best, beside, self.time_zero)
         self.used: set[str] = set()
         self.used_in_readings = set[str]() if self.second else self.used
 
@@ -180,6 +183,12 @@ class _Draft:
         shown = [each.column for each in self.candidates]
         if others := [column for column in stays.columns if column not in shown and len(code_counts(column)) == 2]:
             yield f"  # Other columns with two codes: {_names(others)}"
+        if best or not self.follow_up:
+            yield from self._codes()
+        yield from self._follow_up()
+
+    def _codes(self) -> Iterator[str]:
+        best = self.best
         yield f"  column: {self._use(best.column.name) if best else _COLUMN}"
         positive, negative = (best.positive, best.negative) if best else ([], [])
         yield f"  positive: {guessed_list(positive) if positive else f'[{UNCONFIRMED}]'}  # the event's codes"
@@ -187,14 +196,13 @@ class _Draft:
             yield f"  negative: {(listed if len(negative) == 1 else guessed_list)(negative)}"
         else:
             yield f"  negative: [{UNCONFIRMED}]"
-        for at in self._at(best.column) if best else ():
-            yield f"  {at}  # the visit whose row has every stay's final outcome"
-        yield from self._follow_up(best)
+        if self.outcome_at:
+            yield f"  {self.outcome_at[0]}  # the visit whose row has every stay's final outcome"
 
-    def _follow_up(self, best: Candidate | None) -> Iterator[str]:
+    def _follow_up(self) -> Iterator[str]:
         found = self.follow_up
         question = "why does follow-up end early? competing: discharge ends the risk; censored: contact was lost"
-        if not (best and found) or any(self._at(column) != self._at(best.column) for column in found.columns.values()):
+        if not found:
             yield "  # days: COLUMN  # days to the event or to last contact"
             yield "  # horizon_days: 90  # with `days`: only an event by this day counts"
             yield f"  # without_event: {guess('censored')}  # with `days`: {question}"

@@ -9,11 +9,12 @@ import pandas as pd
 from sepsimart.python_assets.inputs.drafting import roles
 from sepsimart.python_assets.inputs.drafting.markers import squashed
 from sepsimart.python_assets.inputs.drafting.sample import Column
+from sepsimart.python_assets.inputs.drafting.times import moments
 
 _DEATH = "death|died|dead|mortal|expire|deceased|exitus|verstorben|fallecido|deces"
 _SURVIVAL = "surviv|alive"
 _OTHER_OUTCOME = "outcome|event|sepsis|vitalstatus|dischargestatus|disposition|^status$|^label$"
-_NO_OUTCOME = r"redcap.*|eventname|.*complete|.*(cause|place).*"
+_NO_OUTCOME = r"redcap.*|eventname|.*(complete|type)|.*(cause|place).*"
 _DEAD_CODE = f"{_DEATH}|nonsurviv|notsurviv|notalive"
 _NEGATED_DEATH = f"(not?|non)({_DEATH})"
 _UNKNOWN_CODE = r"unknown|unk|notknown|missing|lost.*|ltfu|withdr.*|unbekannt"
@@ -23,9 +24,9 @@ _MAX_CODES = 6
 _FOLLOW_UP = r"t|d?time|days|(follow|fu|surv|os).*(time|days)|followup|survival|(days|time)to(death|event)|daysfollowed"
 _LENGTH_OF_STAY = r"(hosp|hospital|icu)?(los|lengthofstay|staydays)(hosp|hospital|icu)?(days)?|(hospital|icu)days"
 _DATE = "(date|time|datetime|dt|at)"
-_DEATH_DATE = rf"dod|({_DEATH}){_DATE}|{_DATE}(of)?({_DEATH})"
+_DEATH_DATE = rf"dod|({_DEATH})({_DATE}|on)?|{_DATE}(of)?({_DEATH})"
 _DISCHARGE_DATE = rf"(hosp|hospital)?disch(arged?)?{_DATE}?|{_DATE}(of)?discharged?"
-_LAST_CONTACT = rf"{_DATE}?(of)?last(contact|seen|followup|fu|alive){_DATE}?"
+_LAST_CONTACT = rf"{_DATE}?(of)?(last(contact|seen|followup|fu|alive)({_DATE}|on)?|seenon|(followup|fu){_DATE})"
 _USUAL_HORIZONS = (90, 30, 28)
 
 
@@ -95,34 +96,40 @@ def _events(column: Column, counts: dict[str, int]) -> list[str]:
     return events if is_plain or 2 * sum(known[code] for code in events) < sum(known.values()) else []
 
 
-def follow_up_of(outcome: Candidate, columns: Sequence[Column], *, has_time_zero: bool) -> FollowUp | None:
-    """Only for a death, since a column such as `days` seldom times anything else."""
+def follow_up_of(outcome: Candidate | None, columns: Sequence[Column], time_zero: Sequence[Column]) -> FollowUp | None:
+    """Only for a death, since a column such as `days` seldom times anything else. Its dates need no codes."""
+    dates = [column for column in columns if column.is_dated] if time_zero else []
+    died, seen, left = (roles.first_named(each, dates) for each in (_DEATH_DATE, _LAST_CONTACT, _DISCHARGE_DATE))
+    by_dates = None
+    if died and seen:
+        reached = (moments([seen]) - moments(time_zero)).dt.days.drop(died.cells.index, errors="ignore")
+        by_dates = _with_horizon({"event_date": died, "last_contact": seen}, reached)
+    if not outcome:
+        return by_dates
     name = squashed(outcome.column.name)
     if not re.search(f"{_DEATH}|{_SURVIVAL}|status|outcome|event", name):
         return None
     codes = _codes(outcome.column)
-    without_event = codes.index[~codes.isin([*outcome.positive, *outcome.unknown])]
-    named_day = re.search(r"(?<!\d)(7|14|28|30|60|90|180|365)(?!\d)", name)
-    ward = re.search("icu|hosp", name)
-    if not ward:
-        for days in _day_counts(_FOLLOW_UP, columns, outcome):
-            reached = days.numbers.reindex(without_event)
-            usual = next((day for day in _USUAL_HORIZONS if (reached >= day).mean() > 0.5), None)
-            horizon = int(named_day[0]) if named_day else usual
-            return FollowUp({"days": days}, ends_at_discharge=not horizon, horizon_days=horizon)
-    if named_day:
-        return None
-    dates = [column for column in columns if column.is_dated] if has_time_zero else []
-    if died := roles.first_named(_DEATH_DATE, dates):
-        if not ward and (seen := roles.first_named(_LAST_CONTACT, dates)):
-            return FollowUp({"event_date": died, "last_contact": seen}, False, _USUAL_HORIZONS[0])
-        is_in_hospital = ward and ward[0] == "hosp" and not died.cells.index.isin(without_event).any()
-        if is_in_hospital and (left := roles.first_named(_DISCHARGE_DATE, dates)):
-            return FollowUp({"event_date": died, "last_contact": left}, ends_at_discharge=True)
-    for days in _day_counts(_LENGTH_OF_STAY, columns, outcome):
-        if ("icu" in squashed(days.name)) == ("icu" in name):
-            return FollowUp({"days": days}, ends_at_discharge=True)
+    survivors = codes.index[~codes.isin([*outcome.positive, *outcome.unknown])]
+    days = next(_day_counts(_FOLLOW_UP, columns, outcome), None)
+    if named_day := re.search(r"(?<!\d)(7|14|28|30|60|90|180|365)(?!\d)", name):
+        return FollowUp({"days": days}, ends_at_discharge=False, horizon_days=int(named_day[0])) if days else None
+    if days and not re.search("icu|hosp", name):
+        return _with_horizon({"days": days}, days.numbers.reindex(survivors))
+    if by_dates and not re.search("icu|hosp", name):
+        return by_dates
+    if died and left and "hosp" in name and not died.cells.index.isin(survivors).any():
+        return FollowUp({"event_date": died, "last_contact": left}, ends_at_discharge=True)
+    for stay in _day_counts(_LENGTH_OF_STAY, columns, outcome):
+        if ("icu" in squashed(stay.name)) == ("icu" in name):
+            return FollowUp({"days": stay}, ends_at_discharge=True)
     return None
+
+
+def _with_horizon(columns: dict[str, Column], survivors_days: "pd.Series[float]") -> FollowUp:
+    """The longest usual horizon that most survivors reach. If they reach none, they were followed until discharge."""
+    horizon = next((day for day in _USUAL_HORIZONS if (survivors_days >= day).mean() > 0.5), None)
+    return FollowUp(columns, ends_at_discharge=not horizon, horizon_days=horizon)
 
 
 def _day_counts(pattern: str, columns: Sequence[Column], outcome: Candidate) -> Iterator[Column]:

@@ -54,7 +54,7 @@ def is_id_like(column: Column) -> bool:
     """By its name, or by values such as P017, 00123, a long number of fixed width, or 1, 2, 3 evenly used."""
     if roles.is_named(roles.ANY_ID, column):
         return True
-    if not len(column.cells) or _is_something_else(column):
+    if column.n_values < _MIN_OTHER_IDS or _is_something_else(column):
         return False
     if not column.mostly(r"[1-9][0-9]*(\.0)?|0", 0.9):
         is_amount = column.mostly(r"[<>]?-?[0-9]+([.,/][0-9]+)? ?[a-zA-Z%]{0,3}") and not column.mostly("[0-9]+")
@@ -85,7 +85,7 @@ def _is_something_else(column: Column) -> bool:
         or roles.is_named("|".join((*roles.COMPARATORS.values(), roles.COVARIATES["age"][0])), column)
         or names_a_marker(column.name)
         or column.is_dated
-        or column.mostly(r"-?[0-9]*[.,][0-9]*[1-9][0-9]*|[0-9]+:[0-9:]+", 0.1)
+        or column.mostly(r"[0-9]*[.,][0-9]*[1-9][0-9]*|[0-9]+:[0-9:]+|[-−–+<>≤≥].*", 0.1)
     )
 
 

@@ -78,9 +78,10 @@ def _row_per_stay(table: Sample) -> Shape:
     stays = table.take(table.rows[~frame.duplicated()])
     filled = [column for column in stays.columns if len(column.cells) >= 0.9 * stays.n_rows]
     unique = [column for column in filled if column.cells.is_unique]
+    admissions = [column for column in roles.named(roles.STAY, filled) if column.n_values >= 0.9 * stays.n_rows]
     stay = (
         # The run lists the few rows that repeat an admission's id.
-        next((column for column in roles.named(roles.STAY, filled) if column.n_values >= 0.9 * stays.n_rows), None)
+        max(admissions, key=lambda column: column.n_values, default=None)
         or roles.first_named(roles.RECORD, unique)
         or roles.first_named(roles.PATIENT, unique)
         or next(filter(is_id_like, unique), None)

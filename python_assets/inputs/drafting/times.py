@@ -1,7 +1,6 @@
 """Guesses when stays begin and when readings were taken."""
 
 import re
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -13,7 +12,7 @@ from sepsimart.python_assets.inputs.drafting.markers import squashed, words_of
 from sepsimart.python_assets.inputs.drafting.sample import Column
 
 _CLOCK = r"([01]?[0-9]|2[0-4]):[0-5][0-9](:[0-9.]+)?( ?[AaPp][Mm])?"
-_OTHER_DATE = rf".*(birth|dob|death|died|dod|disch|last|follow|outtime).*|{roles.ENTERED}"
+_OTHER_DATE = rf".*(birth|dob|death|died|dod|disch|last|seenon|follow|outtime).*|{roles.ENTERED}"
 _MAX_VISITS = 60
 
 Key = Literal["hours", "minutes", "time", "visit"]
@@ -47,8 +46,10 @@ class Timing:
 
 def moments(columns: Sequence[Column]) -> "pd.Series[pd.Timestamp]":
     texts = columns[0].cells if len(columns) == 1 else (columns[0].cells + " " + columns[1].cells).dropna()
-    with warnings.catch_warnings(action="ignore"):  # pandas warns where it has to guess the format
-        return pd.to_datetime(texts, errors="coerce", utc=True, dayfirst=not columns[0].mostly("[0-9]{4}.*"))
+    is_iso = columns[0].mostly("[0-9]{4}-.*")
+    return pd.to_datetime(
+        texts, errors="coerce", utc=True, dayfirst=not is_iso, format="ISO8601" if is_iso else "mixed"
+    )
 
 
 def time_zero_among(columns: Sequence[Column]) -> list[Column]:
@@ -58,9 +59,7 @@ def time_zero_among(columns: Sequence[Column]) -> list[Column]:
 
 
 def timing_among(columns: Sequence[Column]) -> Timing | None:
-    numeric = [
-        c for c in columns if c.n_values > 1 and c.mostly(r"-?[0-9.,]+|-?[0-9]+:[0-9:]+", 0.9) and not c.is_dated
-    ]
+    numeric = [c for c in columns if c.mostly(r"-?[0-9.,]+|-?[0-9]+:[0-9:]+", 0.9) and not c.is_dated]
     if minutes := roles.first_named(roles.MINUTES, numeric):
         return Timing("minutes", [minutes])
     if hours := roles.first_named(roles.HOURS, numeric):
