@@ -38,9 +38,9 @@ def refuse_repeated_people(study: Study, database: LandingDatabase, catalogue_co
     stays = study.stays
     if stays.patient or stays.independent or not study.outcome.is_mapped:
         return
-    variables = (*study.markers.values(), *study.comparators.values())
+    scores = [marker.column for marker in study.markers.values()] + [each.column for each in study.comparators.values()]
     needed = [name for name in (stays.id, study.outcome.column, *stays.keep) if name]
-    mapped = [*needed, *filter(None, (study.outcome.days, *(variable.column for variable in variables)))]
+    mapped = [*needed, *filter(None, (study.outcome.days, *scores))]
     if stays.is_in_catalogue:
         samples = _in_database(study, catalogue_columns, needed, partial(_select_from_spark, database, study))
     elif stays.is_on_server:

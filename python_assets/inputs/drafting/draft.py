@@ -164,8 +164,8 @@ class _Draft:
         else:
             yield f"  hours: {_COLUMN}  # hours since time zero; or use `minutes`, `time` or `visit`"
         if timing and timing.key == "visit":
-            hours = timing.visits or dict.fromkeys(timing.columns[0].cells.unique(), "HOURS")
-            pairs = ", ".join(f"{text(label)}: {guess(str(each))}" for label, each in hours.items())
+            labels = timing.visits or timing.columns[0].cells.unique()
+            pairs = ", ".join(f"{text(label)}: {guess(str(timing.visits.get(label, 'HOURS')))}" for label in labels)
             yield f"  visits: {{{pairs}}}  # hours since time zero"
         if readings.keep:
             yield self._keep(readings.keep, in_readings=True)
@@ -278,7 +278,7 @@ class _Draft:
             for column in [c for c in found if c.is_numeric or ("category" in kind and len(c.cells))][:1]:
                 where = self._use(column.name, in_readings=column in codes, is_sure=True)
                 keys = [f"codes: [{where}]"] if column in codes else [f"column: {where}", *self._at(column)]
-                missing = [f"missing: {found}"] if (found := recurring_codes(column)) else []
+                missing = [f"missing: {numbers}"] if (numbers := recurring_codes(column)) else []
                 lines.append(f"  {name}: {{{', '.join([*keys, kind, *missing])}}}")
         yield from (title, *lines) if lines else ()
 

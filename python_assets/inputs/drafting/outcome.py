@@ -102,7 +102,7 @@ def follow_up_of(outcome: Candidate | None, columns: Sequence[Column], time_zero
     died, seen, left = (roles.first_named(each, dates) for each in (_DEATH_DATE, _LAST_CONTACT, _DISCHARGE_DATE))
     by_dates = None
     if died and seen:
-        reached = (moments([seen]) - moments(time_zero)).dt.days.drop(died.cells.index, errors="ignore")
+        reached = (moments([seen]) - moments(time_zero)).dt.days.astype(float).drop(died.cells.index, errors="ignore")
         by_dates = _with_horizon({"event_date": died, "last_contact": seen}, reached)
     if not outcome:
         return by_dates
@@ -127,9 +127,11 @@ def follow_up_of(outcome: Candidate | None, columns: Sequence[Column], time_zero
 
 
 def _with_horizon(columns: dict[str, Column], survivors_days: "pd.Series[float]") -> FollowUp:
-    """The longest usual horizon that most survivors reach. If they reach none, they were followed until discharge."""
+    """The longest usual horizon that most survivors reach."""
     horizon = next((day for day in _USUAL_HORIZONS if (survivors_days >= day).mean() > 0.5), None)
-    return FollowUp(columns, ends_at_discharge=not horizon, horizon_days=horizon)
+    # A column that is just called "days", and in which survivors end early, is likely the length of stay.
+    is_length_of_stay = not horizon and bool(roles.named("t|d?time|days", columns.values()))
+    return FollowUp(columns, ends_at_discharge=is_length_of_stay, horizon_days=horizon)
 
 
 def _day_counts(pattern: str, columns: Sequence[Column], outcome: Candidate) -> Iterator[Column]:

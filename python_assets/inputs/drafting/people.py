@@ -120,7 +120,7 @@ class _Trait:
     """How much of the way from chance to full agreement they must go."""
 
     def within(self, ids: Column) -> Resemblance:
-        rows = pd.concat({"id": ids.cells, "value": self.values}, axis=1, join="inner")
+        rows = pd.DataFrame({"id": ids.cells, "value": self.values}).dropna()
         is_first = ~rows["id"].duplicated()
         agrees = self._agree(rows["value"], rows.groupby("id")["value"].transform("first"))[~is_first]
         chance = self._agree(rows["value"], rows["value"].sample(frac=1, random_state=0)).mean() if len(rows) else 1

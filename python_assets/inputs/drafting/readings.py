@@ -83,8 +83,8 @@ def _readings(
 ) -> Readings:
     keep = {**keep, **_rows_to_keep(sample.columns)}
     kept = sample
-    for name, values in keep.items():
-        kept = kept.where(column, values) if (column := kept.column(name)) else kept
+    for name, wanted in keep.items():
+        kept = kept.where(column, wanted) if (column := kept.column(name)) else kept
     taken = {column.name for column in (link, *(timing.columns if timing else ())) if column}
     others = [column for column in kept.columns if column.name not in taken]
     code, labels = _code_column(others, dictionary)

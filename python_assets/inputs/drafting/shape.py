@@ -243,14 +243,14 @@ def _by_visit(table: Sample, stay: Column, visit: Column) -> Shape:
 
 def _first_place(column: Column, places: "pd.Series[int]") -> int:
     counts = places.reindex(column.cells.index).value_counts().sort_index()
-    return int(next(iter(counts.index[counts >= 0.3 * counts.max()]), 0))
+    return int(next(iter(counts.index[3 * counts >= counts.max()]), 0))
 
 
 def _final_place(
     outcome: Column, stay: Column, places: "pd.Series[int]", ids: "pd.Series[str]", baseline: int
 ) -> int | None:
     """A visit that has every stay's last recorded outcome. There is none if those who died have no later row."""
-    rows = pd.concat({"id": stay.cells, "place": places, "code": outcome.cells}, axis=1, join="inner")
+    rows = pd.DataFrame({"id": stay.cells, "place": places, "code": outcome.cells}).dropna()
     rows = rows[rows["id"].isin(ids)].sort_values("place")
     final = rows.groupby("id")["code"].last()
     n_final = rows[rows["code"] == rows["id"].map(final)].groupby("place")["id"].nunique()

@@ -1,6 +1,7 @@
 """Guesses when stays begin and when readings were taken."""
 
 import re
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -46,10 +47,11 @@ class Timing:
 
 def moments(columns: Sequence[Column]) -> "pd.Series[pd.Timestamp]":
     texts = columns[0].cells if len(columns) == 1 else (columns[0].cells + " " + columns[1].cells).dropna()
-    is_iso = columns[0].mostly("[0-9]{4}-.*")
-    return pd.to_datetime(
-        texts, errors="coerce", utc=True, dayfirst=not is_iso, format="ISO8601" if is_iso else "mixed"
-    )
+    if columns[0].mostly("[0-9]{4}-.*"):
+        return pd.to_datetime(texts, errors="coerce", utc=True, format="ISO8601")
+    is_month_first = columns[0].mostly("[0-9]+/(1[3-9]|[23][0-9])/.*", 0)
+    with warnings.catch_warnings(action="ignore"):  # pandas warns where it has to guess the format
+        return pd.to_datetime(texts, errors="coerce", utc=True, dayfirst=not is_month_first)
 
 
 def time_zero_among(columns: Sequence[Column]) -> list[Column]:
