@@ -38,9 +38,8 @@ def refuse_repeated_people(study: Study, database: LandingDatabase, catalogue_co
     stays = study.stays
     if stays.patient or stays.independent or not study.outcome.is_mapped:
         return
-    scores = [marker.column for marker in study.markers.values()] + [each.column for each in study.comparators.values()]
     needed = [name for name in (stays.id, study.outcome.column, *stays.keep) if name]
-    mapped = [*needed, *filter(None, (study.outcome.days, *scores))]
+    mapped = list(filter(None, (*needed, stays.visit, study.outcome.days, *_columns_of_numbers(study))))
     if stays.is_in_catalogue:
         samples = _in_database(study, catalogue_columns, needed, partial(_select_from_spark, database, study))
     elif stays.is_on_server:
@@ -60,11 +59,17 @@ def refuse_repeated_people(study: Study, database: LandingDatabase, catalogue_co
             )
 
 
+def _columns_of_numbers(study: Study) -> Iterator[str | None]:
+    yield from (marker.column for marker in study.markers.values())
+    yield from (covariate.column for covariate in study.covariates.values() if covariate.type == "number")
+    yield from (comparator.column for comparator in study.comparators.values())
+
+
 def _cohort_rows(study: Study, sample: Sample) -> Sample:
     for name, values in study.stays.keep.items():
         sample = sample.where(column, values) if (column := sample.column(name)) else sample
     stay = sample.column(study.stays.id)
-    return sample.take(stay.cells.drop_duplicates().index) if stay and stay.n_values < sample.n_rows else sample
+    return sample.by_stay(stay, stay.cells.drop_duplicates()) if stay and stay.n_values < sample.n_rows else sample
 
 
 def _is_named_as_id(name: str) -> bool:

@@ -52,6 +52,13 @@ def test_people_are_found_whatever_their_column_is_called(init, tmp_path, ids, s
     assert f"'Kürzel' has {table['Kürzel'].nunique()} values in 144 rows" in refusal(tmp_path, table)
 
 
+@pytest.mark.parametrize("name", ["pt", "hospital_id", "Unit No", "birth_id"])
+def test_a_name_that_suggests_something_else_does_not_hide_people(init, name):
+    table = repeated("numbered from 1", shuffle=True, columns=[]).rename(columns={"Kürzel": name})
+    study = confirmed(init("a.csv", a=table))
+    assert (study.stays.patient, set(study.markers)) == (name, set(MARKERS))
+
+
 def test_the_message_shows_no_id_and_its_advice_works(tmp_path):
     table = serial().rename(columns={"who": "studyid"})
     study = write_study(tmp_path, table, markers=MARKERS, stays={"id": None})
@@ -123,6 +130,11 @@ def test_what_different_people_share_raises_no_alarm(init, tmp_path, n, stay_id)
         table = table.assign(**others).sort_values(["Tage", "Jahrgang", "site_id"][seed])
         assert refusal(tmp_path, table, id=stay_id) is None
     assert confirmed(init("a.csv", a=table.drop(columns="mrn"))).stays.patient is None
+
+
+def test_an_id_that_is_in_another_visits_row_is_found(tmp_path):
+    table = serial().assign(mrn=lambda rows: pd.Series(np.arange(180) // 6 + 100).where(rows["timepoint"] == "T24"))
+    assert "'mrn' has 30 values in 60 rows" in refusal(tmp_path, table, id="who", visit="timepoint", at=["T0"])
 
 
 def test_a_row_that_is_there_twice_is_one_stay(init, tmp_path):

@@ -77,8 +77,8 @@ class _Draft:
             self.readings = readings_of(self.second, shape, labels)
         elif shape.serial:
             self.readings = serial_readings(shape, shape.serial, labels)
-        too_late = shape.visits.too_late if shape.visits else ()
-        self.predictors = [column for column in shape.stays.columns if column.name not in too_late]
+        left_out = {shape.id, shape.patient, *(shape.visits.too_late if shape.visits else ())}
+        self.predictors = [column for column in shape.stays.columns if column.name not in left_out]
         self.time_zero = time_zero_among(self.predictors)
         self.choices = choose_markers(self.predictors, self.readings, self.time_zero)
         if not self.second and not any(choice.is_in_readings for choice in self.choices.values()):

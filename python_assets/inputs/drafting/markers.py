@@ -71,7 +71,7 @@ def _synonyms() -> dict[str, Synonyms]:
         names = {*map(squashed, (marker, catalogue()[marker].label, *row["synonyms"].split("|"))), *doubtful} - {""}
         # Older systems cut names to six or eight letters, as in POTASS.
         whole = squashed(marker)
-        doubtful |= {whole[:length] for length in range(5, len(whole)) if marker.isalpha()} - names
+        doubtful |= {whole[:length] for length in range(6, len(whole)) if marker.isalpha()} - names
         units = {spelling for unit in units_of(marker) for spelling in _unit_spellings(unit)}
         name, unit = f"(?P<name>{_any_of(names | doubtful)})", f"(?:(?:in)?(?P<unit>{_any_of(units)}))?"
         again = f"(?:{_any_of(name for name in names if len(name) > 1)})??"  # as in "Creatine kinase (CK)"
@@ -95,8 +95,13 @@ def is_unit(spelling: str) -> bool:
     return any(squashed(spelling) in _unit_spellings(unit) for marker in catalogue() for unit in units_of(marker))
 
 
-def names_a_marker(label: str) -> bool:
-    return any(_loinc(label) in known.loinc_codes or _parts(known, label) for known in _synonyms().values())
+def names_a_marker(label: str, *, surely: bool = False) -> bool:
+    """`surely` leaves out the doubtful names, such as PT."""
+    for known in _synonyms().values():
+        parts = _parts(known, label)
+        if _loinc(label) in known.loinc_codes or (parts and not (surely and parts["name"] in known.doubtful)):
+            return True
+    return False
 
 
 def nearest_marker(column: Column) -> str | None:
@@ -147,29 +152,30 @@ def _matches_of(column: Column) -> Iterator[Match]:
                 yield _match(marker, column, implied=implied)
                 break
             if parts := _parts(synonyms, label):
-                implied = "mg/dL BUN" if parts["name"] in ("bun", "ureanitrogen") else ""
-                match = _match(marker, column, stated=parts["unit"] or "", implied=implied)
+                is_nitrogen = parts["name"] in ("bun", "ureanitrogen")
+                match = _match(marker, column, stated=parts["unit"] or "", is_nitrogen=is_nitrogen)
                 yield replace(
                     match, is_doubtful=parts["name"] in synonyms.doubtful, n_other_characters=len(_beside(parts))
                 )
                 break
 
 
-def _match(marker: str, column: Column, *, stated: str = "", implied: str = "") -> Match:
-    """`stated` is the header's unit. `implied` rules out the others that are written alike, as BUN does mg/dL urea."""
+def _match(marker: str, column: Column, *, stated: str = "", implied: str = "", is_nitrogen: bool = False) -> Match:
+    """`stated` is the unit in the header, and `implied` that of a LOINC code."""
     low, high = _synonyms()[marker].usual_median
     numbers = _numbers(marker, column)
     median = float(numbers.median()) if len(numbers) else math.nan
     stated = stated or (squashed(column.unit) if is_unit(column.unit) else "")
     units = [each for each in units_of(marker) if not stated or stated in _unit_spellings(each)]
-    if meant := next((each for each in units if each.name == implied and each.bare_name), None):
-        units = [each for each in units if each is meant or each.bare_name != meant.bare_name]
+    if is_nitrogen or implied.endswith("BUN"):
+        units = [each for each in units if not each.name.endswith("urea")]
     fitting = [each for each in units if low <= _canonical(median, each) <= high]
     middle = math.log(max(low, 0.01) * high) / 2
     best = min(
         fitting,
         key=lambda each: (
             each.name != implied,
+            each.is_rare,
             not _is_plausible(marker, float(numbers.quantile(0.95)), each),
             abs(math.log(max(_canonical(median, each), 0.01)) - middle),
         ),
@@ -180,7 +186,7 @@ def _match(marker: str, column: Column, *, stated: str = "", implied: str = "") 
         column=column,
         fits=best is not None and len(numbers) > len(column.cells) / 10 and numbers.nunique() > 2,
         is_doubtful=False,
-        unit=best.name if best and needs_unit(marker) else None,
+        unit=best.name if best and (needs_unit(marker) or best.is_rare) else None,
         is_unit_stated=bool(stated) and len(units) == 1,
         missing_codes=[code for code in recurring_codes(column) if best and not _is_plausible(marker, code, best)],
         n_other_characters=0,

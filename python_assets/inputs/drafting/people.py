@@ -1,6 +1,5 @@
 """Finds a column under which one person has several rows, by its name or by how those rows resemble each other."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -10,7 +9,7 @@ import pandas as pd
 from scipy.special import bdtrc
 
 from sepsimart.python_assets.inputs.drafting import roles
-from sepsimart.python_assets.inputs.drafting.markers import names_a_marker, words_of
+from sepsimart.python_assets.inputs.drafting.markers import names_a_marker
 from sepsimart.python_assets.inputs.drafting.sample import Column, Sample
 
 _MIN_NAMED_IDS, _MIN_OTHER_IDS = 5, 10
@@ -54,7 +53,7 @@ def is_id_like(column: Column) -> bool:
     """By its name, or by values such as P017, 00123, a long number of fixed width, or 1, 2, 3 evenly used."""
     if roles.is_named(roles.ANY_ID, column):
         return True
-    if column.n_values < _MIN_OTHER_IDS or _is_something_else(column):
+    if column.n_values < _MIN_OTHER_IDS or _is_quantity(column) or roles.has_word(roles.SHARED_THINGS, column):
         return False
     if not column.mostly(r"[1-9][0-9]*(\.0)?|0", 0.9):
         is_amount = column.mostly(r"[<>]?-?[0-9]+([.,/][0-9]+)? ?[a-zA-Z%]{0,3}") and not column.mostly("[0-9]+")
@@ -79,11 +78,11 @@ def _has_row_per_label(ids: Column, labels: Column) -> bool:
     return bool(by_chance >= 10 and pairs.duplicated().sum() <= 0.02 * min(by_chance, len(pairs)))
 
 
-def _is_something_else(column: Column) -> bool:
+def _is_quantity(column: Column) -> bool:
     return (
-        any(re.fullmatch(roles.NOT_PEOPLE, word) for word in words_of(column.name))
+        (roles.has_word(roles.QUANTITIES, column) and not roles.has_word("id", column))
         or roles.is_named("|".join((*roles.COMPARATORS.values(), roles.COVARIATES["age"][0])), column)
-        or names_a_marker(column.name)
+        or names_a_marker(column.name, surely=True)
         or column.is_dated
         or column.mostly(r"[0-9]*[.,][0-9]*[1-9][0-9]*|[0-9]+:[0-9:]+|[-−–+<>≤≥].*", 0.1)
     )
@@ -105,9 +104,7 @@ def _could_be_ids(column: Column) -> bool:
         return True
     if column.cells.value_counts().iloc[0] > len(column.cells) / 4:
         return False
-    return roles.is_named(roles.ANY_ID, column) or (
-        column.n_values >= _MIN_OTHER_IDS and not _is_something_else(column)
-    )
+    return roles.is_named(roles.ANY_ID, column) or (column.n_values >= _MIN_OTHER_IDS and not _is_quantity(column))
 
 
 @dataclass(frozen=True)
@@ -170,22 +167,23 @@ def _examine(column: Column, sample: Sample, traits: _Traits) -> Repeated | None
     personal = [trait.within(column) for trait in traits.personal]
     if roles.is_named(roles.ANY_ID, column):
         return Repeated(column, is_certain="unlike" not in personal, is_id_like=True)
+    if personal == ["alike", "alike"] or any(trait.within(column) == "alike" for trait in traits.outcome):
+        return Repeated(column, is_certain=True, is_id_like=is_id_like(column))
+    if "unlike" in personal or roles.has_word(roles.SHARED_THINGS, column):
+        return None
     looks_right = is_id_like(column)
     n_repeats = len(column.cells) - column.n_values
     is_in_runs = (column.cells == column.cells.shift()).sum() >= 0.9 * n_repeats
     has_visits = (looks_right or is_in_runs) and any(_has_row_per_label(column, other) for other in sample.columns)
+    n_alike = sum(trait.within(column) == "alike" for trait in traits.markers)
     is_certain = (
-        (has_visits and is_in_runs and "unlike" not in personal)
-        or personal.count("alike") + (looks_right or is_in_runs) >= 2
-        or any(trait.within(column) == "alike" for trait in traits.outcome)
-        or (
-            "unlike" not in personal
-            and sum(trait.within(column) == "alike" for trait in traits.markers) >= max(3, len(traits.markers) / 2)
-        )
+        (has_visits and is_in_runs)
+        or ("alike" in personal and (looks_right or is_in_runs))
+        or n_alike >= max(3, len(traits.markers) / 2)
     )
     # Beds and diagnoses have codes too, but few of them, and some are far commoner than others.
     sizes = column.cells.value_counts()
     is_spread = has_visits or is_in_runs or sizes.mean() <= 2 or sizes.var() < sizes.mean() / 2
-    if is_certain or (looks_right and is_spread and "unlike" not in personal):
+    if is_certain or (looks_right and is_spread):
         return Repeated(column, is_certain, looks_right)
     return None

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from sepsimart.python_assets.inputs.drafting.markers import squashed
+from sepsimart.python_assets.inputs.drafting.markers import squashed, words_of
 from sepsimart.python_assets.inputs.drafting.sample import Column
 
 _ID = "(id|identifier|no|nr|num|number|nummer|code|key)"
@@ -16,12 +16,13 @@ STAY = rf"(icu|patientunit)?(stay|admission|hadm|encounter|episode|fall){_ID}|st
 RECORD = rf"(case|record|study|trial|screening|randomi[sz]ation|enroll?ment){_ID}|id|case|record|rownames"
 """Ids that can be a stay's or a person's."""
 ANY_ID = f"{PATIENT}|{STAY}|{RECORD}"
-NOT_PEOPLE = (
+
+# These two must match one word of the name.
+SHARED_THINGS = (
     r"(bed|room|ward|unit|site|cent(er|re)|hospital|clinic|provider|physician|doctor|nurse|surgeon|batch|plate|lot"
-    r"|icd|drg|dx|diag\w*|procedure|drug|organism|zip|post(al|code)|county|city|village|district|country"
-    r"|date|year|month|week|day|hour|minute|time|age|birth|dob|los|score|weight|height|charge|cost)s?"
+    r"|icd|drg|dx|diag\w*|procedure|drug|organism|zip|post(al|code)|county|city|village|district|country)s?"
 )
-"""Unlike the others, this must match one word of the name."""
+QUANTITIES = r"(date|year|month|week|day|hour|minute|time|age|birth|dob|los|score|weight|height|bmi|charge|cost)s?"
 
 TIME_ZERO = (
     r"(icu|hosp|hospital|ed)?(adm|admi(t|tted|ssion)|arrival|onset|enroll?ment)(date|time|datetime|dttm|dt|at)?"
@@ -53,6 +54,10 @@ COMPARATORS = {
 
 def is_named(pattern: str, column: Column) -> bool:
     return any(re.fullmatch(pattern, squashed(label)) for label in column.labels)
+
+
+def has_word(pattern: str, column: Column) -> bool:
+    return any(re.fullmatch(pattern, word) for word in words_of(column.name))
 
 
 def named(pattern: str, columns: Iterable[Column]) -> list[Column]:

@@ -87,6 +87,12 @@ class Sample:
         cells = column.cells.reindex(self.rows, fill_value="").str.lower().str.removesuffix(".0")
         return self.take(self.rows[cells.isin([value.strip().lower().removesuffix(".0") for value in values])])
 
+    def by_stay(self, stay: Column, ids: "pd.Series[str]") -> Self:
+        """A row for each of the `ids`, with the first value that each column has under that id."""
+        firsts = (ids.map(column.cells.groupby(stay.cells).first()).astype(_TEXT).dropna() for column in self.columns)
+        columns = [replace(column, cells=cells) for column, cells in zip(self.columns, firsts, strict=True)]
+        return replace(self, columns=columns, rows=ids.index)
+
     def filled_down(self, column: Column) -> Self:
         filled = replace(column, cells=column.cells.reindex(self.rows).ffill().dropna())
         return replace(self, columns=[filled if each is column else each for each in self.columns])

@@ -175,7 +175,7 @@ def _serial(table: Sample, stay: Column, *, fill_down: bool) -> Shape | None:
             else fill_down or _is_on_all(column, stay, rows)
         )
     ]
-    stays = _by_stay(replace(table, columns=constant), stay, stay.cells.reindex(rows).dropna().drop_duplicates())
+    stays = replace(table, columns=constant).by_stay(stay, stay.cells.reindex(rows).dropna().drop_duplicates())
     readings = replace(table, columns=[stay, *(column for column in table.columns if column not in constant)])
     serial = Serial(readings, timing)
     if timing.key == "visit" and not timing.visits:
@@ -194,15 +194,6 @@ def _is_on_all(column: Column, stay: Column, rows: "pd.Index[int]") -> bool:
     """Whether each stay that has a value at all has it in each of its `rows`."""
     ids = stay.cells.reindex(rows)
     return bool(rows[ids.isin(stay.cells.reindex(column.cells.index).dropna())].isin(column.cells.index).all())
-
-
-def _by_stay(table: Sample, stay: Column, ids: "pd.Series[str]") -> Sample:
-    """Each column's first value for each of the `ids`, in that id's row."""
-    columns = [
-        replace(column, cells=ids.map(column.cells.groupby(stay.cells).first()).astype(column.cells.dtype).dropna())
-        for column in table.columns
-    ]
-    return replace(table, columns=columns, rows=ids.index)
 
 
 def _in_order(visit: Column, stay: Column | None) -> list[str]:
@@ -234,7 +225,7 @@ def _by_visit(table: Sample, stay: Column, visit: Column) -> Shape:
         column if place is None else replace(column, cells=column.cells[places.reindex(column.cells.index) == place])
         for column, place in zip(table.columns, taken_from.values(), strict=True)
     ]
-    stays = _by_stay(replace(table, columns=columns), stay, ids)
+    stays = replace(table, columns=columns).by_stay(stay, ids)
     at = {name: [] if place is None else labels[place] for name, place in taken_from.items() if place != baseline}
     if not at:
         return Shape(stays, stay.name, keep={visit.name: labels[baseline]})
