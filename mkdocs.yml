@@ -29,6 +29,7 @@ nav:
       - how-to/dbt-package.md
       - how-to/add-an-analysis.md
   - Your data:
+      - init.md
       - study-file.md
       - input-files.md
       - cohort.md

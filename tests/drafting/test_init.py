@@ -148,6 +148,11 @@ def recognised(name, median):
         ("temp_max", 101, "temperature", "F"),
         ("FiO2 %", 40, "fio2", "%"),
         ("K+", 4, "potassium", None),
+        ("lactate dehydrogenase", 3, "ldh", "ukat/L"),
+        ("Creatine Kinase (CK)", 300, "creatine_kinase", None),
+        ("gcs_motor", 5, "gcs_motor", None),
+        ("pCO2", 30, "paco2", "mmHg"),
+        ("SpO2", 0.95, "spo2", "fraction"),
     ],
 )
 def test_names_and_units_that_are_recognised(name, median, marker, unit):
@@ -160,17 +165,14 @@ def test_names_and_units_that_are_recognised(name, median, marker, unit):
         ("urine_creatinine", 90),
         ("creatinine clearance", 90),
         ("Bilirubin_direct", 0.5),
-        ("lactate dehydrogenase", 3),
         ("lactate_day3", 2),
         ("HbA1c", 7),
         ("qSOFA", 2),
-        ("gcs_motor", 5),
         ("Neutrophils (%)", 20),
         ("neutrophils", 82),
         ("Creatinine (mg/L)", 11),
         ("icu_hr", 72),
         ("RR", 125),
-        ("pCO2", 30),
     ],
 )
 def test_other_quantities_are_not_taken_for_markers(name, median):
@@ -194,7 +196,7 @@ HELD = {
     "spo2=t0spo2 haemoglobin=haemoglobin platelets=platelets leukocytes=wcc sodium=sodium potassium=potassium "
     "bicarbonate=co2 urea=urea creatinine=creatinine lactate=lactate",
     "support2/support2.csv": "map=meanbp leukocytes=wblc heart_rate=hrt resp_rate=resp temperature=temp pf_ratio=pafi "
-    "albumin=alb bilirubin=bili creatinine=crea sodium=sod ph=ph glucose=glucose urea=bun",
+    "albumin=alb bilirubin=bili creatinine=crea sodium=sod ph=ph glucose=glucose urea=bun urine_output=urine",
 }
 
 

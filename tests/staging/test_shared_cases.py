@@ -9,6 +9,7 @@ import yaml
 from sepsimart import Warehouse
 from tests.support.cohorts import SHARED
 from tests.support.commands import sepsimart
+from tests.support.drafts import confirmed
 
 CASES = SHARED / "cases"
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CASES.is_dir(), reason="the cases are not here")]
@@ -41,6 +42,7 @@ DECLARED = {
 }
 # By case: the exit status of its study file as it stands, and what the run must say.
 AS_GIVEN = {
+    "init-repeated-rows": (2, "'studyid' has 40 values in 120 rows", "Set `stays.patient`"),
     "corrected-results": (0, "13 draws have two different results", "`measurements.entered`"),
     "minute-offsets": (2, "'offset_minutes' looks like minutes"),
     "mixed-encoding": (2, "stays.csv, row 62: it mixes encodings"),
@@ -116,3 +118,43 @@ def test_minutes_are_pointed_out_whatever_the_column_is_called(tmp_path):
 def test_merged_cells_need_no_declaration(tmp_path):
     paths = dict.fromkeys(("stays.path", "measurements.path"), "merged.xlsx")
     assert_gives_expected(copy_of("one-sheet-serial", tmp_path, paths))
+
+
+def draft_of(case, file, folder):
+    draft = copy_of(case, folder).with_name("draft.yml")
+    assert sepsimart("init", draft.with_name(file), "--to", draft).status == 0
+    return draft
+
+
+@pytest.mark.parametrize(
+    ("case", "file"),
+    [
+        ("redcap-init", "export.csv"),
+        ("redcap-events", "export.csv"),
+        ("one-sheet-serial", "serial.xlsx"),
+        ("one-sheet-serial", "merged.xlsx"),
+    ],
+)
+def test_the_confirmed_draft_gives_the_right_values(tmp_path, case, file):
+    draft = draft_of(case, file, tmp_path)
+    confirmed(draft)
+    assert_gives_expected(draft)
+
+
+def test_the_draft_of_repeated_rows_has_each_person_once(tmp_path):
+    draft = draft_of("init-repeated-rows", "stays.csv", tmp_path)
+    assert "'studyid' has 40 values in 120 rows" in draft.read_text("utf-8")
+    stays = confirmed(draft).stays
+    assert (stays.id, stays.keep) == ("studyid", {"timepoint": ["T0"]})
+
+
+def test_the_draft_of_odd_names_has_the_right_markers(tmp_path):
+    draft = draft_of("init-names", "stays.csv", tmp_path)
+    assert "#   Bed: " in draft.read_text("utf-8")
+    study, right = confirmed(draft), confirmed(draft.with_name("study.yml"))
+    assert study.markers.keys() == {*right.markers, "ferritin"}
+    for name, marker in right.markers.items():
+        assert (study.markers[name].column, study.markers[name].unit or study.marker(name).unit) == (
+            marker.column,
+            marker.unit,
+        )
