@@ -1,4 +1,4 @@
-"""Lands the study and its files."""
+"""The first step of a run: copies the study's settings and the mapped cells of its files into tables."""
 
 from sepsimart.orchestration.releases.draft import Draft
 from sepsimart.python_assets.analyses.analysis import Tables
@@ -15,7 +15,8 @@ def land(draft: Draft) -> Tables:
     study, fields = draft.study, study_fields(draft.study)
     digest_before = draft.files_digest
     if draft.spark and not study.reads_catalogue:
-        # Asked at publishing, a server would count rows that came during the run, and the next run would skip them.
+        # Digest a server's rows now. A later digest would cover rows that were not read, and the next run would skip
+        # them.
         draft.digest_at_start = draft.input_digest
     local = DuckDBLanding(draft.database.connection, study.file.parent, draft.database.folder / "landing")
     on_spark = draft.spark.landing(local) if draft.spark else None

@@ -43,7 +43,10 @@ def open_refresh(
     allow_shrink: bool = False,
     load: Callable[[Path], Study] = load_study,
 ) -> Iterator[Draft]:
-    """A draft to run the job on. However it ends, it is a row of `refresh_attempts`, and `notify` is told."""
+    """Open a draft for the job.
+
+    However the run ends, it is recorded in `refresh_attempts` and notifications are sent.
+    """
     with reported(study_file, out, warn) as report:
         study = load(study_file)
         report.begin(study)
@@ -60,7 +63,10 @@ def open_refresh(
 
 
 def load_or_report(study_file: Path, out: Path) -> Study:
-    """Dagster starts no run of a study that it cannot load. It keeps trying, so each cause is reported once."""
+    """Load the study for Dagster, and record a failure as an attempt.
+
+    Dagster keeps retrying, so a cause is recorded once.
+    """
     try:
         return load_study(study_file)
     except InputError as error:
@@ -81,7 +87,10 @@ def _warehouse_fault(draft: Draft) -> str | None:
 
 
 def reason_to_skip(draft: Draft) -> str | None:
-    """Why a refresh would only repeat a release, if it would. It is given only with a whole warehouse in place."""
+    """Why this refresh would only repeat a release, or None.
+
+    A reason is given only if a whole warehouse is in place.
+    """
     previous = draft.previous
     if not previous or draft.study.reads_catalogue:
         return None

@@ -20,7 +20,10 @@ QUIET_SECONDS = 60
 
 
 def scheduled_definitions(study: Study, out: Path, *, served_since: float | None = None) -> dg.Definitions:
-    """`sepsimart serve` gives the time at which it started. A deployment of the user's own gives none."""
+    """The study's definitions.
+
+    `served_since` is when `sepsimart serve` started, and None in the user's own deployment.
+    """
 
     @dg.sensor(
         name=f"{study.slug}_inputs_changed",
@@ -42,7 +45,7 @@ def scheduled_definitions(study: Study, out: Path, *, served_since: float | None
 def watch_inputs(
     study_file: Path, cursor: str | None, now: float, served_since: float | None = None
 ) -> dg.SensorResult:
-    """An export may take minutes to write, so a change counts only once the files have stopped changing.
+    """One tick of the sensor. An export may take minutes to write, so it waits until the files have stopped changing.
 
     A new start of `serve` counts as a change, which makes up for a refresh that its stop cut short or missed.
     """

@@ -1,4 +1,4 @@
-"""Notes with which release each stay came. Without a time zero, that tells which stays are the latest."""
+"""Records the release in which each stay first appeared. Without a time zero, that tells which stays are the latest."""
 
 import numpy as np
 

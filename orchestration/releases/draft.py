@@ -32,7 +32,7 @@ class Draft:
     """The study's folder."""
     progress: Progress
     published: Release | None = None
-    """What the folder holds, which may be of another study."""
+    """The release that the folder holds now, which may be of another study."""
     allow_shrink: bool = False
     spark: "SparkEngine | None" = None
     """Where the dbt models run instead of the working database, which then holds only what Python reads."""

@@ -1,4 +1,4 @@
-"""Reads what `link` needs of each stay, from a run's working database or from a release."""
+"""Digests of each stay's ids and values, by which `link` finds the same stay in a run and in a release."""
 
 import duckdb
 import numpy as np
@@ -7,17 +7,20 @@ import pandas as pd
 from sepsimart.python_assets.scorers.frozen.linkage import VALUE_PREFIX
 
 WORKING_STAYS = "(select * from int_stays join int_outcomes using (position))"
-"""The stays of a run, which has not built the table `stays` when it looks for training stays."""
+"""A run's stays. It cannot use the table `stays`, which is built after the training stays are found."""
 PUBLISHED_STAYS = "(select *, row_number() over (order by stay_id) - 1 as position from stays)"
 
 
 def _digest(text: str) -> str:
-    """48 bits, which a float holds exactly. Records that users keep depend on it, so it must never change."""
+    """SQL for a 48-bit digest, which a float holds exactly.
+
+    Users' private files hold these, so it must never change.
+    """
     return f"('0x' || left(md5({text}), 12))::bigint::double"
 
 
 def fingerprints(connection: duckdb.DuckDBPyConnection, stays: str, *, has_ids: bool) -> pd.DataFrame:
-    """A row per stay, by position. Row numbers are no ids, and a patient without an id of their own has none."""
+    """A row of digests per stay, in the cohort's order. An id that the input did not give is NaN."""
     key = r"regexp_replace(stay_id, '\.0$', '')"
     rows = connection.execute(
         f"""

@@ -22,7 +22,7 @@ from sepsimart.python_assets.warehouse.workspace import RELEASES, WAREHOUSE
 _KEPT_FILE = "########-######-###.duckdb".replace("#", "[0-9]")
 _ID_FORMAT = "%Y%m%d-%H%M%S-%f"
 _PUBLISHED_ID = "published.txt"
-"""Names the published release, which after a rollback is not the newest, in case the warehouse is lost."""
+"""A file with the published release's id, in case the warehouse is lost. After a rollback that is not the newest."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def read_release(file: Path) -> Release:
 
 
 def _read_every_value(warehouse: duckdb.DuckDBPyConnection) -> None:
-    """DuckDB tests a block's checksum only when it reads that block."""
+    """Read every table, since DuckDB tests a block's checksum only when it reads that block."""
     # Each block is read once, and DuckDB would keep them all in its cache.
     warehouse.execute("set threads = 2; set memory_limit = '512MB'")
     for path in warehouse.execute("select database_name, schema_name, table_name from duckdb_tables()").fetchall():
@@ -77,7 +77,7 @@ def _read_every_value(warehouse: duckdb.DuckDBPyConnection) -> None:
 
 
 def undamaged_release(file: Path) -> Release | None:
-    """None where the file is damaged or missing."""
+    """The release in the file, or None where the file is damaged or missing."""
     try:
         return read_release(file) if file.exists() else None
     except DamagedError:
@@ -85,7 +85,7 @@ def undamaged_release(file: Path) -> Release | None:
 
 
 def published_release(out: Path) -> Release | None:
-    """The last to be published. Where the warehouse is damaged or gone it is that release's copy, or an older one."""
+    """The release last published. If the warehouse is damaged or gone, its kept copy, or else an older release."""
     if release := undamaged_release(out / WAREHOUSE):
         return release
     last_id = ""
@@ -97,21 +97,22 @@ def published_release(out: Path) -> Release | None:
 
 
 def kept_files(out: Path, history: Sequence[str] = ()) -> list[Path]:
-    """Newest first. A file's name is its release's id."""
+    """The files of the kept releases, newest first. A file's name is its release's id."""
     places = _places(history)
     files = (out / RELEASES).glob(_KEPT_FILE)
     return sorted(files, key=lambda file: places.get(file.stem, (file.stem, 0)), reverse=True)
 
 
 def _places(history: Sequence[str]) -> dict[str, tuple[str, int]]:
-    """Sort keys by id. Format 1 took its ids from the clock alone, so the history overrules an id that is too late."""
+    """A sort key for each id in the history. Format 1 took ids from the clock alone, so they can be out of order."""
     newest_first = list(reversed(history))
     at_latest = accumulate(newest_first, min)
     return {name: (bound, -age) for age, (name, bound) in enumerate(zip(newest_first, at_latest, strict=True))}
 
 
 def next_release_id(out: Path, published: Release | None, now: datetime) -> str:
-    """The time, unless a release in the folder has a later id: ids sort in the order made, whatever the clock does."""
+    """An id from the time, raised above every id in the folder, so that ids sort in order even if the clock goes back.
+    """
     history = published.history if published else []
     others = [file.stem for file in kept_files(out) if file.stem not in history]
     times = [now]
@@ -141,7 +142,7 @@ def swap_in(file: Path, release_id: str, out: Path, outgoing: Release | None) ->
     draft = file.with_name(_PUBLISHED_ID)
     draft.write_text(f"{release_id}\n")
     move_in(draft, kept.with_name(_PUBLISHED_ID))
-    # Only now, or a run that is killed would leave what looks like a release that was rolled back.
+    # The copy comes last. If a killed run left only that, it would look like a release that was rolled back.
     if copy:
         move_in(copy, kept)
 
@@ -153,7 +154,8 @@ def prune(out: Path, published_id: str, keep: int, history: Sequence[str] = ()) 
 
 
 def _keep(warehouse: Path, kept: Path, scratch: Path) -> None:
-    """Give the outgoing warehouse a second name, with the log of anything that a user wrote into it."""
+    """Keep the outgoing warehouse among the releases, with the write-ahead log of anything that a user wrote into it.
+    """
     staged = scratch / "outgoing"
     try:
         staged.hardlink_to(warehouse)

@@ -1,4 +1,4 @@
-"""Reads the counts of the last release, which the input gate holds this run against."""
+"""Reads the counts of the last release, which the input gate compares this run's with."""
 
 from sepsimart.orchestration.releases.draft import Draft
 from sepsimart.python_assets.analyses.analysis import Tables

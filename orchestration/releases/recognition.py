@@ -1,4 +1,4 @@
-"""Finds a frozen model's training stays in the cohort, before anything is weighted or judged."""
+"""Finds a frozen model's training stays in the cohort, before anything is weighted or evaluated."""
 
 import pandas as pd
 

@@ -9,7 +9,7 @@ from sepsimart.python_assets.warehouse.workspace import WAREHOUSE, hold_folder
 
 
 def roll_back(out: Path, release_id: str | None) -> Release:
-    """The release named, or else the one before the published one. A damaged or lost warehouse gets its copy back."""
+    """Publish the named release, or else the one before. If the warehouse is damaged or lost, restore its own copy."""
     if not (out / WAREHOUSE).exists() and not kept_files(out):
         raise InputError(f"{out}: there is no release here. Give the study's folder with --out.")
     with hold_folder(out) as scratch:
@@ -30,7 +30,7 @@ def roll_back(out: Path, release_id: str | None) -> Release:
 
 
 def publish_again(kept: Path, out: Path, scratch: Path, outgoing: Release) -> Release:
-    """What is tested is the copy that will be swapped in."""
+    """Copy a kept release, check that the copy is whole, and swap it in."""
     release = undamaged_release(shutil.copyfile(kept, scratch / WAREHOUSE))
     if release is None:
         raise InputError(
@@ -42,6 +42,6 @@ def publish_again(kept: Path, out: Path, scratch: Path, outgoing: Release) -> Re
 
 
 def _release_before(published: Release, newest_first: list[str]) -> str | None:
-    """One that was rolled back is not in the published release's history, and comes last."""
+    """The id of the kept release that the published one replaced. One that was rolled back is only a last resort."""
     replaced = [name for name in reversed(published.history[:-1]) if name in newest_first]
     return next(iter(replaced or [name for name in newest_first if name < published.release_id]), None)

@@ -15,7 +15,7 @@ from sepsimart.python_assets.warehouse.workspace import RELEASES
 
 
 def training_record(warehouse: duckdb.DuckDBPyConnection, model_id: str) -> TrainingRecord:
-    """Of every stay of the release that fitted the model."""
+    """The record of every stay in the release that fitted the model."""
     [(has_ids, format_version)] = warehouse.execute("select has_stay_ids, format_version from release").fetchall()
     roles = warehouse.execute(
         f"""
@@ -49,7 +49,7 @@ def find_record(draft: Draft, origin: Origin) -> tuple[TrainingRecord | None, st
 
 
 def _nearest_release(draft: Draft, origin: Origin) -> Release | None:
-    """The one that fitted the model; where that is gone, the first since then. None if it was never in this folder."""
+    """The release that fitted the model or, if that is gone, the first since. None if it was never in this folder."""
     history = draft.previous.history if draft.previous else []
     files = {file.stem: file for file in kept_files(draft.out)}
     if draft.previous:

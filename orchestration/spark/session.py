@@ -64,7 +64,10 @@ def spark_session(master: str, folder: Path) -> SparkSession:
 
 
 def _private_home(folder: Path) -> Path:
-    """Executors on this machine write their logs under Spark's home, which would be the installed package."""
+    """Make a SPARK_HOME inside the folder.
+
+    Local executors write logs there, and by default it is the installed package.
+    """
     home = folder / "home"
     (home / "conf").mkdir(parents=True)
     (home / "conf" / "log4j2.properties").write_text(_NO_LOG)

@@ -16,7 +16,7 @@ from sepsimart.python_assets.warehouse.workspace import DAGSTER_HOME, make_folde
 _INSTANCE = {
     "telemetry": {"enabled": False},
     "nux": {"enabled": False},
-    # A schedule and a sensor may ask at once. Queued, the second finds nothing to do instead of a held folder.
+    # A schedule and a sensor may both ask for a run. In a queue the second waits, instead of finding the folder locked.
     "concurrency": {"runs": {"max_concurrent_runs": 1}},
     "run_monitoring": {"enabled": True},
 }
@@ -34,7 +34,10 @@ _UNDER_WAY = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.Dags
 
 @contextmanager
 def hold_home(out: Path) -> Iterator[Path]:
-    """One `serve` at a time, so a run that is under way when one starts or ends has no process behind it."""
+    """Lock Dagster's folder for this `serve`.
+
+    Any run recorded as under way at its start or end is then known to be dead.
+    """
     home = out.absolute() / DAGSTER_HOME
     make_folder(out)
     make_folder(home)
@@ -48,7 +51,7 @@ def hold_home(out: Path) -> Iterator[Path]:
 
 
 def write_workspace(home: Path, studies: Mapping[Path, Study]) -> Path:
-    """A code location for each study, given by the folder that it publishes in."""
+    """Write Dagster's workspace file, with a code location for each study. `studies` is keyed by output folder."""
     locations = []
     for folder, study in studies.items():
         file = home / f"study_{study.slug}.py"
@@ -61,7 +64,10 @@ def write_workspace(home: Path, studies: Mapping[Path, Study]) -> Path:
 
 
 def fail_abandoned_runs(home: Path) -> None:
-    """Dagster's launcher never notices that such a run is gone, and the run would hold the queue for good."""
+    """Mark unfinished runs as failed.
+
+    Dagster does not notice that their process is gone, and they would block the queue.
+    """
     with dg.DagsterInstance.from_config(str(home)) as instance:
         for run in instance.get_runs(dg.RunsFilter(statuses=_UNDER_WAY)):
             instance.report_run_failed(run, "`sepsimart serve` was stopped during this run.")

@@ -17,7 +17,7 @@ _SECONDS_BEFORE_KILL = GRACE_SECONDS + 0.5
 
 @contextmanager
 def process_group() -> Iterator[tuple[int, str]]:
-    """Yields the group's id and a private temporary folder. Its leader ends both when the pipe to it closes."""
+    """Yield the group's id and a private temporary folder. A helper process removes both when its input pipe closes."""
     temporary = mkdtemp(prefix="sepsimart-")
     command = [sys.executable, "-P", "-m", __name__, temporary]
     with subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0) as leader:
@@ -25,7 +25,7 @@ def process_group() -> Iterator[tuple[int, str]]:
 
 
 def _lead(temporary: str) -> None:
-    """Ask, then insist: Dagster's processes can ignore a request, and each has children of its own."""
+    """Wait for the pipe to close, then send the group SIGTERM, and later SIGKILL, since Dagster can ignore SIGTERM."""
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)
     sys.stdin.read()

@@ -44,7 +44,7 @@ def serve(studies: Sequence[Study], out: Path, port: int) -> None:
 
 
 def _by_folder(studies: Sequence[Study], out: Path) -> dict[Path, Study]:
-    """One study publishes in `out`, and several in a folder each inside it."""
+    """The studies by output folder: `out` itself for one study, and a folder inside it for each of several."""
     if len({study.slug for study in studies}) < len(studies):
         raise InputError("Two of the studies have the same name. Give each its own `name`.")
     return {out if len(studies) == 1 else out / study.slug: study for study in studies}
@@ -74,6 +74,6 @@ def _run_dagster(workspace: Path, listener: socket.socket) -> None:
 def _clear_up(home: Path, folders: Iterable[Path]) -> None:
     fail_abandoned_runs(home)
     for folder in folders:
-        # Taking a folder clears what a killed run left. If it is held, the run that holds it has done so.
+        # Locking a folder removes what a killed run left in it. If it is locked already, that run has done so.
         with suppress(FolderBusyError), hold_folder(folder):
             pass

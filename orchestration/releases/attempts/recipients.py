@@ -29,22 +29,25 @@ class Told:
 class Remembered:
     study: str = "a study"
     told: dict[str, Told] = field(default_factory=dict)
-    """By address as the study file has it, so without its secrets."""
+    """Keyed by the address as the study file has it, which leaves out its secrets."""
 
 
 class Recipients:
-    """What an address has been told changes only once a message is delivered, so the next run makes up for a loss."""
+    """The study's addresses.
+
+    A message counts as told only once it is delivered, so the next run sends a lost one again.
+    """
 
     def __init__(self, out: Path, study: str, addresses: list[str]) -> None:
         self.out, self.study, self.addresses = out, study, addresses
         self._problems: dict[str, str] = {}
-        # A secret that is not set must come to light before the night on which it is needed.
+        # Check each address now, so that a missing secret is reported before a message has to be sent.
         for address in addresses:
             self._send(address, None)
 
     @classmethod
     def of_broken_study(cls, out: Path, study_file: Path) -> Self:
-        """The file's own addresses if that much of it can be read, and else those of the last run."""
+        """For a study that does not load: the file's addresses if those can be read, and else the last run's."""
         with suppress(InputError, KeyError, ValueError):
             content = read_content(study_file)
             return cls(out, str(content["name"]), TypeAdapter(Addresses).validate_python(content["notify"]))
@@ -70,11 +73,14 @@ class Recipients:
         self._remember(told)
 
     def tell_of_new_drift(self, attempt: Attempt) -> None:
-        """Drift that goes and comes back is new again."""
+        """Name the variables that have drifted since the last message.
+
+        One that recovers and drifts again is named again.
+        """
         if not self.addresses:
             return
         with open_release(self.out / WAREHOUSE) as warehouse:
-            # Of fewer patients, a shareable export does not say whether they have drifted.
+            # Leave out variables of so few patients that a shareable export would hide their drift.
             rows = warehouse.execute(
                 "select distinct kind, name from drift where drifted and least(n_training, n_stays) >= ? order by all",
                 [Source(warehouse.table).limit],
@@ -99,7 +105,7 @@ class Recipients:
                 (self.out / NOTIFIED).unlink(missing_ok=True)
 
     def _send(self, address: str, message: Message | None) -> bool:
-        """Without a message, only test that the address is complete."""
+        """Send the message, and return whether it was delivered. Without a message, only check the address."""
         from apprise import Apprise, NotifyFormat
 
         try:

@@ -36,7 +36,7 @@ class Report:
     def begin(self, study: Study) -> None:
         self.attempt.study = study.name
         self.recipients = Recipients(self.out, study.name, study.notify)
-        # A run that was killed could tell nobody, and this one may end the same way.
+        # A killed run could not notify anyone. Do it at the start, in case this run is killed too.
         if self.earlier and self.earlier.status == "interrupted":
             self.recipients.tell_of_trouble(messages.interrupted(self.earlier))
 
@@ -66,7 +66,7 @@ class Report:
         attempt.status = (
             "export_failed" if isinstance(failure, ExportError) else "blocked" if self.failed_checks else "failed"
         )
-        # What follows is a traceback and, under SEPSIMART_DEBUG, text that may quote patient data.
+        # Cut off the traceback, and the text that SEPSIMART_DEBUG adds, which may quote patient data.
         attempt.cause = str(without_data(failure, "Preparing the run")).partition(" Please report this fault.")[0]
 
     def notify(self, study_file: Path) -> None:

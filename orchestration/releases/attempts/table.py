@@ -28,7 +28,7 @@ _COLUMNS = {
 
 @contextmanager
 def open_for_query(warehouse: Path, query: str) -> Iterator[duckdb.DuckDBPyConnection]:
-    """A query of the attempts works without a readable warehouse, which is when they are most wanted."""
+    """A connection with `refresh_attempts` added. A query of that table works even without a readable warehouse."""
     attempts = read_attempts(warehouse.parent)
     with ExitStack() as closing:
         try:
