@@ -16,6 +16,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/sqlfluff lint models
+	$(BIN)/lint-imports
 	$(BIN)/mypy
 
 docs: .venv/installed-dev
