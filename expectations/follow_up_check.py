@@ -1,4 +1,4 @@
-"""The input gate's checks of follow-up that ends early: what it means, and whether others stand in for it."""
+"""The input gate's checks of follow-up that ends early: what it means, and whether weights can correct for it."""
 
 import pandas as pd
 
@@ -12,10 +12,10 @@ MAX_ASSUMED_CENSORED = 0.2
 MAX_UNTIMED_GAP = 0.1
 MAX_UNREPRESENTED = 0.05
 MIN_UNREPRESENTED = 10
-"""Fewer stays than this never block: in a small cohort, the last open stay may be lost by chance."""
+"""Fewer stays than this never block: in a small cohort, the longest follow-up may be a censored one by chance."""
 
 
-def _is_left_open(study: Study) -> bool:
+def _early_ends_are_unexplained(study: Study) -> bool:
     return study.outcome.has_follow_up and not (study.outcome.without_event or study.outcome.competing)
 
 
@@ -30,8 +30,10 @@ def _early_share(database: WorkingDatabase) -> pd.DataFrame:
 
 
 def awaits_answer(database: WorkingDatabase) -> bool:
-    """Until the study answers, the stays with a known outcome are not the ones that will be analysed."""
-    return _is_left_open(database.study) and bool((_early_share(database)["observed"] > MAX_ASSUMED_CENSORED).any())
+    """Whether the study has yet to say what early ends mean. That decides which stays have a known outcome."""
+    return _early_ends_are_unexplained(database.study) and bool(
+        (_early_share(database)["observed"] > MAX_ASSUMED_CENSORED).any()
+    )
 
 
 def _ask(database: WorkingDatabase, failed: pd.DataFrame) -> str:
@@ -52,7 +54,7 @@ EARLY_ENDS_ARE_EXPLAINED = Check(
     _early_share,
     _ask,
     Between("share of stays that end early"),
-    applies=_is_left_open,
+    applies=_early_ends_are_unexplained,
     error=InputError,
 )
 
@@ -93,7 +95,10 @@ FOLLOW_UP_IS_GIVEN_FOR_BOTH_OUTCOMES = Check(
 
 
 def _unrepresented_shares(database: WorkingDatabase) -> pd.DataFrame:
-    """Weights pass a censored stay on to those who were followed for longer, even if they are only late deaths."""
+    """The share of censored stays that too few non-events outlast.
+
+    A censored stay's weight goes to the stays that were followed for longer. If those are all deaths, risk is inflated.
+    """
     study = database.study
     if awaits_answer(database):
         return pd.DataFrame()
@@ -112,7 +117,7 @@ def _unrepresented_shares(database: WorkingDatabase) -> pd.DataFrame:
         select subject, avg((outcome is null and days >= coalesce(reach, 0))::int) as observed,
             greatest($2, ($3 - 1) / count(*)) as at_most
         from followed left join longest using (subject)
-        -- A frozen model goes on scoring while its new stays are too few to be judged.
+        -- A frozen model goes on scoring while its new stays are too few to be evaluated.
         where not $4 or n_non_events >= $1 group by subject order by subject
         """,
         [study.gates.min_events, MAX_UNREPRESENTED, MIN_UNREPRESENTED, bool(study.frozen)],

@@ -20,10 +20,10 @@ def _unknown_shares(database: WorkingDatabase) -> pd.DataFrame:
         share = gates.markers.get(name, gates).max_unusable_share
         is_changed = (share, gates.min_unusable_count) != (default.max_unusable_share, default.min_unusable_count)
         measured = []
-        # The model's own stays would outnumber new ones that are spelled another way.
+        # New stays are also measured alone, since the training stays would hide a change in their spelling.
         for values in (covariates[name].dropna(), covariates[name][new].dropna()):
             if len(values):
-                # As for other unusable values, beyond the rare levels that training had too.
+                # The limit of `values_are_usable`, plus the share of rare levels in training.
                 limit = model.covariates[name].rare_share + max(share, (gates.min_unusable_count - 1) / len(values))
                 measured.append((float((~values.isin(levels[name])).mean()), min(limit, 1)))
         if measured:

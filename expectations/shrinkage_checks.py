@@ -13,7 +13,7 @@ _ACCEPT = "If that is intended, run with --allow-shrink, or set `gates.max_shrin
 
 
 def _lost_share(sql: str, min_lost: int = MIN_LOST) -> Measure:
-    """`sql` gives the counts `expected` and `found`."""
+    """Measures the share that is gone, from a query with the counts `expected` and `found`."""
 
     def measure(database: WorkingDatabase) -> pd.DataFrame:
         rows = database.query(f"select * from ({sql}) where expected > 0")
@@ -29,7 +29,7 @@ def _lost_share(sql: str, min_lost: int = MIN_LOST) -> Measure:
     return measure
 
 
-def _told(cause: str) -> Explain:
+def _message(cause: str) -> Explain:
     def explain(database: WorkingDatabase, failed: pd.DataFrame) -> str:
         files = " and ".join(database.query("select description from raw_sources order by source desc")["description"])
         return f"{files}: {cause.format(failed['observed'].sum())}, as when an export is cut short. {_ACCEPT}"
@@ -51,7 +51,7 @@ SHRINKAGE_CHECKS = (
         "cohort_has_not_shrunk",
         "The share of the last release's size that is gone",
         _lost_share("select n_stays as expected, (select count(*) from stays) as found from last_release", min_lost=1),
-        _told("the cohort is {:.0%} smaller than in the last release"),
+        _message("the cohort is {:.0%} smaller than in the last release"),
         Between("share that is gone"),
     ),
     Check(
@@ -63,7 +63,7 @@ SHRINKAGE_CHECKS = (
             from last_release
             """
         ),
-        _told("{:.0%} fewer stays can be scored than in the last release"),
+        _message("{:.0%} fewer stays can be scored than in the last release"),
         Between("share that is gone"),
     ),
     # A file that is sorted by time and cut short still leaves each stay its first readings.
@@ -78,7 +78,7 @@ SHRINKAGE_CHECKS = (
             from last_release
             """
         ),
-        _told("there are {:.0%} fewer usable readings than in the last release"),
+        _message("there are {:.0%} fewer usable readings than in the last release"),
         Between("share that is gone"),
         applies=lambda study: study.measurements is not None,
     ),

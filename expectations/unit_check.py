@@ -17,7 +17,7 @@ from sepsimart.python_assets.study.schema import Study
 
 def _factors(database: WorkingDatabase) -> pd.DataFrame:
     study, cohort, new = database.study, database.cohort, is_new(database.cohort, database.relation("recognised_stays"))
-    # The model's own stays would outnumber new ones in another unit, so the two are looked at apart.
+    # New stays and training stays are measured apart, since the latter would hide a change of unit in the former.
     groups = [cohort.take(stays) for stays in (new, ~new) if stays.sum() >= MIN_STAYS_TO_COMPARE]
     if not (study.frozen and groups):
         return pd.DataFrame()

@@ -9,6 +9,7 @@ from sepsimart.expectations.gate import Gate
 from sepsimart.expectations.input_gate import INPUT_GATE
 from sepsimart.expectations.result_gate import RESULT_GATE
 from sepsimart.orchestration.definitions.dbt_assets import dbt_stage_assets
+from sepsimart.orchestration.definitions.dbt_docs import keep_manifest
 from sepsimart.orchestration.definitions.dbt_runner import dbt_project
 from sepsimart.orchestration.definitions.graph import EXPORTS, PUBLISHED_LAST, dbt_stages, study_steps
 from sepsimart.orchestration.definitions.materialising import Events, Result, materialise, table_result
@@ -21,6 +22,7 @@ from sepsimart.orchestration.releases.reuse import keep_for_reuse, require_same_
 from sepsimart.python_assets.analyses.analysis import Step
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.warehouse.tables import declared_tables, published_tables
+from sepsimart.python_assets.warehouse.workspace import LAST_ATTEMPT
 
 
 def study_assets(study: Study) -> list[dg.AssetsDefinition]:
@@ -89,6 +91,9 @@ def _gate(study: Study, gate: Gate, reads: Sequence[str]) -> dg.AssetsDefinition
     def run_checks(draft: Draft) -> list[Result]:
         verdict = run_own_tests(gate, draft).run(draft.database)
         draft.failure = verdict.error
+        draft.validations |= verdict.validations
+        if gate is INPUT_GATE:
+            keep_manifest(dbt_project(draft.study).manifest, draft.database.folder / LAST_ATTEMPT)
         only_warn = set(verdict.rows["name"][~verdict.rows["blocking"].astype(bool)])
         checks = (
             dg.AssetCheckResult(

@@ -7,7 +7,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sepsimart.expectations.own_suites import own_checks
 from sepsimart.orchestration.exports.export import update_exports
+from sepsimart.orchestration.releases.attempts.last import keep_last_attempt
 from sepsimart.orchestration.releases.attempts.report import reported, to_stderr
 from sepsimart.orchestration.releases.draft import Draft, open_draft
 from sepsimart.orchestration.releases.kept import Release, kept_files, published_release, undamaged_release
@@ -60,6 +62,8 @@ def open_refresh(
                 yield draft
             finally:
                 report.take_outcome(draft)
+                if draft.is_published or report.failed_checks:
+                    keep_last_attempt(draft, report.attempt, warn)
 
 
 def load_or_report(study_file: Path, out: Path) -> Study:
@@ -68,7 +72,9 @@ def load_or_report(study_file: Path, out: Path) -> Study:
     Dagster keeps retrying, so a cause is recorded once.
     """
     try:
-        return load_study(study_file)
+        study = load_study(study_file)
+        list(own_checks(study))  # its suites must load too
+        return study
     except InputError as error:
         if [attempt.cause for attempt in read_attempts(out)[-1:]] == [str(error)]:
             raise

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 
@@ -42,6 +42,8 @@ class Draft:
     started_at: datetime = field(default_factory=lambda: datetime.now(UTC).replace(tzinfo=None))
     reused: frozenset[str] = frozenset()
     """The tables that were taken from the last release, and are not computed."""
+    validations: dict[str, Any] = field(default_factory=dict)
+    """The gates' results by suite, for Data Docs."""
     is_published: bool = False
     failure: SepsimartError | None = None
     """Why the job stopped, for the caller: Dagster keeps only the text of an error."""

@@ -16,13 +16,15 @@ WAREHOUSE = "warehouse.duckdb"
 WORK_DATABASE = "work.duckdb"
 RELEASES = "releases"
 ATTEMPTS = "refresh_attempts.jsonl"
+LAST_ATTEMPT = "last_attempt"
 NOTIFIED = ".notified.json"
 COPY_PREFIX = ".sepsimart-copy-"
 DAGSTER_HOME = ".dagster"
 CACHE = ".sepsimart-cache"
 _LOCK = ".lock"
 _SCRATCH = ".sepsimart-build"
-_OUR_ENTRIES = {WAREHOUSE, RELEASES, ATTEMPTS, NOTIFIED, DAGSTER_HOME, CACHE, _LOCK, _SCRATCH, "demo", "disclosures"}
+_HIDDEN_ENTRIES = {NOTIFIED, DAGSTER_HOME, CACHE, _LOCK, _SCRATCH}
+_OUR_ENTRIES = {WAREHOUSE, RELEASES, ATTEMPTS, LAST_ATTEMPT, "demo", "disclosures", *_HIDDEN_ENTRIES}
 
 
 @contextmanager

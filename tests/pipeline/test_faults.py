@@ -16,7 +16,7 @@ from sepsimart import Warehouse
 from tests.support.commands import SEPSIMART, sepsimart
 
 pytestmark = pytest.mark.slow
-CLEAN_FOLDER = {".lock", ".sepsimart-cache", "releases", "warehouse.duckdb", "refresh_attempts.jsonl"}
+CLEAN_FOLDER = {".lock", "last_attempt", ".sepsimart-cache", "releases", "warehouse.duckdb", "refresh_attempts.jsonl"}
 
 
 def release_id(out):

@@ -95,6 +95,7 @@ def test_nothing_is_readable_by_others_and_nothing_is_left_over(nights):
         ".lock",
         ".sepsimart-cache",
         "refresh_attempts.jsonl",
+        "last_attempt",
     }
 
 
