@@ -1,6 +1,8 @@
 models:
   - name: core_outcomes
     description: "One row per stay and kind of event, over all of its follow-up. No horizon is applied yet."
+    data_tests:
+      - grain: {name: core_outcomes_grain, arguments: {columns: [stay_id, event]}}
     columns:
       - {name: stay_id, data_type: varchar, description: The stay.}
       - {name: event, data_type: varchar, description: The kind of event. The one that the study predicts is called outcome.}

@@ -2,7 +2,7 @@ models:
   - name: core_stays
     description: "One row per stay that the source holds, before any criterion of the cohort."
     columns:
-      - {name: stay_id, data_type: varchar, description: The stay.}
+      - {name: stay_id, data_type: varchar, description: The stay., data_tests: [unique, not_null]}
       - {name: patient_id, data_type: varchar, description: "The person, or else the stay."}
       - {name: time_zero, data_type: timestamp, description: "When the stay began, on the hospital's clock; NULL where the source has no dates."}
       - {name: ended_at, data_type: timestamp, description: When it ended; NULL where that is not known.}

@@ -4,6 +4,7 @@ models:
     config: {meta: {published: true, analysis: index}}
     data_tests:
       - grain: {name: index_scores_grain, arguments: {columns: [stay_id]}}
+      - holds: {name: the_index_is_a_share, arguments: {condition: "(bei is null or bei between 0 and 1) and coverage between 0 and 1"}}
       - holds: {name: unscored_stays_have_a_reason, arguments: {condition: "(bei is null) <> (unscored_reason is null) and (bei is null) = (energy_tier is null)"}}
     columns:
       - {name: stay_id, data_type: varchar, description: The stay.}

@@ -4,6 +4,8 @@ models:
       One row per scored stay for each index, learner and comparator, from the final fit. Use predictions to judge
       a scorer.
     config: {meta: {published: true}}
+    data_tests:
+      - holds: {name: probabilities_are_shares, arguments: {condition: "probability is null or probability between 0 and 1"}}
     columns:
       - {name: scorer, data_type: varchar, description: See scorers.}
       - {name: stay_id, data_type: varchar, description: The stay.}

@@ -15,6 +15,7 @@ from typing import Any, cast
 from dbt.artifacts.schemas.run import RunExecutionResult
 from dbt.cli.main import dbtRunner
 from dbt.contracts.graph.manifest import Manifest
+from dbt.contracts.graph.nodes import CompiledNode
 from platformdirs import user_cache_path
 
 from sepsimart.orchestration.definitions import own_project
@@ -131,7 +132,12 @@ class DbtProject:
 
     def run(self, command: list[str], folder: Path, spark_schema: str | None = None) -> list[Outcome]:
         """Raises an error for a node that cannot run, and for a test of ours that fails."""
-        results = self._invoke([*command, "--no-populate-cache"], folder, spark_schema, self._parse(spark_schema))
+        parsed = self._parse(spark_schema)
+        # dbt notes on the manifest which ephemeral models it has put into a query, and would not do so a second time.
+        for node in parsed.nodes.values():
+            if isinstance(node, CompiledNode):
+                node.compiled, node.extra_ctes, node.extra_ctes_injected = False, [], False
+        results = self._invoke([*command, "--no-populate-cache"], folder, spark_schema, parsed)
         outcomes = []
         for result in cast(RunExecutionResult, results):
             unique_id, status = result.node.unique_id, str(result.status)

@@ -9,4 +9,4 @@ def test_the_unit_tests_pass(demo_build):
     assert {outcome.unique_id: outcome.status for outcome in outcomes} == dict.fromkeys(
         project.manifest["unit_tests"], "pass"
     )
-    assert len(outcomes) >= 6
+    assert len(outcomes) >= 9

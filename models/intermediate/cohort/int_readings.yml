@@ -12,3 +12,35 @@ models:
       - {name: value, data_type: double, description: The number in the canonical unit.}
       - {name: qualifier, data_type: varchar, description: "<, <=, > or >= where the value is a bound."}
       - {name: level, data_type: varchar, description: "A category's level, in lower case."}
+
+unit_tests:
+  - name: a_window_holds_its_first_hour_and_not_its_last
+    model: int_readings
+    given:
+      - input: source('landed', 'study_settings')
+        rows: [{window_from: -6, window_to: 24, later_from: 48, later_to: 72}]
+      - input: source('landed', 'study_fields')
+        rows: [{field_id: 0, name: sofa, role: marker}, {field_id: 1, name: sofa, role: comparator}]
+      - input: ref('int_source_stays')
+        rows: [{stay_id: a, stay_number: 1}]
+      - input: ref('core_observations')
+        format: csv
+        rows: |
+          stay_id,concept,hours,is_later
+          a,sofa,-6.5,false
+          a,sofa,-6,false
+          a,sofa,23.5,false
+          a,sofa,24,false
+          a,sofa,48,false
+          a,sofa,72,false
+          a,comparator:sofa,,false
+          a,unmapped,1,false
+          unknown,sofa,1,false
+    expect:
+      format: csv
+      rows: |
+        field_id,hours,is_later
+        0,-6,false
+        0,23.5,false
+        0,48,true
+        1,,false

@@ -3,6 +3,7 @@ models:
     description: One row per stay and observed covariate.
     config: {meta: {published: true}}
     data_tests:
+      - grain: {name: covariate_values_grain, arguments: {columns: [stay_id, covariate]}}
       - holds: {name: covariate_is_number_or_level, arguments: {condition: "(value is null) <> (level is null)"}}
     columns:
       - {name: stay_id, data_type: varchar, description: The stay.}

@@ -4,6 +4,7 @@ models:
     config: {meta: {published: true}}
     data_tests:
       - grain: {name: stays_grain, arguments: {columns: [stay_id]}}
+      - holds: {name: weights_are_at_least_one, arguments: {condition: "weight is null or weight >= 1"}}
       - holds: {name: outcome_matches_status, arguments: {condition: "(outcome is null) = (outcome_status not in ('event', 'no_event', 'competing'))"}}
     columns:
       - {name: stay_id, data_type: varchar, description: The stay.}

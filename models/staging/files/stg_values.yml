@@ -15,3 +15,39 @@ models:
       - {name: value, data_type: double, description: The number in the canonical unit.}
       - {name: qualifier, data_type: varchar, description: "<, <=, > or >= where the value is a bound."}
       - {name: level, data_type: varchar, description: "A category's level, in lower case."}
+
+unit_tests:
+  - name: a_value_is_converted_before_its_range_is_checked
+    description: A unit in the cell beats the unit column, which beats the study file's unit.
+    model: stg_values
+    given:
+      - input: source('landed', 'study_spellings')
+        rows: []
+      - input: source('landed', 'study_fields')
+        rows: [{field_id: 0, name: temperature, kind: number, unit: C, plausible_low: 25, plausible_high: 45}]
+      - input: source('landed', 'study_units')
+        rows:
+          - {field_id: 0, spelling: "", multiply_by: 1, divide_by: 1, subtract_first: 0}
+          - {field_id: 0, spelling: C, multiply_by: 1, divide_by: 1, subtract_first: 0}
+          - {field_id: 0, spelling: F, multiply_by: 5, divide_by: 9, subtract_first: 32}
+      - input: ref('stg_spellings')
+        rows:
+          - {source: s, field_id: 0, raw_value: "37", raw_unit: ""}
+          - {source: s, field_id: 0, raw_value: "104", raw_unit: F}
+          - {source: s, field_id: 0, raw_value: "104", raw_unit: ""}
+          - {source: s, field_id: 0, raw_value: 95 F, raw_unit: C}
+          - {source: s, field_id: 0, raw_value: "38", raw_unit: kg}
+      - input: ref('stg_numbers')
+        rows:
+          - {source: s, field_id: 0, raw_value: "37", raw_unit: "", number: 37, suffix: ""}
+          - {source: s, field_id: 0, raw_value: "104", raw_unit: F, number: 104, suffix: ""}
+          - {source: s, field_id: 0, raw_value: "104", raw_unit: "", number: 104, suffix: ""}
+          - {source: s, field_id: 0, raw_value: 95 F, raw_unit: C, number: 95, suffix: f}
+          - {source: s, field_id: 0, raw_value: "38", raw_unit: kg, number: 38, suffix: ""}
+    expect:
+      rows:
+        - {number: 37, value: 37, status: used}
+        - {number: 104, value: 40, status: used}
+        - {number: 104, value: null, status: implausible}
+        - {number: 95, value: 35, status: used}
+        - {number: 38, value: null, status: unknown_unit}
