@@ -11,7 +11,7 @@ from sepsimart.expectations.result_gate import RESULT_GATE
 from sepsimart.orchestration.definitions.dbt_assets import dbt_stage_assets
 from sepsimart.orchestration.definitions.dbt_docs import keep_manifest
 from sepsimart.orchestration.definitions.dbt_runner import dbt_project
-from sepsimart.orchestration.definitions.graph import EXPORTS, PUBLISHED_LAST, dbt_stages, study_steps
+from sepsimart.orchestration.definitions.graph import EXPORTS, PUBLISHED_LAST, dbt_stages, group_of, study_steps
 from sepsimart.orchestration.definitions.materialising import Events, Result, materialise, table_result
 from sepsimart.orchestration.definitions.names import asset_key, build_key, io_manager_key, op_name
 from sepsimart.orchestration.definitions.own_tests import run_own_tests, with_own_tests
@@ -42,13 +42,13 @@ def study_assets(study: Study) -> list[dg.AssetsDefinition]:
     ]
 
 
-def _specs(study: Study, tables: Sequence[str], reads: Sequence[str]) -> list[dg.AssetSpec]:
+def _specs(study: Study, group: str, tables: Sequence[str], reads: Sequence[str]) -> list[dg.AssetSpec]:
     return [
         dg.AssetSpec(
             asset_key(study, table.name),
             deps=[asset_key(study, name) for name in dict.fromkeys(reads)],
             description=table.description,
-            group_name=table.topic,
+            group_name=group,
             kinds={"python", "duckdb"},
             metadata={
                 "dagster/column_schema": dg.TableSchema(
@@ -63,7 +63,7 @@ def _specs(study: Study, tables: Sequence[str], reads: Sequence[str]) -> list[dg
 def _step(study: Study, step: Step) -> dg.AssetsDefinition:
     @dg.multi_asset(
         name=op_name(study, step),
-        specs=_specs(study, step.writes, step.reads),
+        specs=_specs(study, group_of(step), step.writes, step.reads),
         ins={table: dg.AssetIn(asset_key(study, table)) for table in step.inputs},
         can_subset=True,
         required_resource_keys={build_key(study)},
@@ -108,7 +108,7 @@ def _gate(study: Study, gate: Gate, reads: Sequence[str]) -> dg.AssetsDefinition
 
     @dg.multi_asset(
         name=f"{study.slug}__{gate.name}_gate",
-        specs=_specs(study, [table], reads),
+        specs=_specs(study, f"{gate.name}_gate", [table], reads),
         check_specs=specs,
         can_subset=True,
         required_resource_keys={build_key(study)},
@@ -128,7 +128,7 @@ def _publication(study: Study, reusable: Sequence[str]) -> dg.AssetsDefinition:
 
     @dg.multi_asset(
         name=f"{study.slug}__publish",
-        specs=_specs(study, PUBLISHED_LAST, ["result_checks"]),
+        specs=_specs(study, "release", PUBLISHED_LAST, ["result_checks"]),
         can_subset=True,
         required_resource_keys={build_key(study)},
     )

@@ -14,9 +14,10 @@ from sepsimart.python_assets.study.schema import Study
 
 
 class _Translator(DagsterDbtTranslator):
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, stages: Sequence[Sequence[str]]) -> None:
         super().__init__()
         self.study = study
+        self.stages = {name: number for number, names in enumerate(stages) for name in names}
 
     def get_asset_key(self, dbt_resource_props: Mapping[str, Any]) -> dg.AssetKey:
         return asset_key(self.study, dbt_resource_props["name"])
@@ -25,13 +26,21 @@ class _Translator(DagsterDbtTranslator):
         package, layer, *_ = dbt_resource_props["fqn"]
         if package != "sepsimart":
             return "own_models"
-        return "seeds" if dbt_resource_props["resource_type"] == "seed" else str(layer)
+        if dbt_resource_props["resource_type"] == "seed":
+            return "seeds"
+        if layer not in ("intermediate", "marts"):
+            return str(layer)
+        # These two layers run both before and after the fits. Grouped by stage, the graph reads from left to right.
+        stage = self.stages.get(dbt_resource_props["name"], 0)
+        if stage <= self.stages["stays"]:
+            return "cohort"
+        return "scores" if stage <= self.stages["scores"] else "summaries"
 
 
 @without_dbt_settings()  # dagster-dbt reads them to choose the tests
 def dbt_stage_assets(study: Study, stages: Sequence[Sequence[str]]) -> list[dg.AssetsDefinition]:
     """One definition for each stage, and so one invocation of dbt."""
-    translator = _Translator(study)
+    translator = _Translator(study, stages)
     return [_stage(study, number, names, translator) for number, names in enumerate(stages)]
 
 

@@ -49,6 +49,20 @@ def leave_empty() -> Tables:
     return {}
 
 
+def group_of(step: Step) -> str:
+    """The group of its assets in Dagster. An analysis's steps are grouped under its name."""
+    *_, folder, _ = step.function.__module__.split(".")
+    others: dict[object, str] = {
+        land: "landed",
+        recognise_training_stays: "cohort",
+        describe_last_release: "input_gate",
+        note_arrivals: "drift",
+        record_history: "history",
+        leave_empty: "not_run",
+    }
+    return others.get(step.function, folder)
+
+
 def dbt_stages(parents: Mapping[str, Sequence[str]], steps: Sequence[Step]) -> list[list[str]]:
     """The names of the models and seeds, by how many times the flow has passed from dbt to Python before them."""
     reads = {table: step.reads for step in steps for table in step.writes} | {"input_checks": ["stays"]}

@@ -1,7 +1,8 @@
 """The shape of the Dagster graph, and the rule on imports."""
 
 import re
-from itertools import pairwise
+from collections import defaultdict
+from graphlib import TopologicalSorter
 
 import dagster as dg
 import pytest
@@ -44,12 +45,14 @@ def test_the_gates_block_what_follows(definitions):
     assert "result_checks" in upstream(definitions, "release")
 
 
-def test_the_graph_flows_through_its_groups(definitions):
-    graph = definitions.resolve_asset_graph()
-    flow = {"raw_stays": "landed", "core_stays": "core", "int_stays": "intermediate", "stays": "marts"}
-    flow |= {"folds": "design", "predictions": "marts", "metrics": "evaluation", "release": "release"}
-    assert {table: graph.get(dg.AssetKey(["test", table])).group_name for table in flow} == flow
-    assert all(earlier in upstream(definitions, later) for earlier, later in pairwise(flow))
+def test_the_groups_flow_one_way(definitions):
+    specs = {spec.key: spec for spec in definitions.resolve_all_asset_specs()}
+    reads = defaultdict(set)
+    for spec in specs.values():
+        reads[spec.group_name] |= {specs[dep.asset_key].group_name for dep in spec.deps} - {spec.group_name}
+    order = list(TopologicalSorter(reads).static_order())
+    flow = "landed staging core cohort input_gate design scoring scores evaluation summaries result_gate release"
+    assert [group for group in order if group in flow.split()] == flow.split()
     assert len([assets for assets in definitions.assets if "dbt_stage" in assets.op.name]) == 3, "dbt's invocations"
 
 

@@ -3,7 +3,6 @@
 import shutil
 
 import pytest
-from playwright.sync_api import expect
 
 import sepsimart
 from sepsimart import Warehouse
@@ -11,12 +10,14 @@ from tests.support.servers import client, started, wait_for
 from tests.support.studies import plain_stays, write_study
 from tests.support.warehouses import assert_same_tables
 
-FIRST_RUN = "{ runsOrError { ... on Runs { results { status assets { key { path } } } } } }"
+RUNS = "{ runsOrError { ... on Runs { results { jobName status assets { key { path } } } } } }"
 
 
-def first_run(server):
-    answer = client().post(server.url + "graphql", json={"query": FIRST_RUN}, params={"token": server.token})
-    return answer.json()["data"]["runsOrError"]["results"][-1]
+def ended_run(server):
+    """The run that the button started, once it has ended. The sensor starts one of its own, of the refresh job."""
+    answer = client().post(server.url + "graphql", json={"query": RUNS}, params={"token": server.token})
+    ended = (run for run in answer.json()["data"]["runsOrError"]["results"] if run["status"] in ("SUCCESS", "FAILURE"))
+    return next((run for run in ended if run["jobName"] != "refresh_test"), None)
 
 
 @pytest.mark.slow
@@ -29,12 +30,12 @@ def test_one_evaluation_asset_refits_nothing_and_publishes_a_whole_release(tmp_p
         tab = context.new_page()
         tab.set_default_timeout(240_000)
         tab.goto(f"{server.url}assets/test/metrics?token={server.token}")
-        tab.get_by_test_id("materialize-button").first.click()
+        tab.get_by_role("button", name="Materialize").first.click()
         # Dagster has no record of the upstream tables, which the command line built, and asks first.
-        tab.get_by_role("button", name="Confirm").click()
-        expect(tab.get_by_text("Launched run")).to_be_visible(timeout=240_000)
-        wait_for(lambda: first_run(server)["status"] in ("SUCCESS", "FAILURE"))
-        run = first_run(server)
+        with tab.expect_response(lambda answer: "LaunchPipelineExecution" in (answer.request.post_data or "")):
+            tab.get_by_role("button", name="Confirm").click()
+        tab.close()
+        run = wait_for(lambda: ended_run(server))
     assert run["status"] == "SUCCESS"
     computed = {asset["key"]["path"][-1] for asset in run["assets"]}
     assert {"metrics", "leaderboard", "input_checks", "result_checks", "release"} <= computed
