@@ -150,6 +150,8 @@ def recognised(name, median):
         ("K+", 4, "potassium", None),
         ("lactate dehydrogenase", 3, "ldh", "ukat/L"),
         ("Creatine Kinase (CK)", 300, "creatine_kinase", None),
+        ("Harnstoff (mg/dl)", 35, "urea", "mg/dL urea"),
+        ("D-dimer (ng/mL)", 700, "d_dimer", "ng/mL FEU"),
         ("gcs_motor", 5, "gcs_motor", None),
         ("pCO2", 30, "paco2", "mmHg"),
         ("SpO2", 0.95, "spo2", "fraction"),

@@ -83,7 +83,7 @@ def test_a_dictionary_names_the_codes(init):
         "lactate": ["11"],
         "creatinine": ["12"],
     }
-    assert "13 (Urine Creatinine): 180 readings; nearest marker creatinine" in file.read_text("utf-8")
+    assert "13 (Creatinine in urine): 180 readings; nearest marker creatinine" in file.read_text("utf-8")
 
 
 def test_a_code_that_few_stays_have_is_only_counted(init):

@@ -106,14 +106,14 @@ def names_a_marker(label: str, *, surely: bool = False) -> bool:
 
 def nearest_marker(column: Column) -> str | None:
     """The marker whose name is most like the column's, or like one of its words."""
-    markers = {name: marker for marker, synonyms in _synonyms().items() for name in synonyms.names}
+    markers = {name: marker for marker, synonyms in _synonyms().items() for name in synonyms.names - synonyms.doubtful}
     wholes = [(re.sub(f"^{_BESIDE}|{_BESIDE}$", "", squashed(label)), 0.7) for label in column.labels]
     words = [(word, 0.85) for label in column.labels for word in words_of(label) if len(word) > 2]
     near = [
         (SequenceMatcher(None, word, name).ratio(), len(name), markers[name])
         for word, cutoff in (*wholes, *words)
         for name in get_close_matches(word, markers, n=1, cutoff=cutoff)
-        if len(name) > 2 or len(word) < 4
+        if len(name) > 3 or name == word
     ]
     return max(near)[-1] if near else None
 
@@ -171,16 +171,19 @@ def _match(marker: str, column: Column, *, stated: str = "", implied: str = "", 
         units = [each for each in units if not each.name.endswith("urea")]
     fitting = [each for each in units if low <= _canonical(median, each) <= high]
     middle = math.log(max(low, 0.01) * high) / 2
-    best = min(
-        fitting,
-        key=lambda each: (
-            each.name != implied,
-            each.is_rare,
-            not _is_plausible(marker, float(numbers.quantile(0.95)), each),
-            abs(math.log(max(_canonical(median, each), 0.01)) - middle),
-        ),
-        default=None,
-    )
+    bottom, top = numbers.quantile([0.1, 0.95])
+
+    def doubts(unit: Unit) -> tuple[float, ...]:
+        """The weightiest first. Values cannot tell DDU from the commoner FEU, nor urea from its nitrogen."""
+        return (
+            unit.name != implied,
+            unit.is_rare or unit.name.endswith("DDU") or (unit.name.endswith("BUN") and not is_nitrogen),
+            not _is_plausible(marker, top, unit),
+            _canonical(bottom, unit) < low / 5,
+            abs(math.log(max(_canonical(median, unit), 0.01)) - middle),
+        )
+
+    best = min(fitting, key=doubts, default=None)
     return Match(
         marker=marker,
         column=column,

@@ -143,5 +143,5 @@ def _looked_up(columns: Sequence[Column], dictionary: Sample) -> tuple[Column, d
     for column in (each for each in dictionary.columns if each is not label):
         # Creatinine in urine is not creatinine.
         fluids = column.cells[column.cells.map(lambda cell: bool(re.fullmatch(_NOT_BLOOD, squashed(cell))))]
-        names = (fluids + " " + names).fillna(names)
+        names = (names + " in " + fluids.str.lower()).fillna(names)
     return code, dict(zip(key.cells, names.reindex(key.cells.index).fillna(key.cells), strict=True))
