@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.model_selection import cross_val_score
 
@@ -24,6 +25,15 @@ def test_it_gives_the_warehouses_scores(demo):
 
 def test_probabilities_average_to_the_event_rate():
     assert BiologicalEnergyIndex().fit(X, Y).predict_proba(X)[:, 1].mean() == pytest.approx(Y.mean())
+
+
+@pytest.mark.parametrize("missing", [np.nan, None, pd.NA])
+def test_any_kind_of_missing_value_will_do(missing):
+    gaps, outcome = X.astype(object), Y.astype(object)
+    gaps.loc[0, "gcs"] = gaps.loc[1, ["gcs", "lactate"]] = outcome[2] = missing
+    index = BiologicalEnergyIndex().fit(gaps, outcome)
+    assert index.score_stays(gaps[:3])["bei"].isna().tolist() == [False, True, False]
+    assert index.score(gaps, outcome) == (index.predict(gaps) == Y).drop([1, 2]).mean()
 
 
 def test_a_marker_of_ones_own():

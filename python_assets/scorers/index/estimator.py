@@ -38,7 +38,7 @@ class BiologicalEnergyIndex(ClassifierMixin, BaseEstimator):  # type: ignore[mis
         """`y` is 1 for an event, 0 for none, and NaN where it is not known."""
         if not isinstance(X, pd.DataFrame):
             raise TypeError("X must be a data frame, since its column names say which marker is which.")
-        outcome = np.asarray(pd.Series(np.asarray(y).ravel()).astype("Float64").astype(float), dtype=np.float64)
+        outcome = _outcome(y)
         if len(outcome) != len(X) or not np.isin(outcome[~np.isnan(outcome)], (0, 1)).all():
             raise ValueError("y needs one outcome for each row of X: 1 for an event, 0 for none, NaN if unknown.")
         panel = tuple(self._marker(name) for name in X.columns)
@@ -89,6 +89,13 @@ class BiologicalEnergyIndex(ClassifierMixin, BaseEstimator):  # type: ignore[mis
         risk = self.decision_function(X)
         return self.decision_.alert(risk)
 
+    def score(self, X: pd.DataFrame, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The accuracy among the stays that have both a score and a known outcome."""
+        predicted, outcome = self.predict(X), _outcome(y)
+        rows = ~np.isnan(predicted + outcome)
+        weights = None if sample_weight is None else np.asarray(sample_weight, dtype=float)[rows]
+        return float(np.average(predicted[rows] == outcome[rows], weights=weights))
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan, tags.classifier_tags.multi_class = True, False
@@ -113,6 +120,10 @@ class BiologicalEnergyIndex(ClassifierMixin, BaseEstimator):  # type: ignore[mis
         )
 
 
+def _outcome(y: ArrayLike) -> Floats:
+    return np.asarray(pd.Series(np.asarray(y).ravel()).astype("Float64").astype(float), dtype=np.float64)
+
+
 def _values(frame: pd.DataFrame, panel: tuple[Marker, ...]) -> Floats:
     if absent := [marker.name for marker in panel if marker.name not in frame.columns]:
         raise ValueError(f"X lacks the columns {absent}. Add them, as NaN if they were not measured.")
@@ -124,7 +135,7 @@ def _values(frame: pd.DataFrame, panel: tuple[Marker, ...]) -> Floats:
         raise ValueError(
             f"The columns {text} hold text. Convert them to numbers, or use a study file, which parses them."
         )
-    values = frame[[marker.name for marker in panel]].to_numpy(dtype=float, na_value=np.nan)
+    values = frame[[marker.name for marker in panel]].apply(pd.to_numeric).astype(float).to_numpy()
     for marker, column in zip(panel, values.T, strict=True):
         low, high = marker.plausible or (-np.inf, np.inf)
         if n_outside := np.sum((column < low) | (column > high) | np.isinf(column)):

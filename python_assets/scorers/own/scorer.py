@@ -94,7 +94,8 @@ class OwnScorer(Scorer[OwnFit | None]):
             return terms.set_axis(stays.markers.index).rename(columns=str).astype(float)
 
         terms = self.code.call("failed to explain", checked)
-        if not adds_up(terms, self.risk_score(state, stays)):
+        # Outside a run, `check_scorer` reports this together with the other rules.
+        if self.code.files and not adds_up(terms, self.risk_score(state, stays)):
             raise self.code.mistake("has explanations that do not add up to its risk scores. Is `baseline` missing?")
         return terms
 
