@@ -26,7 +26,9 @@ nav:
       - how-to/own-check.md
       - how-to/bi.md
       - how-to/own-model.md
+      - how-to/own-scorer.md
       - how-to/dbt-package.md
+      - how-to/add-a-scorer.md
       - how-to/add-an-analysis.md
   - Your data:
       - init.md

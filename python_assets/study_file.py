@@ -59,4 +59,5 @@ def load_study(path: str | Path) -> Study:
     except ValidationError as error:
         raise InputError(f"{file}: correct the study file:\n{explain(error)}") from None
     study._file = file.absolute()
+    _ = study.scorer_code  # A missing file or a syntax error shows now, and none of the code runs.
     return study

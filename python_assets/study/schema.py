@@ -27,7 +27,7 @@ from sepsimart.python_assets.study.marker_rules import StudyMarkers
 from sepsimart.python_assets.study.models import Models
 from sepsimart.python_assets.study.notify import Addresses
 from sepsimart.python_assets.study.own_dbt import DbtFolder
-from sepsimart.python_assets.study.own_scorers import OwnScorers
+from sepsimart.python_assets.study.own_scorers import OwnScorers, code_files
 from sepsimart.python_assets.study.paper_analyses import Baselines, Kinetics
 from sepsimart.python_assets.study.section import Name, Names, Section, as_list
 from sepsimart.python_assets.study.settings import (
@@ -115,6 +115,11 @@ class Study(Section):
     def dbt_folder(self) -> DbtFolder | None:
         """The folder under `dbt`. Its digest is taken once, so that an edit during a run counts for the next."""
         return DbtFolder.read(self.file.parent / self.dbt) if self.dbt else None
+
+    @cached_property
+    def scorer_code(self) -> list[bytes]:
+        """The files behind `scorers`. They are read once, so that an edit during a run counts for the next."""
+        return [file.read_bytes() for named in self.scorers.items() for file in code_files(*named, self.file)]
 
     @cached_property
     def suites(self) -> dict[str, bytes]:

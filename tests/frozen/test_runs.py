@@ -11,6 +11,8 @@ from scipy.special import expit
 from sepsimart import Warehouse
 from sepsimart.expectations.result_gate import RESULT_GATE
 from sepsimart.orchestration.cli.terminal.summary import print_summary
+from sepsimart.python_assets.scorers.frozen.file import read_model
+from tests.dashboard.releases import altered
 from tests.frozen.hospital import FORMAT_1, FORMAT_2, OUTCOME, frozen_study, stays
 from tests.learners.test_models_study import write_small_demo
 from tests.support.cohorts import SHARED, needs_real_cohorts
@@ -57,6 +59,14 @@ def test_the_training_cohort_gets_its_scores_again(run_once, tmp_path):
     assert "Nothing has changed" in sepsimart("run", study, "--out", out).out
     refused = sepsimart("freeze", tmp_path / "again.json", "--out", out)
     assert (refused.status, "fitted nothing" in refused.err) == (2, True)
+
+
+def test_a_warehouse_of_format_2_freezes_to_the_same_model(run_once, tmp_path):
+    fitted = run_once("admission-demo", write_small_demo)
+    older = altered(fitted, tmp_path / "older", "drop table scorer_states", "update release set format_version = 2")
+    for name, out in (("new.json", fitted), ("old.json", older)):
+        assert sepsimart("freeze", tmp_path / name, "--out", out).status == 0
+    assert read_model(tmp_path / "old.json") == read_model(tmp_path / "new.json")
 
 
 @pytest.mark.parametrize("stored", [FORMAT_1, FORMAT_2], ids=lambda folder: folder.name)

@@ -135,7 +135,11 @@ def test_each_rule_can_fail(scorer, problem):
 
 
 def test_a_user_can_run_the_checks():
-    markers, outcome, covariates = STAYS[list(MARKERS)], STAYS["died"].astype("Int32").mask(STAYS.index < 5), STAYS[["sex"]]
+    markers, outcome, covariates = (
+        STAYS[list(MARKERS)],
+        STAYS["died"].astype("Int32").mask(STAYS.index < 5),
+        STAYS[["sex"]],
+    )
     sepsimart.check_scorer(Centred(), markers, outcome)
     sepsimart.check_scorer(HistGradientBoostingClassifier(max_iter=3), markers, outcome, covariates.astype("string"))
     for scorer, problem in ((RanksTheBatch, "depends on the other stays"), (ExplainsHalf, "do not add up")):

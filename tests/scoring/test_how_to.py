@@ -13,19 +13,21 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from sepsimart import Warehouse
 from sepsimart.dashboard.sections.pages import pages
+from sepsimart.expectations.result_gate import RESULT_GATE
 from sepsimart.python_assets import scorers
 from sepsimart.python_assets.display.release import whole_release
 from sepsimart.python_assets.scorers.conformance import conformance_problems
-from sepsimart.python_assets.scorers.registry import SCORERS, scorer_class
 from sepsimart.python_assets.scorers.frozen.inputs import input_table
+from sepsimart.python_assets.scorers.registry import SCORERS, scorer_class
 from sepsimart.python_assets.study_file import load_study
 from sepsimart.python_assets.warehouse.connection import open_warehouse
 from tests.dashboard.releases import page, stay_page, words
 from tests.frozen.hospital import MARKERS, OUTCOME, VARIABLES, stays
 from tests.scoring.test_conformance import cohort_from
 from tests.support.commands import sepsimart
+from tests.support.gates import run_check
 from tests.support.pages import blocks, write_files
-from tests.support.studies import write_study
+from tests.support.studies import reopened, write_study
 
 ADDED = ["abnormal_markers", "boosted_trees", "ridge", "unit_weights"]
 STAYS = stays(300, seed=6)
@@ -64,7 +66,10 @@ def test_each_is_in_every_table_of_the_scorers(out):
     [leaderboard] = blocks("how-to/own-scorer.md", "sql")
     assert (warehouse.sql(leaderboard).set_index("scorer").loc[ADDED, "auroc"] > 0.65).all()
     for query in (
-        *(f"select scorer from {table}" for table in ("scorers", "scores", "explanations", "chance_tests", "sample_sizes")),
+        *(
+            f"select scorer from {table}"
+            for table in ("scorers", "scores", "explanations", "chance_tests", "sample_sizes")
+        ),
         "select unnest([scorer_a, scorer_b]) as scorer from comparisons where 'bei' in (scorer_a, scorer_b)",
         "select name as scorer from training_distributions",
     ):
@@ -84,6 +89,14 @@ def test_an_estimator_gives_what_scikit_learn_gives_on_the_same_folds(out):
     expected = cross_val_predict(ridge, X, table["died"], cv=folds, method="predict_proba")[:, 1]
     assert len(rows) == len(Warehouse(out).sql("from folds"))
     assert rows["probability"].to_numpy() == pytest.approx(expected, abs=1e-9)
+
+
+def test_the_result_gate_compares_any_scorer_that_says_it_is_in_sql(out, tmp_path, monkeypatch):
+    monkeypatch.setattr(scorer_class("abnormal_markers"), "in_sql", True)
+    with reopened(out.parent / "input" / "study.yml", out, tmp_path) as database:
+        assert run_check(RESULT_GATE, "sql_index_equals_numpy", database).error is None
+        database.connection.execute("update scores set risk_score = 0 where scorer = 'abnormal_markers'")
+        assert run_check(RESULT_GATE, "sql_index_equals_numpy", database).error
 
 
 def test_the_dashboard_shows_them(out):
@@ -134,7 +147,10 @@ def test_those_with_plain_data_are_frozen_and_score_as_they_did(out, tmp_path):
     study.write_text(yaml.safe_dump(yaml.safe_load(study.read_text()) | {"scorers": {}}))
     unnamed, cohort = load_study(study), cohort_from(STAYS)
     assert not list(scorer_class("own").for_study(unnamed, cohort, print))
-    assert "only if `scorers` names" in input_table(unnamed, unnamed.frozen, cohort).set_index("name")["note"]["unit_weights"]
+    assert (
+        "only if `scorers` names"
+        in input_table(unnamed, unnamed.frozen, cohort).set_index("name")["note"]["unit_weights"]
+    )
 
 
 @pytest.mark.slow

@@ -149,7 +149,10 @@ def make():
         (scorer_with(LACTATE, "def fit(self, stays): raise ValueError('too few')"), "line 4: .* ValueError: too few"),
         (scorer_with(LACTATE, "def fit(self, stays): raise OSError(str(stays.covariates))"), "line 4: .* OSError. SEP"),
         (scorer_with(LACTATE, "def fit(self, stays): {}[stays.covariates['ward'].max()]"), "line 4: .* KeyError. The"),
-        (scorer_with(LACTATE.replace("lactate", "lactat")), "line 3: .* 'lactat'. The study's columns are gcs, lactate"),
+        (
+            scorer_with(LACTATE.replace("lactate", "lactat")),
+            "line 3: .* 'lactat'. The study's columns are gcs, lactate",
+        ),
         (scorer_with(LACTATE.replace("['lactate']", "")), r"line 2: .* the shape \(\d+, 3\)"),
         (scorer_with(LACTATE + " / 0"), "line 2: .* an infinite score"),
         (scorer_with(LACTATE, "def explain(self, state, stays): return stays.markers"), "line 2: .* do not add up"),

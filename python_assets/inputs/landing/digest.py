@@ -14,7 +14,6 @@ from sepsimart.python_assets.inputs.landing.fields import study_fields
 from sepsimart.python_assets.inputs.landing.raw_tables import land_files
 from sepsimart.python_assets.inputs.reading.table import input_files
 from sepsimart.python_assets.study.frozen import private_file
-from sepsimart.python_assets.study.own_scorers import code_files
 from sepsimart.python_assets.study.schema import Study
 
 # Not `target`, `logs` or `dbt_packages`, which dbt writes when a user runs it.
@@ -83,9 +82,7 @@ def landed_digest(connection: duckdb.DuckDBPyConnection, study: Study, scratch: 
 def study_digest(study: Study) -> str:
     """A digest of the settings, and of the frozen model as it was loaded, since its file may change meanwhile."""
     settings = study.model_dump_json(exclude={"schedule", "timezone", "releases", "export", "notify", "resources"})
-    settings += repr(study.suites) + (study.dbt_folder.digest if study.dbt_folder else "")
-    for name, reference in study.scorers.items():
-        settings += repr([file.read_bytes() for file in code_files(name, reference, study.file)])
+    settings += repr((study.suites, study.scorer_code)) + (study.dbt_folder.digest if study.dbt_folder else "")
     return hashlib.sha256((settings + (study.frozen.model_dump_json() if study.frozen else "")).encode()).hexdigest()
 
 

@@ -9,13 +9,15 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from sepsimart.python_assets.errors import InputError, did_you_mean
 from sepsimart.python_assets.study.own_scorers import code_files, is_installed
@@ -67,13 +69,14 @@ class UsersCode:
                 raise code.mistake(
                     f"needs a function or class {function_name!r} here.{did_you_mean(function_name, known)}"
                 )
-            code.line = _line_of(function_name, code.files[0])
+            # A new object, which looks for thread pools again now that the code has imported its libraries.
+            code = replace(code, line=_line_of(function_name, code.files[0]))
             return code, code.call("could not be made", function, has_data=False)
 
     def call(self, failure: str, function: Callable[..., Result], *arguments: object, has_data: bool = True) -> Result:
         try:
             # Warnings can quote values too.
-            with _seeded(self.seed), warnings.catch_warnings(action="ignore"):
+            with _seeded(self.seed), self._thread_pools.limit(limits=1), warnings.catch_warnings(action="ignore"):
                 return function(*arguments)
         except (Exception, SystemExit) as error:
             if not self.files:
@@ -85,6 +88,11 @@ class UsersCode:
             mistake = self.mistake(f"{failure}: {self._cause(error, has_data=has_data)}", place)
         # Outside the handler, so that the first error and its text do not travel with this one.
         raise mistake
+
+    @cached_property
+    def _thread_pools(self) -> ThreadpoolController:
+        """The libraries' own. They get one thread, so that no result depends on the number of cores."""
+        return ThreadpoolController()
 
     def mistake(self, what: str, place: str | None = None) -> InputError:
         if self.files and not place:
