@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import duckdb
 import pandas as pd
 from pydantic import BaseModel, Field, ValidationError
 
@@ -26,6 +27,7 @@ from sepsimart.python_assets.warehouse.tables import published_tables
 _WRITTEN_AFTER_THE_GATES = ("release", "quality_checks")
 _ABOUT_COLUMN_NAMES = ("expect_table_column", "expect_column_to_exist")
 _ABOUT_MISSING_VALUES = ("_be_null", "_non_null_values_to_be_between")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _LIMITS = ("min_value", "strict_min", "max_value", "strict_max", "value", "threshold", "or_equal", "mostly", "type_")
 
 
@@ -52,7 +54,10 @@ class _OwnExpectation(Expect):
 
     def load(self, database: WorkingDatabase) -> pd.DataFrame:
         """The columns that the expectation names, also in its condition, and no others."""
-        table = database.connection.table(_quoted(self.table))
+        try:
+            table = database.connection.table(quoted(self.table, '"'))
+        except duckdb.CatalogException:
+            raise InputError(f"{self.place}: {self.table} is not built. Is that model ephemeral or disabled?") from None
         if self.expectation["type"].startswith(_ABOUT_COLUMN_NAMES):
             return table.limit(0).df()
         if unknown := next((column for column in self.columns if column not in table.columns), None):
@@ -62,13 +67,18 @@ class _OwnExpectation(Expect):
         needed = [
             c for c in table.columns if c in self.columns or re.search(rf"(?<!\w){re.escape(c)}(?!\w)", condition)
         ]
-        return table.select(", ".join(map(_quoted, needed)) or "true").df()
+        return table.select(", ".join(quoted(column, '"') for column in needed) or "true").df()
 
     def expectations(self, frame: pd.DataFrame) -> list[Json]:
         """Most expectations pass where there is nothing to look at, so a second one asks that there is something."""
         kind, kwargs = self.expectation["type"], self.expectation["kwargs"]
+        first = self.expectation
+        if kwargs.get("column") in frame.select_dtypes("datetime"):
+            # pandas has no type for dates alone, and will not compare its times with a date.
+            dates = (key for key in ("min_value", "max_value") if _DATE.fullmatch(str(kwargs.get(key))))
+            first = first | {"kwargs": kwargs | {key: f"{kwargs[key]}T00:00:00" for key in dates}}
         if self.may_be_empty or kind.startswith(("expect_table", *_ABOUT_COLUMN_NAMES)):
-            return [self.expectation]
+            return [first]
         words = f"There is something to check in {self.subject}"
         condition = {key: kwargs[key] for key in ("row_condition", "condition_parser") if key in kwargs}
         if kind.endswith(_ABOUT_MISSING_VALUES) or "column" not in kwargs:
@@ -76,7 +86,7 @@ class _OwnExpectation(Expect):
         else:
             kind, above_zero = "expect_column_proportion_of_non_null_values_to_be_between", {"strict_min": True}
             second = expectation(kind, words, column=kwargs["column"], min_value=0, **above_zero, **condition)
-        return [self.expectation, second]
+        return [first, second]
 
     def rows(self, frame: pd.DataFrame, results: Sequence[Result]) -> pd.DataFrame:
         if not all(result.success for result in results[1:]):
@@ -129,7 +139,7 @@ def _check(table: str, place: str, saved: Json, parameters: Json, names: Counter
     config = _validated(saved, parameters, place)
     kind, kwargs = config["type"], config["kwargs"]
     words = (config.get("description") or kind.replace("_", " ").capitalize()).rstrip(".")
-    limits = [f"{key} {kwargs[key]}" for key in _LIMITS if key in kwargs]
+    limits = [f"{key.rstrip('_')} {kwargs[key]}" for key in _LIMITS if key in kwargs]
     limits += ["on the rows that meet its condition"] * ("row_condition" in kwargs)
     described = expectation(kind, f"{words} ({', '.join(limits)})" if limits else words, **kwargs)
     rule = _OwnExpectation(described, table, place, config["meta"].get("may_be_empty") is True)
@@ -167,7 +177,3 @@ def _validated(saved: Json, parameters: Json, place: str) -> Json:
             raise InputError(f"{place}: {error} has no value. Is it missing from `suite_parameters`?") from None
         except Exception as error:
             raise InputError(f"{place}: {kind} is not valid as written: {' '.join(str(error).split())}") from None
-
-
-def _quoted(name: str) -> str:
-    return quoted(name, '"')

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sepsimart.expectations.check import Check, runs_index
-from sepsimart.expectations.rules import TOLERANCE
+from sepsimart.expectations.rules import TOLERANCE, Between
 from sepsimart.python_assets.analyses.working_database import WorkingDatabase
 from sepsimart.python_assets.arrays import Floats
 from sepsimart.python_assets.scorers.index.scorers import index_values
@@ -73,18 +73,20 @@ def _may_score_in_sql(study: Study) -> bool:
 def _negligible(differences: dict[str, float]) -> pd.DataFrame:
     # Rounded, so that the published figure does not show the engines' last bits.
     observed = np.round(list(differences.values()), 10)
-    return pd.DataFrame({"subject": list(differences), "observed": observed, "at_most": TOLERANCE})
+    return pd.DataFrame({"subject": list(differences), "observed": observed})
 
 
 SQL_INDEX_EQUALS_NUMPY = Check(
     "sql_index_equals_numpy",
     "The largest difference between the index in SQL and in NumPy, or the stays whose labels differ",
     _differences,
+    expect=Between("difference between SQL and Python", at_most=TOLERANCE),
     applies=_may_score_in_sql,
 )
 SQL_SHAPED_INDEX_EQUALS_NUMPY = Check(
     "sql_shaped_index_equals_numpy",
     "The largest difference between the shaped index in SQL and in NumPy, or the stays that only one of them scores",
     _shaped_differences,
+    expect=Between("difference between SQL and Python", at_most=TOLERANCE),
     applies=runs_index,
 )

@@ -8,6 +8,8 @@ from typing import Any
 from sepsimart.python_assets.study.own_dbt import ALIASES
 
 MANIFEST = "manifest.json"
+# The page has a tracker, and a model's description can link to an image. This keeps both off the network.
+_OFFLINE = "default-src 'unsafe-inline' 'unsafe-eval' data: blob:"
 
 
 def keep_manifest(manifest: dict[str, Any], folder: Path) -> None:
@@ -37,6 +39,7 @@ def write_dbt_docs(folder: Path, file: Path) -> None:
     manifest = json.loads((folder / MANIFEST).read_bytes())
     catalog = {kind: {key: _declared(node) for key, node in manifest[kind].items()} for kind in ("nodes", "sources")}
     page = (files("dbt.task.docs") / "index.html").read_text("utf-8")
+    page = page.replace("<head>", f'<head><meta http-equiv="Content-Security-Policy" content="{_OFFLINE}">', 1)
     # As `dbt docs generate --static` does, but so that no text of the user's can end the page's script.
     for name, content in (("CATALOG", catalog), ("MANIFEST", manifest)):
         page = page.replace(f'"{name}.JSON INLINE DATA"', json.dumps(content).replace("<", "\\u003c"))

@@ -7,12 +7,14 @@ import duckdb
 import pandas as pd
 import pytest
 
+import sepsimart
 from sepsimart.expectations.result_gate import RESULT_GATE
 from sepsimart.orchestration.definitions.schedules import watch_inputs
 from sepsimart.python_assets.analyses.working_database import WorkingDatabase
 from sepsimart.python_assets.errors import GateError, InputError
 from sepsimart.python_assets.inputs.landing.digest import study_digest
 from sepsimart.python_assets.study_file import load_study
+from sepsimart.python_assets.warehouse.attempts import read_attempts
 from tests.support.studies import plain_stays, write_study
 
 PLANTED = ("SECRET", "987.65", "123.45")
@@ -134,6 +136,34 @@ def test_a_column_that_should_be_null_needs_rows_and_no_value(run):
     suite = [expect("column_values_to_be_null", column="blank")]
     assert run(suite).error is None
     assert "nothing to check" in str(run(suite, f"{VALUES} limit 0").error)
+
+
+@pytest.mark.parametrize(
+    ("kind", "values", "limit"),
+    [
+        ("timestamp", "'2024-01-01 10:00', '2025-06-01'", "2025-01-01"),
+        ("timestamp", "'2024-01-01 10:00', '2025-06-01'", "2025-01-01T00:00:00"),
+        ("date", "'2024-01-01', '2025-06-01'", "2025-01-01"),
+        ("integer", "1, 9", 5),
+        ("decimal(4, 1)", "1.5, 9.5", 5),
+    ],
+)
+def test_a_range_on_each_type_of_column_with_a_null(run, kind, values, limit):
+    rows = f"select unnest([{values}, null])::{kind} as value"
+    verdict = run([expect("column_values_to_be_between", column="value", min_value=limit)], rows)
+    assert verdict.rows[["passed", "observed"]].to_numpy().tolist() == [[False, 1]]
+
+
+def test_each_expectation_is_an_asset_check_and_a_broken_suite_is_an_attempt(study_with, tmp_path):
+    unique = expect("column_values_to_be_unique", column="stay_id")
+    study = study_with([unique, unique | {"severity": "warning"}])
+    graph = sepsimart.dagster_definitions(study.file, tmp_path / "out").resolve_asset_graph()
+    blocking = {key.name: graph.get_check_spec(key).blocking for key in graph.asset_check_keys}
+    name = "marker_values__stay_id__expect_column_values_to_be_unique"
+    assert (blocking[name], blocking[f"{name}_2"]) == (True, False)
+    with pytest.raises(InputError):
+        sepsimart.dagster_definitions(study_with("{").file, tmp_path / "out")
+    assert "mine.json" in read_attempts(tmp_path / "out")[-1].cause
 
 
 def test_only_the_named_columns_are_read(run):

@@ -67,6 +67,7 @@ def test_the_page_adds_a_check_and_a_warning(published):
         ["marker_values__value__expect_column_values_to_be_between", False, False, 1],
         ["stays__expect_table_row_count_to_be_between", True, True, 80],
     ]
+    assert "marker_values__value__expect_column_values_to_be_between" in ended[0].out
     assert "The last attempt was published" in pages(folder)["index.html"]
     assert "warned" in pages(folder)["data_docs/validations/own/marker_values/run/last/frame.html"]
 

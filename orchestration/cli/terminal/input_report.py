@@ -80,6 +80,8 @@ def warning_sentences(connection: duckdb.DuckDBPyConnection, checks: str) -> Ite
             yield repeated_draws_sentence(count)
         elif name == "hours_look_like_hours":
             yield minutes_sentence(count)
+    for (name,) in connection.execute(f"select name from {checks} where gate = 'result' and not passed").fetchall():
+        yield f"Warning: your check {name} failed. `sepsimart docs DIR` shows its result."
     with_unknown_units = connection.execute(
         """
         select distinct field from input_issues join input_quality using (field)
