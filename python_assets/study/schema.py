@@ -212,7 +212,7 @@ class Study(Section):
     def _problems(self) -> Iterator[str]:
         yield from self.marker_rules.problems()
         variables = {**self.comparators, **self.covariates, **self.markers}
-        yield from criterion_problems(self.cohort, self.stays, variables, has_dbt=bool(getattr(self, "dbt", None)))
+        yield from criterion_problems(self.cohort, self.stays, variables, has_dbt=bool(self.dbt))
         yield from self._source_problems()
         yield from self._visit_problems()
         yield from self._name_problems()

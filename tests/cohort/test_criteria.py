@@ -13,6 +13,7 @@ from sepsimart.python_assets.display.release import Release
 from sepsimart.python_assets.sharing.shareable import shareable_tables
 from sepsimart.python_assets.warehouse.connection import open_warehouse
 from tests.support.gates import run_check
+from tests.support.pages import write_files
 from tests.support.studies import PLAIN_MARKERS, plain_stays, reopened, staged, write_study
 
 CRITERIA = [
@@ -59,6 +60,7 @@ def out(run_once):
     return run_once("criteria", lambda folder: write_study(folder, *hospital(), cohort=CRITERIA, **KEYS))
 
 
+@pytest.mark.slow
 def test_the_results_are_those_of_a_filtered_file(out, run_once):
     stays, readings = hospital()
     filtered = run_once("filtered", lambda folder: write_study(folder, by_hand(stays)[-1], readings, **KEYS))
@@ -127,7 +129,7 @@ def test_bounds_order_and_unusable_values(tmp_path):
         {"name": "First", "first_stay": True},
         {"name": "Low lactate", "variable": "lactate", "below": 4},
         {"name": "Score", "variable": "score", "in": [1, 2]},
-        {"name": "Listed", "column": "id", "in": ["DATED", "high"]},
+        {"name": "Listed", "column": "id", "in": ["DATED", "high", "mistyped"]},
     ]
     study = write_study(
         tmp_path,
@@ -143,8 +145,24 @@ def test_bounds_order_and_unusable_values(tmp_path):
         assert set(database.query("from stays")["stay_id"]) == {"dated"}
         flow = database.query("select n_excluded, n_without_value from cohort_flow order by step")
         assert flow.to_numpy().tolist() == [[0, 0], [4, 1], [3, 1], [2, 1], [1, 0], [1, 0]]
+        assert database.query("from int_listed_values").to_numpy().tolist() == [["cohort.Listed", 1]]
         # A criterion does not hide the fault through which it lost a stay.
         assert database.query("select stay_id, reason from input_issues").to_numpy().tolist() == [
             ["typo", "unreadable"]
         ]
         assert "age" in str(run_check(INPUT_GATE, "values_are_usable", database).error)
+
+
+@pytest.mark.slow
+def test_the_manuals_model_as_a_criterion(tmp_path):
+    readings = "id,hours,lactate\na,1,2\na,5,3\nb,1,3\nb,5,2\nc,1,2\nc,30,3\n"
+    study = write_study(
+        tmp_path,
+        "id,died\na,0\nb,0\nc,1\n",
+        readings,
+        measurements={"hours": "hours"},
+        markers={"lactate": {"codes": ["lactate"], "unit": "mmol/L"}},
+    )
+    write_files("cohort.md", tmp_path)
+    with staged(study) as database:
+        assert database.query("from stays")["stay_id"].tolist() == ["a"]

@@ -46,3 +46,37 @@ unit_tests:
         4,142,4
         5,140.5,4
         6,4,4
+  - name: bounds_and_ties_in_a_change_mean_and_sum
+    description: A change needs two times, and turns a first reading's bound around.
+    model: int_summaries
+    given:
+      - input: ref('int_derived_readings')
+        rows: []
+      - input: source('landed', 'study_fields')
+        format: csv
+        rows: |
+          field_id,name,role,readings_of,take,direction
+          0,lactate,marker,lactate,worst,high_is_bad
+          1,lactate_change,marker,lactate,change,high_is_bad
+          2,lactate_mean,marker,lactate,mean,high_is_bad
+          3,lactate_sum,marker,lactate,sum,high_is_bad
+      - input: ref('int_readings')
+        format: csv
+        rows: |
+          stay_number,field_id,is_later,hours,value,qualifier
+          1,0,false,9,2,
+          1,0,false,1,4,>
+          1,0,false,5,6,
+          2,0,false,3,1,
+          2,0,false,3,2,
+    expect:
+      format: csv
+      rows: |
+        stay_number,field_id,value,qualifier,n_readings
+        1,0,6,,3
+        1,1,-2,<,3
+        1,2,4,>,3
+        1,3,12,>,3
+        2,0,2,,2
+        2,2,1.5,,2
+        2,3,3,,2

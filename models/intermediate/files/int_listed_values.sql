@@ -21,3 +21,13 @@ union all
 select 'measurements.keep' as field, n_absent_values as n_absent
 from {{ source('landed', 'raw_sources') }}
 where n_absent_values > 0
+
+union all
+
+select concat('cohort.', criteria.name) as field, count(*) as n_absent
+from {{ study('criteria') }} as criteria
+inner join {{ study('fields') }} as fields on criteria.concept = {{ concept_of('fields') }} and fields.kind = 'code'
+left join (select distinct field_id, level from {{ ref('int_summaries') }}) as levels
+    on fields.field_id = levels.field_id and {{ code_key(plain_text('criteria.listed')) }} = levels.level
+where criteria.listed is not null and levels.level is null
+group by criteria.name
