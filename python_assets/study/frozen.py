@@ -61,7 +61,7 @@ class Covariate(Strict):
 class Comparator(Strict):
     direction: Literal["high_is_bad", "low_is_bad"]
     probability: bool | None
-    """Whether it is judged as given. None where format 1 leaves that to the values."""
+    """Whether it is evaluated as given. None where format 1 leaves that to the values."""
 
 
 class TrainingStudy(Strict):

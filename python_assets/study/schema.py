@@ -11,6 +11,7 @@ from zlib import crc32
 from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
 from sepsimart.python_assets.errors import InputError, did_you_mean
+from sepsimart.python_assets.study.baselines import Baselines
 from sepsimart.python_assets.study.catalogue import Marker
 from sepsimart.python_assets.study.cohort import (
     ComparatorMapping,
@@ -23,12 +24,12 @@ from sepsimart.python_assets.study.cohort import (
 from sepsimart.python_assets.study.criteria import Criterion, criterion_problems
 from sepsimart.python_assets.study.exports import Export
 from sepsimart.python_assets.study.frozen import TrainingStudy
+from sepsimart.python_assets.study.kinetics import Kinetics
 from sepsimart.python_assets.study.marker_rules import StudyMarkers
 from sepsimart.python_assets.study.models import Models
 from sepsimart.python_assets.study.notify import Addresses
 from sepsimart.python_assets.study.own_dbt import DbtFolder
 from sepsimart.python_assets.study.own_scorers import OwnScorers, code_files
-from sepsimart.python_assets.study.paper_analyses import Baselines, Kinetics
 from sepsimart.python_assets.study.section import Name, Names, Section, as_list
 from sepsimart.python_assets.study.settings import (
     Cron,
@@ -181,7 +182,7 @@ class Study(Section):
 
     @property
     def analysis_set(self) -> str:
-        """The stays that get a fold: the index's own, unless the learners run, which need no 60% of the panel."""
+        """The set of stays that get folds. The learners take every known outcome; the index needs 60% of the panel."""
         return "outcome_known" if self.runs("models") else "index"
 
     def marker(self, name: str) -> Marker:

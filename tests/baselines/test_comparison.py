@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from sepsimart.python_assets.scorers.baselines import scorer
-from sepsimart.python_assets.study.paper_analyses import Baselines
+from sepsimart.python_assets.study.baselines import Baselines
 from sepsimart.python_assets.warehouse.tables import declared_tables
 from tests.support.cohorts import cohort_of, design_of
 from tests.support.scorers import own_tables

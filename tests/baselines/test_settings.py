@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from pydantic import ValidationError
 
-from sepsimart.python_assets.study.paper_analyses import Baselines
+from sepsimart.python_assets.study.baselines import Baselines
 from sepsimart.python_assets.study_file import load_study
 
 

@@ -8,8 +8,8 @@ from sklearn.metrics import roc_auc_score
 
 from sepsimart.python_assets.learners.scoring import score_models
 from sepsimart.python_assets.scorers.baselines.scorer import named_baselines
+from sepsimart.python_assets.study.baselines import Baselines
 from sepsimart.python_assets.study.models import Models
-from sepsimart.python_assets.study.paper_analyses import Baselines
 from tests.learners.admission import TINY, fit_models
 from tests.support.cohorts import cohort_of, design_of
 from tests.support.scorers import own_tables, validate_shaped

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from sepsimart.python_assets.analyses.robustness import variants as variants_module
+from sepsimart.python_assets.analyses.robustness.scorers import ImputedIndex, IndexVariant, IndexWithout
 from sepsimart.python_assets.analyses.robustness.stability import changes, count_changes
-from sepsimart.python_assets.analyses.robustness.twins import ImputedIndex, IndexTwin, IndexWithout
 from sepsimart.python_assets.analyses.robustness.variants import Variants, stack_tables
 from sepsimart.python_assets.scorers.index.model import fit_index
 from sepsimart.python_assets.scorers.index.scorers import EntropyIndex, out_of_sample_index
@@ -112,7 +112,7 @@ def test_imputation_never_sees_the_held_out_stays():
 
 def test_no_complete_cases_give_a_note_and_no_scorer():
     cohort = synthetic_cohort({"lactate": np.arange(N) % 2 == 0, "urea": np.arange(N) % 2 == 1})
-    tables = variants_of(cohort).refitted("complete_case", IndexTwin(analysis_set="complete_case"))
+    tables = variants_of(cohort).refitted("complete_case", IndexVariant(analysis_set="complete_case"))
     assert list(tables) == ["robustness_variants"]
     row = tables["robustness_variants"].iloc[0]
     assert (row["n_stays"], row["scorer"]) == (0, None)
@@ -122,7 +122,7 @@ def test_no_complete_cases_give_a_note_and_no_scorer():
 def test_without_gaps_nothing_is_imputed_and_complete_cases_change_nothing():
     variants = variants_of(synthetic_cohort({}))
     assert list(variants.imputed(ImputedIndex(settings=SETTINGS, seed=1))) == ["robustness_variants"]
-    stability = variants.refitted("complete_case", IndexTwin(analysis_set="complete_case"))["robustness_stability"]
+    stability = variants.refitted("complete_case", IndexVariant(analysis_set="complete_case"))["robustness_stability"]
     assert stability.filter(like="_changed").iloc[0].tolist() == [0] * 6
 
 

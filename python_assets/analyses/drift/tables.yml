@@ -72,7 +72,7 @@ sources:
       - name: period_metrics
         description: >
           One row per index, learner or comparator, validation, calendar period and metric. Empty without
-          stays.time_zero. Only periods with a judged stay are listed.
+          stays.time_zero. Only periods with an evaluated stay are listed.
         config: {meta: {published: true}}
         columns:
           - {name: scorer, data_type: varchar, description: See scorers.}

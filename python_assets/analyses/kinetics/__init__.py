@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sepsimart.python_assets.analyses.analysis import Analysis
-from sepsimart.python_assets.study.paper_analyses import Kinetics
+from sepsimart.python_assets.study.kinetics import Kinetics
 from sepsimart.python_assets.study.schema import Study, unknown_names
 
 

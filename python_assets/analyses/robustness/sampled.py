@@ -3,7 +3,7 @@
 import pandas as pd
 
 from sepsimart.python_assets.analyses.robustness import Robustness
-from sepsimart.python_assets.analyses.robustness.twins import IndexTwin
+from sepsimart.python_assets.analyses.robustness.scorers import IndexVariant
 from sepsimart.python_assets.analyses.robustness.variants import Tables, Variants, stack_tables
 from sepsimart.python_assets.arrays import Progress, silent
 from sepsimart.python_assets.frames import stack
@@ -31,7 +31,7 @@ def robustness_tables(
 
 def _on_sample(sample: Cohort, design: Design, primary: pd.DataFrame, study: Study, progress: Progress) -> Tables:
     """Minima and maxima depend on a cohort's size, so each variant is set against the index refitted on the sample."""
-    index = IndexTwin(name="bei_sample", label="Index on the sample", settings=study.index)
+    index = IndexVariant(name="bei_sample", label="Index on the sample", settings=study.index)
     min_events = study.gates.min_events
     own = Variants(sample, design, primary, min_events).refitted("sample", index)
     refitted = out_of_sample_index(validate(index, sample, design), sample)

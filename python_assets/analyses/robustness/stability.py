@@ -1,4 +1,4 @@
-"""What a variant changes for each stay, against the index itself. Both are read out of sample."""
+"""What a variant changes for each stay, against the index itself. Both are scored out of sample."""
 
 import numpy as np
 import pandas as pd
@@ -6,22 +6,22 @@ import pandas as pd
 from sepsimart.python_assets.analyses.index.taxonomy import tipping_taxonomy
 from sepsimart.python_assets.inputs.cohort import Cohort
 
-_READINGS = ["tipping_marker", "energy_tier", "taxonomy_tier"]
+_CLASSES = ["tipping_marker", "energy_tier", "taxonomy_tier"]
 
 
-def classify(readout: pd.DataFrame, cohort: Cohort) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Adds `taxonomy_tier` to a readout, which is indexed like the cohort. Also gives the taxonomy behind it."""
-    stays, tipping = cohort.take(readout.index.to_numpy()), readout["tipping_marker"]
+def classify(index_rows: pd.DataFrame, cohort: Cohort) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Adds `taxonomy_tier` to rows like those of `index_validation`, and returns the taxonomy behind it too."""
+    stays, tipping = cohort.take(index_rows.index.to_numpy()), index_rows["tipping_marker"]
     taxonomy = tipping_taxonomy(
         list(tipping), stays.outcome, stays.patients, stays.weights, list(cohort.markers.columns)
     )
     tiers = taxonomy["tier"].set_axis(pd.Index(taxonomy["marker"].fillna("")))
-    return readout.assign(taxonomy_tier=tipping.fillna("").map(tiers)), taxonomy
+    return index_rows.assign(taxonomy_tier=tipping.fillna("").map(tiers)), taxonomy
 
 
 def changes(variant: pd.DataFrame, primary: pd.DataFrame) -> pd.DataFrame:
-    """For each stay of the classified variant, whether each reading differs. Having none is a reading too."""
-    before, after = primary.loc[variant.index, _READINGS].fillna(""), variant[_READINGS].fillna("")
+    """For each stay, whether the variant changes its tipping marker and its tiers. Gaining or losing one counts."""
+    before, after = primary.loc[variant.index, _CLASSES].fillna(""), variant[_CLASSES].fillna("")
     was_kill = before["taxonomy_tier"] == "KILL"
     return (
         (before != after)

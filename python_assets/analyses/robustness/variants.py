@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from sepsimart.python_assets.analyses.robustness.stability import changes, classify, count_changes
-from sepsimart.python_assets.analyses.robustness.twins import (
+from sepsimart.python_assets.analyses.robustness.scorers import (
     MAX_IMPUTATION_STAYS,
     ImputedIndex,
-    IndexTwin,
+    IndexVariant,
     IndexWithout,
 )
+from sepsimart.python_assets.analyses.robustness.stability import changes, classify, count_changes
 from sepsimart.python_assets.arrays import Flags, Progress, silent
 from sepsimart.python_assets.frames import stack
 from sepsimart.python_assets.imputation.mice import MAX_VARIABLES, N_IMPUTATIONS
@@ -43,45 +43,45 @@ class Variants:
         """Every variant but leave-one-out."""
         imputed = ImputedIndex(settings=settings, seed=seed, n_imputations=n_imputations, progress=progress)
         parts = [self.imputed(imputed)]
-        for variant, twin in _twins(self.cohort, settings):
-            progress(twin.label)
-            parts.append(self.refitted(variant, twin))
+        for variant, scorer in _refitted_variants(self.cohort, settings):
+            progress(scorer.label)
+            parts.append(self.refitted(variant, scorer))
         return stack_tables(parts)
 
-    def refitted(self, variant: str, twin: IndexTwin) -> Tables:
-        members = self.cohort.members(twin.analysis_set)
+    def refitted(self, variant: str, scorer: IndexVariant) -> Tables:
+        members = self.cohort.members(scorer.analysis_set)
         outcomes = self.cohort.outcome[members & self.design.training]
         if min(outcomes.sum(), (1 - outcomes).sum()) < self.min_events:
             note = f"not run: fewer than {self.min_events} events or non-events to fit on"
-            return self._row(variant, twin.label, members, note=note)
-        validated = validate(twin, self.cohort, self.design)
-        readout = out_of_sample_index(validated, self.cohort)
+            return self._row(variant, scorer.label, members, note=note)
+        validated = validate(scorer, self.cohort, self.design)
+        index_rows = out_of_sample_index(validated, self.cohort)
         return {
-            **self._row(variant, twin.label, members, scorer=twin.name),
-            **self._compare(variant, readout, validated.final.state.parameters)[0],
+            **self._row(variant, scorer.label, members, scorer=scorer.name),
+            **self._compare(variant, index_rows, validated.final.state.parameters)[0],
             "robustness_scorers": validated.final.description,
             "robustness_predictions": validated.predictions,
         }
 
-    def imputed(self, twin: ImputedIndex) -> Tables:
+    def imputed(self, scorer: ImputedIndex) -> Tables:
         variant, members, design = "imputed", self.cohort.members("index"), self.design
         if not self.cohort.markers[members].dropna(axis=1, how="all").isna().any(axis=None):
-            return self._row(variant, twin.label, members, note="not run: no value is missing that could be imputed")
+            return self._row(variant, scorer.label, members, note="not run: no value is missing that could be imputed")
         if len(self.cohort.panel) > MAX_VARIABLES:
-            return self._row(variant, twin.label, members, note=f"not run: more than {MAX_VARIABLES} markers")
-        validated = validate(twin, self.cohort, design)
+            return self._row(variant, scorer.label, members, note=f"not run: more than {MAX_VARIABLES} markers")
+        validated = validate(scorer, self.cohort, design)
         unseen = [(fit, self.cohort.take(rows)) for _, fit, rows in validated.held_out]
         parts, n_changes = [], pd.DataFrame()
         for k, index in enumerate(validated.final.state.indices):
-            readout = stack(index_values(fit.indices[k], fit.complete(k, stays)) for fit, stays in unseen)
-            tables, changed = self._compare(variant, readout.sort_index(), index.parameters, imputation=k + 1)
+            index_rows = stack(index_values(fit.indices[k], fit.complete(k, stays)) for fit, stays in unseen)
+            tables, changed = self._compare(variant, index_rows.sort_index(), index.parameters, imputation=k + 1)
             parts.append(tables)
             n_changes = changed.filter(like="_changed").astype(float).add(n_changes, fill_value=0)
         is_sampled = (members & design.training).sum() > MAX_IMPUTATION_STAYS
         note = f"fitted on up to {MAX_IMPUTATION_STAYS:,} sampled stays" if is_sampled else None
-        shares = (n_changes / twin.n_imputations).add_prefix("share_")
+        shares = (n_changes / scorer.n_imputations).add_prefix("share_")
         return {
-            **self._row(variant, twin.label, members, scorer=twin.name, note=note),
+            **self._row(variant, scorer.label, members, scorer=scorer.name, note=note),
             **stack_tables(parts),
             "robustness_stays": shares.assign(stay_id=self.cohort.stays["stay_id"]),
             "robustness_imputation": validated.final.state.diagnostics.rename(columns={"variable": "marker"}),
@@ -99,9 +99,9 @@ class Variants:
         return self._row(variant, label, members, scorer=index.name) | {"robustness_predictions": predictions}
 
     def _compare(
-        self, variant: str, readout: pd.DataFrame, parameters: pd.DataFrame, imputation: float = np.nan
+        self, variant: str, index_rows: pd.DataFrame, parameters: pd.DataFrame, imputation: float = np.nan
     ) -> tuple[Tables, pd.DataFrame]:
-        classified, taxonomy = classify(readout, self.cohort)
+        classified, taxonomy = classify(index_rows, self.cohort)
         changed = changes(classified, self.primary)
         tables = {
             "robustness_weights": parameters[["marker", "weight"]],
@@ -118,12 +118,12 @@ class Variants:
         return {"robustness_variants": pd.DataFrame([row])}
 
 
-def _twins(cohort: Cohort, settings: IndexSettings) -> Iterator[tuple[str, IndexTwin]]:
+def _refitted_variants(cohort: Cohort, settings: IndexSettings) -> Iterator[tuple[str, IndexVariant]]:
     variant, label = "complete_case", "Index on complete cases"
-    yield variant, IndexTwin(name=f"bei_{variant}", label=label, analysis_set=variant, settings=settings)
+    yield variant, IndexVariant(name=f"bei_{variant}", label=label, analysis_set=variant, settings=settings)
     scaling, words = ("percentile", "percentile") if settings.scaling == "min_max" else ("min_max", "min-max")
     rescaled = settings.model_copy(update={"scaling": scaling})
-    yield scaling, IndexTwin(name=f"bei_{scaling}", label=f"Index with {words} scaling", settings=rescaled)
+    yield scaling, IndexVariant(name=f"bei_{scaling}", label=f"Index with {words} scaling", settings=rescaled)
     for marker in cohort.panel if len(cohort.panel) > 1 else ():
         variant, label = f"without:{marker.name}", f"Index without {marker.label}"
         yield variant, IndexWithout(name=f"bei_{variant}", label=label, marker=marker.name, settings=settings)

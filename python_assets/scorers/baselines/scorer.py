@@ -23,7 +23,7 @@ from sepsimart.python_assets.scorers.validation import (
 from sepsimart.python_assets.stats.decision import Decision, fit_decision
 from sepsimart.python_assets.stats.delong import auroc
 from sepsimart.python_assets.stats.sampling import sample_by_outcome
-from sepsimart.python_assets.study.paper_analyses import Baselines
+from sepsimart.python_assets.study.baselines import Baselines
 from sepsimart.python_assets.study.schema import Study
 
 MAX_FITTED_STAYS = 20_000

@@ -1,10 +1,10 @@
-"""The parts of the study file for the index paper's further analyses."""
+"""The part of the study file for the `baselines` analysis. The baseline classifiers read it too."""
 
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from sepsimart.python_assets.study.section import Interval, Name, Names, Section, as_list
+from sepsimart.python_assets.study.section import Name, Names, Section, as_list
 
 CLASSIFIERS = ("logistic", "random_forest", "xgboost")
 
@@ -59,14 +59,3 @@ class Baselines(Section):
 
     def named_variables(self) -> set[str]:
         return {name for names in self.ablations.values() for name in names}
-
-
-class Kinetics(Section):
-    """Where each marker's later value is found."""
-
-    day: float = Field(5, gt=0)
-    """The day of the later value. A patient who died before it could not be measured."""
-    columns: dict[Name, Name] = {}
-    """By marker, the column of the stays with its later value, in the marker's own unit."""
-    window_hours: Interval | None = None
-    """A second window, for the markers that come from the measurements."""

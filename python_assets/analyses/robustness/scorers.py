@@ -20,14 +20,14 @@ MAX_IMPUTATION_STAYS = 20_000
 
 
 @dataclass(kw_only=True)
-class IndexTwin(EntropyIndex):
+class IndexVariant(EntropyIndex):
     kind: Kind = "twin"
     variant_of: str | None = "bei"
 
 
 @dataclass(kw_only=True)
-class IndexWithout(IndexTwin):
-    """Coverage still counts the marker, so that this twin is judged on the same stays as the index."""
+class IndexWithout(IndexVariant):
+    """The index without one marker. Coverage still counts it, so that the same stays are scored."""
 
     marker: str
 
