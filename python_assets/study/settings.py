@@ -82,7 +82,7 @@ Holdout = Annotated[
 
 
 class Validation(Section):
-    """How scorers are judged out of sample."""
+    """How scorers are evaluated out of sample."""
 
     folds: int = Field(5, ge=2, le=100)
     """Folds of the cross-validation."""

@@ -38,7 +38,7 @@ sources:
           - {name: name, data_type: varchar, description: "The marker, covariate or scorer."}
           - {name: statistic, data_type: varchar, description: "psi, the population stability index; or missing_rate_change, this cohort's rate less training's."}
           - {name: value, data_type: double, description: The statistic.}
-          - {name: drifted, data_type: boolean, description: "Whether it is both large (0.1 or more, or half the coverage gone) and beyond chance (p_holm under 0.01); NULL where it cannot be judged."}
+          - {name: drifted, data_type: boolean, description: "Whether it is both large (0.1 or more, or half the coverage gone) and beyond chance (p_holm under 0.01); NULL where it cannot be evaluated."}
           - {name: p_value, data_type: double, description: How often two samples of these sizes from one population differ this much.}
           - {name: p_holm, data_type: double, description: "The same, with Holm's correction over the whole table."}
           - {name: training_level, data_type: double, description: "Training's median for psi, and its missing rate for missing_rate_change."}

@@ -49,7 +49,7 @@ sources:
         description: One row per pair of scorers and validation, with DeLong's paired test on the stays that both scored.
         config: {meta: {published: true}}
         columns:
-          - &scorer_a {name: scorer_a, data_type: varchar, description: "The index, learner or baseline that is judged; against a twin, the original."}
+          - &scorer_a {name: scorer_a, data_type: varchar, description: "The index, learner or baseline that is evaluated; against a variant, the original."}
           - &scorer_b {name: scorer_b, data_type: varchar, description: What it is compared with.}
           - *validation
           - &family
@@ -194,7 +194,7 @@ sources:
           - *treat_none
           - *in_focus
       - name: sample_sizes
-        description: One row per fitted scorer other than a twin, with its training stays against Riley's minimum sample size.
+        description: One row per fitted scorer other than a variant, with its training stays against Riley's minimum sample size.
         config: {meta: {published: true}}
         columns:
           - *scorer

@@ -24,7 +24,7 @@ sources:
           - {name: stay_id, data_type: varchar, description: The stay.}
           - {name: role, data_type: varchar, description: "training, holdout, pending (its outcome was not known then), unused (it was not fitted on for another reason), readmission (a new stay of a training patient), or possibly_training (the fit's own record is lost)."}
           - {name: in_sample, data_type: boolean, description: Whether the model was fitted on it.}
-          - {name: is_external, data_type: boolean, description: "Whether the model is judged on it: true for holdout and pending."}
+          - {name: is_external, data_type: boolean, description: "Whether the model is evaluated on it: true for holdout and pending."}
           - {name: holdout_weight, data_type: double, description: "A holdout stay's weight in the release that fitted the model, which it keeps."}
       - name: frozen_inputs
         description: One row per marker and covariate that the frozen model reads, and per scorer of your own that it does not run. Empty when fitting.
@@ -43,7 +43,7 @@ sources:
         columns:
           - {name: scorer, data_type: varchar, description: See scorers.}
           - {name: method, data_type: varchar, description: "intercept moves every log-odds alike; intercept_and_slope also stretches them."}
-          - {name: intercept, data_type: double, description: "The proposed probability is logistic(intercept + slope × risk_score). For a comparator that is judged as given, the log-odds of its probability take the place of risk_score."}
+          - {name: intercept, data_type: double, description: "The proposed probability is logistic(intercept + slope × risk_score). For a comparator that is evaluated as given, the log-odds of its probability take the place of risk_score."}
           - {name: slope, data_type: double, description: See intercept.}
           - {name: is_recommended, data_type: boolean, description: "True for the simplest method that this cohort calls for; false for both where the model's own probabilities are shown to hold; NULL where the ranking fails or the stays cannot tell."}
           - {name: event_rate, data_type: double, description: The observed rate among the scored external stays with a known outcome.}

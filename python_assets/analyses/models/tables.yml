@@ -9,7 +9,7 @@ sources:
           - {name: scorer, data_type: varchar, description: See scorers.}
           - {name: label, data_type: varchar, description: Its name for people.}
           - {name: kind, data_type: varchar, description: "learner, comparator, or twin for a sensitivity analysis."}
-          - {name: twin_of, data_type: varchar, description: The scorer that a twin varies.}
+          - {name: twin_of, data_type: varchar, description: The scorer that a variant varies.}
           - {name: learner, data_type: varchar, description: "logistic, ebm, xgboost or lightgbm."}
           - {name: imputation, data_type: integer, description: The row of model_imputers that completes its inputs.}
           - {name: n_stays, data_type: bigint, description: Training stays that it was fitted on.}
@@ -102,7 +102,7 @@ sources:
       - name: model_grid
         description: >
           One row per model and point of its grid. The folds also chose the predictors and the point, so these figures
-          are optimistic; judge a model by metrics.
+          are optimistic; evaluate a model by metrics.
         config: {meta: {published: true}}
         columns:
           - {name: scorer, data_type: varchar, description: See scorers.}
