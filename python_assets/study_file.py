@@ -8,7 +8,6 @@ from pydantic import ValidationError, create_model
 
 from sepsimart.python_assets.analyses.analysis import all_analyses
 from sepsimart.python_assets.errors import InputError, SepsimartError
-from sepsimart.python_assets.scorers.frozen.file import read_model
 from sepsimart.python_assets.study.agreement import contradictions, fill_from_model
 from sepsimart.python_assets.study.loading import explain, read_content
 from sepsimart.python_assets.study.schema import Study
@@ -52,6 +51,8 @@ def load_study(path: str | Path) -> Study:
     file = Path(path)
     content, frozen = read_content(file), None
     if isinstance(model := content.get("model"), str) and model:
+        from sepsimart.python_assets.scorers.frozen.file import read_model  # it needs NumPy, which is slow to import
+
         frozen = read_model(file.parent / model)
         fill_from_model(content, frozen)
     try:
