@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from sepsimart.python_assets.inputs.drafting import sample
 from tests.support.drafts import confirmed, people, serial
 
 LABS = ["lactate", "creatinine", "platelets"]
@@ -99,6 +100,13 @@ def test_markers_that_few_stays_have_in_the_window_stay_out_of_the_panel(init):
     file = drafted(init, readings.assign(crp=late, il6=late, ldh=late, ferritin=late))
     assert len(confirmed(file).markers) == 5  # three of five are the 60% that the index needs
     assert "in 25% of the stays" in file.read_text("utf-8")
+
+
+def test_another_unit_far_down_a_large_file_keeps_a_marker_out(init, monkeypatch):
+    monkeypatch.setattr(sample, "MAX_CELLS", 450)
+    file = drafted(init, wide().assign(platelets=lambda rows: rows["platelets"] * np.where(rows.index < 125, 1, 1000)))
+    assert set(confirmed(file).markers) == {"lactate", "creatinine"}
+    assert "of its values are implausible" in file.read_text("utf-8")
 
 
 def test_readings_on_another_sheet(init, tmp_path):

@@ -60,7 +60,7 @@ def _place(sample: Sample, given: Source) -> Iterator[str]:
 
 
 def _size(sample: Sample) -> str:
-    return f"{'' if sample.is_whole else 'drafted from the first '}{sample.n_rows:,} rows"
+    return f"{'' if sample.is_whole else 'drafted from a sample of '}{sample.n_rows:,} rows"
 
 
 class _Draft:
@@ -215,15 +215,15 @@ class _Draft:
 
     def markers(self) -> Iterator[str]:
         yield "markers:"
-        panel = {marker: choice for marker, choice in self.choices.items() if choice.too_rare is None}
+        panel = {marker: choice for marker, choice in self.choices.items() if not choice.left_out}
         for marker, choice in panel.items():
             yield f"  {self._marker(marker, choice)}"
         for marker, inputs in derivations().items():
             if marker not in panel and panel.keys() >= set(inputs):
                 yield f"  # {marker}: {{derived: true}}  # from {' and '.join(inputs)}"
-        if rare := {marker: choice for marker, choice in self.choices.items() if marker not in panel}:
-            yield "  # With these, too few stays would have enough of the panel for the index:"
-            yield from (f"  # {self._marker(marker, choice)}" for marker, choice in rare.items())
+        if left_out := {marker: choice for marker, choice in self.choices.items() if marker not in panel}:
+            yield "  # Left out, as too rare for the index or with too many implausible values:"
+            yield from (f"  # {self._marker(marker, choice)}" for marker, choice in left_out.items())
         if not panel:
             yield f"  lactate: {{column: {_COLUMN}, unit: {guess('UNIT')}}}  # an example: no name was recognised"
         if self.readings and not any(choice.is_in_readings for choice in panel.values()):
@@ -239,9 +239,7 @@ class _Draft:
         else:
             keys = [f"column: {where}", *self._at(best.column)]
         n_values = sum(len(match.column.cells) for match in choice.matches)
-        notes = [f"{n_values:,} {'readings' if choice.is_in_readings else 'rows'}"]
-        if choice.too_rare is not None:
-            notes = [f"in {choice.too_rare:.0%} of the stays"]
+        notes = [choice.left_out or f"{n_values:,} {'readings' if choice.is_in_readings else 'rows'}"]
         if labels := [m.column.labels[-1] for m in choice.matches if m.column.name not in m.column.labels]:
             notes.append(", ".join(map(text, labels)))
         if choice.unit_column:

@@ -59,6 +59,8 @@ class Match:
     """The header or a column of units gives the unit and the values agree, so it is no guess."""
     missing_codes: Sequence[int]
     n_other_characters: int
+    implausible_share: float
+    """Of the values, in that unit. It is 0 where they are few, or each has its own unit."""
 
 
 @cache
@@ -184,6 +186,7 @@ def _match(marker: str, column: Column, *, stated: str = "", implied: str = "", 
         )
 
     best = min(fitting, key=doubts, default=None)
+    n_implausible = sum(not _is_plausible(marker, value, best) for value in numbers) if best else 0
     return Match(
         marker=marker,
         column=column,
@@ -193,6 +196,7 @@ def _match(marker: str, column: Column, *, stated: str = "", implied: str = "", 
         is_unit_stated=bool(stated) and len(units) == 1,
         missing_codes=[code for code in recurring_codes(column) if best and not _is_plausible(marker, code, best)],
         n_other_characters=0,
+        implausible_share=n_implausible / len(numbers) if n_implausible >= 10 and not column.unit else 0,
     )
 
 

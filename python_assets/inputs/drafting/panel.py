@@ -13,7 +13,8 @@ from sepsimart.python_assets.study.settings import MIN_COVERAGE
 
 WINDOW_HOURS = (0, 24)
 _MIN_MEASURED = 0.1
-_MIN_SCORED = 0.7  # above the gate's limit, since the first rows may be fuller than the rest
+# Stricter than the input gate, since a sample may be better than the whole.
+_MIN_SCORED, _MAX_IMPLAUSIBLE = 0.7, 0.08
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,8 @@ class Choice:
     is_in_readings: bool
     rivals: Sequence[Match]
     unit_column: Column | None = None
-    too_rare: float | None = None
-    """The share of stays that have it, where that keeps it out of the panel."""
+    left_out: str = ""
+    """Why it is not in the panel."""
 
 
 def choose_markers(columns: Sequence[Column], readings: Readings | None, start: Sequence[Column]) -> dict[str, Choice]:
@@ -41,8 +42,15 @@ def choose_markers(columns: Sequence[Column], readings: Readings | None, start: 
             choices[marker] = Choice([best, *same], True, [m for m in coded[1:] if m not in same])
         elif found := [match for match in in_stays.get(marker, ()) if match.fits]:
             choices[marker] = Choice(found[:1], False, found[1:], unit_columns.get(found[0].column.name))
-    rare = _too_rare(_measured(choices, readings, start)) if choices else {}
-    return {marker: replace(choice, too_rare=rare.get(marker)) for marker, choice in choices.items()}
+    left_out = {
+        marker: f"{share:.0%} of its values are implausible in this unit"
+        for marker, choice in choices.items()
+        if (share := choice.matches[0].implausible_share) > _MAX_IMPLAUSIBLE
+    }
+    if usable := {marker: choice for marker, choice in choices.items() if marker not in left_out}:
+        rare = _too_rare(_measured(usable, readings, start))
+        left_out |= {marker: f"in {share:.0%} of the stays" for marker, share in rare.items()}
+    return {marker: replace(choice, left_out=left_out.get(marker, "")) for marker, choice in choices.items()}
 
 
 def _unit_column(column: Column, columns: Sequence[Column]) -> Column | None:

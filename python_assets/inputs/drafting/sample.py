@@ -1,6 +1,8 @@
-"""The first rows of a table, held in memory only."""
+"""A sample of a table's rows, held in memory only."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+import math
+import sys
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +21,7 @@ from sepsimart.python_assets.study.sources import Source
 
 MAX_CELLS = 5_000_000
 MAX_FILES = 200
+_MAX_SAMPLES_READ = 20
 _TEXT = pd.StringDtype("pyarrow")
 
 
@@ -101,7 +104,7 @@ class Sample:
 def sample_of(source: Source, base: Path, key: str) -> Sample:
     """For a table of which nothing is known. Where its place is in doubt, the likeliest is taken."""
     try:
-        sample = read_sample(source, find_files(source, base, key))
+        sample = read_sample(source, find_files(source, base, key), is_spread=key == "measurements")
     except LayoutError as doubt:
         if getattr(source, doubt.key) is not None:
             raise
@@ -117,24 +120,49 @@ def read_sample(
     *,
     known: Sequence[str] = (),
     only: Callable[[str], bool] | None = None,
-    max_cells: int = MAX_CELLS,
+    max_cells: int | None = None,
+    is_spread: bool = False,
 ) -> Sample:
-    """The first cells of every column, or all of those that `only` accepts. `known` columns help find the header."""
+    """The first cells of every column, or all of those that `only` accepts. `known` columns help find the header.
+
+    `is_spread` takes blocks from all along the table instead, since a later hospital or year may have other tests.
+    """
     first = format_of(files[0], source).open(files[0], source, known)
     names = {name: labels for name, labels in _usable_names(first.header).items() if only is None or only(name)}
-    max_rows = max_cells // max(len(names), 1) if only is None else None
-    read = files[:MAX_FILES] if max_rows else files
-    batches, n_rows = [], 0
-    for batch in _batches(source, first, read, list(names)):
-        batches.append(batch)
-        n_rows += batch.num_rows
-        if max_rows and n_rows > max_rows:
-            break
+    max_rows = sys.maxsize if only else (max_cells or MAX_CELLS) // max(len(names), 1)
+    read = files if only else files[:: math.ceil(len(files) / MAX_FILES)]
+    blocks = _spread if is_spread else _first
+    batches, n_rows = blocks(_batches(source, first, read, list(names)), max_rows)
     if not n_rows:
         return Sample(source, first.header, [], pd.RangeIndex(0), is_whole=True)
-    frame = pa.concat_tables(batches).slice(0, max_rows).to_pandas(types_mapper=lambda _: _TEXT)
+    frame = pa.concat_tables(batches).to_pandas(types_mapper=lambda _: _TEXT)
     columns = [Column(name, names.get(name, [name]), _present(cells)) for name, cells in frame.items()]
     return Sample(source, first.header, columns, frame.index, len(frame) == n_rows and len(read) == len(files))
+
+
+def _first(batches: Iterable[pa.Table], max_rows: int) -> tuple[list[pa.Table], int]:
+    """The rows that are kept, and how many were read."""
+    kept, n_rows = [], 0
+    for batch in batches:
+        kept.append(batch.slice(0, min(max_rows - n_rows, len(batch))))
+        if (n_rows := n_rows + len(batch)) > max_rows:
+            break
+    return kept, n_rows
+
+
+def _spread(batches: Iterable[pa.Table], max_rows: int) -> tuple[list[pa.Table], int]:
+    """As `_first`, but in up to 16 evenly spaced blocks. Each is long, so that it holds whole stays."""
+    size, step, n_rows = math.ceil(max_rows / 16), 1, 0
+    kept: list[tuple[int, pa.Table]] = []
+    for batch in batches:
+        while len(batch):
+            block, part = n_rows // size, batch.slice(0, size - n_rows % size)
+            step *= 2 if block >= 16 * step else 1
+            kept = [(number, rows) for number, rows in (*kept, (block, part)) if number % step == 0]
+            n_rows, batch = n_rows + len(part), batch.slice(len(part))
+        if n_rows > _MAX_SAMPLES_READ * max_rows:
+            break
+    return [rows for _, rows in kept], n_rows
 
 
 def _present(cells: "pd.Series[str]") -> "pd.Series[str]":
