@@ -12,6 +12,7 @@ import yaml
 
 from sepsimart import InputError
 from sepsimart.orchestration.definitions.graph import study_steps
+from sepsimart.python_assets.inputs.independence import refuse_repeated_people
 from sepsimart.python_assets.inputs.synthetic.demos import write_demo
 from sepsimart.python_assets.study_file import load_study
 from sepsimart.python_assets.warehouse.tables import declared_tables
@@ -138,6 +139,12 @@ def test_a_wide_catalogue_table_lands_as_text(tmp_path):
             "select n_read, n_blank from raw_sources where source = 'measurements'"
         ).to_numpy().tolist() == [[3, 1]]
         assert len(build.input_digest) == 64
+        spark.createDataFrame(plain_stays().assign(mrn=np.arange(80) // 2)).write.saveAsTable("ward.stays")
+        content["stays"] |= {"path": "spark-catalogue", "table": "ward.stays"}
+        study.write_text(yaml.safe_dump(content))
+        readmitted, landing = load_study(study), SparkLanding(spark, build.spark.schema, None)
+        with pytest.raises(InputError, match="'mrn' has 40 values in 80 rows"):
+            refuse_repeated_people(readmitted, landing, landing.column_names(readmitted.stays))
         at = pd.to_datetime(["2025-01-01 10:00", None])
         typed = pd.DataFrame({"ph": [7.345, 7.35], "naive": at, "utc": at.tz_localize("UTC")})
         typed.to_parquet(tmp_path / "typed.parquet")
