@@ -83,7 +83,7 @@ class Recipients:
             # Leave out variables of so few patients that a shareable export would hide their drift.
             rows = warehouse.execute(
                 "select distinct kind, name from drift where drifted and least(n_training, n_stays) >= ? order by all",
-                [Source(warehouse.table).limit],
+                [Source(warehouse.table).min_stays],
             ).fetchall()
         drifted, told = [f"{kind} {name}" for kind, name in rows], self._told()
         for address, state in told.items():
