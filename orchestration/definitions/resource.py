@@ -42,16 +42,15 @@ class LoadedStudy:
         return current
 
     def is_whole_job(self, run: dg.DagsterRun) -> bool:
-        keys, steps = run.asset_selection, run.step_keys_to_execute
-        return (
-            run.job_name == job_name(self.study)
-            and not run.op_selection
-            and all(not steps or one.op.name in steps for one in self.assets)
-            and all(keys is None or one.keys <= keys for one in self.assets)
-            and (
-                run.asset_check_selection is None
-                or all(one.check_keys <= run.asset_check_selection for one in self.assets)
-            )
+        """Only that job is sure to run every asset, and in one process."""
+        keys, checks, steps = run.asset_selection or frozenset(), run.asset_check_selection, run.step_keys_to_execute
+        if run.job_name != job_name(self.study) or run.op_selection:
+            return False
+        if steps and any(one.op.name not in steps for one in self.assets):
+            return False
+        is_unselected = not keys and not checks
+        return is_unselected or all(
+            one.keys <= keys and (checks is None or one.check_keys <= checks) for one in self.assets
         )
 
 

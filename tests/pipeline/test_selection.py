@@ -1,6 +1,7 @@
 """Materialising part of the graph: what is computed, what is taken from the last release, and what never is."""
 
 import shutil
+from pathlib import Path
 
 import dagster as dg
 import duckdb
@@ -43,6 +44,12 @@ def test_one_evaluation_asset_refits_nothing_and_publishes_a_whole_release(publi
     assert (checks["cohort_has_not_shrunk"], checks["weights_sum_to_one"]) == (True, True)
     assert (attempts(out), len(Warehouse(out).sql("from release_history"))) == (["published"], 2)
     assert_same_tables(whole, out)
+
+
+def test_the_whole_job_does_nothing_if_nothing_has_changed(published):
+    study, out = published
+    result = sepsimart.dagster_definitions(study, out).resolve_job_def("refresh_test").execute_in_process()
+    assert (materialised(result), attempts(out)) == ([], ["unchanged"])
 
 
 def test_the_gates_block_a_selection(published, monkeypatch):
@@ -121,7 +128,9 @@ def own_deployment(study, out):
 @pytest.mark.slow
 def test_a_job_of_ones_own_in_several_processes_publishes_once(published, tmp_path):
     study, out = published
-    job = dg.build_reconstructable_job(__name__, "own_deployment", (str(study), str(out)))
+    job = dg.build_reconstructable_job(
+        __name__, "own_deployment", (str(study), str(out)), None, str(Path(__file__).parents[2])
+    )
     with dg.instance_for_test(temp_dir=str(tmp_path)) as instance, dg.execute_job(job, instance) as result:
         assert result.success
         assert {"metrics", "baseline_table"} <= set(materialised(result))
