@@ -23,7 +23,7 @@ from sepsimart.python_assets.inputs.reading.header import Header, folded
 from sepsimart.python_assets.study.schema import Study
 
 MAX_CELLS = 500_000
-"""Beyond these, only the columns that look like ids are read."""
+"""How much of the file is read whole. Beyond it, only the columns that look like ids are read."""
 
 # A number stands for each id, so that none leaves the database. The ids with the most rows come first.
 _NUMBERED_IDS = """
@@ -34,7 +34,7 @@ _NUMBERED_IDS = """
 
 
 def refuse_repeated_people(study: Study, database: LandingDatabase, catalogue_columns: Sequence[str] = ()) -> None:
-    """`catalogue_columns` are those of the stays, where these are a table of Spark's."""
+    """Raises if people repeat. `catalogue_columns` are the stays' columns, if they are a table of Spark's."""
     stays = study.stays
     if stays.patient or stays.independent or not study.outcome.is_mapped:
         return
@@ -100,7 +100,7 @@ def _in_database(
     needed: Sequence[str],
     select: Callable[[Sequence[str], str], list[tuple[Any, ...]]],
 ) -> Iterator[Sample]:
-    """Only the columns that are named as ids are considered."""
+    """A sample for each column that is named as an id, with its values replaced by numbers."""
     query = _NUMBERED_IDS.format(others="".join(f", c{place}" for place, _ in enumerate(needed, 1)))
     for name in (name for name in names if _is_named_as_id(name) and folded(name) not in map(folded, needed)):
         with suppress(InputError):  # this user may not be allowed to read it

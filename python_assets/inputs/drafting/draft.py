@@ -22,7 +22,7 @@ _MAX_LISTED = 12
 _MAX_SKIPPED_CODES = 60
 _MIN_STAYS_TO_NAME_A_CODE = 5
 _COLUMN = guess("COLUMN")
-"""A question. No file has this column, so deleting the word is not enough."""
+"""Written where the user must name a column. No file has it, so deleting the word is not enough."""
 
 
 def draft_study(
@@ -47,7 +47,7 @@ def _names(columns: Iterable[Column]) -> str:
 
 
 def _place(sample: Sample, given: Source) -> Iterator[str]:
-    """A key that the user did not give is a guess, and a wrong one would drop or add rows."""
+    """The lines that say where the table is. One that the user did not give is a guess."""
     notes = {
         "sheet": "the largest of several",
         "header_rows": "the row after the first header looks like more of it",
@@ -64,7 +64,7 @@ def _size(sample: Sample) -> str:
 
 
 class _Draft:
-    """Each section notes the columns that it uses, so that the last can list the others."""
+    """Writes the draft's sections. Each notes the columns that it uses, so that the last can list the others."""
 
     def __init__(self, stays: Source, measurements: Source | None, dictionary: Source | None, base: Path) -> None:
         self.given, self.given_measurements = stays, measurements or stays
@@ -307,7 +307,7 @@ class _Draft:
             yield from (f"#   {line}" for line in lines)
 
     def _skipped_codes(self, readings: Readings) -> Iterator[str]:
-        """A code that few stays have could be somebody's own text, and is only counted."""
+        """Lists the unused codes. One that few stays have could be text about a patient, and is only counted."""
         skipped = [code for code in readings.codes if code.name not in self.used_in_readings]
         skipped.sort(key=lambda code: -len(code.cells))
         ids = readings.id.cells if readings.id else None

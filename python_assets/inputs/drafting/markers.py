@@ -13,7 +13,8 @@ from importlib.resources import files
 import pandas as pd
 
 from sepsimart.python_assets.inputs.drafting.sample import Column
-from sepsimart.python_assets.study.catalogue import Unit, catalogue, needs_unit, spellings_of, unit_key, units_of
+from sepsimart.python_assets.study.catalogue import Unit, catalogue, needs_unit, spellings_of, units_of
+from sepsimart.python_assets.study.units import unit_key
 
 # Words that may stand beside a marker's name without making it another quantity.
 _WHEN = "(?:on|at)?(?:admission|adm|admit|baseline|triage|screening|screen)|initial|first|t0|h0|0h|d[01]|day[01]"
@@ -60,7 +61,7 @@ class Match:
     missing_codes: Sequence[int]
     n_other_characters: int
     implausible_share: float
-    """Of the values, in that unit. It is 0 where they are few, or each has its own unit."""
+    """The share of values that are implausible in that unit; 0 where they are few, or each has its own unit."""
 
 
 @cache
@@ -98,7 +99,7 @@ def is_unit(spelling: str) -> bool:
 
 
 def names_a_marker(label: str, *, surely: bool = False) -> bool:
-    """`surely` leaves out the doubtful names, such as PT."""
+    """Whether the label is a marker's name or LOINC code. `surely` leaves out doubtful names, such as PT."""
     for known in _synonyms().values():
         parts = _parts(known, label)
         if _loinc(label) in known.loinc_codes or (parts and not (surely and parts["name"] in known.doubtful)):
@@ -163,7 +164,7 @@ def _matches_of(column: Column) -> Iterator[Match]:
 
 
 def _match(marker: str, column: Column, *, stated: str = "", implied: str = "", is_nitrogen: bool = False) -> Match:
-    """`stated` is the unit in the header, and `implied` that of a LOINC code."""
+    """Checks the values and picks a unit. `stated` is the header's unit, and `implied` a LOINC code's."""
     low, high = _synonyms()[marker].usual_median
     numbers = _numbers(marker, column)
     median = float(numbers.median()) if len(numbers) else math.nan
@@ -176,7 +177,7 @@ def _match(marker: str, column: Column, *, stated: str = "", implied: str = "", 
     bottom, top = numbers.quantile([0.1, 0.95])
 
     def doubts(unit: Unit) -> tuple[float, ...]:
-        """The weightiest first. Values cannot tell DDU from the commoner FEU, nor urea from its nitrogen."""
+        """What speaks against a unit, most important first. Values cannot tell DDU from FEU, nor BUN from urea."""
         return (
             unit.name != implied,
             unit.is_rare or unit.name.endswith("DDU") or (unit.name.endswith("BUN") and not is_nitrogen),

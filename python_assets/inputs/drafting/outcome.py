@@ -35,7 +35,7 @@ class Candidate:
     column: Column
     counts: dict[str, int]
     positive: Sequence[str]
-    """Empty where the codes do not say which is the event."""
+    """The event's codes. Empty where the codes do not say which is the event."""
 
     @property
     def unknown(self) -> list[str]:
@@ -49,7 +49,7 @@ class Candidate:
 @dataclass(frozen=True)
 class FollowUp:
     columns: dict[str, Column]
-    """By their keys in the study file."""
+    """The columns of days or dates, by their keys in the study file."""
     ends_at_discharge: bool
     horizon_days: int | None = None
 
@@ -59,7 +59,7 @@ def _codes(column: Column) -> "pd.Series[str]":
 
 
 def code_counts(column: Column) -> dict[str, int]:
-    """Empty unless the column holds a few short codes that recur, which are then nobody's own values."""
+    """The rows with each code. Empty unless there are a few short codes that recur, which are safe to show."""
     if column.n_values > 4 * _MAX_CODES:
         return {}
     counts = {str(code): int(n) for code, n in _codes(column).value_counts().sort_index().items()}
@@ -68,7 +68,7 @@ def code_counts(column: Column) -> dict[str, int]:
 
 
 def outcome_candidates(columns: Sequence[Column]) -> list[Candidate]:
-    """Deaths first. Among them the best recorded, and then the plainest name."""
+    """The columns that could be the outcome: deaths first, then the best recorded, then the plainest name."""
     deaths = roles.named(f".*({_DEATH}|{_SURVIVAL}).*", columns)
     deaths.sort(key=lambda column: (-len(column.cells), not roles.is_named(f"({_DEATH})(ity|d)?", column)))
     others = roles.named(f".*({_OTHER_OUTCOME}).*", columns)
@@ -97,7 +97,7 @@ def _events(column: Column, counts: dict[str, int]) -> list[str]:
 
 
 def follow_up_of(outcome: Candidate | None, columns: Sequence[Column], time_zero: Sequence[Column]) -> FollowUp | None:
-    """Only for a death, since a column such as `days` seldom times anything else. Its dates need no codes."""
+    """The follow-up of a death, by days or dates. A column such as `days` seldom times any other outcome."""
     dates = [column for column in columns if column.is_dated] if time_zero else []
     died, seen, left = (roles.first_named(each, dates) for each in (_DEATH_DATE, _LAST_CONTACT, _DISCHARGE_DATE))
     by_dates = None
@@ -127,7 +127,7 @@ def follow_up_of(outcome: Candidate | None, columns: Sequence[Column], time_zero
 
 
 def _with_horizon(columns: dict[str, Column], survivors_days: "pd.Series[float]") -> FollowUp:
-    """The longest usual horizon that most survivors reach."""
+    """Follow-up with the longest usual horizon that most survivors reach."""
     horizon = next((day for day in _USUAL_HORIZONS if (survivors_days >= day).mean() > 0.5), None)
     # A column that is just called "days", and in which survivors end early, is likely the length of stay.
     is_length_of_stay = not horizon and bool(roles.named("t|d?time|days", columns.values()))
@@ -135,7 +135,7 @@ def _with_horizon(columns: dict[str, Column], survivors_days: "pd.Series[float]"
 
 
 def _day_counts(pattern: str, columns: Sequence[Column], outcome: Candidate) -> Iterator[Column]:
-    """Not one that is blank, or -1, for the survivors."""
+    """The columns so named that give days for nearly every stay, and are not blank or -1 for survivors."""
     for column in roles.named(pattern, columns):
         if (column.numbers.reindex(outcome.column.cells.index) >= 0).mean() >= 0.99 and column.n_values > 2:
             yield column

@@ -20,7 +20,7 @@ _MIN_SCORED, _MAX_IMPLAUSIBLE = 0.7, 0.08
 @dataclass(frozen=True)
 class Choice:
     matches: Sequence[Match]
-    """Several only for a long table's codes."""
+    """The marker's column, or its codes in a long table."""
     is_in_readings: bool
     rivals: Sequence[Match]
     unit_column: Column | None = None
@@ -29,7 +29,7 @@ class Choice:
 
 
 def choose_markers(columns: Sequence[Column], readings: Readings | None, start: Sequence[Column]) -> dict[str, Choice]:
-    """`columns` are those of the stays, and `start` is their time zero."""
+    """A source for each marker that is found. `columns` are the stays', and `start` is their time zero."""
     unit_columns = {column.name: unit for column in columns if (unit := _unit_column(column, columns))}
     columns = [replace(c, unit=unit_columns[c.name].cells.mode()[0]) if c.name in unit_columns else c for c in columns]
     in_stays, in_readings = match_markers(columns), match_markers(readings.codes if readings else ())
@@ -54,7 +54,7 @@ def choose_markers(columns: Sequence[Column], readings: Readings | None, start: 
 
 
 def _unit_column(column: Column, columns: Sequence[Column]) -> Column | None:
-    """One that is named after the column, or that follows it and is called "unit"."""
+    """The column with this one's units: named after it, or following it and called "unit"."""
     name, place = squashed(column.name), columns.index(column)
     for other in columns[max(place - 3, 0) : place + 4]:
         rest = squashed(other.name).replace(name, "", 1)
@@ -88,7 +88,7 @@ def _stay_rows(readings: Readings, start: Sequence[Column]) -> "pd.Series[int]":
 
 
 def _too_rare(measured: pd.DataFrame) -> dict[str, float]:
-    """The rarest markers, until most stays have enough of the others for the index."""
+    """The markers to leave out, rarest first, with the share of stays that have each."""
     shares = measured.mean().sort_values()
     n_rare = int((shares.iloc[:-1] < _MIN_MEASURED).sum())
     while n_rare < len(shares) - 1:

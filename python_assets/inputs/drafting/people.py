@@ -33,7 +33,7 @@ class Repeated:
 
 
 def repeated_ids(sample: Sample, outcome: Column | None, mapped: Collection[str] = ()) -> list[Repeated]:
-    """The likeliest first, and among equals the one with the most values. No `mapped` column is considered."""
+    """The id columns that repeat, but for `mapped` ones: the likeliest first, then the one with most values."""
     candidates = [c for c in map(_without_placeholders, sample.columns) if c.name not in mapped and _could_be_ids(c)]
     traits = _Traits.of(sample, outcome) if candidates else None
     found = [each for column in candidates if traits and (each := _examine(column, sample, traits))]
@@ -41,7 +41,7 @@ def repeated_ids(sample: Sample, outcome: Column | None, mapped: Collection[str]
 
 
 def person_among(found: Sequence[Repeated]) -> Repeated | None:
-    """An admission's id repeats too, but only the widest id holds all the rows of a person."""
+    """Picks the person's id. An admission's id may repeat too, but it groups fewer rows."""
     equals = [each for each in found if (each.is_certain, each.is_id_like) == (found[0].is_certain, True)]
     named = [each for each in equals if roles.is_named(roles.PATIENT, each.column)]
     return min(
@@ -50,7 +50,7 @@ def person_among(found: Sequence[Repeated]) -> Repeated | None:
 
 
 def is_id_like(column: Column) -> bool:
-    """By its name, or by values such as P017, 00123, a long number of fixed width, or 1, 2, 3 evenly used."""
+    """Whether it is named as an id, or holds values such as P017, 00123, long numbers, or 1, 2, 3 evenly used."""
     if roles.is_named(roles.ANY_ID, column):
         return True
     if column.n_values < _MIN_OTHER_IDS or _is_quantity(column) or roles.has_word(roles.SHARED_THINGS, column):
@@ -89,7 +89,7 @@ def _is_quantity(column: Column) -> bool:
 
 
 def _without_placeholders(column: Column) -> Column:
-    """Without what is typed for an id that is not known, such as 0 or "unknown"."""
+    """The column without what is typed for an unknown id, such as 0 or "unknown"."""
     if not roles.is_named(roles.ANY_ID, column):
         return column
     cells = column.cells[~column.cells.str.fullmatch(_PLACEHOLDER)]
@@ -114,7 +114,7 @@ class _Trait:
     values: "pd.Series[float]"
     tolerance: float = 0
     min_kappa: float = 0.9
-    """How much of the way from chance to full agreement they must go."""
+    """The agreement that is needed, as Cohen's kappa: 0 is chance and 1 is perfect."""
 
     def within(self, ids: Column) -> Resemblance:
         rows = pd.DataFrame({"id": ids.cells, "value": self.values}).dropna()

@@ -21,7 +21,7 @@ _LEFT_OUT = {
     r"(result|obs|observation)?status": r"cancel.*|prelim.*|pending|.*error|withdrawn|deleted|invalid|rejected",
     r"(specimen|sample)(type|source)?|fluid|material": _NOT_BLOOD,
 }
-"""Rows that should not count: by a column's name, its values."""
+"""The rows to leave out, as {a pattern for the column's name: a pattern for its values}."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def serial_readings(shape: Shape, serial: Serial, dictionary: Sample | None) -> 
 def readings_of(sample: Sample, shape: Shape, dictionary: Sample | None) -> Readings:
     stay, link = _link(sample, shape)
     timing = timing_among([column for column in sample.columns if column is not link])
-    # Where each id is written once and most rows have none, it heads its rows.
+    # Each id is written once and many rows have none, so a blank id continues the row above.
     if link and link.cells.is_unique and 0 < len(link.cells) < 0.8 * sample.n_rows and link.cells.index[0] == 0:
         sample = sample.filled_down(link)
         return replace(_readings(sample, stay, sample.column(link.name), timing, {}, dictionary), fill_down=True)

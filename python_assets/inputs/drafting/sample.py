@@ -31,13 +31,13 @@ class Column:
     """What the study file must call it."""
     labels: Sequence[str]
     cells: "pd.Series[str]"
-    """Those that are not missing, by row."""
+    """The cells that are not missing, by row."""
     unit: str = ""
     """The commonest spelling in a column of units that goes with it."""
 
     @cached_property
     def numbers(self) -> "pd.Series[float]":
-        """Near enough to judge a unit by; the pipeline's own parser is stricter."""
+        """The cells that are numbers, read roughly to guess a unit. A run's own parser is stricter."""
         bare = self.cells.str.lstrip("<>≤≥=+ ").str.rstrip("%+* (HL)↑↓")
         # Counts in the thousands are round, as in 12,300; a pH of 7,345 is not.
         has_thousands = bare.str.fullmatch(r"[1-9]\d{0,2},\d\d0").sum() == bare.str.contains(",").sum()
@@ -102,7 +102,7 @@ class Sample:
 
 
 def sample_of(source: Source, base: Path, key: str) -> Sample:
-    """For a table of which nothing is known. Where its place is in doubt, the likeliest is taken."""
+    """Samples a table whose columns are not known. If its sheet or rows are in doubt, takes the likeliest."""
     try:
         sample = read_sample(source, find_files(source, base, key), is_spread=key == "measurements")
     except LayoutError as doubt:

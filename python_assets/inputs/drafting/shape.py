@@ -24,11 +24,11 @@ _ARM = r"_arm_\d+[a-z]?$| \(Arm \d+.*\)$"
 
 @dataclass(frozen=True)
 class Visits:
-    """For a file whose variables lie in the rows of different visits."""
+    """Which visit each variable is taken from, where they lie in different rows."""
 
     column: str
     baseline: Sequence[str]
-    """A visit has a label for each arm of the trial."""
+    """The labels of the visit that is the stay, one for each arm of the trial."""
     at: Mapping[str, Sequence[str]]
     """The visit of each column that is not taken from the baseline. No label, if no one visit has all its values."""
     too_late: frozenset[str]
@@ -50,7 +50,7 @@ class Shape:
     """A row per stay, with the columns that have one value for each."""
     id: str | None = None
     patient: str | None = None
-    """Empty where people seem to repeat, but no column can say who they are."""
+    """The person's id. Empty where people seem to repeat, but no column says who they are."""
     fill_down: bool = False
     keep: Mapping[str, Sequence[str]] = field(default_factory=dict)
     visits: Visits | None = None
@@ -73,7 +73,7 @@ def shape_of(table: Sample) -> Shape:
 
 
 def _row_per_stay(table: Sample) -> Shape:
-    """An id is unique once the rows that are copies of another are left out."""
+    """The shape of a plain table. Its id need only be unique once exact copies of rows are left out."""
     frame = pd.DataFrame({place: column.cells for place, column in enumerate(table.columns)}, index=table.rows)
     stays = table.take(table.rows[~frame.duplicated()])
     filled = [column for column in stays.columns if len(column.cells) >= 0.9 * stays.n_rows]
@@ -90,7 +90,7 @@ def _row_per_stay(table: Sample) -> Shape:
 
 
 def _without_ids_of_people(shape: Shape) -> Shape:
-    """No column repeats, yet a column of visits, or ids such as P01-a and P01-b, may show that people do."""
+    """Handles people who repeat although no id does, as shown by visits or by ids such as P01-a and P01-b."""
     stays, stay = shape.stays, shape.stays.column(shape.id)
     has_stems = False
     if stay:
@@ -115,7 +115,7 @@ def _has_row_per_stay(table: Sample) -> bool:
 
 
 def _blank_below(table: Sample) -> Shape | None:
-    """The id is on a stay's first row alone."""
+    """The shape of a table whose id is on each stay's first row alone; None for any other."""
     if _has_row_per_stay(table):
         return None
     outcome = likeliest_outcome(table.columns)
@@ -139,7 +139,7 @@ def _blank_below(table: Sample) -> Shape | None:
 
 
 def _repeated_below(table: Sample) -> Shape | None:
-    """The id is on each of a stay's rows."""
+    """The shape of a table whose id is on each of a stay's rows; None for any other."""
     found = [] if _has_row_per_stay(table) else repeated_ids(table, likeliest_outcome(table.columns))
     ids = [each.column for each in found if each.is_id_like]
     stay = table.column((roles.first_named(roles.ANY_ID, ids) or ids[0]).name) if ids else None
@@ -147,7 +147,7 @@ def _repeated_below(table: Sample) -> Shape | None:
 
 
 def _serial(table: Sample, stay: Column, *, fill_down: bool) -> Shape | None:
-    """None unless the rows under one id are one stay over time, with one outcome."""
+    """The shape of a table whose rows under one id are one stay over time, with one outcome; else None."""
     varying = [column for column in table.columns if (column.cells.groupby(stay.cells).nunique() > 1).any()]
     outcome, timing = likeliest_outcome(table.columns), timing_among(varying)
     if not timing or roles.named(roles.TIME_ZERO, varying):
@@ -186,7 +186,7 @@ def _serial(table: Sample, stay: Column, *, fill_down: bool) -> Shape | None:
 
 
 def _first_alone(rows: Sample, visit: Column, first: str) -> Serial:
-    """Where nothing says when the visits were, the first stands for the start of the stay."""
+    """Keeps the first visit alone, at hour 0. For files that do not say when the visits were."""
     return Serial(rows, Timing("visit", [visit], {first: 0}), {visit.name: [first]})
 
 
@@ -197,7 +197,7 @@ def _is_on_all(column: Column, stay: Column, rows: "pd.Index[int]") -> bool:
 
 
 def _in_order(visit: Column, stay: Column | None) -> list[str]:
-    """By what the labels say, or else by where they come among a stay's rows."""
+    """The visits' labels in order of time: by what they say, or else by their place among a stay's rows."""
     labels = visit.cells.drop_duplicates()
     if hours := visit_hours(visit):
         return list(hours)
@@ -250,7 +250,7 @@ def _final_place(
 
 
 def _redcap(table: Sample) -> Shape | None:
-    """REDCap puts the record's id first, and adds a row for each event and for each repeat of a form."""
+    """The shape of a REDCap export, which has the record's id first and a row per event or repeated form."""
     record = table.columns[0]
     event = roles.first_named("(redcap)?eventname", table.columns[1:3])
     form = roles.first_named("(redcap)?repeatinstrument", table.columns)

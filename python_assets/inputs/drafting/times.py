@@ -28,12 +28,12 @@ class Timing:
     key: Key
     """The key of the study file."""
     columns: Sequence[Column]
-    """One, or a date and a time of day."""
+    """One column, or a date and a time of day."""
     visits: dict[str, float] = field(default_factory=dict)
     """Each label's hours. Empty where the labels do not say."""
 
     def hours(self, time_zero: "pd.Series[pd.Timestamp] | None") -> "pd.Series[float]":
-        """By row, near enough to see which markers most stays have."""
+        """Each row's hours since time zero, near enough to see which markers most stays have."""
         column = self.columns[0]
         if self.key == "time":
             elapsed = moments(self.columns) - time_zero if time_zero is not None else pd.Series(dtype="m8[ns]")
@@ -83,7 +83,7 @@ def timing_among(columns: Sequence[Column]) -> Timing | None:
 
 
 def visit_among(columns: Sequence[Column]) -> Column | None:
-    """A few labels that recur. A long number is a visit's own id, and a date is its day."""
+    """The column of visits: a few labels that recur, and are neither dates nor long ids."""
     few = [column for column in columns if 2 <= column.n_values <= min(_MAX_VISITS, len(column.cells) / 2)]
     labelled = [column for column in few if not (column.is_dated or column.mostly(".*[0-9]{4}.*", 0))]
     by_labels = (column for column in labelled if not column.is_numeric and visit_hours(column))
@@ -91,7 +91,7 @@ def visit_among(columns: Sequence[Column]) -> Column | None:
 
 
 def visit_hours(visit: Column) -> dict[str, float]:
-    """From labels such as baseline, 6h, T24 and Day 3. Empty unless all are clear, which T1, T2 and T3 are not."""
+    """Each label's hours, from labels such as baseline, 6h, T24 and Day 3. Empty for T1, T2, T3 and the like."""
     labels = {label: re.sub(r"arm\d.*", "", squashed(label)) for label in visit.cells.unique()}
     numbers = {label: int(found[0]) for label, text in labels.items() if (found := re.search(r"\d+", text))}
     starts = [label for label, text in labels.items() if re.fullmatch("baseline|admission|enroll?ment", text)]
@@ -112,7 +112,7 @@ def visit_hours(visit: Column) -> dict[str, float]:
 
 
 def _with_clock(date: Column, columns: Sequence[Column]) -> list[Column]:
-    """With the time of day, where the next column holds it, or one that is named alike."""
+    """The date's column, followed by its time of day if that is the next column or one named alike."""
     if date.mostly(r".*[0-9]:[0-9].*") and not date.mostly(r".* 00:00:00", 0.99):
         return [date]
     stem = re.sub("date|time", "", squashed(date.name))

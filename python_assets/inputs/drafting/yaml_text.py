@@ -13,7 +13,7 @@ def text(value: str) -> str:
 
 
 def guess(value: str) -> str:
-    """Still valid YAML once the word is deleted."""
+    """The value, marked as a guess. It is still valid YAML once the mark is deleted."""
     written = text(value)
     return f'"{UNCONFIRMED} {written[1:]}' if written.startswith('"') else f"{UNCONFIRMED} {written}"
 
