@@ -8,7 +8,7 @@ cast(sum(cast({{ term }} as decimal(38, 24))) as double)
 {{ rounded('greatest(' ~ low ~ ' - ' ~ value ~ ', ' ~ value ~ ' - ' ~ high ~ ', 0)', 9) }}
 {%- endmacro %}
 
-{# Rounded, so that one amount in two units is one number, and the end of a range stays inside it. #}
+{# A value in the canonical unit. It is rounded, so that one amount gives the same number from any unit. #}
 {% macro to_canonical(value, unit) -%}
 {{ rounded('(' ~ value ~ ' - ' ~ unit ~ '.subtract_first) * ' ~ unit ~ '.multiply_by / ' ~ unit ~ '.divide_by', 12) }}
 {%- endmacro %}

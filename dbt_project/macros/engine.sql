@@ -26,7 +26,7 @@ cast(timestamp_micros(cast(rint({{ seconds }} * 1e6) as bigint)) as timestamp_nt
 {% macro default__text_digest(text) %}cast(concat('0x', left(md5({{ text }}), 12)) as bigint){% endmacro %}
 {% macro spark__text_digest(text) %}cast(conv(left(md5({{ text }}), 12), 16, 10) as bigint){% endmacro %}
 
-{# Spark rounds through decimal text. It repeats DuckDB's arithmetic instead, since imputation is seeded by a value's bits. #}
+{# Spark's own round() can differ from DuckDB's in the last bit, which would change the seeds of imputation. #}
 {% macro rounded(value, decimals) %}{{ adapter.dispatch('rounded', 'sepsimart')(value, decimals) }}{% endmacro %}
 {% macro default__rounded(value, decimals) %}round({{ value }}, {{ decimals }}){% endmacro %}
 {% macro spark__rounded(value, decimals) -%}

@@ -4,7 +4,7 @@
 {# The last staging model of the source in use: its stays, observations, interventions or outcomes. #}
 {% macro staged(name) %}{{ return(ref('sepsimart', 'stg_' ~ env_var('SEPSIMART_DBT_SOURCE', 'project') ~ '__' ~ name)) }}{% endmacro %}
 
-{# The study's settings or fields. A run writes them from the study file; another project gives them as variables. #}
+{# The study's settings, fields or criteria. A run writes them from the study file; another project gives them as variables. #}
 {% macro study(name) -%}
 {{ return(source('landed', 'study_' ~ name) if in_a_run() else ref('sepsimart', 'stg_project__study_' ~ name)) }}
 {%- endmacro %}

@@ -27,7 +27,7 @@ scaled as (
     inner join {{ source('index', 'marker_weights') }} as weights on observed.marker = weights.marker
 ),
 
--- Not greatest and least: they skip NULL, and would give a constant marker an energy.
+-- Clip to the range from 0 to 1. greatest() and least() skip NULL, so they would give a constant marker an energy.
 clipped as (
     select *, case when unclipped < 0 then 0 when unclipped > 1 then 1 else unclipped end as scaled
     from scaled

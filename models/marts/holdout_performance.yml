@@ -1,7 +1,7 @@
 models:
   - name: holdout_performance
     description: >
-      One row per scorer judged on the holdout: the admission paper's Table 3. metrics has the same figures in long
+      One row per scorer evaluated on the holdout: the admission paper's Table 3. metrics has the same figures in long
       form, with their interval methods and the reason for each NULL.
     config: {meta: {published: true, analysis: models}}
     columns:

@@ -22,7 +22,7 @@ tipping as (
     group by contributions.stay_id
 ),
 
--- The margin keeps a score that equals a cut point on its side, whatever the last bits.
+-- The margin keeps a score that equals a cut point in the lower tier, despite rounding errors.
 tiers as (
     select energy_tier, coalesce(bei_above, -1) + 5e-13 as above, coalesce(bei_up_to, 2) + 5e-13 as up_to
     from {{ source('index', 'energy_tiers') }}

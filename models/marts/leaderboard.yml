@@ -6,7 +6,7 @@ models:
     config: {meta: {published: true, analysis: evaluation}}
     columns:
       - {name: validation, data_type: varchar, description: "cv, loo, holdout or external."}
-      - {name: auroc_rank, data_type: integer, description: "1 for the validation's highest common_auroc. NULL for a twin, and for a scorer that would leave under half of the stays in common."}
+      - {name: auroc_rank, data_type: integer, description: "1 for the validation's highest common_auroc. NULL for a variant of another scorer, and for a scorer that would leave under half of the stays in common."}
       - {name: scorer, data_type: varchar, description: See scorers.}
       - {name: label, data_type: varchar, description: Its name for people.}
       - {name: kind, data_type: varchar, description: See scorers.}
@@ -33,4 +33,4 @@ models:
       - {name: n_events, data_type: bigint, description: Those with the event.}
       - {name: common_auroc, data_type: double, description: "The AUROC on the stays that every ranked scorer scored, which decides auroc_rank."}
       - {name: n_common_stays, data_type: bigint, description: Those stays.}
-      - {name: probability_source, data_type: varchar, description: "What brier and calibration_slope judge; see scorers."}
+      - {name: probability_source, data_type: varchar, description: "What brier and calibration_slope evaluate; see scorers."}

@@ -2,7 +2,7 @@ models:
   - name: model_tuning
     description: >
       One row per fitted model, with the chosen point of its grid: the admission paper's Table 2. The same folds made
-      the choice, so these figures are optimistic; judge a model by holdout_performance.
+      the choice, so these figures are optimistic; evaluate a model by holdout_performance.
     config: {meta: {published: true, analysis: models}}
     columns:
       - {name: scorer, data_type: varchar, description: See scorers.}

@@ -6,7 +6,7 @@ models:
       - {name: scorer, data_type: varchar, description: The scorer's name., data_tests: [unique]}
       - {name: label, data_type: varchar, description: Its name for people.}
       - {name: kind, data_type: varchar, description: "index, learner (your own scorers too), baseline, comparator, marker, or twin for a sensitivity analysis."}
-      - {name: analysis_set, data_type: varchar, description: The stays that it is fitted and judged on; see sample_accounting.}
+      - {name: analysis_set, data_type: varchar, description: The stays that it is fitted and evaluated on; see sample_accounting.}
       - {name: twin_of, data_type: varchar, description: The scorer that a twin varies.}
       - {name: n_parameters, data_type: double, description: Parameters learned from the outcome; NULL where they cannot be counted.}
       - {name: intercept, data_type: double, description: "Probability = logistic(intercept + slope × risk_score)."}

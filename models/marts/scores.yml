@@ -1,7 +1,7 @@
 models:
   - name: scores
     description: >
-      One row per scored stay for each index, learner and comparator, from the final fit. Use predictions to judge
+      One row per scored stay for each index, learner and comparator, from the final fit. Use predictions to evaluate
       a scorer.
     config: {meta: {published: true}}
     data_tests:

@@ -90,7 +90,7 @@ class DbtProject:
 
     @property
     def outline(self) -> object:
-        """What Dagster's graph is made from. An edit that leaves it alone needs no reload."""
+        """The tables, their inputs and the user's tests. Only a change to these needs a reload in Dagster."""
         return self.parents, {test["unique_id"]: test["config"].get("severity") for test in self.own_tests}
 
     def reads(self, node: Node) -> Iterator[str]:
@@ -115,7 +115,7 @@ class DbtProject:
 
     @property
     def excluded(self) -> str:
-        """Our unit tests run in CI. The user's tests may read any table, so they wait for the result gate."""
+        """The tests that `build` leaves out: unit tests, and the user's, which run with the result gate."""
         packages = sorted({test["package_name"] for test in self.own_tests})
         return " ".join(["resource_type:unit_test", *(f"package:{name},resource_type:test" for name in packages)])
 
@@ -131,7 +131,7 @@ class DbtProject:
         return self.run(["test", "--indirect-selection", "empty", "--select", *packages], folder, spark_schema)
 
     def run(self, command: list[str], folder: Path, spark_schema: str | None = None) -> list[Outcome]:
-        """Raises an error for a node that cannot run, and for a test of ours that fails."""
+        """Run a dbt command. Raises an error for a model or test that cannot run, and for a test of ours that fails."""
         parsed = self._parse(spark_schema)
         # dbt notes on the manifest which ephemeral models it has put into a query, and would not do so a second time.
         for node in parsed.nodes.values():
@@ -156,7 +156,7 @@ class DbtProject:
         return without_data(RuntimeError(message), f"dbt's {unique_id}")
 
     def _parse(self, spark_schema: str | None) -> Manifest:
-        """Studies reach dbt as tables, so all those without a folder of their own share one parse, which is cached."""
+        """The parsed project. Without a folder of the user's it is the same for every study, and is cached on disk."""
         if spark_schema not in self._parsed:
             kept = None if spark_schema or self.folder else _cache_folder()
             with nullcontext(kept) if kept else TemporaryDirectory() as target:

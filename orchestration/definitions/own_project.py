@@ -65,7 +65,7 @@ def _settings(file: Path) -> dict[str, Any]:
 
 
 def _refuse_names(folder: Path) -> None:
-    """The name of a model or seed becomes that of a table, a file and a Dagster asset."""
+    """Refuse a model or seed whose name is taken, or would not do for a table, a file and a Dagster asset."""
     taken = {*declared_tables(), *_RESERVED}
     for file in table_files(folder):
         if not _NAME.fullmatch(file.stem):
@@ -76,7 +76,7 @@ def _refuse_names(folder: Path) -> None:
 
 
 def flatten(manifest: Manifest) -> None:
-    """The warehouse has one schema of tables. So every model is built as one, whatever it is configured as."""
+    """Put every node in our schema, and make the user's models tables, since that is how they are published."""
     schema = next(source.schema for source in manifest.sources.values() if source.package_name == OURS)
     for node in manifest.nodes.values():
         node.schema = schema

@@ -27,7 +27,7 @@ def run_own_tests(gate: Gate, draft: Draft) -> Gate:
 
 
 def with_own_tests(gate: Gate, study: Study, outcomes: Sequence[Outcome] = ()) -> Gate:
-    """Without the outcomes, the added checks can be listed but not run."""
+    """The gate and, if it is the result gate, a check for each of the user's tests. Running them needs the outcomes."""
     project, ended = dbt_project(study), {outcome.unique_id: outcome for outcome in outcomes}
     checks = {check.name: check for check in gate.checks}
     for test in project.own_tests if gate is RESULT_GATE else ():

@@ -25,6 +25,7 @@ COVARIATES = {
 MORE_FILES = {
     "dbt_project.yml": "{name: ward, vars: {factor: 2}, models: {+schema: marts, +materialized: view}}",
     "macros/matches.sql": "{% macro matches(value) %}{{ value }} * {{ var('factor') }}{% endmacro %}",
+    "models/listed.sql": "select stay_id from {{ ref('core_stays') }} where stay_id like 'stay%'",
     "models/stays/hidden.sql": "{{ config(materialized='ephemeral') }} select * from {{ ref('folds') }}",
     "models/stays/fold_sizes.sql": """
         select fold, {{ matches('sum(1)') }} as "twice ""n"" ", list(1.5) as halves, max(covariate_weight) as heaviest
@@ -57,7 +58,11 @@ def study_with(folder, files):
 def followed(tmp_path_factory):
     """The folder in which the page was followed, with some further files."""
     folder = tmp_path_factory.mktemp("own_dbt")
-    write_study(folder, STAYS, covariates=COVARIATES, validation={"repetitions": 1, "bootstrap": 100})
+    unlisted = STAYS[:5].assign(id=list("abcde"))
+    cohort = [{"name": "Listed", "model": "listed"}]
+    write_study(
+        folder, pd.concat([STAYS, unlisted]), covariates=COVARIATES, cohort=cohort, validation={"bootstrap": 100}
+    )
     write_files(PAGE, folder)
     write(folder / "my_dbt", MORE_FILES)
     before = sorted((folder / "my_dbt").rglob("*"))
@@ -85,6 +90,10 @@ def test_models_and_seeds_are_published_as_tables_with_their_descriptions(wareho
     assert ("lactate_bands" in tables, "hidden" in tables) == (True, False)
     columns = warehouse.sql("from duckdb_columns() where table_name = 'rates_by_lactate'")
     assert columns["comment"][0] == "See lactate_bands."
+
+
+def test_a_model_can_be_a_criterion_of_the_cohort(warehouse):
+    assert warehouse.sql("select n_stays from cohort_flow order by step")["n_stays"].tolist()[-2:] == [85, 80]
 
 
 def test_their_tests_are_rows_of_quality_checks(warehouse):
@@ -194,3 +203,18 @@ def test_a_mistake_in_a_query_names_the_file_and_no_value(tmp_path):
             with pytest.raises(InputError, match=f"mine/models/{name}.sql: .*{words}") as raised:
                 dbt_project(database.study).build([name], database.folder)
             assert "stay000" not in str(raised.value)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("select stay_id from {{ ref('marker_values') }}", "cannot read marker_values"),
+        ("select stay_id as id from {{ ref('core_stays') }}", "needs a column stay_id"),
+    ],
+)
+def test_a_model_that_cannot_choose_the_cohort(tmp_path, text, words):
+    write(tmp_path / "mine", {"models/chosen.sql": text})
+    study = write_study(tmp_path, STAYS, dbt="mine", cohort=[{"name": "Chosen", "model": "chosen"}])
+    with pytest.raises(InputError, match=f"mine/models/chosen.sql: .*{words}"), staged(study):
+        pass

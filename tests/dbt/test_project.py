@@ -1,6 +1,7 @@
-"""Our own dbt project: its unit tests, its contracts, and the columns that a study adds."""
+"""Our own dbt project: its unit tests, its seeds and its contracts."""
 
-from sepsimart.orchestration.definitions.dbt_runner import dbt_project
+from sepsimart.orchestration.definitions.dbt_runner import DbtProject, dbt_project
+from sepsimart.python_assets.warehouse.tables import PACKAGE
 
 
 def test_the_unit_tests_pass(demo_build):
@@ -10,3 +11,15 @@ def test_the_unit_tests_pass(demo_build):
         project.manifest["unit_tests"], "pass"
     )
     assert len(outcomes) >= 9
+
+
+def test_no_seed_has_a_character_that_dbt_spark_does_not_escape():
+    seeds = list((PACKAGE / "dbt_project" / "seeds").glob("*.csv"))
+    assert seeds
+    assert [seed.name for seed in seeds if {"'", "\\"} & set(seed.read_text("utf-8"))] == []
+
+
+def test_the_core_and_the_marts_have_enforced_contracts():
+    held = {name: node for name, node in DbtProject().tables.items() if node["fqn"][1] in ("core", "marts")}
+    assert {"core_stays", "marker_values", "stay_scores"} <= held.keys()
+    assert [name for name, node in held.items() if not node["contract"]["enforced"]] == []

@@ -44,9 +44,10 @@ calendar as (
     from at_horizon
 ),
 
--- Follow-up is open where the stays after the last fully followed survivor are still waiting for theirs.
--- A few such stays are only lost to follow-up if the data reach past their horizon.
--- With competing events few stays reach the horizon, so there a censored one is open only if it ends with the data.
+-- Without `as_of`, guess whether the newest stays are still being followed. The signs are stays without an outcome
+-- that began after the last survivor who reached the horizon. Fewer than five count only if the data end too early
+-- for them to have one. With competing events few stays reach the horizon, so there a censored stay is a sign only
+-- if its follow-up ends on the last day of the data.
 awaiting_outcome as (
     select max(calendar.latest_start) as as_of_day
     from at_horizon

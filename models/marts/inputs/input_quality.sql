@@ -1,4 +1,4 @@
-with judged as (
+with fates as (
     select field_id, status, n_readings from {{ ref('int_reading_counts') }}
     union all
     select derived.field_id, derived.status, 1 as n_readings
@@ -8,14 +8,14 @@ with judged as (
 
 cells as (
     select
-        judged.field_id,
-        sum(judged.n_readings) as n_values,
-        sum(case when judged.status <> 'used' then judged.n_readings else 0 end) as n_set_aside,
-        sum(case when reasons.is_fault then judged.n_readings else 0 end) as n_unusable
-    from judged
-    inner join {{ ref('reasons') }} as reasons on judged.status = reasons.reason
-    where judged.status not in ('missing', 'outside_cohort', 'outside_window')
-    group by judged.field_id
+        fates.field_id,
+        sum(fates.n_readings) as n_values,
+        sum(case when fates.status <> 'used' then fates.n_readings else 0 end) as n_set_aside,
+        sum(case when reasons.is_fault then fates.n_readings else 0 end) as n_unusable
+    from fates
+    inner join {{ ref('reasons') }} as reasons on fates.status = reasons.reason
+    where fates.status not in ('missing', 'outside_cohort', 'outside_window')
+    group by fates.field_id
 ),
 
 spread as (
