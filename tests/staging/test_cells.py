@@ -113,7 +113,7 @@ SET_ASIDE = [
     ("lactate", "1_0", "unreadable"),
     ("lactate", "2.5.1", "unreadable"),
     ("lactate", "2-3", "unreadable"),
-    ("lactate", "2.5 g/L", "unreadable"),
+    ("lactate", "2.5 mmHg", "unreadable"),
     ("lactate", "0x10", "unreadable"),
     ("lactate", "H", "unreadable"),
     ("fio2", "1 L", "unreadable"),  # litres of oxygen
