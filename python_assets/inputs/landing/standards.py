@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import cache
 from itertools import product
+from typing import Literal
 from zoneinfo import ZoneInfo
 
 import pandas as pd
@@ -17,6 +18,7 @@ from sepsimart.python_assets.inputs.landing.fields import Field
 # Programs cut these languages' months to any length, as in Sept or Okt, and the short forms never clash.
 _SHORTENED_LANGUAGES = ("en", "de", "de_AT", "fr", "es", "it", "pt", "nl")
 _OTHER_LANGUAGES = ("ca", "gl", "eu", "da", "sv", "no", "fi", "is", "lb", "cy")
+_CONTEXTS: tuple[Literal["format", "stand-alone"], ...] = ("format", "stand-alone")
 _NOT_IN_CLDR = {"mrz": 3, "maerz": 3}  # Windows, and German without umlauts
 _WEEK = 7 * 86_400
 _WEEKS = range(-3601, 27_656)  # the years 1901 to 2499, outside which no date is used
@@ -55,7 +57,7 @@ def _unicode_forms() -> tuple[str, str]:
 def _calendar_words() -> list[tuple[str, int | None, bool]]:
     months: dict[str, set[int]] = defaultdict(set, {word: {number} for word, number in _NOT_IN_CLDR.items()})
     weekdays: set[str] = set()
-    for language, context in product((*_SHORTENED_LANGUAGES, *_OTHER_LANGUAGES), ("format", "stand-alone")):
+    for language, context in product((*_SHORTENED_LANGUAGES, *_OTHER_LANGUAGES), _CONTEXTS):
         for width in ("wide", "abbreviated"):
             for number, name in get_month_names(width, context, language).items():
                 for word in _spellings(name):

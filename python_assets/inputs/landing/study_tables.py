@@ -57,7 +57,7 @@ def _criteria(study: Study) -> Iterator[dict[str, object]]:
         name = criterion.variable
         concept = name if not name or name in (*study.markers, *study.covariates) else f"comparator:{name}"
         concept = f"criterion:cohort.{criterion.name}" if criterion.column else concept
-        for listed in criterion.among or [None]:
+        for listed in criterion.among or (None,):
             yield dict(criterion) | {"step": step, "kind": criterion.kind, "concept": concept, "listed": listed}
 
 

@@ -30,7 +30,7 @@ def unit_conversions(database: LandingDatabase, fields: Sequence[Field]) -> pd.D
 
 def _spellings_in_files(database: LandingDatabase) -> dict[int, set[str]]:
     """By field: the texts of its unit column, and whatever might be a unit after the number in a cell."""
-    found = defaultdict(set)
+    found: dict[int, set[str]] = defaultdict(set)
     for table in map(database.table, ("raw_stay_cells", "raw_readings")):
         for field_id, unit, after_number in database.rows(
             f"""
