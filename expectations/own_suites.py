@@ -45,7 +45,7 @@ class _OwnExpectation(Expect):
 
     @property
     def columns(self) -> list[str]:
-        kwargs = self.expectation["kwargs"]
+        kwargs = {} if self.expectation["type"].startswith("expect_table") else self.expectation["kwargs"]
         return kwargs.get("column_list", []) + [kwargs[k] for k in ("column", "column_A", "column_B") if k in kwargs]
 
     @property
@@ -89,7 +89,10 @@ class _OwnExpectation(Expect):
         return [first, second]
 
     def rows(self, frame: pd.DataFrame, results: Sequence[Result]) -> pd.DataFrame:
-        if not all(result.success for result in results[1:]):
+        counts = results[0].counts
+        # This catches a pair of columns that both have rows and no value.
+        is_all_missing = counts.get("missing_count") == counts.get("element_count", -1) and len(results) > 1
+        if is_all_missing or not all(result.success for result in results[1:]):
             return pd.DataFrame([{"subject": self.subject, "passed": False, "observed": None, "is_empty": True}])
         return super().rows(frame, results).assign(subject=self.subject, is_empty=False)
 
@@ -111,8 +114,8 @@ class _OwnExpectation(Expect):
                 f"{self.place}: there is nothing to check in {self.subject}. Check the table and the condition; "
                 'if that is as it should be, give the expectation "meta": {"may_be_empty": true}.'
             )
-        counts_itself = self.expectation["type"] in COUNTING_TYPES
-        found = "" if pd.isna(row["observed"]) else f" {'Observed' if counts_itself else 'Rows'}: {row['observed']:,g}."
+        label = "Observed" if self.expectation["type"] in COUNTING_TYPES else "Rows that fail"
+        found = "" if pd.isna(row["observed"]) else f" {label}: {row['observed']:,.10g}."
         return f"{self.place} failed on {self.subject}: {self.expectation['description']}.{found}"
 
 

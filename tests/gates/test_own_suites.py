@@ -132,6 +132,11 @@ def test_nothing_to_check_fails_unless_it_is_allowed(run, rows, kwargs):
     assert str(verdict.error).count("there is nothing to check") == 3
 
 
+def test_a_pair_of_columns_without_a_value_is_nothing_to_check(run):
+    suite = [expect("column_pair_values_to_be_equal", column_A="blank", column_B="too")]
+    assert "nothing to check" in str(run(suite, f"select *, blank as too from ({VALUES})").error)
+
+
 def test_a_column_that_should_be_null_needs_rows_and_no_value(run):
     suite = [expect("column_values_to_be_null", column="blank")]
     assert run(suite).error is None
