@@ -97,7 +97,8 @@ def checkpoints() -> Iterator[Validate]:
             numbered = [each | {"meta": {"number": number}} for number, each in enumerate(expectations)]
             suite = context.suites.add(gx.ExpectationSuite(name, numbered))
             definition = context.validation_definitions.add(gx.ValidationDefinition(name=name, data=batch, suite=suite))
-            checkpoint = gx.Checkpoint(name=name, validation_definitions=[definition], result_format=result_format)
+            detail = gx.ResultFormat(result_format)
+            checkpoint = gx.Checkpoint(name=name, validation_definitions=[definition], result_format=detail)
             try:
                 [validation] = context.checkpoints.add(checkpoint).run({"dataframe": frame}).run_results.values()
             except Exception as error:

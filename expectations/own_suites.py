@@ -46,7 +46,7 @@ class _OwnExpectation(Expect):
     @property
     def columns(self) -> list[str]:
         kwargs = {} if self.expectation["type"].startswith("expect_table") else self.expectation["kwargs"]
-        return kwargs.get("column_list", []) + [kwargs[k] for k in ("column", "column_A", "column_B") if k in kwargs]
+        return [*kwargs.get("column_list", ()), *(kwargs[k] for k in ("column", "column_A", "column_B") if k in kwargs)]
 
     @property
     def subject(self) -> str:
@@ -54,20 +54,23 @@ class _OwnExpectation(Expect):
 
     def load(self, database: WorkingDatabase) -> pd.DataFrame:
         """The columns that the expectation names, also in its condition, and no others."""
+        name = quoted(self.table, '"')
         try:
-            table = database.connection.table(quoted(self.table, '"'))
+            header = database.query(f"from {name} limit 0")
         except duckdb.CatalogException:
             raise InputError(f"{self.place}: {self.table} is not built. Is that model ephemeral or disabled?") from None
         if self.expectation["type"].startswith(_ABOUT_COLUMN_NAMES):
-            return table.limit(0).df()
-        if unknown := next((column for column in self.columns if column not in table.columns), None):
-            suggestion = did_you_mean(unknown, table.columns)
+            return header
+        if unknown := next((column for column in self.columns if column not in header), None):
+            suggestion = did_you_mean(unknown, header.columns)
             raise InputError(f"{self.place}: {self.table} has no column {unknown!r}.{suggestion}")
         condition = json.dumps(self.expectation["kwargs"].get("row_condition", ""), ensure_ascii=False)
-        needed = [
-            c for c in table.columns if c in self.columns or re.search(rf"(?<!\w){re.escape(c)}(?!\w)", condition)
-        ]
-        return table.select(", ".join(quoted(column, '"') for column in needed) or "true").df()
+        needed = ", ".join(
+            quoted(column, '"')
+            for column in header.columns
+            if column in self.columns or re.search(rf"(?<!\w){re.escape(column)}(?!\w)", condition)
+        )
+        return database.query(f"select {needed or 'true'} from {name}")
 
     def expectations(self, frame: pd.DataFrame) -> list[Json]:
         """Most expectations pass where there is nothing to look at, so a second one asks that there is something."""

@@ -27,7 +27,7 @@ def _factors(database: WorkingDatabase) -> pd.DataFrame:
         found = (unit_factor(one, of, group.markers[one.name].to_numpy(), group.patients) for group in groups)
         return next((factor for factor in found if factor != 1), 1)
 
-    tables = map(frozen_model(study).table, ("training_distributions", "training_bins"))
+    tables = frozen_model(study).table("training_distributions"), frozen_model(study).table("training_bins")
     return pd.DataFrame(
         {"subject": one.name, "observed": factor(one)}
         | {"limit_changed": one.name in study.gates.confirmed_units}

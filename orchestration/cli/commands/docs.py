@@ -12,7 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from sepsimart.orchestration.site.writing import write_site
+    from sepsimart.orchestration.docs_site.writing import write_site
 
     attempt = write_site(arguments.out, arguments.folder)
     print(f"Wrote the site for the last attempt, which was {attempt.status}. Open {arguments.folder / 'index.html'}")
