@@ -55,6 +55,7 @@ def refuse_repeated_people(study: Study, database: LandingDatabase, catalogue_co
             raise InputError(
                 f"{stays.path}: {found}, so some people seem to have several rows. A model would be fitted and tested "
                 f"on the same people, and look better than it is. Set `stays.patient` to {found.column.name!r}. "
+                "If the rows are the visits, forms or readings of one stay, let `sepsimart init` draft the study. "
                 "If every row is a different person, set `stays.independent: true`."
             )
 
