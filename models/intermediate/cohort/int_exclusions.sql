@@ -24,8 +24,7 @@ compared as (
     select
         stays.stay_number,
         criteria.step,
-        criteria.kind = 'variable' and criteria.measured is distinct from false and taken.field_id is null
-            as lacks_value,
+        criteria.kind = 'variable' and coalesce(criteria.measured, true) and taken.field_id is null as lacks_value,
         case
             when criteria.kind = 'model' then models.stay_id is not null
             when not criteria.measured then taken.field_id is null
@@ -34,7 +33,7 @@ compared as (
                 and (
                     criteria.at_least is null
                     or taken.value > criteria.at_least
-                    or (taken.value = criteria.at_least and taken.qualifier is distinct from '<')
+                    or (taken.value = criteria.at_least and coalesce(taken.qualifier, '') <> '<')
                 )
                 and (
                     criteria.below is null
@@ -65,6 +64,11 @@ unmet as (
     having not coalesce(max(is_met), false)
 ),
 
+failed as (
+    select * from unmet
+    where place = 1
+),
+
 first_stay as (
     select min(step) as step
     from criteria
@@ -81,13 +85,18 @@ ordered as (
             as place
     from stays
     inner join first_stay on first_stay.step is not null
-    left join unmet on stays.stay_number = unmet.stay_number and unmet.place = 1
-    where unmet.step is null or unmet.step > first_stay.step
+    left join failed on stays.stay_number = failed.stay_number
+    where failed.step is null or failed.step > first_stay.step
+),
+
+later_stays as (
+    select * from ordered
+    where place > 1
 )
 
 select
     coalesce(later_stays.stay_number, failed.stay_number) as stay_number,
     coalesce(later_stays.step, failed.step) as step,
     coalesce(later_stays.lacks_value, failed.lacks_value) as lacks_value
-from (select * from ordered where place > 1) as later_stays
-full outer join (select * from unmet where place = 1) as failed on later_stays.stay_number = failed.stay_number
+from later_stays
+full outer join failed on later_stays.stay_number = failed.stay_number

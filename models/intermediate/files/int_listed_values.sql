@@ -4,6 +4,10 @@ with listed as (
     where source = 'stays' and meaning = 'listed'
 ),
 
+levels as (
+    select distinct field_id, level from {{ ref('int_summaries') }}
+),
+
 found as (
     select distinct field_id, code
     from {{ ref('stg_spellings') }}
@@ -27,7 +31,7 @@ union all
 select concat('cohort.', criteria.name) as field, count(*) as n_absent
 from {{ study('criteria') }} as criteria
 inner join {{ study('fields') }} as fields on criteria.concept = {{ concept_of('fields') }} and fields.kind = 'code'
-left join (select distinct field_id, level from {{ ref('int_summaries') }}) as levels
+left join levels
     on fields.field_id = levels.field_id and {{ code_key(plain_text('criteria.listed')) }} = levels.level
 where criteria.listed is not null and levels.level is null
 group by criteria.name
