@@ -27,7 +27,7 @@ seeds:
       - {name: bare_unit, data_type: varchar, description: "Its ambiguous short form, accepted only where the study declares this unit."}
       - {name: is_rare, data_type: boolean, description: Whether a study that names no unit cannot mean this one.}
   - name: unit_spellings
-    description: One row per further way to write a unit.
+    description: "One row per usual way to write a unit, which `sepsimart init` looks for in columns' names."
     config:
       column_types: {unit: string, spelling: string}
     columns:

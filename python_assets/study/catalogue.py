@@ -113,9 +113,7 @@ def spellings_of(unit: str) -> frozenset[str]:
 
 def find_unit(marker: str, spelling: str) -> Unit | None:
     """One of the marker's units, or a multiple of one, such as umol/L for lactate."""
-    units = units_of(marker)
-    # For a count of cells, G is giga.
-    return _nearest(units, spelling) or (_nearest(units, "10^9/L") if unit_key(spelling) == "g/l" else None)
+    return _nearest(units_of(marker), spelling)
 
 
 def own_unit(unit: str, spelling: str) -> Unit | None:
@@ -134,4 +132,5 @@ def _nearest(units: tuple[Unit, ...], spelling: str) -> Unit | None:
             times = given.size / measure.size
             multiply_by, divide_by = unit.multiply_by * times.numerator, unit.divide_by * times.denominator
             return replace(unit, name=spelling, multiply_by=multiply_by, divide_by=divide_by, bare_name="")
-    return None
+    # For a count of cells, G is giga.
+    return _nearest(units, "10^9/L") if unit_key(spelling) == "g/l" else None

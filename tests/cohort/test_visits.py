@@ -64,7 +64,7 @@ def test_each_variable_comes_from_its_visit(tmp_path):
 
 def test_a_visit_that_no_row_has(tmp_path):
     with (
-        pytest.raises(InputError, match="no row has 'day28_arm_1'.*'day_28_arm_1'"),
+        pytest.raises(InputError, match=r"no row has 'day28_arm_1'.*'day_28_arm_1'"),
         staged(write(tmp_path, ["day28_arm_1"])),
     ):
         pass

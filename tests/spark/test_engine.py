@@ -56,13 +56,21 @@ def messy_study(folder):
         }
     )
     readings.loc[readings.index[code == "lact"][: len(MESSY)], "the.value"] = MESSY
+    readings = readings.assign(version=1, status=rng.choice(["final", "Final", "preliminary"], 6000))
+    readings = pd.concat([readings, readings[-200:].assign(version=2)])
+    visits = [stays.assign(visit="first", died=None), stays[["id", "died", "end"]].assign(visit="last")]
     folder.mkdir(parents=True, exist_ok=True)
     for number, part in enumerate((readings[:2500], readings[2500:])):
         part.to_parquet(folder / f"part {number}.parquet", index=False)
     return write_study(
         folder,
-        pd.concat([stays, stays[:1]]),
-        stays={"patient": "person", "time_zero": "start"},
+        pd.concat([*visits, visits[0][:1]]),
+        stays={"patient": "person", "time_zero": "start", "visit": "visit", "at": "first"},
+        cohort=[
+            {"name": "Not comatose", "variable": "gcs", "at_least": 12},
+            {"name": "First stay", "first_stay": True},
+            {"name": "Sex known", "column": "sex", "in": ["f", "m"]},
+        ],
         measurements={
             "path": "*.parquet",
             "id": "id",
@@ -71,9 +79,20 @@ def messy_study(folder):
             "unit": "unit",
             "time": "taken",
             "decimal": "point",
+            "entered": "version",
+            "keep": {"status": ["final"]},
         },
-        outcome={"column": "died", "positive": [1], "negative": [0], "last_contact": "end", "horizon_days": 28},
+        outcome={
+            "column": "died",
+            "positive": [1],
+            "negative": [0],
+            "last_contact": "end",
+            "horizon_days": 28,
+            "at": "last",
+        },
         markers={
+            "lactate_change": {"of": "lactate", "take": "change"},
+            "lactate_mean": {"of": "lactate", "take": "mean"},
             "gcs": {"column": "gcs"},
             "lactate": {"codes": ["lact"]},
             "creatinine": {"codes": ["crea"], "take": "median"},

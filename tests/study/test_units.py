@@ -83,4 +83,5 @@ def test_what_stays_unknown(marker, unit):
 def test_a_marker_outside_the_catalogue_converts_to_its_own_unit():
     assert own_unit("ng/mL", "pg/ml").divide_by == 1000
     assert own_unit("mL/min/1.73m2", "ml/min/1.73M2").multiply_by == 1
+    assert own_unit("10^9/L", "G/L").multiply_by == 1
     assert own_unit("mg/dL", "mmol/L") is None
