@@ -46,11 +46,11 @@ def run_all(
     doing: str = "",
     progress: Progress = silent,
     *,
-    side_by_side: bool = True,
+    parallel: bool = True,
     max_threads: int = MAX_THREADS,
 ) -> list[Result]:
     results = []
-    pool = ThreadPoolExecutor(min(cpu_count(), max_threads) if side_by_side else 1)
+    pool = ThreadPoolExecutor(min(cpu_count(), max_threads) if parallel else 1)
     try:
         for result in pool.map(work, tasks):
             results.append(result)

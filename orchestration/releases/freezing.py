@@ -29,7 +29,7 @@ def freeze(release: Path, file: Path) -> tuple[FrozenModel, dict[str, str]]:
             "select scorer, note from scorer_states where state is null and recipe <> 'baseline' order by scorer"
         ).fetchall()
     require_replaceable(file)
-    # The record goes first. If the model then fails, the two differ, which a run refuses; a model alone would flatter.
+    # The record is written first. If the model's write then fails, a run refuses the mismatch.
     record.write(private_file(file))
     write_model(model, file)
     return model, dict(left_out)
@@ -82,9 +82,8 @@ def _published_model(warehouse: duckdb.DuckDBPyConnection) -> FrozenModel:
 
 
 def _entries(warehouse: duckdb.DuckDBPyConnection) -> list[Row]:
-    if rows := _rows(
-        warehouse, "from scorers join scorer_states using (scorer) where state is not null order by scorer"
-    ):
+    rows = _rows(warehouse, "from scorers join scorer_states using (scorer) where state is not null order by scorer")
+    if rows:
         return [entry(row, row["recipe"], json.loads(row["state"])) for row in rows]
     # A warehouse of format 2 has no states, but it has the parameter tables of all its scorers.
     tables = ("scorers", *PARAMETER_TABLES)

@@ -19,24 +19,24 @@ class Algorithm(ABC):
     library: ClassVar[str]
     """The module that fits it."""
     rounds_key: ClassVar[str | None] = None
-    """Grid points that differ in this alone are read off one fit."""
+    """The setting that counts trees. Grid points that differ only in it share one fit."""
     parallel_from: ClassVar[int] = 0
-    """On fewer stays its fits are mostly Python, and threads would only get in each other's way."""
+    """The fewest stays for which fits run in parallel. Smaller fits are mostly Python, which threads only slow."""
 
     @abstractmethod
     def fit(self, training: Training, setting: Setting, seed: int) -> Parameters: ...
 
     @abstractmethod
     def explain(self, parameters: Parameters, inputs: Inputs) -> tuple[float, Floats]:
-        """The baseline, and each stay's contribution of each predictor, in log-odds."""
+        """The intercept, and each stay's contribution of each predictor, in log-odds."""
 
     def coarsen(self, parameters: Parameters, training: Training, points: Mapping[str, Floats]) -> Parameters:
-        """The fit as it may be saved: it splits each number only at these points, and sets no few patients apart."""
+        """The fit made safe to save: it splits a number only at these points, and isolates no small group."""
         return parameters
 
     def log_odds(self, parameters: Parameters, inputs: Inputs) -> Floats:
         baseline, contributions = self.explain(parameters, inputs)
-        # One column after another: the last bits of a sum along an axis depend on the shape of the batch.
+        # Added column by column, since the last bits of `sum(axis=1)` depend on the size of the batch.
         return sum(contributions.T[1:], baseline + contributions[:, 0])
 
     def try_settings(

@@ -37,7 +37,7 @@ class Booster(Algorithm):
 
     @abstractmethod
     def _shap(self, booster: Any, matrix: Floats) -> Floats:
-        """A column per column of the matrix, and then the baseline."""
+        """TreeSHAP values: a column per column of the matrix, and then the intercept."""
 
     def fit(self, training: Training, setting: Setting, seed: int) -> Parameters:
         return {"trees": self._dump(self._train(training, _options(setting), setting["nrounds"], seed))}
@@ -59,7 +59,7 @@ class Booster(Algorithm):
         booster, matrix = self._load(parameters["trees"]), inputs.matrix()
         shap = self._shap(booster, matrix)
         baseline, contributions = float(shap[0, -1]), inputs.by_predictor(shap)
-        # XGBoost adds in single precision. Each stay's largest term takes up that rounding, and nothing larger.
+        # XGBoost adds in single precision. That rounding error is added to each stay's largest term.
         rounding = self._margin(booster, matrix) - sum(contributions.T, baseline)
         largest = np.arange(len(matrix)), np.abs(contributions).argmax(axis=1)
         contributions[largest] += rounding.clip(-SINGLE_PRECISION_ERROR, SINGLE_PRECISION_ERROR)
@@ -134,5 +134,5 @@ def _options(setting: Setting) -> Setting:
 
 
 def _single(matrix: Floats) -> Floats:
-    """XGBoost refuses a number that overflows single precision."""
+    """The values clipped to single precision's range, since XGBoost refuses larger ones."""
     return matrix.clip(-1e38, 1e38)

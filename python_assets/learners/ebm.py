@@ -42,7 +42,7 @@ class Ebm(Algorithm):
 def fit_machine(training: Training, setting: Setting, seed: int) -> Any:
     from interpret.glassbox import ExplainableBoostingClassifier
 
-    # interpret's own bags would part one patient's stays.
+    # We draw the bags, since interpret's own would split one patient's stays.
     rng = np.random.default_rng(seed)
     set_aside = [
         assign_holdout(training.outcome, training.patients, STOPPING_SHARE, rng) for _ in range(setting["outer_bags"])
@@ -105,7 +105,7 @@ def _coarsened(term: Parameters, training: Training, points: Mapping[str, Floats
 
 
 def _term(machine: Any, term: int, inputs: Inputs) -> Parameters:
-    """interpret's first bin is for missing values and its last for unseen levels. Levels become bins of their codes."""
+    """One term as plain data. interpret's first bin (missing values) and last bin (unseen levels) are dropped."""
     positions, all_cuts, all_bins = [int(position) for position in machine.term_features_[term]], [], []
     for position in positions:
         binning = machine.bins_[position][: len(positions)][-1]

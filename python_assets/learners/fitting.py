@@ -51,8 +51,14 @@ class Preparation:
         self.stays = stays = training.take(fitted_on(training, training.folds > 0, settings, seed))
         candidates, self.screened = screen_predictors(stays)
         _check_fittable(stays, [stays.folds != fold for fold in np.unique(stays.folds)], self.screened)
-        sizes = {"n_imputations": settings.imputations, "n_iterations": settings.iterations}
-        self.mice = fit_mice(candidates, seed, patients=stays.patients, progress=progress, **sizes)
+        self.mice = fit_mice(
+            candidates,
+            seed,
+            patients=stays.patients,
+            n_imputations=settings.imputations,
+            n_iterations=settings.iterations,
+            progress=progress,
+        )
         self.candidates = [variable.name for variable in self.mice.variables]
         progress("pooling the imputations")
         self.imputations = np.arange(settings.imputations) + 1

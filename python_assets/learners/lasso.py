@@ -25,7 +25,7 @@ class Selection:
     coefficients: pd.DataFrame
 
     def among(self, candidates: list[str]) -> list[str]:
-        """What the learners get. No linear effect is no proof of no effect, so an empty selection passes all on."""
+        """The predictors for the learners: those kept, or all if none was, since effects may be non-linear."""
         return self.kept or candidates
 
 

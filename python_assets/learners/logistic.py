@@ -17,7 +17,7 @@ SLIGHT_RIDGE = 1e-6
 
 
 class Logistic(Algorithm):
-    """A penalty of 0 gives the plain fit. Columns are centred, so the baseline is the log-odds of an average stay."""
+    """A penalty of 0 gives the plain fit. Columns are centred, so the intercept is the log-odds of an average stay."""
 
     label = "Penalised logistic regression"
     library = "sklearn.linear_model"
@@ -34,7 +34,7 @@ class Logistic(Algorithm):
 
 
 def emptying_penalty(standardised: Floats, training: Training) -> float:
-    """The least L1 penalty that keeps nothing."""
+    """The smallest L1 penalty at which every coefficient is 0."""
     residuals = training.weights * (training.outcome - training.event_rate)
     return float(np.abs(residuals @ standardised).max() / len(residuals))
 
@@ -67,6 +67,6 @@ def elastic_net_path(training: Training, l1_ratio: float, penalties: Sequence[fl
 
 
 def _intercept(offset: Floats, training: Training) -> float:
-    """SAGA stops once the coefficients have settled, whether or not its intercept has."""
+    """The exact intercept. SAGA stops once the coefficients have settled, whether or not its intercept has."""
     reach, weights, rate = np.abs(offset).max() + 50, training.weights, training.event_rate
     return float(brentq(lambda intercept: (weights * expit(intercept + offset)).mean() - rate, -reach, reach))

@@ -66,7 +66,7 @@ class Model:
         """NaN for a stay without any marker."""
         inputs = stays.inputs.only(self.predictors)
         log_odds = ALGORITHMS[self.learner].log_odds(self.parameters, inputs) if len(stays.values) else np.empty(0)
-        return pd.Series(log_odds, stays.values.index).reindex(stays.is_imputed.index).to_numpy(dtype=float)
+        return np.asarray(pd.Series(log_odds, stays.values.index).reindex(stays.is_imputed.index), dtype=np.float64)
 
     @quiet_and_repeatable()
     def contributions(self, stays: Completed) -> pd.DataFrame:

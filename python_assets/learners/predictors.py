@@ -79,7 +79,7 @@ class Training:
 
     @property
     def weights(self) -> Floats:
-        """With a mean of 1, so that a penalty sees the real number of stays."""
+        """The censoring weights scaled to a mean of 1, so that they do not change a penalty's strength."""
         return np.asarray(self.censoring_weights / self.censoring_weights.mean())
 
     @property

@@ -23,7 +23,7 @@ NOT_ESTIMABLE = "not estimable: the predictors separate the outcomes, or it repe
 class Pooled:
     coefficients: pd.DataFrame
     distances: Floats
-    """Each imputation's, from the pooled coefficients. They are per SD, so that no unit decides the nearest."""
+    """Each imputation's distance from the pooled coefficients, measured per SD so that units do not matter."""
 
 
 def pool_regressions(imputations: Iterable[Training]) -> Pooled:
@@ -35,7 +35,7 @@ def pool_regressions(imputations: Iterable[Training]) -> Pooled:
         estimates.append(fit["coefficients"] * units)
         matrix, log_odds = (inputs.matrix() - fit["means"]) / units, Logistic().log_odds(fit, inputs)
         variances.append(_variances(matrix, log_odds, training.weights))
-        # The inverse information is right only for independent stays that count alike.
+        # With repeated patients or unequal weights, the variances need the sandwich estimator.
         if has_repeats(training.patients) or np.ptp(training.weights) > 0:
             stays = training.outcome, training.weights, training.patients
             sandwiches.append(np.diag(robust_covariance(with_intercept(matrix), log_odds, *stays, SLIGHT_RIDGE))[1:])
@@ -51,7 +51,7 @@ def pool_regressions(imputations: Iterable[Training]) -> Pooled:
 
 
 def variance_inflation(training: Training, log_odds: Floats) -> pd.DataFrame:
-    """From the fitted model's covariance, as R's car and rms do, so each stay counts by p(1 − p)."""
+    """Variance inflation factors from the fitted model's covariance, as in R's car and rms."""
     inputs, weights = training.inputs, training.weights
     matrix = standardise(inputs.matrix(), weights)[0]
     alone = np.array([_variances(column[:, None], log_odds, weights)[0] for column in matrix.T])

@@ -1,4 +1,4 @@
-"""Rids a booster's tree of what could describe one patient."""
+"""Prunes a booster's tree, so that no split or leaf describes a single patient."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

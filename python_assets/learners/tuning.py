@@ -47,7 +47,7 @@ def tune(
 
     tasks = list(product(_sharing_a_fit(settings, algorithm.rounds_key), folds))
     out_of_fold = np.empty((len(settings), len(training.outcome)))
-    results = run_all(try_out, tasks, "fits", progress, side_by_side=len(training.outcome) >= algorithm.parallel_from)
+    results = run_all(try_out, tasks, "fits", progress, parallel=len(training.outcome) >= algorithm.parallel_from)
     for (points, held_out), log_odds in zip(tasks, results, strict=True):
         out_of_fold[np.ix_(np.array(points), held_out)] = log_odds
     grid = summarise_folds(out_of_fold, training)

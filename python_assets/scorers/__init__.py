@@ -1,1 +1,1 @@
-"""What every scorer shares: the cohort, the folds, and out-of-sample validation."""
+"""Everything that ranks stays. `scorer.py` is the contract, and `registry.py` lists the classes that follow it."""

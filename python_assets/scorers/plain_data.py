@@ -44,8 +44,8 @@ def adds_up(contributions: pd.DataFrame, risk: Floats) -> bool:
 
 def rows_of(frame: pd.DataFrame, row: type[BaseModel]) -> list[dict[Any, Any]]:
     """A dictionary per row, with the fields of `row` and None for NaN."""
-    frame = frame.reindex(columns=list(row.model_fields))
-    return frame.astype(object).where(frame.notna(), None).to_dict("records")
+    records = frame.reindex(columns=list(row.model_fields)).to_dict("records")
+    return [{key: None if pd.isna(value) else value for key, value in record.items()} for record in records]
 
 
 def frame_of(rows: Iterable[Mapping[str, Any]], row: type[BaseModel]) -> pd.DataFrame:

@@ -1,1 +1,1 @@
-"""A fitted model as one file: its format, and scoring a new cohort with it."""
+"""The model file: its format, and how a new cohort compares with the one that it was fitted on."""

@@ -21,7 +21,7 @@ _AGAIN = "Copy it again from its source, or make it again with `sepsimart freeze
 
 
 def checksum(content: object) -> str:
-    """Of the content and not the bytes, so that other line ends or indents leave a file valid."""
+    """A digest of the content and not the bytes, so that other line ends or indents leave a file valid."""
     return hashlib.sha256(json.dumps(content, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 
@@ -53,7 +53,7 @@ def read_model(file: Path) -> FrozenModel:
 
 
 def write_model(model: FrozenModel, file: Path) -> None:
-    """In one rename, for the owner and the group alone. It replaces a model file, and nothing else."""
+    """Write the file atomically, readable by its owner and group alone. It replaces only a model file."""
     content = model.model_dump(mode="json")
     document = {"format": FORMAT, "format_version": FORMAT_VERSION, "checksum": checksum(content), "model": content}
     require_replaceable(file)
@@ -78,6 +78,6 @@ def _unwritable(file: Path, error: OSError) -> InputError:
 
 
 def _is_model_file(file: Path) -> bool:
-    """By its opening, so that a damaged one is still known and a cohort's file is never read whole."""
+    """Checks only the first bytes, so that a damaged model is still recognised and a large file is not read."""
     with file.open("rb") as stream:
         return bool(_OPENING.search(stream.read(400)))

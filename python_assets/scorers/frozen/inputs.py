@@ -49,7 +49,7 @@ def _covariates(model: FrozenModel, cohort: Cohort) -> Iterator[tuple[str, str, 
 
 
 def _own_scorers(study: Study, model: FrozenModel) -> Iterator[tuple[str, str, bool, int, str | None]]:
-    """Those that do not run: the study must give the code, and the model the state."""
+    """Rows for the user's scorers that do not run, because the study lacks their code or the model their state."""
     frozen = {entry.scorer for entry in model.scorers if entry.recipe == "own"}
     for name in sorted(frozen - study.scorers.keys()):
         yield name, "scorer", False, 0, "the model has this scorer, which runs only if `scorers` names its code"

@@ -67,7 +67,7 @@ class _Values:
 
 
 def _are_same(values: _Values, pairs: pd.DataFrame) -> Flags:
-    """Of pairs that share an id. How many of them are true is learned from all, so a doubtful one goes with most."""
+    """Which pairs with the same id are the same stay. A doubtful pair follows the majority of the pairs."""
     fits = []
     for unchanged in UNCHANGED_SHARES:
         evidence, share = values.evidence(pairs, unchanged), 0.5
@@ -89,14 +89,14 @@ def _link_by_content(values: _Values, earlier: pd.DataFrame, later: pd.DataFrame
     before, after = unlinked(whole := tuple(range(_BLOCKS)))
     if before.empty or after.empty:
         return
-    twins = _twins(before, after, earlier["outcome"], later["outcome"])
+    matches = _exact_matches(before, after, earlier["outcome"], later["outcome"])
     by_chance = pd.Series(keys[0][:, whole].sum(axis=1)).duplicated(keep=False).mean() * len(after)
     lacks_ids = not (earlier["stay"].count() and later["stay"].count())
-    # Where many stays have an exact twin, the earlier cohort is in this one, and a pair needs less to prove it.
-    is_contained = len(twins) > 2 * by_chance + 3 or (lacks_ids and len(twins) >= 0.8 * len(earlier))
+    # Where many stays have an exact match, this cohort contains the earlier one, so less evidence is needed.
+    is_contained = len(matches) > 2 * by_chance + 3 or (lacks_ids and len(matches) >= 0.8 * len(earlier))
     beyond_chance = np.log(100.0 * len(earlier) * len(later))
-    twins = twins if is_contained else twins[values.evidence(twins) >= beyond_chance]
-    links[twins["later"]] = twins["earlier"]
+    matches = matches if is_contained else matches[values.evidence(matches) >= beyond_chance]
+    links[matches["later"]] = matches["earlier"]
 
     needed = np.log(10.0 * max(int((links < 0).sum()), 1)) if is_contained else beyond_chance
     likely = []
@@ -118,7 +118,7 @@ def _block_keys(values: Floats) -> np.ndarray:
     return keys
 
 
-def _twins(
+def _exact_matches(
     before: "pd.Series[int]", after: "pd.Series[int]", was: "pd.Series[float]", now: "pd.Series[float]"
 ) -> pd.DataFrame:
     """Pairs stays with equal keys one to one. Equal outcomes are paired first, or the rest would be biased."""

@@ -75,7 +75,8 @@ class FrozenModel(TrainingStudy):
         """What the scorer's `from_data` takes. The index with equal weights has the scales of the index."""
         return ((entry.recipe == "equal_index" and self.entry("bei", "entropy_index")) or entry).state
 
-    def table(self, name: Literal["training_distributions", "training_bins"]) -> "pd.DataFrame":
+    def table(self, name: str) -> "pd.DataFrame":
+        """`training_distributions` or `training_bins`."""
         from sepsimart.python_assets.scorers.plain_data import frame_of
 
         row = TrainingBin if name == "training_bins" else TrainingDistribution

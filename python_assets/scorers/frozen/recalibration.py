@@ -25,7 +25,7 @@ def propose(sample: Sample, frozen: Decision, min_events: int) -> Iterator[Row]:
     metrics = dict.fromkeys(names, Estimate(note=note)) if note else calibration_metrics(sample)
     shift, intercept, slope = (metrics[name] for name in names)
     recommended, note = _recommendation(shift, slope)
-    # A probability that is judged as given has no map, so its proposal applies to its own log-odds.
+    # A probability that is evaluated as given has no map, so its proposal applies to its own log-odds.
     base = Decision(0, 1, np.nan) if np.isnan(frozen.slope) else frozen
     log_odds = logit(np.clip(sample.probability, EDGE, 1 - EDGE))
     for method, moved, stretch in (("intercept", shift, 1.0), ("intercept_and_slope", intercept, slope.estimate)):
@@ -43,7 +43,7 @@ def propose(sample: Sample, frozen: Decision, min_events: int) -> Iterator[Row]:
 
 
 def _recommendation(shift: Estimate, slope: Estimate) -> tuple[str | None, str | None]:
-    """The method that is needed, or why none can be named. Neither where the probabilities are shown to hold."""
+    """The recommended method and a note. Both are None where the probabilities need no recalibration."""
     if np.isnan(slope.estimate):
         return None, slope.note
     if not slope.ci_low > 0:

@@ -38,7 +38,7 @@ class TrainingRecord:
             ) from None
 
     def write(self, file: Path) -> None:
-        """In one rename, for the owner and the group alone."""
+        """Write the file atomically, readable by its owner and group alone."""
         stays, draft = self.stays.copy(deep=False), file.with_name(f".sepsimart-draft-{uuid4().hex}")
         stays.attrs = {"format_version": FORMAT_VERSION, "model_id": self.model_id}
         try:

@@ -135,7 +135,7 @@ def _values(frame: pd.DataFrame, panel: tuple[Marker, ...]) -> Floats:
         raise ValueError(
             f"The columns {text} hold text. Convert them to numbers, or use a study file, which parses them."
         )
-    values = frame[[marker.name for marker in panel]].apply(pd.to_numeric).astype(float).to_numpy()
+    values: Floats = frame[[marker.name for marker in panel]].apply(pd.to_numeric).astype(float).to_numpy()
     for marker, column in zip(panel, values.T, strict=True):
         low, high = marker.plausible or (-np.inf, np.inf)
         if n_outside := np.sum((column < low) | (column > high) | np.isinf(column)):

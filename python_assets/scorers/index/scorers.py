@@ -152,9 +152,8 @@ def out_of_sample_index(validated: Validated[IndexModel], cohort: Cohort) -> pd.
 def index_values(state: IndexModel, stays: Cohort) -> pd.DataFrame:
     values = stays.markers.to_numpy()
     bei = state.bei(values)
-    return stays.stays[["stay_id"]].assign(
-        bei=bei, tipping_marker=state.tipping_markers(values), energy_tier=state.tiers(bei)
-    )
+    labels = {"tipping_marker": state.tipping_markers(values), "energy_tier": state.tiers(bei)}
+    return pd.DataFrame({"stay_id": stays.stays["stay_id"], "bei": bei, **labels})
 
 
 def _tiers(state: IndexModel) -> pd.DataFrame:

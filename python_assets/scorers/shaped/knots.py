@@ -30,7 +30,7 @@ class Knots:
 
 
 def place_knots(values: Floats, patients: Ints) -> Knots | None:
-    """None where the observed values do not make two bands."""
+    """One marker's knots, or None where its observed values do not make two bands."""
     observed = np.flatnonzero(~np.isnan(values))
     order = observed[np.argsort(values[observed])]
     ranked = values[order]

@@ -35,7 +35,7 @@ class ShapedModel:
     """The table `shaped_markers`, which only the final fit has."""
 
     def redrawn(self, quantiles: Mapping[str, Quantiles], training: pd.DataFrame) -> Self:
-        """The nearest curves, by least squares over the training stays, whose knots are the rounded quantiles."""
+        """The same curves with their knots moved to the rounded quantiles, by least squares over the training stays."""
         rows = []
         for name, curve in self.curves.groupby("marker", sort=False):
             knots = quantiles[str(name)]
@@ -47,7 +47,7 @@ class ShapedModel:
         return replace(self, curves=pd.DataFrame(rows, columns=CURVE_COLUMNS))
 
     def contributions(self, markers: pd.DataFrame) -> pd.DataFrame:
-        """Straight between knots and level beyond them; 0 for a missing value and for a marker without a curve."""
+        """Each marker's term: straight between knots and level beyond them; 0 if missing or without a curve."""
         terms = {name: np.zeros(len(markers)) for name in markers.columns}
         for name, curve in self.curves.groupby("marker"):
             terms[str(name)] = np.nan_to_num(np.interp(markers[name], curve["value"], curve["contribution"]))

@@ -15,7 +15,7 @@ from sepsimart.python_assets.scorers.shaped.basis import N_SHAPES, Basis
 from sepsimart.python_assets.stats.logistic import log_loss
 
 # Variances of log-odds per standard deviation. The first two are fixed and weak.
-BASELINE_VARIANCE = 10.0**2
+INTERCEPT_VARIANCE = 10.0**2
 INDEX_VARIANCE = 1.0
 # These count as one coefficient's worth of evidence, so they matter only where the stays say little.
 TREND_VARIANCE = 0.15**2
@@ -88,7 +88,7 @@ def _updated_variances(fit: RidgeFit) -> Floats:
 
 def _all_variances(trend: float, bends: Floats) -> Floats:
     by_marker = np.column_stack([np.full(len(bends), trend), *[bends] * (N_SHAPES - 1)])
-    return np.concatenate([[BASELINE_VARIANCE, INDEX_VARIANCE], np.minimum(by_marker, MAX_VARIANCE).ravel()])
+    return np.concatenate([[INTERCEPT_VARIANCE, INDEX_VARIANCE], np.minimum(by_marker, MAX_VARIANCE).ravel()])
 
 
 def _loss(log_odds: Floats, outcome: Floats, coefficients: Floats, variances: Floats, weights: Floats) -> float:
