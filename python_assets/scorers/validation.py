@@ -34,9 +34,9 @@ class Fitted(Generic[State]):
         """Its row of `scorers`."""
         scorer = self.scorer
         row = {"scorer": scorer.name, "label": scorer.label or scorer.name, "kind": scorer.kind}
-        row |= {"analysis_set": scorer.analysis_set}
-        counted = {"twin_of": scorer.variant_of, "n_parameters": scorer.n_parameters(self.state)}
-        return pd.DataFrame([row | counted | asdict(self.decision)])
+        more = {"analysis_set": scorer.analysis_set, "twin_of": scorer.variant_of}
+        numbers = {"n_parameters": scorer.n_parameters(self.state)} | asdict(self.decision)
+        return pd.DataFrame([row | more | numbers]).astype(dict.fromkeys(numbers, float))
 
     def scores(self, stays: Cohort) -> pd.DataFrame:
         """The columns that `scores` and `predictions` share, indexed like the stays."""

@@ -42,7 +42,8 @@ def stays_with_wards(n_stays=500):
 
 
 def fit_models(cohort, design, settings, seed):
-    return own_tables(admission_models(settings, seed, with_folds(cohort, design)), cohort, design)
+    tables = own_tables(admission_models(settings, seed, with_folds(cohort, design)), cohort, design)
+    return {name: rows for name, rows in tables.items() if not name.startswith("scorer_")}
 
 
 class Analysis:

@@ -9,7 +9,6 @@ from sklearn.linear_model import LogisticRegression
 from sepsimart.python_assets import threads
 from sepsimart.python_assets.errors import GateError
 from sepsimart.python_assets.inputs.synthetic.admission import admission_cohort
-from sepsimart.python_assets.learners import scoring
 from sepsimart.python_assets.learners.importance import dependence, importance
 from tests.learners.admission import LEARNERS, Analysis, as_cohort, stays_with_wards
 
@@ -52,7 +51,7 @@ def test_a_stay_is_scored_and_explained_the_same_alone(analysis, scored):
 
 
 def test_explaining_in_batches_changes_nothing(analysis, scored, monkeypatch):
-    monkeypatch.setattr(scoring, "STAYS_AT_ONCE", 123)
+    monkeypatch.setattr("sepsimart.python_assets.learners.model.STAYS_AT_ONCE", 123)
     assert_frame_equal(analysis.score().explanations, scored.explanations, check_exact=True)
 
 

@@ -95,7 +95,7 @@ class EntropyIndex(Scorer[IndexModel]):
     def to_data(self, state: IndexModel) -> dict[str, Any]:
         return {
             "marker_weights": rows_of(state.parameters, MarkerWeight),
-            "energy_tiers": rows_of(_tiers(state), EnergyTier),
+            "energy_tiers": rows_of(_tiers(state).sort_values("energy_tier"), EnergyTier),
         }
 
     def from_data(self, data: dict[str, Any]) -> IndexModel:
