@@ -65,7 +65,7 @@ def test_format_2_is_a_list_of_scorers_states(tmp_path):
     write_model(MODEL, tmp_path / "model.json")
     document = json.loads((tmp_path / "model.json").read_text())
     recipes = {entry["scorer"]: entry["recipe"] for entry in document["model"]["scorers"]}
-    assert (document["format_version"], len(recipes)) == (2, 17)
+    assert (document["format_version"], len(recipes)) == (3, 17)
     assert [recipes[name] for name in ("bei", "bei_shaped", "ebm", "qsofa")] == [
         *("entropy_index", "shaped_index", "learner", "fixed")
     ]
@@ -91,7 +91,7 @@ def test_other_line_ends_and_a_byte_order_mark_do_no_harm(tmp_path):
         (TEXT[: len(TEXT) // 2], "cut short"),
         (TEXT.replace('"weight": 0.', '"weight": 1.', 1), "checksum does not match"),
         (TEXT.replace('"checksum"', '"sum"'), "a part of it is missing"),
-        ('{"format": "sepsimart-model", "format_version": 3}', "newer sepsimart"),
+        ('{"format": "sepsimart-model", "format_version": 4}', "newer sepsimart"),
         (resealed(lambda model: model["scorers"][0].update(recipe="new"), 2), "newer than this sepsimart"),
         (resealed(lambda model: model["scorers"].append(model["scorers"][-1]), 2), "listed twice"),
         (resealed(lambda model: model["scorers"].pop(1), 2), "indices is missing"),

@@ -1,4 +1,4 @@
-"""A warehouse of format 1 opens, whole and unchanged, in everything that reads one."""
+"""A warehouse of an older format opens, whole and unchanged, in everything that reads one."""
 
 import os
 import shutil
@@ -18,7 +18,7 @@ from tests.dashboard.releases import opened, page
 from tests.support.commands import SEPSIMART, sepsimart
 from tests.support.warehouses import write_warehouse
 
-VERSION_0_2_0 = "0307d25"
+COMMIT_OF_FORMAT = {1: "0307d25", 2: "3c76fca"}
 
 
 def test_views_add_what_the_file_lacks_and_keep_the_rest(tmp_path, monkeypatch):
@@ -40,16 +40,21 @@ def test_views_add_what_the_file_lacks_and_keep_the_rest(tmp_path, monkeypatch):
     assert warehouse.sql("show tables")["name"].is_unique
 
 
+@pytest.fixture(scope="session", params=COMMIT_OF_FORMAT)
+def format_version(request):
+    return request.param
+
+
 @pytest.fixture(scope="session")
-def written_by_0_2_0(tmp_path_factory):
-    """The folder of the synthetic demo, as version 0.2.0's own code writes it."""
+def written_then(tmp_path_factory, format_version):
+    """The folder of the synthetic demo, as the code of that time writes it."""
     base = tmp_path_factory.getbasetemp()
-    code = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "version-0.2.0"
+    code = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / f"format-{format_version}"
     with FileLock(f"{code}.lock"):
         if not (code / "out" / "warehouse.duckdb").exists():
-            git = ["git", "-C", Path(__file__).parents[2], "archive", VERSION_0_2_0]
+            git = ["git", "-C", Path(__file__).parents[2], "archive", COMMIT_OF_FORMAT[format_version]]
             if not shutil.which("git") or (archive := subprocess.run(git, capture_output=True)).returncode:
-                pytest.skip("version 0.2.0 is taken from the git history, which this copy lacks")
+                pytest.skip("the older code is taken from the git history, which this copy lacks")
             code.mkdir(exist_ok=True)
             subprocess.run(["tar", "-x", "-C", code], input=archive.stdout, check=True)
             environment = os.environ | {"PYTHONPATH": str(code / "src"), "XDG_CACHE_HOME": str(code / "cache")}
@@ -58,15 +63,15 @@ def written_by_0_2_0(tmp_path_factory):
 
 
 @pytest.fixture
-def old(written_by_0_2_0, tmp_path):
-    return shutil.copytree(written_by_0_2_0, tmp_path / "out")
+def old(written_then, tmp_path):
+    return shutil.copytree(written_then, tmp_path / "out")
 
 
 @pytest.mark.slow
-def test_every_stored_value_is_there_and_every_declared_column(old):
+def test_every_stored_value_is_there_and_every_declared_column(old, format_version):
     file = old / "warehouse.duckdb"
     with open_warehouse(file) as current, duckdb.connect(shutil.copy(file, old / "copy.duckdb")) as stored:
-        assert current.sql("select format_version from release").fetchall() == [(1,)]
+        assert current.sql("select format_version from release").fetchall() == [(format_version,)]
         for (name,) in stored.sql("show tables").fetchall():
             rows = stored.table(name)
             assert current.table(name).select(*(f'"{column}"' for column in rows.columns)).fetchall() == rows.fetchall()

@@ -15,7 +15,7 @@ from sepsimart.python_assets.scorers.frozen.upgrade import from_format_1
 from sepsimart.python_assets.scorers.registry import SCORERS
 
 FORMAT = "sepsimart-model"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _OPENING = re.compile(rb'"format"\s*:\s*"%b"' % FORMAT.encode())
 _AGAIN = "Copy it again from its source, or make it again with `sepsimart freeze`."
 
