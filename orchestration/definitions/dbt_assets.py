@@ -37,11 +37,11 @@ class _Translator(DagsterDbtTranslator):
         return "scores" if stage <= self.stages["scores"] else "summaries"
 
 
-@without_dbt_settings()  # dagster-dbt reads them to choose the tests
 def dbt_stage_assets(study: Study, stages: Sequence[Sequence[str]]) -> list[dg.AssetsDefinition]:
     """One definition for each stage, and so one invocation of dbt."""
     translator = _Translator(study, stages)
-    return [_stage(study, number, names, translator) for number, names in enumerate(stages)]
+    with without_dbt_settings():  # dagster-dbt reads them to choose the tests
+        return [_stage(study, number, names, translator) for number, names in enumerate(stages)]
 
 
 def _stage(study: Study, number: int, names: Sequence[str], translator: _Translator) -> dg.AssetsDefinition:

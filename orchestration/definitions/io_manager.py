@@ -30,7 +30,7 @@ class TableIOManager(dg.ConfigurableIOManager):
         table, step = context.asset_key.path[-1], self.steps.get(context.op_def.name)
         if not step:
             with open_warehouse(self.build.out / WAREHOUSE) as warehouse:
-                return warehouse.table(table).df()
+                return warehouse.execute(f'from "{table}"').df()
         draft = self.build
         if not isinstance(draft, Draft) or draft.failure or draft.reused.issuperset(step.writes):
             return None  # the step's function will not be called

@@ -18,7 +18,7 @@ def study_definitions(
     study: Study, assets: Sequence[dg.AssetsDefinition], build: object, up_to: str | None = None
 ) -> dg.Definitions:
     """The assets, their resources, and a job of them all, or of those that the table `up_to` needs."""
-    selection = dg.AssetSelection.assets(*assets)
+    selection: dg.AssetSelection = dg.AssetSelection.assets(*assets)
     if up_to:
         selection = dg.AssetSelection.assets(asset_key(study, up_to)).upstream()
     job = dg.define_asset_job(

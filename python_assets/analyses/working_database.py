@@ -50,7 +50,9 @@ class WorkingDatabase:
     def frame(self, table: str) -> pd.DataFrame:
         """A table that has a `stay_id` is sorted and indexed by `position`, as the cohort is."""
         rows = self.relation(table)
-        return rows.order("all").df().set_index("position") if "position" in rows.columns else rows.df()
+        by_stay = "position" in rows.columns
+        frame: pd.DataFrame = rows.order("all").df().set_index("position") if by_stay else rows.df()
+        return frame
 
     def load(self, table: str, kind: type) -> pd.DataFrame | duckdb.DuckDBPyRelation:
         return self.relation(table) if kind is duckdb.DuckDBPyRelation else self.frame(table)

@@ -64,6 +64,13 @@ def test_the_gates_block_a_selection(published, monkeypatch):
     assert (attempts(out), len(Warehouse(out).sql("from release_history"))) == (["blocked"], 1)
 
 
+def test_the_exports_alone_publish_nothing(published, quick_study, tmp_path):
+    study, out = quick_study(export=[{"to": str(tmp_path / "files"), "format": "csv"}]), published[1]
+    assert materialised(materialise(study, out, "exports")) == ["exports"]
+    assert (tmp_path / "files" / "metrics.csv").exists()
+    assert (attempts(out), len(Warehouse(out).sql("from release_history"))) == ([], 1)
+
+
 def edit_the_release(out):
     with duckdb.connect(next((out / "releases").glob("*.duckdb"))) as release:
         release.execute("update marker_weights set weight = 0")

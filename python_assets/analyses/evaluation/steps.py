@@ -50,7 +50,9 @@ def evaluate_scorers(
     def read(scorer: str, validation: str) -> pd.DataFrame:
         with connection_lock:
             rows = where(predictions, scorer=scorer, validation=validation)
-            return rows.select("position, repetition, risk_score, probability, alert::double as alert").df()
+            return pd.DataFrame(
+                rows.select("position, repetition, risk_score, probability, alert::double as alert").df()
+            )
 
     found = predictions.select("scorer, validation").distinct().df()
     if study.frozen and study.outcome.is_mapped:
