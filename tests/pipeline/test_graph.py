@@ -30,8 +30,9 @@ def upstream(definitions, table):
     return {key.path[-1] for key in keys}
 
 
-def test_every_table_is_an_asset_that_the_release_waits_for(definitions):
-    of_a_run = {name for name in declared_tables() if not name.startswith("stg_project__")}
+def test_every_table_is_an_asset_that_the_release_waits_for(definitions, tmp_path):
+    models = dbt_runner.dbt_project(load_study(write_study(tmp_path, plain_stays()))).tables
+    of_a_run = {*models, *(name for name, table in declared_tables().items() if table.is_source)}
     assert upstream(definitions, "release") >= of_a_run - {"quality_checks", "unit_spellings"}
 
 
