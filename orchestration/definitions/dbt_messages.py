@@ -4,6 +4,10 @@ import os
 import re
 from pathlib import Path
 
+import yaml
+from dbt_common.clients.jinja import extract_toplevel_blocks
+from dbt_common.exceptions import CompilationError
+
 from sepsimart.python_assets.errors import InputError, did_you_mean
 from sepsimart.python_assets.study.own_dbt import dbt_files
 from sepsimart.python_assets.warehouse.tables import declared_tables
@@ -26,7 +30,21 @@ def parse_error(error: BaseException, folder: Path) -> InputError:
         text = re.sub(rf"(?<![\w/]){name}\b", lambda _, file=file: str(file), text)  # type: ignore[misc]
     missing = re.search(r"depends on a node named '(\w+)'", text)
     hint = did_you_mean(missing[1], declared_tables()) if missing else ""
-    return InputError(f"{folder}: dbt cannot read this folder.\n{text.rstrip('.') + '.' if hint else text}{hint}")
+    place = folder if str(folder) in text else next(filter(_is_malformed, dbt_files(folder)), folder)
+    return InputError(f"{place}: dbt cannot read it.\n{text.rstrip('.') + '.' if hint else text}{hint}")
+
+
+def _is_malformed(file: Path) -> bool:
+    """Whether it has a fault for which dbt gives no path: its encoding, its YAML, or a Jinja block left open."""
+    try:
+        text = file.read_text("utf-8")
+        if file.suffix in (".yml", ".yaml"):
+            yaml.safe_load(text)
+        elif file.suffix in (".sql", ".md"):
+            extract_toplevel_blocks(text, {"macro", "test", "materialization", "docs"})
+    except (UnicodeError, yaml.YAMLError, CompilationError):
+        return True
+    return False
 
 
 def build_error(message: str, file: Path, folder: Path) -> InputError:
