@@ -25,8 +25,8 @@ FLOW_ADDS_UP = Check(
 def repeated_draws_sentence(n_draws: float) -> str:
     return (
         f"{n_draws:,.0f} {'draw has' if n_draws == 1 else 'draws have'} two different results for one test and time, "
-        "and both count. If one corrects the other, name the column with the time of entry as "
-        "`measurements.entered`, or list the statuses to use under `measurements.keep`."
+        "and both count. If one corrects the other, set `measurements.entered` to a column that says which came "
+        "later, or list the statuses to use under `measurements.keep`."
     )
 
 

@@ -57,7 +57,9 @@ def messy_study(folder):
     )
     readings.loc[readings.index[code == "lact"][: len(MESSY)], "the.value"] = MESSY
     readings = readings.assign(version=1, status=rng.choice(["final", "Final", "preliminary"], 6000))
+    readings.loc[:500, "status"] = "final"  # the messy cells are among these
     readings = pd.concat([readings, readings[-200:].assign(version=2)])
+    stays.loc[4, "gcs"] = 99
     visits = [stays.assign(visit="first", died=None), stays[["id", "died", "end"]].assign(visit="last")]
     folder.mkdir(parents=True, exist_ok=True)
     for number, part in enumerate((readings[:2500], readings[2500:])):
