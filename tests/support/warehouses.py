@@ -1,5 +1,7 @@
 """A warehouse of a few rows, made without a run. The tables that it lacks count as empty. And comparing two."""
 
+import json
+
 import duckdb
 import pandas as pd
 
@@ -50,4 +52,9 @@ def assert_same_tables(first, second):
                 keys = sorted(table.columns, key=lambda column: column.data_type == "double")
                 order = ", ".join(f'round("{c.name}", 7)' if c.data_type == "double" else f'"{c.name}"' for c in keys)
                 frames = (warehouse.execute(f"from {table.name} order by {order}").df() for warehouse in (one, other))
-                pd.testing.assert_frame_equal(*frames, rtol=0, atol=1e-9, obj=table.name)
+                pd.testing.assert_frame_equal(*map(_with_states_parsed, frames), rtol=0, atol=1e-9, obj=table.name)
+
+
+def _with_states_parsed(rows):
+    """A scorer's state is JSON, whose numbers are compared within the same tolerance as any others."""
+    return rows.assign(state=rows["state"].map(json.loads)) if "state" in rows else rows
