@@ -35,6 +35,14 @@ select
 cast({{ 'null' if value is none else value }} as double)
 {%- endmacro %}
 
+{# The variable as text in SQL. It must be one of the choices, of which the first is its default. #}
+{% macro choice_setting(variable, choices) -%}
+{%- if var(variable, choices[0]) not in choices -%}
+    {{ exceptions.raise_compiler_error(variable ~ ' must be ' ~ choices | join(' or ') ~ '.') }}
+{%- endif -%}
+'{{ var(variable, choices[0]) }}'
+{%- endmacro %}
+
 {% macro hours_between(start, end) -%}
 cast({{ epoch_seconds(end) }} - {{ epoch_seconds(start) }} as double) / 3600
 {%- endmacro %}

@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 from dbt.contracts.graph.manifest import Manifest
+from dbt.contracts.graph.nodes import ModelNode
 
 from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.study.own_dbt import ALIASES, PARTS, SETTINGS, installed_packages, table_files
@@ -80,7 +81,7 @@ def flatten(manifest: Manifest) -> None:
     schema = next(source.schema for source in manifest.sources.values() if source.package_name == OURS)
     for node in manifest.nodes.values():
         node.schema = schema
-        if node.resource_type == "model" and node.package_name != OURS and not node.is_ephemeral:
+        if isinstance(node, ModelNode) and node.package_name != OURS and not node.is_ephemeral:
             node.config.materialized = "table"
 
 

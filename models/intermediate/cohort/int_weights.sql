@@ -2,7 +2,8 @@ with recognised as (
     {% if in_a_run() %}
         select stay_id, role, holdout_weight from {{ source('frozen', 'recognised_stays') }}
     {% else %}
-        select '' as stay_id, '' as role, cast(null as double) as holdout_weight where false
+        select '' as stay_id, '' as role, cast(null as double) as holdout_weight
+        where false
     {% endif %}
 ),
 

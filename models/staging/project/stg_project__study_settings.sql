@@ -1,10 +1,6 @@
 {{ config(materialized='table') }}
 
 {% set window = var('sepsimart_window_hours', [0, 24]) %}
-{% set is_competing = var('sepsimart_without_event', 'censored') == 'competing' %}
-{% if not (is_competing or var('sepsimart_without_event', 'censored') == 'censored') %}
-    {{ exceptions.raise_compiler_error('sepsimart_without_event must be censored or competing.') }}
-{% endif %}
 
 select
     {{ number_setting('The first of sepsimart_window_hours', window[0]) }} as window_from,
@@ -12,7 +8,7 @@ select
     cast(null as double) as later_from,
     cast(null as double) as later_to,
     {{ number_setting('sepsimart_horizon_days', var('sepsimart_horizon_days', none)) }} as horizon_days,
-    '{{ 'competing' if is_competing else 'censored' }}' as without_event,
+    {{ choice_setting('sepsimart_without_event', ['censored', 'competing']) }} as without_event,
     cast(null as double) as as_of_day,
     false as counts_readings,
     count(*) as panel_size,
