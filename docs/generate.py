@@ -85,7 +85,7 @@ U/L and natriuretic peptides in pg/mL.
 
 ## Your own markers
 
-Any other name works too, given a `direction`. Its values stay in its `unit`, and metric multiples are converted to that.
+Any other name works too, given a `direction`. Its values stay in its `unit`, to which metric multiples are converted.
 
 Under a name marked †, a `direction` likewise makes the marker your own, with no range or conversion from the
 catalogue. To change only the direction of the catalogue's, add `of`, as in

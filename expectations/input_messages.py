@@ -207,7 +207,7 @@ def too_few_events(database: WorkingDatabase, failed: pd.DataFrame) -> str:
         "select count(*) || ' ' || outcome_status as status from stays group by outcome_status order by 1"
     )
     short = " and ".join(f"{count:.0f} {kind}" for kind, count in failed[["subject", "observed"]].to_numpy())
-    use = "judged" if database.study.frozen else "fitted"
+    use = "evaluated" if database.study.frozen else "fitted"
     return (
         f"{_file(database, 'stays')}: only {short} can be {use} on, and {failed['at_least'].max():.0f} of each are "
         f"needed (all stays: {', '.join(statuses['status']) or 'none'}). "

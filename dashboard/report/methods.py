@@ -68,7 +68,7 @@ def _data(release: Release) -> Iterator[str]:
 
 def _outcome(release: Release) -> Iterator[str]:
     if not release.has_outcomes:
-        yield "No outcome was known, so the stays were scored and the scores were not judged."
+        yield "No outcome was known, so the stays were scored and the scores were not evaluated."
         return
     name = release.about["outcome_name"]
     text = "The study file gave the outcome no name." if name == "the outcome" else f"The outcome was {name}."
@@ -129,7 +129,7 @@ def _scores(release: Release) -> Iterator[str]:
     yield (
         "Each score gives a probability of the event, and an alert above Youden's threshold. Both were learned from "
         "training stays alone"
-        + (f", but for the probabilities of {listed(given)}, which were judged as given" if given else "")
+        + (f", but for the probabilities of {listed(given)}, which were evaluated as given" if given else "")
         + f". No {'other ' * bool(own)}main score used class weights or resampling."
     )
 
@@ -138,7 +138,7 @@ def _validation(release: Release) -> Iterator[str]:
     settings = release.settings["validation"]
     if "external" in release.validations:
         yield (
-            "The frozen model was judged on the stays with a known outcome"
+            "The frozen model was evaluated on the stays with a known outcome"
             + (
                 ", leaving out those of the patients that it was fitted on."
                 if release.table("frozen_model")["training_record"].notna().any()
@@ -162,7 +162,7 @@ def _validation(release: Release) -> Iterator[str]:
             "out-of-fold predictions."
         )
         if release.admission_models:
-            yield "The models used those folds for selection and tuning, so they were judged on the holdout alone."
+            yield "The models used those folds for selection and tuning, so they were evaluated on the holdout alone."
 
 
 def _statistics(release: Release) -> Iterator[str]:

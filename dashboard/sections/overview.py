@@ -19,7 +19,7 @@ _FLOW = {
     "outcome_known": "With a known outcome",
     "index": "Known outcome, enough markers for the index",
     "training": "Known outcome, used for fitting",
-    "holdout": "Known outcome, held out to judge the scores",
+    "holdout": "Known outcome, held out to evaluate the scores",
 }
 
 
@@ -38,7 +38,7 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
         yield Figure(
             f"How well each score ranks, {wording.VALIDATIONS[release.validation]}",
             "The AUROC is the chance that a stay with the event scores worse than one without it. "
-            "Lines are 95% intervals." + ("" if release.is_frozen else " No stay is judged by a fit that saw it."),
+            "Lines are 95% intervals." + ("" if release.is_frozen else " No stay is evaluated by a fit that saw it."),
             auroc_chart(release, aurocs[shown].sort_values("estimate", ascending=False), width=520),
         )
     if cautions := list(_cautions(release)):

@@ -7,7 +7,7 @@ models:
       - {name: label, data_type: varchar, description: Its name for people.}
       - {name: kind, data_type: varchar, description: "index, learner (your own scorers too), baseline, comparator, marker, or twin for a sensitivity analysis."}
       - {name: analysis_set, data_type: varchar, description: The stays that it is fitted and evaluated on; see sample_accounting.}
-      - {name: twin_of, data_type: varchar, description: The scorer that a twin varies.}
+      - {name: twin_of, data_type: varchar, description: The scorer that this one is a variant of.}
       - {name: n_parameters, data_type: double, description: Parameters learned from the outcome; NULL where they cannot be counted.}
       - {name: intercept, data_type: double, description: "Probability = logistic(intercept + slope × risk_score)."}
       - {name: slope, data_type: double, description: See intercept. It is 1 where the risk score is already log-odds.}

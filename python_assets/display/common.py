@@ -32,12 +32,12 @@ def not_evaluated(release: Release) -> Callout:
     """The callout that says why no score has an AUROC."""
     if not release.has_outcomes:
         return Callout(
-            "The stays are scored, but no outcome is known, so the scores cannot be judged.",
+            "The stays are scored, but no outcome is known, so the scores cannot be evaluated.",
             ["Map “outcome” in the study file once outcomes are known, and run the study again."],
         )
     fewest = release.settings["gates"]["min_events"]
     return Callout(
-        "There are too few known outcomes to judge the scores.",
+        "There are too few known outcomes to evaluate the scores.",
         [f"That takes at least {fewest} stays with the event and {fewest} without it."],
     )
 

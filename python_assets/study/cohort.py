@@ -233,6 +233,6 @@ class ComparatorMapping(Section):
     direction: Literal["high_is_bad", "low_is_bad"]
     """Which end means more risk."""
     probability: bool | None = None
-    """Whether it is a probability, to be judged as given. By default, if it is high when bad and lies within 0 to 1."""
+    """Whether it is a probability, evaluated as given. By default, if it is high when bad and lies within 0 to 1."""
     missing: Codes = []
     """More spellings of "missing" for this score alone."""

@@ -112,15 +112,15 @@ def test_the_notes_of_variants_and_baselines_are_shown(demo_out, tmp_path):
     out = altered(
         demo_out,
         tmp_path,
-        "update robustness_variants set note = 'judged on a sample'",
+        "update robustness_variants set note = 'evaluated on a sample'",
         "update robustness_variants set scorer = null, note = 'not run: too many' where variant = 'leave_one_out'",
-        "update baseline_models set note = 'judged on a sample' || if(name = 'xgboost', '; a fold is left out', '')",
+        "update baseline_models set note = 'evaluated on a sample' || if(name = 'xgboost', '; a fold is left out', '')",
     )
     release = as_reported(shareable_form(out))
     for text in (words(page(release, "Index")), words(methods.blocks(release, None))):
-        assert "Every cross-validated variant: judged on a sample." in text
+        assert "Every cross-validated variant: evaluated on a sample." in text
         assert "leaving one patient out: not run: too many." in text
-        assert "Every baseline: judged on a sample." in text
+        assert "Every baseline: evaluated on a sample." in text
         assert "Baseline XGBoost: a fold is left out." in text
 
 
@@ -157,8 +157,8 @@ def test_the_checklist_claims_only_what_the_release_has(demo_out, tmp_path):
     whole = answers(demo_out)
     assert (len(whole), whole.index.str.extract(r"(\d+)")[0].nunique()) == (52, 27)
     assert list(whole[["23a", "14", "17", "16"]]) == ["In part", "In part", "No", "No"]
-    unjudged = answers(altered(demo_out, tmp_path, "delete from metrics", "delete from subgroup_metrics"))
-    assert list(unjudged[["23a", "14"]]) == ["No", "No"]
+    without_metrics = answers(altered(demo_out, tmp_path, "delete from metrics", "delete from subgroup_metrics"))
+    assert list(without_metrics[["23a", "14"]]) == ["No", "No"]
 
 
 def test_an_empty_folder_gets_a_message(tmp_path):

@@ -139,11 +139,13 @@ def test_the_cox_caption_reads_the_test_of_proportional_hazards(demo_out, tmp_pa
 
 
 def test_a_chosen_baseline_brings_its_note_and_no_idle_question(demo_out, tmp_path):
-    sampled = "update baseline_models set note = 'judged on a sample'"
+    sampled = "update baseline_models set note = 'evaluated on a sample'"
     choices = Choosing({"Scores to draw": ["bei", "baseline:xgboost"]})
     with opened(altered(demo_out, tmp_path, sampled, "delete from subgroup_calibration_bins")) as release:
-        assert titled(page(release, "Validation", choices), "Notes").lines == ["Baseline XGBoost: judged on a sample."]
-    assert choices.asked == ["Judged", "Compare with"]
+        assert titled(page(release, "Validation", choices), "Notes").lines == [
+            "Baseline XGBoost: evaluated on a sample."
+        ]
+    assert choices.asked == ["Evaluated", "Compare with"]
 
 
 def test_the_index_page_lists_each_baselines_inputs_and_gives_no_tier_to_a_few_stays(demo_out, tmp_path):
@@ -271,7 +273,7 @@ def test_every_page_of_every_kind_of_release(name, request):
         "demo": ["Markers at baseline and on day 5", "The index beside classifiers"],
         "admission": ["SHAP beeswarm", "Each model against its sensitivity analyses"],
         "frozen": ["Drifted from the cohort", "Whether the probabilities hold here", "by quarter of time zero"],
-        "no_outcome": ["no outcome is known", "too few stays to judge drift", "Why it scores as it does"],
+        "no_outcome": ["no outcome is known", "too few stays to assess drift", "Why it scores as it does"],
         "models_only": ["add “index” to “analyses”", "There is no AUROC of SOFA"],
     }
     assert [text for text in said[name] if text not in words(blocks)] == []

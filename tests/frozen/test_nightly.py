@@ -82,7 +82,7 @@ def test_the_training_stays_are_in_sample_for_every_scorer(nights):
     assert f"{len(nights.training)} training stays, marked in_sample; 5 new stays of training patients" in nights.said
 
 
-def test_only_new_patients_are_judged(nights):
+def test_only_new_patients_are_evaluated(nights):
     expected = nights.now.sql("from stays join index_scores using (stay_id) where bei is not null")
     expected = expected[expected["stay_id"].isin(nights.new["id"])]
     known = expected.dropna(subset="outcome")
@@ -108,7 +108,7 @@ def test_new_stays_are_weighted_for_their_own_censoring(nights):
     assert (new["outcome"] * new["weight"]).sum() / new["weight"].sum() == pytest.approx(risk)
 
 
-def test_a_probability_is_still_judged_as_given(nights):
+def test_a_probability_is_still_evaluated_as_given(nights):
     assert read_model(nights.folder / "model.json").comparators["own"].probability
     given = nights.now.sql(
         "from scores join comparator_values using (stay_id) where scorer = 'comparator:' || comparator"

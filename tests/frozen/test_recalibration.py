@@ -32,7 +32,7 @@ def test_the_proposals_are_weighted_logistic_regressions_on_the_risk_score():
     assert refitted["brier_after"] == pytest.approx(np.average(fit.resid_response**2, weights=sample.weight))
 
 
-def test_a_probability_that_is_judged_as_given_is_moved_on_its_log_odds():
+def test_a_probability_that_is_evaluated_as_given_is_moved_on_its_log_odds():
     sample = sample_where(-2, 1)
     _, refitted = propose(replace(sample, risk=sample.probability), Decision(np.nan, np.nan, 0.3), 10)
     expected = sm.Logit(sample.outcome, sm.add_constant(logit(sample.probability))).fit(disp=0).params

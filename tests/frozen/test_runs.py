@@ -72,7 +72,7 @@ def test_a_warehouse_of_format_2_freezes_to_the_same_model(run_once, tmp_path):
 @pytest.mark.parametrize("stored", [FORMAT_1, FORMAT_2], ids=lambda folder: folder.name)
 def test_a_stored_model_still_gives_its_scores_without_any_outcome(tmp_path, stored):
     finished = sepsimart("run", stored / "study.yml", "--out", tmp_path)
-    assert "too few stays to judge drift" in finished.out, finished.err
+    assert "too few stays to assess drift" in finished.out, finished.err
     assert_same(Warehouse(tmp_path).sql(SCORES), pd.read_csv(stored / "scores.csv"))
     assert Warehouse(tmp_path).sql("from metrics").empty
 

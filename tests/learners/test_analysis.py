@@ -166,12 +166,14 @@ def test_each_sensitivity_analysis_gives_twins():
     stays = admission_cohort(400)[["stay_id", "sepsis_3", "age", "sex", "spo2", "heart_rate", "temperature"]]
     analysis = Analysis(stays, 200, learners="logistic", imputations=7, sensitivity=["all_predictors", "imputations"])
     models = analysis.tables["model_parameters"].set_index("scorer")
-    twins = models[models["twin_of"] == "logistic"]
+    variants = models[models["twin_of"] == "logistic"]
     representative = analysis.tables["model_imputations"].sort_values("distance")["imputation"].iloc[0]
-    assert models.loc["logistic", "imputation"] == twins.loc["logistic:all_predictors", "imputation"] == representative
-    assert len(json.loads(twins.loc["logistic:all_predictors", "predictors"])) == 5
+    assert (
+        models.loc["logistic", "imputation"] == variants.loc["logistic:all_predictors", "imputation"] == representative
+    )
+    assert len(json.loads(variants.loc["logistic:all_predictors", "predictors"])) == 5
     assert len(json.loads(models.loc["logistic", "predictors"])) < 5
-    assert twins["imputation"].nunique() == twins["parameters"].nunique() == len(twins) == 6
+    assert variants["imputation"].nunique() == variants["parameters"].nunique() == len(variants) == 6
     assert set(analysis.score().predictions["scorer"]) == set(models.index)
 
 

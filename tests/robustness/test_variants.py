@@ -92,19 +92,21 @@ def test_leave_one_out_has_a_limit(monkeypatch):
 def test_leaving_a_marker_out_equals_a_panel_without_it():
     cohort = synthetic_cohort()
     smaller = cohort.with_markers(cohort.markers.drop(columns="lactate"))
-    twin, index = IndexWithout(marker="lactate"), EntropyIndex()
-    np.testing.assert_allclose(twin.risk_score(twin.fit(cohort), cohort), index.risk_score(index.fit(smaller), smaller))
-    assert twin.fit(cohort).tier_cuts == pytest.approx(index.fit(smaller).tier_cuts)
+    variant, index = IndexWithout(marker="lactate"), EntropyIndex()
+    np.testing.assert_allclose(
+        variant.risk_score(variant.fit(cohort), cohort), index.risk_score(index.fit(smaller), smaller)
+    )
+    assert variant.fit(cohort).tier_cuts == pytest.approx(index.fit(smaller).tier_cuts)
 
 
 def test_imputation_never_sees_the_held_out_stays():
-    cohort, twin = synthetic_cohort(), ImputedIndex(settings=SETTINGS, seed=1, n_imputations=2)
+    cohort, variant = synthetic_cohort(), ImputedIndex(settings=SETTINGS, seed=1, n_imputations=2)
     design = design_of(cohort, folds=2)
     stay, *neighbours = np.flatnonzero((design.folds[0] == 1) & cohort.markers["lactate"].isna())
     altered = cohort.markers.copy()
     altered.loc[neighbours, ["lactate", "urea"]] = 30.0
     before, after = (
-        validate(twin, stays, design).predictions["risk_score"] for stays in (cohort, cohort.with_markers(altered))
+        validate(variant, stays, design).predictions["risk_score"] for stays in (cohort, cohort.with_markers(altered))
     )
     assert before[stay] == after[stay]
     assert before[neighbours[0]] != after[neighbours[0]]

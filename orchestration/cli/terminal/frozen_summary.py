@@ -63,7 +63,7 @@ def _inputs(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
 
 
 def _drift(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
-    judged = warehouse.execute(
+    scopes = warehouse.execute(
         "select distinct scope from drift where statistic = 'psi' and value is not null"
     ).fetchall()
     flagged = [
@@ -72,10 +72,10 @@ def _drift(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
     ]
     if flagged:
         yield from flagged
-    elif not judged:
-        yield "There are too few stays to judge drift."
+    elif not scopes:
+        yield "There are too few stays to assess drift."
     else:
-        yield "Nothing has drifted from training" + (", in the latest stays either." if ("latest",) in judged else ".")
+        yield "Nothing has drifted from training" + (", in the latest stays either." if ("latest",) in scopes else ".")
 
 
 def _drifted(warehouse: duckdb.DuckDBPyConnection, scope: str, opening: str) -> Iterator[str]:

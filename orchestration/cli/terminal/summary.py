@@ -82,9 +82,9 @@ def _discrimination(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
     metrics = warehouse.execute("from metrics join scorers using (scorer) where metric = 'auroc'").df()
     validation = headline_validation(metrics)
     if validation != "holdout" and (metrics["validation"] == "holdout").any():
-        yield "The holdout has too few events or non-events, so the learners are not judged."
+        yield "The holdout has too few events or non-events, so the learners are not evaluated."
     if validation is None:
-        yield "There are too few known outcomes to judge the scores."
+        yield "There are too few known outcomes to evaluate the scores."
         return
     aurocs = metrics[(metrics["validation"] == validation) & metrics["estimate"].notna()]
     shown = aurocs["kind"].isin(["index", "learner", "comparator"]) | aurocs["scorer"].isin(

@@ -56,7 +56,7 @@ def _baseline_inputs(release: Release, aurocs: pd.DataFrame) -> Table:
             "The panel" if set(names) == set(release.markers.index) else wording.listed(map(release.name, names))
             for names in inputs[rows["scorer"]]
         ],
-        "Stays judged": rows["n_stays"].map(count),
+        "Stays evaluated": rows["n_stays"].map(count),
     }
     return Table("What each baseline was given", "A missing value takes the training median.", pd.DataFrame(table))
 

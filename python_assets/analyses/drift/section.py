@@ -14,7 +14,7 @@ from sepsimart.python_assets.display.release import Release
 from sepsimart.python_assets.display.section import PageSection
 from sepsimart.python_assets.display.wording import count, measure, number, percent
 
-_DRIFT_COLOURS = {"Drifted": VERMILION, "No drift shown": BLUE, "Not judged": GREY}
+_DRIFT_COLOURS = {"Drifted": VERMILION, "No drift shown": BLUE, "Not assessed": GREY}
 _SCOPES = {"latest": "The latest stays", "all": "All new stays"}
 
 
@@ -36,11 +36,11 @@ def _drift(release: Release, choices: Choices) -> Iterator[Block]:
             "off",
         )
     if drift.loc[drift["statistic"] == "psi", "value"].isna().all():
-        yield Text(f"There are too few {'' if release.is_frozen else 'latest '}stays to judge drift.")
+        yield Text(f"There are too few {'' if release.is_frozen else 'latest '}stays to assess drift.")
         return
     drift["label"] = drift["name"].map(release.label).where(drift["kind"] == "score", drift["name"].map(release.name))
     drift["group"] = (
-        drift["drifted"].astype(object).map({True: "Drifted", False: "No drift shown"}).fillna("Not judged")
+        drift["drifted"].astype(object).map({True: "Drifted", False: "No drift shown"}).fillna("Not assessed")
     )
     drift = drift.sort_values("value", key=abs, ascending=False, kind="stable")
     reference = "Training cohort" if release.is_frozen else "Earlier stays"
@@ -57,7 +57,7 @@ def _shifts(drift: pd.DataFrame, stays: str, reference: str, *, is_rounded: bool
     shifts, gaps = (drift[drift["statistic"] == name].copy() for name in ("psi", "missing_rate_change"))
     size = f"{count(gaps['n_stays'].max())} stays. " if gaps["n_stays"].notna().any() else ""
     shifts["text"] = [
-        ("not judged" if pd.isna(row.value) else number(row.value, ".2f"))
+        ("not assessed" if pd.isna(row.value) else number(row.value, ".2f"))
         + f", median {measure(row.training_level)} → {measure(row.current_level)}"
         * bool(row.kind != "score" and pd.notna(row.current_level) and pd.notna(row.training_level))
         for row in shifts.itertuples()

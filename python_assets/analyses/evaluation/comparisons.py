@@ -25,7 +25,7 @@ def planned_pairs(scorers: pd.DataFrame) -> Iterator[Pair]:
         return sorted(scorers.loc[scorers["kind"].isin(kinds), "scorer"])
 
     models, baselines, comparators = of_kind("index", "learner"), of_kind("baseline"), of_kind("comparator")
-    twins = scorers[scorers["twin_of"].isin(scorers["scorer"])]
+    variants = scorers[scorers["twin_of"].isin(scorers["scorer"])]
     families = {
         "between_models": combinations(models, 2),
         "against_comparators": product(models, comparators),
@@ -33,7 +33,7 @@ def planned_pairs(scorers: pd.DataFrame) -> Iterator[Pair]:
         "against_baselines": product(models, baselines),
         "between_baselines": [*combinations(baselines, 2), *product(baselines, comparators)],
     }
-    sensitivity = sorted(zip(twins["twin_of"], twins["scorer"], strict=True))
+    sensitivity = sorted(zip(variants["twin_of"], variants["scorer"], strict=True))
     yield from (Pair(a, b, "sensitivity") for a, b in sensitivity)
     for family, pairs in families.items():
         yield from (Pair(a, b, family) for a, b in pairs if not {(a, b), (b, a)}.intersection(sensitivity))

@@ -84,8 +84,8 @@ class Evaluation:
 
     def _rankings(self, metrics: pd.DataFrame) -> Iterator[pd.DataFrame]:
         """Ranks scorers on their common stays. Fitted scorers join the ranking first, and single markers last."""
-        judged = metrics.query("metric == 'auroc'").dropna(subset="estimate") if len(metrics) else metrics
-        for validation, rows in judged.groupby("validation") if len(judged) else ():
+        evaluated = metrics.query("metric == 'auroc'").dropna(subset="estimate") if len(metrics) else metrics
+        for validation, rows in evaluated.groupby("validation") if len(evaluated) else ():
             rows = rows.assign(claim=rows["scorer"].map(self._kinds).map(RANKING_ORDER)).dropna(subset="claim")
             names = rows.sort_values(["claim", "n_stays", "scorer"], ascending=[True, False, True])["scorer"]
             candidates = ((scorer, self._samples(scorer, str(validation))) for scorer in names)
@@ -142,9 +142,9 @@ class Evaluation:
         values = [rows[name].to_numpy(dtype=float, na_value=np.nan) for name in ("risk_score", "probability", "alert")]
         facts = self._patients[position], self.cohort.outcome[position], self.cohort.weights[position]
         sample = Sample(position, *facts, *values)
-        judged = np.flatnonzero(~(np.isnan(sample.outcome) | np.isnan(sample.risk)))
-        judged = judged[np.argsort(position[judged], kind="stable")]
-        return [sample.take(judged[repetition[judged] == number]) for number in np.unique(np.r_[1, repetition])]
+        evaluated = np.flatnonzero(~(np.isnan(sample.outcome) | np.isnan(sample.risk)))
+        evaluated = evaluated[np.argsort(position[evaluated], kind="stable")]
+        return [sample.take(evaluated[repetition[evaluated] == number]) for number in np.unique(np.r_[1, repetition])]
 
     def _draws(self) -> Draws | None:
         """The bootstrap draws. They cover all patients with a known outcome, so adding a scorer changes no interval."""

@@ -24,7 +24,7 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
     if not release.validations:
         yield not_evaluated(release)
         return
-    validation = choices.one("Judged", {name: VALIDATIONS[name].capitalize() for name in release.validations})
+    validation = choices.one("Evaluated", {name: VALIDATIONS[name].capitalize() for name in release.validations})
     aurocs = release.aurocs(validation).dropna(subset="estimate")
     reference = release.reference(validation)
     fitted = list(aurocs.loc[aurocs["kind"].isin(["index", "learner"]), "scorer"])
@@ -170,7 +170,7 @@ def _subgroups(release: Release, validation: str, chosen: list[str], choices: Ch
     rows["label"] = rows["subgroup"].where(~rows.duplicated(["covariate", "level_order"]), "")
     rows["text"] = (
         interval_texts(rows) + [f", {count(n)} stays" if pd.notna(n) else "" for n in rows["n_stays"]]
-    ).where(rows["estimate"].notna(), "too few to judge")
+    ).where(rows["estimate"].notna(), "too few to evaluate")
     yield Figure(
         "AUROC within each subgroup",
         "Nothing is refitted within a subgroup. Lines are 95% intervals.",
