@@ -111,7 +111,7 @@ def _places(history: Sequence[str]) -> dict[str, tuple[str, int]]:
 
 
 def next_release_id(out: Path, published: Release | None, now: datetime) -> str:
-    """An id from the time, raised above every id in the folder, so that ids sort in order even if the clock goes back."""
+    """An id from the time, raised above every id in the folder, so that ids stay in order if the clock goes back."""
     history = published.history if published else []
     others = [file.stem for file in kept_files(out) if file.stem not in history]
     times = [now]
@@ -153,7 +153,7 @@ def prune(out: Path, published_id: str, keep: int, history: Sequence[str] = ()) 
 
 
 def _keep(warehouse: Path, kept: Path, scratch: Path) -> None:
-    """Keep the outgoing warehouse among the releases, with the write-ahead log of anything that a user wrote into it."""
+    """Keep the outgoing warehouse among the releases, with the write-ahead log of what a user wrote into it."""
     staged = scratch / "outgoing"
     try:
         staged.hardlink_to(warehouse)

@@ -154,8 +154,8 @@ class Study(Section):
         return self.visits.index(frozenset(map(str.lower, labels))) if labels else 0
 
     def _visits_by_key(self) -> dict[str, list[str]]:
-        parts = {"markers": self.markers, "covariates": self.covariates, "comparators": self.comparators}
-        named = {f"{key}.{name}": mapping.at for key, part in parts.items() for name, mapping in part.items()}
+        parts = ("markers", "covariates", "comparators")
+        named = {f"{key}.{name}": mapping.at for key in parts for name, mapping in getattr(self, key).items()}
         return {key: labels for key, labels in {"outcome": self.outcome.at, **named}.items() if labels}
 
     @property

@@ -109,6 +109,7 @@ def _product(text: str, analyte: str) -> Measure | None:
         if _FACTOR.sub("", part).strip() or ((place or "/" not in text) and not part.strip()):
             return None
         for power_of_ten, number, word, exponent in _FACTOR.findall(part):
+            dimensions: dict[str, int]
             if not word:
                 factor, dimensions = Fraction(number) if number else Fraction(10) ** int(power_of_ten), {}
             elif known := _WORDS.get(word) or _WORDS.get(word.removesuffix("s")):

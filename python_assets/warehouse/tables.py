@@ -63,7 +63,7 @@ class Table:
 
 @cache
 def declared_tables() -> dict[str, Table]:
-    tables = {}
+    tables: dict[str, Table] = {}
     for file in sorted([*PACKAGE.glob("models/**/*.yml"), *PACKAGE.glob("dbt_project/seeds/*.yml")]):
         tables |= {table.name: table for table in _tables_in(file)}
     for file in sorted(PACKAGE.glob("python_assets/analyses/*/*.yml")):
@@ -73,7 +73,7 @@ def declared_tables() -> dict[str, Table]:
                 raise SepsimartError(f"{file}: another table is named {table.name}. Rename this one.")
             tables[table.name] = replace(table, topic=analysis, meta=table.meta | {"analysis": analysis})
     for name, table in tables.items():
-        if whole := tables.get(table.meta.get("part_of")):
+        if whole := tables.get(table.meta.get("part_of", "")):
             tables[name] = replace(table, columns=tuple(column for column in whole.columns if not column.added_by_mart))
     return tables
 
