@@ -1,6 +1,7 @@
 """The study key `scorers`, and the files of the user's code that it stands for. Nothing here runs that code."""
 
 import ast
+import os
 import re
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
@@ -14,6 +15,8 @@ from sepsimart.python_assets.study.models import LearnerName
 from sepsimart.python_assets.study.section import Name
 
 _BUILT_IN = {"bei", "biomarker_only", "biomarker_extended", "sirs", "qsofa", "course", *get_args(LearnerName)}
+_DATA = (".csv", ".tsv", ".json", ".yml", ".yaml", ".toml", ".joblib", ".pkl", ".pickle", ".npy", ".npz", ".onnx")
+"""Files that may hold a scorer's settings or coefficients. Not a log or a database, which every run would change."""
 
 
 def _checked(scorers: dict[str, str]) -> dict[str, str]:
@@ -29,7 +32,7 @@ OwnScorers = Annotated[dict[Name, str], AfterValidator(_checked)]
 
 
 def code_files(name: str, reference: str, study_file: Path) -> list[Path]:
-    """The file that a reference names, and then those of the user's that it imports."""
+    """The file that a reference names, and then those of the user's that it imports or reads."""
     place, folder = reference.rpartition(":")[0], study_file.parent
     file = folder / place if place.endswith(".py") else _module_file(place, folder)
     if not (file and file.is_file()):
@@ -40,7 +43,9 @@ def code_files(name: str, reference: str, study_file: Path) -> list[Path]:
     root = file.parents[0 if place.endswith(".py") else place.count(".") + (file.name == "__init__.py")]
     files = [file]
     for each in files:  # The list grows while it is walked.
-        files += sorted(_imported_by(each, root, name).difference(files))
+        if each.suffix == ".py":
+            nodes = _parsed(each, name)
+            files += sorted((_imported(nodes, each, root) | _data_files(nodes, each, folder)).difference(files))
     return files
 
 
@@ -59,13 +64,23 @@ def _module_file(module: str, folder: Path) -> Path | None:
     return Path(spec.origin) if spec and spec.origin and spec.has_location else None
 
 
-def _imported_by(file: Path, root: Path, name: str) -> set[Path]:
+def _parsed(file: Path, name: str) -> list[ast.AST]:
     try:
-        nodes = ast.walk(ast.parse(file.read_bytes()))
+        return list(ast.walk(ast.parse(file.read_bytes())))
     except SyntaxError as error:
         raise InputError(f"{file}, line {error.lineno}: the scorer {name!r} has a syntax error: {error.msg}.") from None
     except OSError as error:
         raise InputError(f"{file}: the file of the scorer {name!r} cannot be read ({error.strerror}).") from None
+
+
+def _data_files(nodes: list[ast.AST], file: Path, study_folder: Path) -> set[Path]:
+    """Those that the code names in quotes: beside it, beside the study, or in a folder there that it also names."""
+    texts = {node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)}
+    folders = filter(os.path.isdir, (top / text for top in (file.parent, study_folder) for text in {"", *texts}))
+    return set(filter(os.path.isfile, (folder / text for folder in folders for text in texts if text.endswith(_DATA))))
+
+
+def _imported(nodes: list[ast.AST], file: Path, root: Path) -> set[Path]:
     found = set()
     for node in nodes:
         if isinstance(node, ast.Import | ast.ImportFrom):

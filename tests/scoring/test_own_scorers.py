@@ -6,7 +6,9 @@ import textwrap
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.ensemble import RandomForestClassifier
+from scipy.special import expit
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.ensemble import RandomForestClassifier, VotingClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, KFold
@@ -71,7 +73,32 @@ def test_censoring_weights_reach_the_classifier(estimator):
     assert np.average(scores["probability"], weights=cohort.weights) == pytest.approx(30 / 270, abs=0.002)
 
 
-def test_one_that_takes_no_weights_is_fitted_without_and_its_threshold_is_out_of_fold():
+class Unweighted(LogisticRegression):
+    def fit(self, X, y):
+        return super().fit(X, y)
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        Unweighted(),
+        imputed(Unweighted()),
+        VotingClassifier([("a", imputed(LogisticRegression())), ("b", Unweighted())], voting="soft"),
+        VotingClassifier([("a", LogisticRegression())], voting="soft"),
+        CalibratedClassifierCV(imputed(LogisticRegression()), cv=KFold(shuffle=True, random_state=0)),
+    ],
+    ids=["alone", "pipeline", "ensemble", "weighted ensemble", "calibrated"],
+)
+def test_the_true_risks_are_found_under_censoring_with_or_without_sample_weight(estimator):
+    # The risks are 10% and 50%. Follow-up loses a fifth of the events, and half of the others.
+    marker, outcome = np.repeat([[0, 0, 1, 1], [1, 0, 1, 0]], [80, 450, 400, 250], axis=1)
+    cohort = cohort_of({"gcs": marker}, outcome, weights=np.where(outcome, 1.25, 2))
+    scorer = OwnScorer(estimator, UsersCode("mine", seed=1))
+    risk = scorer.risk_score(scorer.fit(cohort), cohort)
+    assert expit(risk[[0, -1]]) == pytest.approx([0.1, 0.5], abs=0.01)
+
+
+def test_the_threshold_is_set_out_of_fold():
     cohort = cohort_of({"noise": np.arange(90.0) * 7 % 90}, np.arange(90) % 2, weights=1 + np.arange(90) % 3)
     final = validated(KNeighborsClassifier(1), cohort).final
     assert final.scores(cohort)["probability"].round().tolist() == cohort.outcome.tolist()
@@ -209,6 +236,16 @@ def test_an_edit_of_the_file_or_of_what_it_imports_counts_and_takes_effect(tmp_p
     assert (len(digests), scores) == (3, pytest.approx([1, 2, 2]))
     assert str(tmp_path) not in sys.path
     assert not list(tmp_path.rglob("__pycache__"))
+
+
+@pytest.mark.parametrize(("name", "counts"), [("points.csv", True), ("fits/tree.pkl", True), ("fit.log", False)])
+def test_an_edit_of_a_data_file_that_the_code_names_counts(tmp_path, name, counts):
+    (tmp_path / "fits").mkdir()
+    code, digests = f"FILES = 'points.csv', HERE / 'fits' / 'tree.pkl', 'fit.log', '{'long' * 99}\\0.csv'", set()
+    for content in (b"1", b"\x80"):
+        (tmp_path / name).write_bytes(content)
+        digests.add(study_digest(study_with(tmp_path, code)))
+    assert len(digests) == 1 + counts
 
 
 def test_reading_a_study_runs_no_code(tmp_path):

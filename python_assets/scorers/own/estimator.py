@@ -24,6 +24,8 @@ class FittedEstimator:
     estimator: Any
     categories: dict[str, pd.CategoricalDtype]
     """The training stays' levels. Any other counts as missing."""
+    offset: float
+    """Added to its log-odds, where it could not be given the weights for censoring."""
 
 
 class EstimatorScorer(Scorer[FittedEstimator]):
@@ -44,7 +46,10 @@ class EstimatorScorer(Scorer[FittedEstimator]):
         key, weights = _weight_parameter(estimator), stays.weights / stays.weights.mean()
         options = {key: weights} if key and np.ptp(weights) else {}
         estimator.fit(stays.predictors.astype(categories), stays.outcome.astype(int), **options)
-        return FittedEstimator(estimator, categories)
+        # Censoring removes more non-events than events. As in a case-control study, that multiplies the odds by the
+        # ratio of the two groups' chances of being seen, which are the inverses of their mean weights.
+        offset = 0 if key else np.log(weights[stays.outcome == 1].mean() / weights[stays.outcome == 0].mean())
+        return FittedEstimator(estimator, categories, float(offset))
 
     def risk_score(self, state: FittedEstimator, stays: Cohort) -> Floats:
         predictors = stays.predictors.astype(state.categories)
@@ -55,7 +60,7 @@ class EstimatorScorer(Scorer[FittedEstimator]):
             raise BadPredictionError(f"predict_proba gave the shape {both.shape}, and it must be {len(stays), 2}.")
         if ((both < 0) | (both > 1)).any():
             raise BadPredictionError("predict_proba gave a number outside 0 to 1.")
-        return np.asarray(logit(both[:, 1].clip(EDGE, 1 - EDGE)))
+        return np.asarray(logit(both[:, 1].clip(EDGE, 1 - EDGE)) + state.offset)
 
 
 def is_classifier(candidate: object) -> bool:
@@ -68,7 +73,11 @@ def _weight_parameter(estimator: Any) -> str | None:
     if isinstance(estimator, Pipeline):
         name, last = estimator.steps[-1]
         return (inner := _weight_parameter(last)) and f"{name}__{inner}"
-    if has_fit_parameter(estimator, "sample_weight"):
-        return "sample_weight"
-    is_search = hasattr(estimator, "refit") and hasattr(estimator, "estimator")
-    return _weight_parameter(estimator.estimator) if is_search else None
+    if hasattr(estimator, "return_train_score"):  # a search
+        return _weight_parameter(estimator.estimator)
+    # An ensemble hands the weights to its members under this very name, which a pipeline refuses.
+    members = [member for member in getattr(estimator, "named_estimators", {}).values() if member != "drop"]
+    takes_them = bool(members) or has_fit_parameter(estimator, "sample_weight")
+    members += [getattr(estimator, name, None) for name in ("estimator", "final_estimator")]
+    members_do = all(_weight_parameter(member) == "sample_weight" for member in members if member is not None)
+    return "sample_weight" if takes_them and members_do else None
