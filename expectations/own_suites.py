@@ -5,7 +5,7 @@ import os
 import re
 from codecs import BOM_UTF8
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,7 +22,7 @@ from sepsimart.python_assets.quoting import quoted
 from sepsimart.python_assets.study.loading import explain
 from sepsimart.python_assets.study.own_dbt import table_files
 from sepsimart.python_assets.study.schema import Study
-from sepsimart.python_assets.warehouse.tables import published_tables
+from sepsimart.python_assets.warehouse.tables import declared_tables, published_tables
 
 _WRITTEN_AFTER_THE_GATES = ("release", "quality_checks")
 _ABOUT_COLUMN_NAMES = ("expect_table_column", "expect_column_to_exist")
@@ -52,6 +52,12 @@ class _OwnExpectation(Expect):
     def subject(self) -> str:
         return ", ".join(f"{self.table}.{column}" for column in self.columns) or self.table
 
+    def require_columns(self, known: Collection[str]) -> None:
+        unknown = [column for column in self.columns if column not in known]
+        if unknown and not self.expectation["type"].startswith(_ABOUT_COLUMN_NAMES):
+            suggestion = did_you_mean(unknown[0], known)
+            raise InputError(f"{self.place}: {self.table} has no column {unknown[0]!r}.{suggestion}")
+
     def load(self, database: WorkingDatabase) -> pd.DataFrame:
         """The columns that the expectation names, also in its condition, and no others."""
         name = quoted(self.table, '"')
@@ -61,9 +67,7 @@ class _OwnExpectation(Expect):
             raise InputError(f"{self.place}: {self.table} is not built. Is that model ephemeral or disabled?") from None
         if self.expectation["type"].startswith(_ABOUT_COLUMN_NAMES):
             return header
-        if unknown := next((column for column in self.columns if column not in header), None):
-            suggestion = did_you_mean(unknown, header.columns)
-            raise InputError(f"{self.place}: {self.table} has no column {unknown!r}.{suggestion}")
+        self.require_columns(header.columns)
         condition = json.dumps(self.expectation["kwargs"].get("row_condition", ""), ensure_ascii=False)
         needed = ", ".join(
             quoted(column, '"')
@@ -138,10 +142,23 @@ def own_checks(study: Study) -> Iterator[Check]:
         except ValidationError as error:
             raise InputError(f"{file}: this is no expectation suite in JSON:\n{explain(error)}") from None
         for number, saved in enumerate(suite.expectations, start=1):
-            yield _check(table, f"{file}, expectation {number}", saved, suite.suite_parameters or {}, names)
+            yield _check(study, table, f"{file}, expectation {number}", saved, suite.suite_parameters or {}, names)
 
 
-def _check(table: str, place: str, saved: Json, parameters: Json, names: Counter[str]) -> Check:
+def _possible_columns(study: Study, table: str, named: list[str]) -> list[str]:
+    """What can be said of a table's columns before it is built. Of a user's dbt model, nothing."""
+    if not (declared := declared_tables().get(table)):
+        return named
+    # dbt names a covariate's column after its letters and digits, and may add to them.
+    covariates = [_letters(name)[:20] for name in study.covariates if declared.meta.get("added_columns")]
+    return [*declared.column_names, *(name for name in named if any(each in _letters(name) for each in covariates))]
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).lower()
+
+
+def _check(study: Study, table: str, place: str, saved: Json, parameters: Json, names: Counter[str]) -> Check:
     config = _validated(saved, parameters, place)
     kind, kwargs = config["type"], config["kwargs"]
     words = (config.get("description") or kind.replace("_", " ").capitalize()).rstrip(".")
@@ -149,6 +166,7 @@ def _check(table: str, place: str, saved: Json, parameters: Json, names: Counter
     limits += ["on the rows that meet its condition"] * ("row_condition" in kwargs)
     described = expectation(kind, f"{words} ({', '.join(limits)})" if limits else words, **kwargs)
     rule = _OwnExpectation(described, table, place, config["meta"].get("may_be_empty") is True)
+    rule.require_columns(_possible_columns(study, table, rule.columns))
     name = re.sub(r"\W", "_", "__".join([table, *rule.columns, kind]), flags=re.ASCII)
     names[name] += 1
     return Check(

@@ -37,20 +37,24 @@ def where(column, value):
 
 @pytest.fixture
 def study_with(tmp_path):
-    def write(suite, table="marker_values"):
+    def write(suite, table="marker_values", **keys):
         text = suite if isinstance(suite, str) else json.dumps({"name": "mine", "expectations": suite})
         (tmp_path / "mine.json").write_text(text)
-        return load_study(write_study(tmp_path, plain_stays(), expectations={table: "mine.json"}))
+        return load_study(write_study(tmp_path, plain_stays(), expectations={table: "mine.json"}, **keys))
 
     return write
 
 
 @pytest.fixture
 def run(study_with, tmp_path):
+    (tmp_path / "mine" / "models").mkdir(parents=True)
+    (tmp_path / "mine" / "models" / "planted.sql").touch()
+
     def run_suite(suite, rows=VALUES):
+        study = study_with(suite, "planted", dbt="mine")
         with duckdb.connect() as connection:
-            connection.execute(f"create view marker_values as {rows}")
-            return replace(RESULT_GATE, checks=[]).run(WorkingDatabase(study_with(suite), connection, tmp_path))
+            connection.execute(f"create view planted as {rows}")
+            return replace(RESULT_GATE, checks=[]).run(WorkingDatabase(study, connection, tmp_path))
 
     return run_suite
 
@@ -83,11 +87,11 @@ def test_each_failure_is_a_row_with_a_count_and_no_id_or_value(run, capfd, caplo
     assert not verdict.rows["passed"].any()
     pd.testing.assert_series_equal(verdict.rows["observed"], pd.Series([n for _, n in FAILING], name="observed"))
     assert verdict.rows["name"][2:4].tolist() == [
-        "marker_values__value__expect_column_values_to_be_between",
-        "marker_values__value__expect_column_values_to_be_between_2",
+        "planted__value__expect_column_values_to_be_between",
+        "planted__value__expect_column_values_to_be_between_2",
     ]
     assert isinstance(verdict.error, GateError)
-    assert "mine.json, expectation 1 failed on marker_values.stay_id" in str(verdict.error)
+    assert "mine.json, expectation 1 failed on planted.stay_id" in str(verdict.error)
     assert "nothing to check" not in str(verdict.error)
     told = verdict.rows.to_csv() + repr((verdict.problems, verdict.validations, capfd.readouterr(), caplog.text))
     assert [secret for secret in PLANTED if secret in told] == []
@@ -106,7 +110,7 @@ def test_mostly_parameters_and_a_warning(run):
         [False, False, 3, 0],
         [True, True, 4, 4],
     ]
-    assert "One of each" in verdict.problems["marker_values__marker__expect_column_values_to_be_unique"]
+    assert "One of each" in verdict.problems["planted__marker__expect_column_values_to_be_unique"]
     assert "500" not in verdict.rows["description"][0]
 
 
@@ -210,6 +214,19 @@ def test_a_mistake_names_the_file(run, suite, said, capfd, caplog):
 def test_an_unknown_table_is_refused_before_anything_runs(study_with, table, said):
     with pytest.raises(InputError, match=rf"mine\.json.*{said}"):
         RESULT_GATE.checks_for(study_with([FAILING[0][0]], table))
+
+
+@pytest.mark.parametrize("table", ["stays", "stay_scores"])
+def test_an_unknown_column_is_refused_before_anything_runs(study_with, table):
+    with pytest.raises(InputError, match=r"mine\.json, expectation 1: .* no column 'outcom'. Did you mean 'outcome'"):
+        RESULT_GATE.checks_for(study_with([expect("column_values_to_be_unique", column="outcom")], table))
+
+
+def test_a_covariates_column_is_known_before_anything_runs(study_with, tmp_path):
+    study_with([expect("column_values_to_not_be_null", column=name) for name in ("Body_mass", "covariate_weight")])
+    covariates = {name: {"column": "gcs"} for name in ("Body mass", "weight")}
+    file = write_study(tmp_path, plain_stays(), covariates=covariates, expectations={"stay_scores": "mine.json"})
+    assert len(list(RESULT_GATE.own_checks(load_study(file)))) == 2
 
 
 def test_a_missing_file(study_with, tmp_path):
