@@ -31,6 +31,8 @@ def study_assets(study: Study) -> list[dg.AssetsDefinition]:
     stages = dbt_stages(project.parents, steps)
     # Under a frozen model `stays` waits for a Python step, and is in the second stage.
     staged = [*stages[0], *next(names for names in stages if "stays" in names)]
+    # Everything follows from the input gate, so a seed of the user's there would have every scorer fitted again.
+    staged = [name for name in staged if name not in project.own]
     results = [table.name for table in published_tables() if table.name not in PUBLISHED_LAST]
     return [
         *(_step(study, step) for step in steps),

@@ -31,11 +31,20 @@ def with_own_tests(gate: Gate, study: Study, outcomes: Sequence[Outcome] = ()) -
     project, ended = dbt_project(study), {outcome.unique_id: outcome for outcome in outcomes}
     checks = {check.name: check for check in gate.checks}
     for test in project.own_tests if gate is RESULT_GATE else ():
-        name = re.sub(r"[^A-Za-z0-9_]", "_", test["name"])
+        name = re.sub(r"[^A-Za-z0-9_]", "_", _name(test))
         while name in checks:
             name += "_"
         checks[name] = _check(name, test, project, ended.get(test["unique_id"]))
     return replace(gate, checks=list(checks.values()))
+
+
+def _name(test: Node) -> str:
+    """dbt makes a generic test's name from its arguments, which can be ids. Names go out in notifications."""
+    if not (generic := test.get("test_metadata")):
+        return str(test["name"])
+    kind = "_".join(filter(None, (generic["namespace"], generic["name"])))
+    made_up = "_".join(filter(None, (kind, (test["attached_node"] or "").rpartition(".")[2], test["column_name"])))
+    return made_up if test["name"].startswith(f"{kind}_") else str(test["name"])
 
 
 def _check(name: str, test: Node, project: DbtProject, outcome: Outcome | None) -> Check:
@@ -50,7 +59,7 @@ def _check(name: str, test: Node, project: DbtProject, outcome: Outcome | None) 
 
     def explain(database: object, failed: pd.DataFrame) -> str:
         rows = f" Failing rows: {failed['observed'].sum():,.0f}." if test["resource_type"] == "test" else ""
-        return f"{project.file(test)}: the test {test['name']} failed.{rows}"
+        return f"{project.file(test)}: the test {name} failed.{rows}"
 
     warns = test["config"].get("severity", "error").lower() == "warn" or (outcome and outcome.status == "warn")
     return Check(

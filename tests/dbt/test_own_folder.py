@@ -38,6 +38,7 @@ MORE_FILES = {
               - name: fold
                 data_tests:
                   - relationships: {name: folds_exist, arguments: {to: "ref('folds')", field: fold}}
+                  - accepted_values: {arguments: {values: [1, 2, 3, 4, 5, 987654]}}
     """,
     "tests/few_deaths.sql": "{{ config(error_if='>50') }} select * from {{ ref('stays') }} where outcome = 1",
 }
@@ -99,6 +100,7 @@ def test_a_model_can_be_a_criterion_of_the_cohort(warehouse):
 def test_their_tests_are_rows_of_quality_checks(warehouse):
     checks = warehouse.sql("select name, passed, blocking, observed from quality_checks where subject like 'dbt: %'")
     assert sorted(map(tuple, checks.to_numpy())) == [
+        ("accepted_values_fold_sizes_fold", True, True, 0),
         ("few_deaths", False, False, 27),
         ("folds_exist", True, True, 0),
         ("index_discriminates_well", False, False, 1),
@@ -131,6 +133,7 @@ def test_they_are_assets_that_the_release_waits_for(followed):
     assert assets["fold_sizes"].group_name == "own_models"
     assert {key.path[-1] for key in assets["fold_sizes"].parent_keys} == {"folds", "stay_scores"}
     assert assets["fold_sizes"].key in assets["result_checks"].parent_keys
+    assert {key.path[-1] for key in assets["lactate_bands"].child_keys} == {"rates_by_lactate", "result_checks"}
 
 
 def test_an_edit_changes_the_studys_digest_and_what_dbt_leaves_does_not(tmp_path):

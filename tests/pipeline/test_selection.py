@@ -30,7 +30,7 @@ def attempts(out):
     return Warehouse(out).sql("select status from refresh_attempts order by attempt")["status"].tolist()
 
 
-def test_one_evaluation_asset_refits_nothing_and_publishes_a_whole_release(published, tmp_path):
+def test_one_evaluation_asset_refits_nothing_and_publishes_a_whole_release(published, tmp_path, caplog):
     study, out = published
     whole = shutil.copytree(out, tmp_path / "whole")
     sepsimart.run(study, whole, force=True)
@@ -42,6 +42,8 @@ def test_one_evaluation_asset_refits_nothing_and_publishes_a_whole_release(publi
     assert not {"folds", "marker_weights", "stays", "predictions", "scores", "baseline_table"} & set(computed)
     checks = {check.check_name: check.passed for check in result.get_asset_check_evaluations()}
     assert (checks["cohort_has_not_shrunk"], checks["weights_sum_to_one"]) == (True, True)
+    assert checks["stays_grain"]
+    assert "without gating" not in caplog.text
     assert (attempts(out), len(Warehouse(out).sql("from release_history"))) == (["published"], 2)
     assert_same_tables(whole, out)
 
