@@ -56,7 +56,9 @@ def _published_model(warehouse: duckdb.DuckDBPyConnection) -> FrozenModel:
         for table in ("training_distributions", "training_bins")
     }
     protect(warehouse, origin, entries, distributions)
-    levels = known_levels([each["state"] for each in entries if each["recipe"] == "learner"])
+    learners = [each["state"] for each in entries if each["recipe"] == "learner"]
+    for_own_scorers = settings["covariates"] if any(each["recipe"] == "own" for each in entries) else ()
+    levels = known_levels(learners, for_own_scorers, distributions["training_bins"])
     as_given = {each["scorer"] for each in entries if each["description"]["n_parameters"] == 0}
     content = {
         "origin": origin,

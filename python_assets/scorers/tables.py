@@ -42,7 +42,10 @@ def loaded_tables(
     study: Study, cohort: Cohort, in_sample: Flags, external: Flags, progress: Progress = silent
 ) -> Parts:
     """`in_sample` are the stays that the frozen model was fitted on, and `external` those that evaluate it."""
-    model, cohort = frozen_model(study), replace(cohort, stays=cohort.stays.assign(fold=0))
+    model = frozen_model(study)
+    types = {name: object if each.type == "category" else float for name, each in sorted(model.covariates.items())}
+    covariates = cohort.covariates.reindex(columns=list(types)).astype(types)
+    cohort = replace(cohort, stays=cohort.stays.assign(fold=0), covariates=covariates)
 
     def loaded() -> Iterator[Validated[Any]]:
         for scorer in scorers_of(study, cohort, progress):

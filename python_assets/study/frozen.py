@@ -74,7 +74,7 @@ class TrainingStudy(Strict):
     """Without it, the outcome's column may imply a horizon that the model does not know."""
     markers: dict[str, PanelMarker] = Field(min_length=1)
     covariates: dict[str, Covariate]
-    """Those that the learners or their imputer read."""
+    """Those that the learners or their imputer read, or all of them where a user's scorer may."""
     comparators: dict[str, Comparator]
 
     @property

@@ -4,6 +4,7 @@ import json
 import runpy
 import shutil
 from ast import literal_eval
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,12 +14,14 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from sepsimart import Warehouse
 from sepsimart.dashboard.sections.pages import pages
+from sepsimart.expectations.input_gate import INPUT_GATE
 from sepsimart.expectations.result_gate import RESULT_GATE
 from sepsimart.python_assets import scorers
 from sepsimart.python_assets.display.release import whole_release
 from sepsimart.python_assets.scorers.conformance import conformance_problems
 from sepsimart.python_assets.scorers.frozen.inputs import input_table
 from sepsimart.python_assets.scorers.registry import SCORERS, scorer_class
+from sepsimart.python_assets.scorers.tables import loaded_tables
 from sepsimart.python_assets.study_file import load_study
 from sepsimart.python_assets.warehouse.connection import open_warehouse
 from tests.dashboard.releases import page, stay_page, words
@@ -142,6 +145,21 @@ def test_those_with_plain_data_are_frozen_and_score_as_they_did(out, tmp_path):
     for table in ("scores", "explanations"):
         query = f"from {table} where scorer not in ('ridge', 'boosted_trees') order by all"
         pd.testing.assert_frame_equal(Warehouse(tmp_path / "out").sql(query), Warehouse(out).sql(query), atol=1e-9)
+
+    # No learner of ours is in this model, so its covariates are there for the user's scorer alone.
+    named = load_study(study)
+    assert named.frozen.levels.keys() == {"age", "sex"}
+    with reopened(study, out, tmp_path) as database:
+        database.connection.execute("update covariate_values set level = 'other ' || level")
+        cohort = database.cohort
+        assert "none of the model's levels" in str(run_check(INPUT_GATE, "levels_match_training", database).error)
+    elsewhere = replace(cohort, covariates=cohort.covariates[["age"]].assign(ward="east"))
+    assert input_table(named, named.frozen, elsewhere).set_index("name")["note"]["sex"] == "not mapped"
+    code, everyone = study.with_name("unit_weights.py"), np.ones(len(cohort), dtype=bool)
+    code.write_text(code.read_text() + "UnitWeights.explain = lambda self, state, stays: stays.covariates.isna()\n")
+    parts = loaded_tables(named, elsewhere, everyone, everyone)
+    terms = next(rows for table, rows in parts if table == "scorer_explanations" and "age" in set(rows["term"]))
+    assert terms.groupby("term")["contribution"].min().to_dict() == {"age": 0, "sex": 1}
 
     # Without the study's word, the model's own scorer has no code to run.
     study.write_text(yaml.safe_dump(yaml.safe_load(study.read_text()) | {"scorers": {}}))

@@ -16,7 +16,8 @@ def listed_levels(levels: list[str]) -> str:
 
 
 def input_table(study: Study, model: FrozenModel, cohort: Cohort) -> pd.DataFrame:
-    rows = [*_markers(study, model, cohort), *(_covariates(model, cohort) if study.runs("models") else ())]
+    rows = list(_markers(study, model, cohort))
+    rows += _covariates(study, model, cohort) if study.runs("models") or study.scorers else ()
     rows += _own_scorers(study, model)
     return pd.DataFrame(rows, columns=["name", "role", "is_mapped", "n_observed", "note"])
 
@@ -37,13 +38,13 @@ def _other_reading(study: Study, model: FrozenModel, name: str) -> str | None:
     return f"the {take} reading, where training took the {trained}" if take and trained and take != trained else None
 
 
-def _covariates(model: FrozenModel, cohort: Cohort) -> Iterator[tuple[str, str, bool, int, str | None]]:
+def _covariates(study: Study, model: FrozenModel, cohort: Cohort) -> Iterator[tuple[str, str, bool, int, str | None]]:
     levels = model.levels
     for name, values in cohort.covariates.reindex(columns=sorted(model.covariates)).items():
         known, is_mapped = levels[str(name)], name in cohort.covariates
         n_usable = int(values.isin(known).sum() if known else values.count())
         note = _absence(is_mapped, values.count())
-        if n_usable < values.count():
+        if n_usable < values.count() and study.runs("models"):
             note = f"imputed where its level is none of the model's ({listed_levels(known)})"
         yield str(name), "covariate", is_mapped, n_usable, note
 

@@ -1,6 +1,7 @@
 """What a model file holds: a list of scorers' states, which each scorer writes and reads itself."""
 
 import json
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import JsonValue, NonNegativeInt, PositiveInt, ValidationError, model_validator
@@ -66,7 +67,8 @@ class FrozenModel(TrainingStudy):
 
     @property
     def levels(self) -> dict[str, list[str]]:
-        return known_levels([self.data(entry) for entry in self.scorers if entry.recipe == "learner"])
+        learners = [self.data(entry) for entry in self.scorers if entry.recipe == "learner"]
+        return known_levels(learners, self.covariates, map(dict, self.training_bins))
 
     def entry(self, scorer: str, recipe: str) -> Entry | None:
         return next((entry for entry in self.scorers if (entry.scorer, entry.recipe) == (scorer, recipe)), None)
@@ -109,9 +111,14 @@ def first_problem(error: ValidationError, within: str) -> str:
     return f"{'.'.join(map(str, (within, *problem['loc'])))}: {problem['msg'].removeprefix('Value error, ')}"
 
 
-def known_levels(learners: list[Row]) -> dict[str, list[str]]:
-    """By variable that the learners read, the levels that they know; none for a number. `learners` are their data."""
-    return {variable["name"]: variable["levels"] for data in learners[:1] for variable in data["imputer"]["variables"]}
+def known_levels(learners: list[Row], covariates: Iterable[str], training_bins: Iterable[Row]) -> dict[str, list[str]]:
+    """By variable, the levels that the model knows; none for a number. `learners` are the learners' data.
+
+    For a covariate that only a user's scorer reads, they are training's common levels.
+    """
+    common = [(row["name"], row["level"]) for row in training_bins if row["kind"] == "covariate" and row["level"]]
+    levels = {name: [level for owner, level in common if owner == name] for name in covariates}
+    return levels | {each["name"]: each["levels"] for data in learners[:1] for each in data["imputer"]["variables"]}
 
 
 def frozen_model(study: Study) -> FrozenModel:
