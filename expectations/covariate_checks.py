@@ -14,12 +14,14 @@ MIN_STAYS = 20
 MIN_REPEATS = 3
 MIN_DISTINCT = 5
 _NINES = [10**digits - 1 for digits in range(2, 11)]
-_USUAL_CODES = [-1, -7, -8, -9, 9, *(code for n in _NINES for code in (n, n - 1, n - 2, n // 9 * 8, n // 9 * 7))]
+_USUAL_CODES: list[float] = [-1, -7, -8, -9, 9]
+_USUAL_CODES += [code for n in _NINES for code in (n, n - 1, n - 2, n // 9 * 8, n // 9 * 7)]
+_USUAL_CODES += [float(f"{n}.{decimals}") for n in (9, *_NINES[:5]) for decimals in (9, 99, 999)]
 _USUAL_CODES += [-code for code in _USUAL_CODES if code > 9]
 
 
 def far_out_codes(values: Floats) -> list[float]:
-    """The whole numbers that recur far from the other values, as codes for "not measured" do."""
+    """The whole numbers and usual codes, such as 999.9, that recur far from the other values."""
     distinct, counts = np.unique(values, return_counts=True)
     if len(values) < MIN_STAYS or len(distinct) < 3:
         return []
@@ -36,7 +38,7 @@ def far_out_codes(values: Floats) -> list[float]:
         # -1 need not be far from a quantity that is never negative, nor 999 from one with a long tail.
         is_outside = ((distinct < 0) & (rest[0] >= 0)) | (distinct > max(1.1 * rest[-1], 100))
         is_far |= is_usual & is_outside & (counts >= MIN_REPEATS)
-    return [float(code) for code in distinct[is_far & is_whole & (counts >= MIN_REPEATS - is_usual)]]
+    return [float(code) for code in distinct[is_far & (is_whole | is_usual) & (counts >= MIN_REPEATS - is_usual)]]
 
 
 def _is_above_gap(distinct: Floats, first: int, last: int, is_usual: Flags) -> Flags:
@@ -77,7 +79,7 @@ def _explain_codes(database: WorkingDatabase, failed: pd.DataFrame) -> str:
         ).set_index("value")["first_row"]
         # Any other number may be a patient's true value, which a message must not hold.
         shown = [
-            (f"{code:.0f}" if code in _USUAL_CODES else "an extreme value")
+            (f"{code:.10g}" if code in _USUAL_CODES else "an extreme value")
             + (f" (first in row {rows[code]})" if code in rows else "")
             for code in codes[:5]
         ]

@@ -18,6 +18,10 @@ _FORMAT_FIXES = {
     "ambiguous_date": (
         "the order of day, month and year is open. Set `{source}.date_format` to day_first, month_first or year_first"
     ),
+    "ambiguous_repeat": (
+        "a stay has the same value twice on one day or visit. Set `measurements.count_repeats` to true if those are "
+        "separate readings, or to false if they are copies, as from overlapping exports"
+    ),
     "ambiguous_time_zone": (
         "only one of the time and time zero has a time zone. Set `stays.timezone` to the zone of the other"
     ),
@@ -149,6 +153,11 @@ def _unusable_variable(database: WorkingDatabase, name: str, share: float) -> st
         fix = "A probability is a plain number from 0 to 1: divide percentages by 100, and list codes under `missing`."
     elif issues["reason"][0] == "no_time":
         fix = "Check the readings' times, and that every stay has its `time_zero`."
+    elif name.startswith("cohort."):
+        fix = (
+            "Check the column, and list codes for 'not measured' under `stays.missing`. To give it a `unit` or a "
+            "`range`, map it as a covariate or marker, and name that as the criterion's `variable`."
+        )
     elif name == "outcome.event_date":
         fix = "Correct those cells. Only if such a text means that there was no event, list it under `stays.missing`."
     elif name.startswith(("stays.", "outcome.")):

@@ -7,6 +7,7 @@ from sepsimart.expectations.rules import Between
 from sepsimart.python_assets.analyses.working_database import WorkingDatabase
 
 MAX_ROWS_SHOWN = 10
+_SMALLER_UNITS = {"hours": "minutes", "minutes": "seconds"}
 # Ambiguous cells have a check of their own, and a negative follow-up was read well enough.
 _UNUSABLE_FOLLOW_UP = """
     select field, file, row_number from input_issues
@@ -38,20 +39,25 @@ FOLLOW_UP_IS_READABLE = Check(
 )
 
 
-def minutes_sentence(share: float) -> str:
+def smaller_unit_sentence(key: str, share: float) -> str:
+    unit = key.removeprefix("measurements.")
+    smaller = _SMALLER_UNITS[unit]
     return (
-        f"The column under `measurements.hours` looks like minutes: as hours, it puts {share:.0%} of the readings "
-        "over a week from time zero. If it does hold minutes, change that key to `minutes`."
+        f"The column under `{key}` looks like {smaller}: as {unit}, it puts {share:.0%} of the readings "
+        f"over a week from time zero. If it does hold {smaller}, change that key to `{smaller}`."
     )
 
 
 HOURS_LOOK_LIKE_HOURS = Check(
     "hours_look_like_hours",
     "The share of readings that are over a week from time zero, and far beyond the windows",
-    "select share_far_off as observed from stg_far_readings where share_far_off is not null",
-    lambda database, failed: minutes_sentence(failed["observed"].sum()),
+    """
+    select name as subject, share_far_off as observed from stg_far_readings, study_fields
+    where role = 'time' and share_far_off is not null
+    """,
+    lambda database, failed: smaller_unit_sentence(failed["subject"].iloc[0], failed["observed"].sum()),
     Between("share of readings", at_most=0.5),
-    applies=lambda study: bool(study.measurements and study.measurements.hours),
+    applies=lambda study: bool(study.measurements and study.measurements.offsets.keys() & _SMALLER_UNITS),
     # An export of long stays looks the same.
     blocks=lambda study: False,
 )

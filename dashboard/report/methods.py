@@ -61,7 +61,7 @@ def _data(release: Release) -> Iterator[str]:
     if measurements := release.settings.get("measurements"):
         start, end = map(measure, measurements["window_hours"])
         takes = listed(sorted(set(release.markers["take"].dropna())))
-        is_timed = any(map(measurements.get, ("hours", "minutes", "time", "visit")))
+        is_timed = any(map(measurements.get, ("hours", "minutes", "seconds", "days", "time", "visit")))
         window = f" from hour {start} up to hour {end} after time zero" if is_timed else ""
         yield f"Of a marker's repeated readings{window}, the {takes} was taken."
 

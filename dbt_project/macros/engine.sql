@@ -26,9 +26,11 @@ cast(timestamp_micros(cast(rint({{ seconds }} * 1e6) as bigint)) as timestamp_nt
 {% macro default__text_digest(text) %}cast(concat('0x', left(md5({{ text }}), 12)) as bigint){% endmacro %}
 {% macro spark__text_digest(text) %}cast(conv(left(md5({{ text }}), 12), 16, 10) as bigint){% endmacro %}
 
-{# Spark's own round() can differ from DuckDB's in the last bit, which would change the seeds of imputation. #}
+{# The engines' own round(x, n) settle a near tie differently, so both round the scaled number instead. #}
 {% macro rounded(value, decimals) %}{{ adapter.dispatch('rounded', 'sepsimart')(value, decimals) }}{% endmacro %}
-{% macro default__rounded(value, decimals) %}round({{ value }}, {{ decimals }}){% endmacro %}
+{% macro default__rounded(value, decimals) -%}
+(round(({{ value }}) * 1e{{ decimals }}) / 1e{{ decimals }})
+{%- endmacro %}
 {% macro spark__rounded(value, decimals) -%}
 {%- set scaled = '((' ~ value ~ ') * 1e' ~ decimals ~ ')' -%}
 (if(abs({{ scaled }} % 1) = 0.5, {{ scaled }} + signum({{ scaled }}) / 2, rint({{ scaled }})) / 1e{{ decimals }})

@@ -1,4 +1,4 @@
-"""Stops a study that would put one person in two folds, because no `patient` is mapped and people repeat.
+"""Stops a study that would put one person in two folds, because people repeat and no `patient` says so.
 
 This is the only code of a run that looks at unmapped columns. It does so in memory, and reports a name and counts.
 """
@@ -14,7 +14,7 @@ import pandas as pd
 from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.inputs.drafting import roles
 from sepsimart.python_assets.inputs.drafting.markers import squashed
-from sepsimart.python_assets.inputs.drafting.people import is_id_like, person_among, repeated_ids
+from sepsimart.python_assets.inputs.drafting.people import continued_id, is_id_like, person_among, repeated_ids
 from sepsimart.python_assets.inputs.drafting.sample import Column, Sample, read_sample
 from sepsimart.python_assets.inputs.landing.database import LandingDatabase
 from sepsimart.python_assets.inputs.reading.databases import open_postgres, select_from_postgres
@@ -36,7 +36,8 @@ _NUMBERED_IDS = """
 def refuse_repeated_people(study: Study, database: LandingDatabase, catalogue_columns: Sequence[str] = ()) -> None:
     """Raises if people repeat. `catalogue_columns` are the stays' columns, if they are a table of Spark's."""
     stays = study.stays
-    if stays.patient or stays.independent or not study.outcome.is_mapped:
+    is_in_database = stays.is_in_catalogue or stays.is_on_server
+    if (stays.patient and is_in_database) or stays.independent or not study.outcome.is_mapped:
         return
     needed = [name for name in (stays.id, study.outcome.column, *stays.keep) if name]
     mapped = list(filter(None, (*needed, stays.visit, study.outcome.days, *_columns_of_numbers(study))))
@@ -50,6 +51,10 @@ def refuse_repeated_people(study: Study, database: LandingDatabase, catalogue_co
         samples = _in_files(study, needed, mapped)
     for sample in map(partial(_cohort_rows, study), samples):
         taken = [column.name for name in mapped if (column := sample.column(name))]
+        if not is_in_database:
+            _refuse_continued_rows(study, sample, taken)
+        if stays.patient:
+            return
         repeated = repeated_ids(sample, sample.column(study.outcome.column), taken)
         if found := person_among([each for each in repeated if each.is_certain or not stays.id]):
             raise InputError(
@@ -58,6 +63,20 @@ def refuse_repeated_people(study: Study, database: LandingDatabase, catalogue_co
                 "If the rows are the visits, forms or readings of one stay, let `sepsimart init` draft the study. "
                 "If every row is a different person, set `stays.independent: true`."
             )
+
+
+def _refuse_continued_rows(study: Study, sample: Sample, taken: Sequence[str]) -> None:
+    stays = study.stays
+    unmapped = [column for column in sample.columns if column.name not in taken]
+    columns = list(filter(None, [sample.column(stays.patient)])) if stays.patient else unmapped
+    if column := continued_id(sample, sample.column(study.outcome.column), columns):
+        raise InputError(
+            f"{stays.path}: {column.name!r} is blank in {sample.n_rows - len(column.cells):,} rows, which seem to "
+            "continue the row above. A model would be fitted and tested on the same people, and look better than it "
+            f"is. If each row is a stay, write the person's id in each, and set `stays.patient` to {column.name!r}. "
+            "If the rows are the readings of one stay, let `sepsimart init` draft the study with `fill_down`. "
+            "If those rows are other people, set `stays.independent: true`."
+        )
 
 
 def _columns_of_numbers(study: Study) -> Iterator[str | None]:

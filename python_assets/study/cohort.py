@@ -58,6 +58,10 @@ class Measurements(Source):
     """The column with hours since time zero, as 7.5 or 31:20."""
     minutes: Name | None = None
     """The column with minutes since time zero."""
+    seconds: Name | None = None
+    """The column with seconds since time zero."""
+    days: Name | None = None
+    """The column with days since time zero, which is day 0."""
     time: DateColumns | None = None
     """The column with a timestamp, or [date column, time column]. It is compared with `stays.time_zero`."""
     visit: Name | None = None
@@ -68,10 +72,18 @@ class Measurements(Source):
     """The rows to use, such as final results, as {column: [values]}."""
     entered: DateColumns | None = None
     """The column with the time of entry. Of the results with one stay, code and time, the last entered stands."""
+    count_repeats: bool | None = None
+    """Whether readings with the same stay, code, time and value each count in a sum, a mean or a median."""
     window_hours: Interval = (0, 24)
     """The readings that count: from the first hour, up to but not including the second."""
     take: Take = "worst"
     """How a stay's usable readings become its value. `change` is the last less the first."""
+
+    @property
+    def offsets(self) -> dict[str, str]:
+        """The column with the time since time zero, by its unit. Empty where readings have dates or visits."""
+        columns = {"hours": self.hours, "minutes": self.minutes, "seconds": self.seconds, "days": self.days}
+        return {unit: column for unit, column in columns.items() if column}
 
     @model_validator(mode="after")
     def _is_long_or_wide(self) -> Self:
@@ -79,8 +91,10 @@ class Measurements(Source):
             raise ValueError("give both `code` and `value` for a long table, or neither for a column per code")
         if self.unit and not self.code:
             raise ValueError("a `unit` column belongs to a long table; give each marker its own `unit` instead")
-        if sum(map(bool, (self.hours, self.minutes, self.time, self.visit))) != 1:
-            raise ValueError("give one of `hours`, `minutes`, `time` and `visit`, to place readings in the window")
+        if sum(map(bool, (*self.offsets, self.time, self.visit))) != 1:
+            raise ValueError(
+                "give one of `hours`, `minutes`, `seconds`, `days`, `time` and `visit`, to place readings in the window"
+            )
         if bool(self.visit) != bool(self.visits):
             raise ValueError("`visit` goes with `visits`, which gives each label its hours, as in {T0: 0, T24: 24}")
         return self

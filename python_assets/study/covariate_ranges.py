@@ -10,7 +10,7 @@ BodyUnit = Literal["years", "months", "weeks", "days", "kg", "lb", "g", "cm", "m
 _RANGES: dict[str, dict[BodyUnit | None, tuple[float, float, str]]] = {
     "age": {
         None: (0, 120, ""),
-        "years": (0, 120, "y yr yrs year years"),
+        "years": (0, 120, "y yo yr yrs year years"),
         "months": (0, 1440, "m mo mos mth mths month months"),
         "weeks": (0, 6262, "w wk wks week weeks"),
         "days": (0, 43830, "d day days"),

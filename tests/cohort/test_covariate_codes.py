@@ -46,6 +46,7 @@ def test_real_values_are_no_codes(n):
         ("bmi", [300]),
         ("bmi", [-1]),
         ("bmi", [99]),
+        ("bmi", [-99.9, 999.99]),
         ("days", [999]),
         ("days", [-1]),
         ("charlson", [99]),

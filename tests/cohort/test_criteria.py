@@ -166,3 +166,13 @@ def test_the_manuals_model_as_a_criterion(tmp_path):
     write_files("cohort.md", tmp_path)
     with staged(study) as database:
         assert database.query("from stays")["stay_id"].tolist() == ["a"]
+
+
+def test_criteria_on_blanks_and_on_a_column_of_ages(tmp_path):
+    stays = "id,died,gcs,dnr,age\na,0,15,no,9\nb,0,15,,10 years\nc,0,15,NA,11\nd,0,15,yes,12\ne,0,15,no,-1\n"
+    cohort = [{"name": "No DNR", "column": "dnr", "in": ["no", ""]}, {"name": "Young", "column": "age", "below": 18}]
+    keys = {"markers": {"gcs": {"column": "gcs"}}, "cohort": cohort, "gates": {"min_unusable_count": 1}}
+    with staged(write_study(tmp_path, stays, **keys)) as database:
+        assert set(database.query("from stays")["stay_id"]) == {"a", "b", "c"}
+        assert database.query("from int_listed_values").empty
+        assert "`stays.missing`" in str(run_check(INPUT_GATE, "values_are_usable", database).error)

@@ -192,3 +192,24 @@ def test_real_cohorts_raise_no_alarm_even_with_next_to_nothing_mapped(tmp_path, 
     }
     (tmp_path / "study.yml").write_text(yaml.safe_dump(study))
     independence.refuse_repeated_people(load_study(tmp_path / "study.yml"), None)
+
+
+@pytest.mark.parametrize("columns", [["died"], ["age"], ["timepoint"], ["age_once"]], ids=str)
+def test_an_id_that_is_blank_below_its_first_row_is_found(tmp_path, columns):
+    rows = serial().assign(who=lambda rows: rows["who"].drop_duplicates(), row=range(180))
+    rows["age_once"] = rows["age"].where(rows["who"].notna())
+    table = rows[["who", "row", *MARKERS]].assign(died=np.random.default_rng(0).integers(0, 2, 180))
+    table = table.assign(**{name.removesuffix("_once"): rows[name] for name in columns})
+    for keys in ({}, {"id": "row"}, {"id": "row", "patient": "who"}):
+        assert "'who' is blank in 120 rows" in refusal(tmp_path, table, **keys)
+    assert refusal(tmp_path, table, id="who", fill_down=True) is None
+    assert refusal(tmp_path, table.assign(who=table["who"].ffill()), patient="who") is None
+
+
+@pytest.mark.parametrize("order", ["who", "died", "age"])
+def test_an_id_that_some_people_lack_raises_no_alarm(tmp_path, order):
+    table = people(400).sort_values(order)
+    table = table.assign(mrn=table["who"].mask(np.random.default_rng(0).random(400) < 0.2))
+    table = table.assign(certificate=table["who"].where(table["died"] == 1)).drop(columns="who")
+    assert refusal(tmp_path, table) is None
+    assert refusal(tmp_path, table, patient="mrn") is None

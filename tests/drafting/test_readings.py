@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from sepsimart.orchestration.cli import main
 from sepsimart.python_assets.inputs.drafting import sample
 from tests.support.drafts import confirmed, people, serial
 
@@ -29,6 +30,9 @@ def drafted(init, readings, *arguments, **files):
         ("Stunden", [1, 9, 30], {"hours": "Stunden"}),
         ("Time", ["00:40", "09:00", "30:15"], {"hours": "Time"}),
         ("offset_minutes", [8, 20, 600], {"minutes": "offset_minutes"}),
+        ("offset_seconds", [60, 600, 9000], {"seconds": "offset_seconds"}),
+        ("Offset", [1800, 50_000, 200_000], {"seconds": "Offset"}),
+        ("days_since_admission", [0, 0.5, 2], {"days": "days_since_admission"}),
         ("labresultoffset", [30, 900, 2000], {"minutes": "labresultoffset"}),
         ("Abnahme", ["2025-03-01 09:00", "2025-03-01 19:00", "2025-03-03 09:00"], {"time": "Abnahme"}),
         ("draw", ["T0", "T12", "T48"], {"visit": "draw", "visits": {"T0": 0, "T12": 12, "T48": 48}}),
@@ -115,3 +119,18 @@ def test_readings_on_another_sheet(init, tmp_path):
         wide().assign(who=lambda rows: rows["who"].drop_duplicates()).to_excel(workbook, sheet_name="labs", index=False)
     found = confirmed(init("a.xlsx", "--sheet", "patients", "--measurements-sheet", "labs")).measurements
     assert (found.path, found.sheet, found.fill_down) == ("a.xlsx", "labs", True)
+
+
+def test_a_days_later_draw_is_not_drafted_as_a_correction(init):
+    readings = long().drop(columns="hours").assign(draw_date="2025-03-01", reported="2025-03-01 18:00")
+    assert confirmed(drafted(init, readings)).measurements.entered is None
+
+
+@pytest.mark.parametrize("encoding", ["windows-1252", "utf-16"])
+def test_the_option_that_a_refusal_names_reads_the_readings(init, tmp_path, capsys, encoding):
+    STAYS.to_csv(tmp_path / "a.csv", index=False)
+    wide().assign(ward="Süd").to_csv(tmp_path / "b.csv", index=False, encoding=encoding)
+    assert main(["init", "a.csv", "--measurements", "b.csv"]) == 2
+    assert "--measurements-encoding" in capsys.readouterr().err
+    study = confirmed(init("a.csv", "--measurements", "b.csv", "--measurements-encoding", encoding))
+    assert (study.measurements.encoding, set(study.markers)) == (encoding, set(LABS))

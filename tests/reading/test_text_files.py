@@ -66,10 +66,17 @@ def test_excels_encodings_are_refused_with_the_key_that_reads_them(reader, encod
     name = reader.write("a.csv", CLEAN.replace(",", "\t").replace("\n", "\r\n").encode(encoding))
     message = reader.refusal(name)
     assert message.startswith(f"a.csv, row {row}: it is not text in UTF-8")
-    assert "`encoding`" in message
+    assert "`stays.encoding` (for `init`, --encoding)" in message
     assert encoding in message
     assert reader.cells(name, encoding=encoding) == TABLE
     assert reader.cells(name, ["name"], encoding=encoding)[0] == ("Zoë Müller",)
+
+
+@pytest.mark.parametrize(("written", "stated"), [("utf-16", "windows-1252"), ("utf-16-le", None)])
+def test_utf_16_that_passes_for_another_encoding_is_named(reader, written, stated):
+    assert "or utf-16 for" in reader.refusal(
+        reader.write("a.csv", "id,lactate\n1,2\n".encode(written)), encoding=stated
+    )
 
 
 @pytest.mark.parametrize("head_bytes", [1 << 24, 2000])

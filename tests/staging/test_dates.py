@@ -32,6 +32,9 @@ SPELLINGS = {
     "3. März 2021 um 10:25 Uhr": "2021-03-03 10:25",
     "March 3, 2021 at 1:05 p.m.": "2021-03-03 13:05",
     "3 mars 2021 à 10h25": "2021-03-03 10:25",
+    "2021-03-03-22.25.01.000000": "2021-03-03 22:25:01",
+    "Mar  3 2021 10:25:02:000PM": "2021-03-03 22:25:02",
+    "2021-03-03-05:00": "unreadable",
     "20210303222500": "2021-03-03 22:25",
     "20210303T222501Z": "2021-03-03 22:25:01",
     "3 jui 2021": "unreadable",
@@ -169,3 +172,11 @@ def test_minutes_since_time_zero(tmp_path):
     )
     with staged(study) as build:
         assert hours_of_readings(build) == pytest.approx([-0.5, 1.5, 24, 2.5, float("nan")], nan_ok=True)
+
+
+@pytest.mark.parametrize(("unit", "offsets"), [("seconds", ["-1800", "5400 s"]), ("days", ["-0.0208333333", "0.0625"])])
+def test_seconds_and_days_since_time_zero(tmp_path, unit, offsets):
+    readings = pd.DataFrame({"id": "a", "offset": offsets, "gcs": 15})
+    keys = {"measurements": {unit: "offset"}, "markers": {"gcs": {"codes": ["gcs"]}}}
+    with staged(write_study(tmp_path, "id,died\na,0\n", readings, **keys)) as build:
+        assert hours_of_readings(build) == pytest.approx([-0.5, 1.5])

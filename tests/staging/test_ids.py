@@ -73,9 +73,16 @@ def test_a_laboratorys_blank_ids_are_outside_the_cohort(tmp_path):
         assert build.read("marker_values")["value"].tolist() == [14]
 
 
-@pytest.mark.parametrize("column", ["offset_minutes", "Time (min)", "minsSinceAdmission"])
-def test_a_column_of_minutes_is_not_taken_for_hours(tmp_path, column):
+@pytest.mark.parametrize(
+    ("column", "unit"),
+    [
+        *((column, "minutes") for column in ("offset_minutes", "Time (min)", "minsSinceAdmission")),
+        ("offset_s", "seconds"),
+        ("study_day", "days"),
+    ],
+)
+def test_another_unit_of_time_is_not_taken_for_hours(tmp_path, column, unit):
     keys = WIDE | {"measurements": {"hours": column}}
     message = refusal(write_study(tmp_path, "id,died\na,0\n", f"id,{column},gcs\na,8,15\n", **keys))
-    assert "looks like minutes" in message
-    assert "`minutes`" in message
+    assert f"looks like {unit}" in message
+    assert f"`{unit}`" in message

@@ -30,6 +30,7 @@ def odd_study(folder):
         pd.DataFrame(test_dates.PAIRS, columns=["death", "death_time", "_"]),
         pd.DataFrame(test_dates.SHARES_OF_A_DAY, columns=["seen", "seen_time", "__"]),
     ]
+    columns.append(pd.DataFrame({"il8": ["0.2904761904761905", "0.5714285714285714"]}))
     stays = pd.concat(columns, axis=1).assign(id=lambda rows: 100_000 + rows.index)
     readings = pd.DataFrame(
         {
@@ -50,7 +51,8 @@ def odd_study(folder):
         measurements={"path": "labs.parquet", "id": "id", "time": ["day", "time"], "fill_down": True}
         | {"code": "Prüfung", "value": "value"},
         outcome={"event_date": ["death", "death_time"], "last_contact": ["seen", "seen_time"]},
-        markers=test_cells.MARKERS,
+        # In pg/mL these lie on a tie at 12 decimals, which the engines' own round() settle differently.
+        markers=test_cells.MARKERS | {"il8": {"column": "il8", "unit": "ng/mL"}},
         covariates={"height": {"codes": ["Größe"]}, "age": {"column": "age"}, "risk": {"column": "risk"}},
     )
 
@@ -70,7 +72,7 @@ def test_odd_cells_and_files(tmp_path):
         draft.spark.spark.conf.set("spark.sql.shuffle.partitions", "1")
         draft.database.run(LANDING, draft=draft)
         models = [name for name in declared_tables() if name.startswith("stg_")]
-        outcomes = draft.spark.build(["marker_catalogue", "marker_units", *models])
+        outcomes = draft.spark.build(["marker_catalogue", "marker_units", "marker_derivations", *models])
         assert [outcome.message for outcome in outcomes if not outcome.succeeded] == []
         for name, rows in expected.items():
             assert set(map(tuple, draft.spark.spark.table(f"{draft.spark.schema}.{name}").collect())) == set(rows), name

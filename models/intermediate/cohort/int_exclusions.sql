@@ -27,7 +27,7 @@ compared as (
         criteria.kind = 'variable' and coalesce(criteria.measured, true) and taken.field_id is null as lacks_value,
         case
             when criteria.kind = 'model' then models.stay_id is not null
-            when not criteria.measured then taken.field_id is null
+            when not criteria.measured or {{ means_missing('criteria.listed_level') }} then taken.field_id is null
             else
                 taken.field_id is not null
                 and (

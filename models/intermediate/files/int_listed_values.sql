@@ -33,5 +33,5 @@ from {{ study('criteria') }} as criteria
 inner join {{ study('fields') }} as fields on criteria.concept = {{ concept_of('fields') }} and fields.kind = 'code'
 left join levels
     on fields.field_id = levels.field_id and {{ code_key(plain_text('criteria.listed')) }} = levels.level
-where criteria.listed is not null and levels.level is null
+where not {{ means_missing(plain_text('criteria.listed')) }} and levels.level is null
 group by criteria.name

@@ -7,6 +7,7 @@ with timed as (
         readings.raw_value,
         readings.raw_unit,
         replaced.status as replaced_status,
+        repeats.status as repeat_status,
         readings.raw_time,
         stays.stay_id,
         parsed.status as value_status,
@@ -38,6 +39,11 @@ with timed as (
             readings.file_number = replaced.file_number
             and readings.row_number = replaced.row_number
             and readings.code_number = replaced.code_number
+    left join {{ ref('stg_repeated_readings') }} as repeats
+        on
+            readings.file_number = repeats.file_number
+            and readings.row_number = repeats.row_number
+            and readings.code_number = repeats.code_number
     left join {{ ref('stg_files__stays') }} as stays on {{ id_key('readings.stay_id') }} = stays.stay_key
 )
 
@@ -55,7 +61,7 @@ select
     level,
     case
         when hours is null or mixes_time_zones then raw_time
-        when value_status <> 'used' or replaced_status is not null then raw_value
+        when value_status <> 'used' or coalesce(replaced_status, repeat_status) is not null then raw_value
     end as raw_value,
     case when value_status = 'unknown_unit' then raw_unit end as unknown_unit,
     case
@@ -65,7 +71,7 @@ select
         when replaced_status is not null then replaced_status
         when time_status in ('ambiguous_date', 'ambiguous_decimal') then time_status
         when hours is null then 'no_time'
-        else value_status
+        else coalesce(repeat_status, value_status)
     end as status
 from timed
 

@@ -3,21 +3,23 @@
 {% set flag = '[(]?(?:hh?|ll?|high|low|↑|↓)[)]?' %}
 {% set flag_last = '^(.*[0-9]|.*[^/ ] ) *' ~ flag ~ '$' %}
 {% set flag_before_unit = '^([^a-z]*[0-9]) *' ~ flag ~ '( [^/ ].*)$' %}
-{% set above = '(?:greater|more|higher|larger|older|above|over|exceeds|exceeding|gt)' %}
-{% set below = '(?:less|lower|smaller|fewer|younger|below|under|lt)' %}
-{% set or_equal = '(?: than)? or equal(?: to)?' %}
+{% set above = '(?:greater|more|higher|larger|bigger|older|above|over|exceeds|exceeding|in excess of|gt|&gt;|>>?)' %}
+{% set below = '(?:less|lower|smaller|fewer|younger|below|under|lt|&lt;|<<?)' %}
+{% set than = '(?:[-_ ]?th[ae]n)?' %}
+{% set or_equal = than ~ ' ?(?:or|/)? ?(?:equals?(?: to)?|=)' %}
 {% set equal_or = 'equal(?: to)? or ' %}
 {# By sign: the words before a number, and those after it, as in "90 or older". #}
 {% set bounds = {
-    '>=': ['=>|≥|≧|⩾|> ?or ?=|>/=|at least|' ~ above ~ or_equal ~ '|' ~ equal_or ~ above ~ '|not? ' ~ below, above],
-    '<=': [
-        '=<|≤|≦|⩽|< ?or ?=|</=|at most|up to|' ~ below ~ or_equal ~ '|' ~ equal_or ~ below ~ '|not? ' ~ above, below
-    ],
+    '>=': ['=>|≥|≧|⩾|gt?e|at least|' ~ above ~ or_equal ~ '|' ~ equal_or ~ above ~ '|not? ' ~ below, above],
+    '<=': ['=<|≤|≦|⩽|lt?e|at most|up to|' ~ below ~ or_equal ~ '|' ~ equal_or ~ below ~ '|not? ' ~ above, below],
     '>': [above, none],
     '<': [below, none],
 } %}
-{% set pressures = '^([0-9]{2,3}) ?/ ?([0-9]{1,3}) *(?:[(]([0-9]{2,3})[)])? *(mm ?hg)?$' %}
-{% set coma_parts = '^(?:gcs)?[ :]*([0-9]{1,2})?[ (:=]*(?:[evm][ :=]?[1-6][ ,;/+-]*){3}[ )=(]*([0-9]{1,2})?[)]?$' %}
+{% set or_more = '^([0-9.,]+) ?(?:[+]|plus)( [a-z].*)?$' %}
+{% set palpated = '^([0-9]{2,3}) ?/ ?p(?:alp[a-z]*)?$' %}
+{% set coma_total = '^(?:gcs[ :=]*)?([0-9]{1,2})(?: ?/ ?15)?$' %}
+{% set pressures = '^(?:bp[ :]*)?([0-9]{2,3}) ?/ ?([0-9]{1,3}) *(?:[(]([0-9]{2,3})[)])? *(mm ?hg)?$' %}
+{% set coma_parts = '^(?:gcs)?[ :]*([0-9]{1,2})?[ (:=]*(?:[evm][ :=-]?[1-6][ ,;/+-]*){3}[ )=(]*([0-9]{1,2})?[)]?$' %}
 {% set coma_sum = '^([1-4]) ?[-+/,] ?([1-5]) ?[-+/,] ?([1-6])$' %}
 {% set labelled = '^([0-9]{1,2})(?:[.]0)?(?: +[-=:(]? *|[=:,.)] +|[=:])([a-z][^0-9]{2,})$' %}
 {% set no_label = 'trach|intub|sedat|unable|not? (assess|test)|^(sec|min|hour|hrs|day|week|wks|month|mos|year|yrs)' %}
@@ -97,7 +99,7 @@ parts as (
         try_cast(regexp_extract(bare, '{{ pressures }}', 1) as integer) as systolic,
         try_cast(regexp_extract(bare, '{{ pressures }}', 2) as integer) as diastolic,
         {% for part in ['eye', 'verbal', 'motor'] %}
-            {% set score = '(?:^|[^a-z]|t)' ~ part[0] ~ '[ :=]?([1-' ~ (3 + loop.index) ~ '])(?:$|[^0-9t])' %}
+            {% set score = '(?:^|[^a-z]|t)' ~ part[0] ~ '[ :=-]?([1-' ~ (3 + loop.index) ~ '])(?:$|[^0-9t])' %}
             try_cast(
                 case
                     when {{ matches('bare', coma_sum) }} then regexp_extract(bare, '{{ coma_sum }}', {{ loop.index }})
@@ -145,8 +147,10 @@ select
         when parts.marker = 'dbp' and parts.systolic > parts.diastolic then cast(parts.diastolic as string)
         when parts.marker = 'map' and parts.systolic > parts.diastolic
             then regexp_extract(parts.bare, '{{ pressures }}', 3)
-        when parts.marker = 'gcs' and {{ matches('parts.bare', '^[0-9]{1,2} ?/ ?15$') }}
-            then split_part(parts.bare, '/', 1)
+        when parts.marker = 'sbp' and {{ matches('parts.bare', palpated) }}
+            then regexp_extract(parts.bare, '{{ palpated }}', 1)
+        when parts.marker = 'gcs' and {{ matches('parts.bare', coma_total) }}
+            then regexp_extract(parts.bare, '{{ coma_total }}', 1)
         when
             parts.marker = 'gcs'
             and {{ matches('parts.bare', coma_parts ~ '|' ~ coma_sum) }}
@@ -156,7 +160,7 @@ select
             when parts.marker = 'gcs_{{ part }}' and parts.{{ part }} is not null then cast(parts.{{ part }} as string)
         {% endfor %}
         {% for sign, (before, after) in bounds.items() %}
-            {% set leading = '^(?:' ~ before ~ ')(?: than)?[ :]*([-+.,0-9].*)$' %}
+            {% set leading = '^(?:' ~ before ~ ')' ~ than ~ '[ :_]*([-+.,0-9].*)$' %}
             when {{ matches('parts.bare', leading) }}
                 then concat('{{ sign }}', regexp_extract(parts.bare, '{{ leading }}', 1))
             {% if after %}
@@ -165,6 +169,10 @@ select
                     then concat('{{ sign }}', regexp_extract(parts.bare, '{{ trailing }}', 1))
             {% endif %}
         {% endfor %}
+        when {{ matches('parts.bare', or_more) }}
+            then concat(
+                '>=', regexp_extract(parts.bare, '{{ or_more }}', 1), regexp_extract(parts.bare, '{{ or_more }}', 2)
+            )
         when labels.label is not null and labelled_columns.field_id is not null then parts.labelled_number
         else parts.bare
     end as bare

@@ -1,7 +1,11 @@
 {% set duration = '^([+-]?)([0-9]+):([0-5][0-9])(?::([0-5][0-9](?:[.][0-9]+)?))?$' %}
 
 with settings as (
-    select field_id as time_field_id, case when name = 'measurements.minutes' then 60 else 1 end as units_per_hour
+    select
+        field_id as time_field_id,
+        case name when 'measurements.minutes' then 60 when 'measurements.seconds' then 3600 else 1 end
+            as units_per_hour,
+        case name when 'measurements.days' then 24 else 1 end as hours_per_unit
     from {{ source('landed', 'study_fields') }}
     where role = 'time'
 ),
@@ -12,7 +16,7 @@ elapsed as (
         cells.status,
         case
             when cells.meaning like 'hours:%' then cast(substr(cells.meaning, 7) as double)
-            else cells.value / settings.units_per_hour
+            else cells.value * settings.hours_per_unit / settings.units_per_hour
         end as value,
         -- Among minutes, 31:20 could be minutes and seconds.
         cells.level is null and (settings.units_per_hour = 1 or cells.raw_value like '%:%:%') as may_be_clock,

@@ -1,4 +1,4 @@
-{% set clock = '^([0-9]{1,2})[:.h]([0-9]{2})(?:[:.]([0-9]{2}(?:[.,][0-9]+)?))?'
+{% set clock = '^([0-9]{1,2})[:.h]([0-9]{2})(?:[:.]([0-9]{2}(?:[.,][0-9]+|:[0-9]{3})?))?'
     ~ ' ?(?:([ap])[.]? ?m[.]?|uhr|hrs?|h)? ?(z|utc|gmt|[+-][0-9]{2}(?::?[0-9]{2})?)?$' %}
 {% set digits = '^([0-9]{1,6})(?:[.]0+)?(z|[+-][0-9]{2}:?[0-9]{2})?$' %}
 
@@ -15,6 +15,8 @@ trimmed as (
         case
             when {{ matches('clock_text', '^[0-9]+[-/.][0-9]+[-/.][0-9]+[ t][0-9]+:') }}
                 then regexp_extract(clock_text, '[ t](.*)$', 1)
+            -- Db2 writes 2021-03-03-22.25.00.
+            when {{ matches('clock_text', '^-[0-9]{2}[.][0-9]{2}[.]') }} then substr(clock_text, 2)
             else regexp_extract(clock_text, '^[ t,:_@]*(?:(?:at|um|om|à|a las|às|alle|kl[.o]?|-) )?(.*)$', 1)
         end as bare
     from clock_texts
@@ -60,7 +62,7 @@ clock_parts as (
         *,
         try_cast(regexp_extract(clock, '{{ clock }}', 1) as integer) as clock_hour,
         try_cast(regexp_extract(clock, '{{ clock }}', 2) as integer) as clock_minute,
-        coalesce(try_cast(replace(regexp_extract(clock, '{{ clock }}', 3), ',', '.') as double), 0) as clock_second,
+        coalesce(try_cast(translate(regexp_extract(clock, '{{ clock }}', 3), ',:', '..') as double), 0) as clock_second,
         regexp_extract(clock, '{{ clock }}', 4) as half_day,
         replace(regexp_extract(clock, '{{ clock }}', 5), ':', '') as zone_text
     from punctuated

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import duckdb
 
 from sepsimart.expectations.cohort_checks import repeated_draws_sentence
-from sepsimart.expectations.time_checks import minutes_sentence
+from sepsimart.expectations.time_checks import smaller_unit_sentence
 from sepsimart.expectations.unit_messages import unknown_unit_advice
 from sepsimart.orchestration.cli.terminal.table import format_table
 from sepsimart.python_assets.analyses.working_database import WorkingDatabase
@@ -79,7 +79,7 @@ def warning_sentences(connection: duckdb.DuckDBPyConnection, checks: str) -> Ite
         elif name == "draws_have_one_result":
             yield repeated_draws_sentence(count)
         elif name == "hours_look_like_hours":
-            yield minutes_sentence(count)
+            yield smaller_unit_sentence(subject, count)
     for (name,) in connection.execute(f"select name from {checks} where gate = 'result' and not passed").fetchall():
         yield f"Warning: your check {name} failed. `sepsimart docs DIR` shows its result."
     with_unknown_units = connection.execute(

@@ -49,6 +49,25 @@ def person_among(found: Sequence[Repeated]) -> Repeated | None:
     )
 
 
+def continued_id(sample: Sample, outcome: Column | None, columns: Sequence[Column]) -> Column | None:
+    """The one of these columns that has a person's id in their first row alone, and is blank in their other rows."""
+    for column in columns:
+        if not (_MIN_NAMED_IDS <= len(column.cells) <= 0.9 * sample.n_rows and column.cells.index[0] == sample.rows[0]):
+            continue
+        is_first_text = column is sample.columns[0] and not column.is_numeric
+        if column.n_values < 0.8 * len(column.cells) or not (is_first_text or is_id_like(column)):
+            continue
+        has_id, traits = pd.Series(sample.rows.isin(column.cells.index), sample.rows), _Traits.of(sample, outcome)
+        filled = replace(column, cells=column.cells.reindex(sample.rows).ffill())
+        if (
+            any(trait.runs_on(has_id, may_be_blank=True) for trait in traits.personal)
+            or any(trait.runs_on(has_id, may_be_blank=False) for trait in traits.outcome)
+            or any(_has_row_per_label(filled, other) for other in sample.columns)
+        ):
+            return column
+    return None
+
+
 def is_id_like(column: Column) -> bool:
     """Whether it is named as an id, or holds values such as P017, 00123, long numbers, or 1, 2, 3 evenly used."""
     if roles.is_named(roles.ANY_ID, column):
@@ -134,6 +153,15 @@ class _Trait:
             neighbours = self._agree(ordered.iloc[1:], ordered.iloc[:-1]).mean()
             return "alike" if (neighbours - chance) / (1 - chance) < 0.6 * kappa else "unclear"
         return "alike"
+
+    def runs_on(self, has_id: "pd.Series[bool]", *, may_be_blank: bool) -> bool:
+        """Whether a row without an id agrees with the id's row just above it, far more often than a new id's does."""
+        values = self.values.reindex(has_id.index)
+        agrees = self._agree(values, values.shift()) | (values.isna().to_numpy() & may_be_blank)
+        below = agrees[~has_id & has_id.shift(fill_value=False)]
+        if len(below) < 5 or below.mean() < 0.95:
+            return False
+        return bool(bdtrc(below.sum() - 1, len(below), agrees[has_id].mean()) < 1e-4)
 
     def _agree(self, first: "pd.Series[float]", second: "pd.Series[float]") -> np.ndarray:
         return np.asarray(np.abs(first.to_numpy() - second.to_numpy()) <= self.tolerance)

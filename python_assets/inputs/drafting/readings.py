@@ -97,6 +97,7 @@ def _readings(
     by_cells = (c for c in others if not c.is_numeric and c.cells.head(200).map(is_unit).sum() > len(c.cells[:200]) / 2)
     unit = roles.first_named(roles.UNIT, others) or next(by_cells, None)
     entered = roles.first_named(roles.ENTERED, [column for column in others if column.is_dated])
+    entered = entered if timing and timing.tells_draws_apart else None
     units = unit.cells.groupby(code.cells).agg(lambda cells: cells.mode()[0]) if unit else pd.Series(dtype=str)
     codes = [
         Column(str(name), [labels.get(str(name), str(name))], cells, units.get(name, ""))

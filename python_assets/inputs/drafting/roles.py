@@ -33,6 +33,8 @@ _DRAW = "(chart|sample|specimen|draw|drawn|collection|collected|result|measured|
 WHEN = rf"{_DRAW}(time|date|datetime|dttm|timestamp|at|offset)|drawn|collected|taken|iculos"
 HOURS = rf"{_DRAW}(time|offset|elapsed)?(in)?(hours?|hrs|h)((since|from|after).*)?"
 MINUTES = rf"{_DRAW}(time|offset|elapsed)?(in)?(minutes?|mins?)((since|from|after).*)?"
+SECONDS = rf"{_DRAW}((time|offset|elapsed)(in)?(seconds|secs?)|seconds((since|from|after).*)?)"
+DAYS = rf"{_DRAW}((time|offset|elapsed)(in)?days|days(since|from|after).*)"
 ENTERED = r"(date|time)?(store|stored|report|reported|entered|entry|resulted|verified|issued)(date|time|datetime|at)?"
 
 CODE = r"(item|test|lab|loinc|concept|analyte|parameter|variable|marker|component)(id|code|name)?|code|label"

@@ -16,7 +16,8 @@ _CLOCK = r"([01]?[0-9]|2[0-4]):[0-5][0-9](:[0-9.]+)?( ?[AaPp][Mm])?"
 _OTHER_DATE = rf".*(birth|dob|death|died|dod|disch|last|seenon|follow|outtime).*|{roles.ENTERED}"
 _MAX_VISITS = 60
 
-Key = Literal["hours", "minutes", "time", "visit"]
+Key = Literal["hours", "minutes", "seconds", "days", "time", "visit"]
+_PER_HOUR: dict[Key, float] = {"minutes": 60, "seconds": 3600, "days": 1 / 24}
 _UNITS_OF_TIME: dict[Key, set[str]] = {
     "hours": {"hours", "hour", "hrs", "stunden", "heures", "horas", "ore"},
     "minutes": {"minutes", "mins", "minuten", "minutos", "minuti"},
@@ -32,6 +33,13 @@ class Timing:
     visits: dict[str, float] = field(default_factory=dict)
     """Each label's hours. Empty where the labels do not say."""
 
+    @property
+    def tells_draws_apart(self) -> bool:
+        """False for visits and bare dates, within which a stay can have several draws."""
+        if self.key == "time":
+            return len(self.columns) > 1 or _has_clock(self.columns[0])
+        return self.key not in ("visit", "days")
+
     def hours(self, time_zero: "pd.Series[pd.Timestamp] | None") -> "pd.Series[float]":
         """Each row's hours since time zero, near enough to see which markers most stays have."""
         column = self.columns[0]
@@ -40,8 +48,8 @@ class Timing:
             return elapsed.dt.total_seconds() / 3600
         if self.key == "visit":
             return column.cells.map(self.visits).astype(float)
-        if self.key == "minutes":
-            return column.numbers / 60
+        if self.key in _PER_HOUR:
+            return column.numbers / _PER_HOUR[self.key]
         return Column("", [], column.cells.str.replace(":.*", "", regex=True)).numbers
 
 
@@ -69,13 +77,18 @@ def timing_among(columns: Sequence[Column]) -> Timing | None:
     dated = [c for c in columns if c.is_dated and not roles.is_named(f"{_OTHER_DATE}|{roles.TIME_ZERO}", c)]
     if dated:
         return Timing("time", _with_clock(roles.first_named(roles.WHEN, dated) or dated[0], columns))
+    if seconds := roles.first_named(roles.SECONDS, numeric):
+        return Timing("seconds", [seconds])
     if offset := roles.first_named(roles.WHEN, numeric):
         if offset.numbers.max() <= offset.n_values <= 10 and offset.mostly("[0-9]+"):  # 1, 2, 3 only give an order
             return Timing("visit", [offset])
         # Few readings are taken more than 30 days into a stay.
-        return Timing("minutes" if offset.numbers.quantile(0.75) > 720 else "hours", [offset])
+        late = offset.numbers.quantile(0.75)
+        return Timing("seconds" if late > 720 * 60 else "minutes" if late > 720 else "hours", [offset])
     if visit := visit_among(columns):
         return Timing("visit", [visit], visit_hours(visit))
+    if days := roles.first_named(roles.DAYS, numeric):
+        return Timing("days", [days])
     for key, words in _UNITS_OF_TIME.items():
         if found := [column for column in numeric if words.intersection(words_of(column.name))]:
             return Timing(key, found[:1])
@@ -111,9 +124,13 @@ def visit_hours(visit: Column) -> dict[str, float]:
     return dict(sorted(hours.items(), key=lambda item: item[1]))
 
 
+def _has_clock(date: Column) -> bool:
+    return date.mostly(r".*[0-9][:h][0-9].*|.* [0-9]+[.][0-9]{2}.*") and not date.mostly(r".* 00:00:00", 0.99)
+
+
 def _with_clock(date: Column, columns: Sequence[Column]) -> list[Column]:
     """The date's column, followed by its time of day if that is the next column or one named alike."""
-    if date.mostly(r".*[0-9]:[0-9].*") and not date.mostly(r".* 00:00:00", 0.99):
+    if _has_clock(date):
         return [date]
     stem = re.sub("date|time", "", squashed(date.name))
     alike = [column for column in columns if re.sub("date|time", "", squashed(column.name)) == stem]

@@ -10,6 +10,13 @@ from sepsimart.python_assets.study.covariate_ranges import default_range, measur
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.study.settings import HoldoutRule
 
+TIME_WORDS = {
+    "hours": ("h", "hr", "hrs", "hour", "hours"),
+    "minutes": ("min", "mins", "minute", "minutes"),
+    "seconds": ("s", "sec", "secs", "second", "seconds"),
+    "days": ("d", "day", "days"),
+}
+
 
 @dataclass(frozen=True)
 class Field:
@@ -47,9 +54,14 @@ def study_fields(study: Study) -> list[Field]:
 
 def _criterion_columns(study: Study) -> Iterator[Field]:
     for criterion in study.cohort:
-        if criterion.column:
-            name = f"cohort.{criterion.name}"
-            yield Field(name, "criterion", "number" if criterion.has_limits else "code", criterion.column)
+        name, column = f"cohort.{criterion.name}", criterion.column
+        if column and criterion.has_limits:
+            measure = measure_and_unit(column, column, None)
+            yield Field(
+                name, "criterion", column=column, plausible=default_range(*measure), unit_words=unit_words(*measure)
+            )
+        elif column:
+            yield Field(name, "criterion", "code", column)
 
 
 def _variables(study: Study) -> Iterator[Field]:
@@ -111,7 +123,7 @@ def _facts(study: Study) -> Iterator[Field]:
     }
     optional = (
         Field("outcome.column", "outcome", "code", outcome.column, meanings=codes),
-        Field("outcome.days", "days", "number", outcome.days, unit_words=("d", "day", "days")),
+        Field("outcome.days", "days", "number", outcome.days, unit_words=TIME_WORDS["days"]),
         Field("outcome.event_date", "event_date", "date", outcome.event_date),
         Field("outcome.last_contact", "last_contact", "date", outcome.last_contact),
     )
@@ -129,13 +141,11 @@ def _facts(study: Study) -> Iterator[Field]:
 def _times(measurements: Measurements) -> Iterator[Field]:
     if measurements.entered:
         yield Field("measurements.entered", "entered", "date")
-    if measurements.hours:
-        yield Field("measurements.hours", "time", unit_words=("h", "hr", "hrs", "hour", "hours"))
-    elif measurements.minutes:
-        yield Field("measurements.minutes", "time", unit_words=("min", "mins", "minute", "minutes"))
-    elif measurements.visit:
+    for unit in measurements.offsets:
+        yield Field(f"measurements.{unit}", "time", unit_words=TIME_WORDS[unit])
+    if measurements.visit:
         visits = measurements.visits
         labels = {f"hours:{hour}": [label for label in visits if visits[label] == hour] for hour in visits.values()}
         yield Field("measurements.visit", "time", "code", meanings=labels)
-    else:
+    elif measurements.time:
         yield Field("measurements.time", "time", "date")

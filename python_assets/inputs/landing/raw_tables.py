@@ -11,13 +11,21 @@ import pyarrow as pa
 
 from sepsimart.python_assets.errors import InputError, did_you_mean
 from sepsimart.python_assets.inputs.landing.database import LandingDatabase
-from sepsimart.python_assets.inputs.landing.fields import Field
+from sepsimart.python_assets.inputs.landing.fields import TIME_WORDS, Field
 from sepsimart.python_assets.inputs.landing.ids import checked_ids, filled_down
 from sepsimart.python_assets.inputs.landing.rows import code_key, kept_rows, with_visit_numbers
 from sepsimart.python_assets.inputs.landing.units import unit_conversions
 from sepsimart.python_assets.inputs.reading.table import TextTable
 from sepsimart.python_assets.study.cohort import Measurements, Stays
 from sepsimart.python_assets.study.schema import Study
+
+# What says a unit of time in a column's name, whose words are joined by spaces.
+_NAMES_OF_TIMES = {
+    "hours": r"\b(hrs|hours?|stunden|heures|horas)\b",
+    "minutes": r"\bmins?\b|minut",
+    "seconds": r"\b(s|secs?|second[es]+|sekunden|segundos)\b",
+    "days": r"\b(days|tage|jours|dias)\b|^(study |icu |hospital )?day$",
+}
 
 
 @dataclass(frozen=True)
@@ -106,9 +114,9 @@ class _Lander:
         return _Landed(table, table.n_rows)
 
     def measurements(self, source: Measurements) -> _Landed:
-        _refuse_minutes_as_hours(source)
+        _refuse_other_unit_of_time(source)
         codes = [(field.id, code) for field in self.fields for code in field.codes]
-        time = source.hours or source.minutes or source.time or source.visit
+        time = next(iter(source.offsets.values()), source.time or source.visit)
         mapped = [source.code, source.value, source.unit] if source.code else [code for _, code in codes]
         table, (stay_id, when, entered, *texts) = self._read(
             "measurements", source, [source.id, time, source.entered, *mapped, *source.keep]
@@ -186,13 +194,15 @@ def _joined(texts: Sequence[str]) -> str:
     return texts[0] if texts else "null"
 
 
-def _refuse_minutes_as_hours(source: Measurements) -> None:
-    words = set(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", source.hours or "").lower()))
-    if any(re.fullmatch("mins?|.*minut.*", word) for word in words) and not words & {"h", "hr", "hrs", "hour", "hours"}:
-        raise InputError(
-            f"{source.path}: the column {source.hours!r} looks like minutes, but `measurements.hours` names it. "
-            "Change that key to `minutes`; if the column does hold hours, rename it."
-        )
+def _refuse_other_unit_of_time(source: Measurements) -> None:
+    for unit, column in source.offsets.items():
+        words = re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", column).lower())
+        named = [other for other, pattern in _NAMES_OF_TIMES.items() if re.search(pattern, " ".join(words))]
+        if named and unit not in named and not set(words) & set(TIME_WORDS[unit]):
+            raise InputError(
+                f"{source.path}: the column {column!r} looks like {named[0]}, but `measurements.{unit}` names it. "
+                f"Change that key to `{named[0]}`; if the column does hold {unit}, rename it."
+            )
 
 
 def _places(rows: Sequence[tuple[int, ...]], names: str) -> str:

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from sepsimart.python_assets.errors import InputError
-from sepsimart.python_assets.inputs.reading.encodings import decoding_error, refuse_garbled_cells
+from sepsimart.python_assets.inputs.reading.encodings import decoding_error, other_encoding_error, refuse_garbled_cells
 from sepsimart.python_assets.inputs.reading.files import InputFile
 from sepsimart.python_assets.inputs.reading.header import OpenTable, refuse_too_many_columns
 from sepsimart.python_assets.inputs.reading.layout import (
@@ -47,6 +47,9 @@ def open_delimited(file: InputFile, source: Source, columns: Sequence[str]) -> O
             head = stream.read(_HEAD_BYTES)
         text = codecs.getincrementaldecoder(encoding)().decode(head, final=len(head) < _HEAD_BYTES)
         lines = list(islice(io.StringIO(text, newline=""), 10 * TOP_ROWS))
+        # UTF-16 can pass for another encoding, with a null between its letters.
+        if "\0" in "".join(lines[:1]):
+            raise other_encoding_error(1, source.encoding, file)
         lines[:1] = [line.lstrip("\ufeff") for line in lines[:1]]
         separator, top = _split(lines, columns)
     refuse_too_many_columns(max(map(len, top), default=0), file.name)
@@ -76,7 +79,7 @@ def _explained(file: InputFile, source: Source) -> Iterator[None]:
     except (UnicodeError, csv.Error, pa.ArrowException, OSError) as error:
         if isinstance(error, UnicodeError) or "UTF8" in str(error):
             with _unpacked(file) as stream:
-                raise decoding_error(stream, source.encoding, file.name) from None
+                raise decoding_error(stream, source.encoding, file) from None
         if isinstance(error, OSError):
             cause = "it is cut off or damaged. Export or copy it again"
         else:
@@ -162,7 +165,7 @@ def _read(
 
     if layout.sample:
         for rows in table_rows(batches(), ragged, layout, positions, source.last_row, file.name):
-            refuse_garbled_cells(rows, source.encoding, file.name)
+            refuse_garbled_cells(rows, source.encoding, file)
             yield pa.table([rows["row_number"], *map(_unquoted, rows.columns[1:])], names=rows.column_names)
 
 

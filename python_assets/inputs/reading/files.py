@@ -19,6 +19,8 @@ class InputFile:
     path: Path
     name: str
     """What messages call it. A pattern's files go by number, since their names may be patients' ids."""
+    key: str
+    """The table that it holds: stays, measurements or dictionary."""
     named_cells: Mapping[str, str] = field(default_factory=dict)
     """The columns that `{placeholders}` take from the file's name."""
 
@@ -27,12 +29,12 @@ def find_files(source: Source, base: Path, key: str) -> list[InputFile]:
     """The one file or server, or a pattern's files in the order of their names."""
     path = source.path
     if source.is_on_server:
-        return [InputFile(Path(), path)]
+        return [InputFile(Path(), path, key)]
     written = Path(path.replace("\\", "/"))
     if path.startswith("~/"):
         written = written.expanduser()
     if (base / written).is_file():
-        return [InputFile(base / written, path)]
+        return [InputFile(base / written, path, key)]
     if (base / written).is_dir():
         raise InputError(f"{key}.path: {path} is a folder. Name a file, or a pattern such as {written / '*.csv'}.")
     pattern = _PLACEHOLDER.sub("*", str(written))
@@ -45,7 +47,7 @@ def find_files(source: Source, base: Path, key: str) -> list[InputFile]:
     if not found:
         raise InputError(f"{key}.path: there is no file {path} in {base}. Paths are relative to the study file.")
     return [
-        InputFile(base / name, f"{path} (file {number} in name order)", _named_cells(str(written), name, key))
+        InputFile(base / name, f"{path} (file {number} in name order)", key, _named_cells(str(written), name, key))
         for number, name in enumerate(found, 1)
     ]
 
