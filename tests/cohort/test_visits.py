@@ -68,3 +68,18 @@ def test_a_visit_that_no_row_has(tmp_path):
         staged(write(tmp_path, ["day28_arm_1"])),
     ):
         pass
+
+
+def test_a_death_at_an_earlier_visit_is_not_lost(tmp_path):
+    export = "id,event,gcs,died\n1,d0,15,0\n1,d28,,0\n2,d0,9,0\n2,d7,,1\n3,d0,15,0\n3,d28,,\n3,d90,,1\n4,d7,,1\n"
+
+    def study(**keys):
+        stays, outcome = {"visit": "event", "at": "d0", **keys}, OUTCOME | {"at": "d28"}
+        return write_study(tmp_path, export, stays=stays, outcome=outcome, markers={"gcs": {"column": "gcs"}})
+
+    with pytest.raises(InputError, match="rows 5, 8: 2 of the stays have the event at another visit"), staged(study()):
+        pass
+    export += "2,d28,,1\n"
+    with staged(study(keep={"event": ["d0", "d7", "d28"]})) as database:
+        statuses = dict(database.query("select stay_id, outcome_status from stays").to_numpy())
+    assert statuses == {"1": "no_event", "2": "event", "3": "unknown"}

@@ -145,3 +145,13 @@ def test_people_repeat_among_the_stays_of_a_serial_sheet_too(init):
 def test_a_marker_that_is_measured_once_keeps_its_time(init):
     table = sheet("blank below").assign(crp=lambda rows: rows["platelets"].where(rows["hours"] > 24))
     assert "crp" not in confirmed(init("a.csv", a=table)).markers
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [("Week 2", "Day 3", "Baseline"), ("48h", "24h", "pre"), ("Tag 3", "Aufnahme"), ("24h", "Baseline", "Discharge")],
+    ids=str,
+)
+def test_the_first_visit_is_found_whatever_the_order_of_the_rows(init, labels):
+    [first] = {"Baseline", "pre", "Aufnahme"}.intersection(labels)
+    assert confirmed(init("a.csv", a=serial("Visite", labels))).stays.keep == {"Visite": [first]}

@@ -28,12 +28,13 @@ TIME_ZERO = (
     r"(icu|hosp|hospital|ed)?(adm|admi(t|tted|ssion)|arrival|onset|enroll?ment)(date|time|datetime|dttm|dt|at)?"
     r"|date(of)?admi(ssion|tted)|intime|timezero"
 )
-VISIT = r"(study)?(visit|timepoint|tp|day|zeitpunkt|redcapevent)(name|label|no|nr|num|number)?|eventname"
+VISIT = r"(study)?(visit[ea]?|timepoint|tp|day|zeitpunkt|redcapevent)(name|label|no|nr|num|number)?|eventname"
+FIRST_VISIT = r"baseline|bl|basal|admission|enroll?ment|inclusion|aufnahme|pre"
 _DRAW = "(chart|sample|specimen|draw|drawn|collection|collected|result|measured|taken|labs?|labresult|obs|vitals?)?"
 WHEN = rf"{_DRAW}(time|date|datetime|dttm|timestamp|at|offset)|drawn|collected|taken|iculos"
 HOURS = rf"{_DRAW}(time|offset|elapsed)?(in)?(hours?|hrs|h)((since|from|after).*)?"
 MINUTES = rf"{_DRAW}(time|offset|elapsed)?(in)?(minutes?|mins?)((since|from|after).*)?"
-SECONDS = rf"{_DRAW}((time|offset|elapsed)(in)?(seconds|secs?)|seconds((since|from|after).*)?)"
+SECONDS = rf"{_DRAW}((time|offset|elapsed)(in)?(seconds|secs?|s)|seconds((since|from|after).*)?)"
 DAYS = rf"{_DRAW}((time|offset|elapsed)(in)?days|days(since|from|after).*)"
 ENTERED = r"(date|time)?(store|stored|report|reported|entered|entry|resulted|verified|issued)(date|time|datetime|at)?"
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from sepsimart.python_assets.inputs.drafting import roles
-from sepsimart.python_assets.inputs.drafting.markers import match_markers, names_a_marker
+from sepsimart.python_assets.inputs.drafting.markers import match_markers, names_a_marker, squashed
 from sepsimart.python_assets.inputs.drafting.outcome import code_counts, likeliest_outcome
 from sepsimart.python_assets.inputs.drafting.people import is_id_like, person_among, repeated_ids
 from sepsimart.python_assets.inputs.drafting.sample import Column, Sample
@@ -19,6 +19,7 @@ from sepsimart.python_assets.inputs.drafting.times import (
     visit_hours,
 )
 
+_EARLIEST_VISITS = (".*(screen|consent|eligib).*", roles.FIRST_VISIT)
 _ARM = r"_arm_\d+[a-z]?$| \(Arm \d+.*\)$"
 
 
@@ -203,9 +204,12 @@ def _in_order(visit: Column, stay: Column | None) -> list[str]:
         return list(hours)
     if labels.str.fullmatch("[^0-9]*[0-9]+").all() and labels.str.replace("-?[0-9]+", "", regex=True).nunique() == 1:
         return sorted(labels, key=lambda label: int(re.findall(r"(?:^-)?[0-9]+", label)[0]))
-    if not stay:
-        return list(labels)
-    return list(stay.cells.groupby(stay.cells).cumcount().groupby(visit.cells).mean().sort_values().index)
+    places = stay.cells.groupby(stay.cells).cumcount().groupby(visit.cells).mean() if stay else None
+    # The rows may be sorted by label, or newest first.
+    return sorted(
+        labels if places is None else places.sort_values().index,
+        key=lambda label: [not re.fullmatch(pattern, squashed(label)) for pattern in _EARLIEST_VISITS],
+    )
 
 
 def _by_visit(table: Sample, stay: Column, visit: Column) -> Shape:

@@ -107,7 +107,7 @@ def visit_hours(visit: Column) -> dict[str, float]:
     """Each label's hours, from labels such as baseline, 6h, T24 and Day 3. Empty for T1, T2, T3 and the like."""
     labels = {label: re.sub(r"arm\d.*", "", squashed(label)) for label in visit.cells.unique()}
     numbers = {label: int(found[0]) for label, text in labels.items() if (found := re.search(r"\d+", text))}
-    starts = [label for label, text in labels.items() if re.fullmatch("baseline|admission|enroll?ment", text)]
+    starts = [label for label, text in labels.items() if re.fullmatch(roles.FIRST_VISIT, text)]
     if len(numbers) + len(starts) < len(labels) or any(re.search(r"^\D?-\d|\d[.,]\d", label) for label in labels):
         return {}
     first_day = 0 if starts else min(*numbers.values(), 1)
@@ -115,8 +115,10 @@ def visit_hours(visit: Column) -> dict[str, float]:
     hours: dict[str, float] = dict.fromkeys(starts, 0)
     for label, number in numbers.items():
         unit = re.sub(r"\d+", "", labels[label]) or ("day" if "day" in words_of(visit.name) else "t")
-        if unit in ("d", "day", "days"):
+        if unit in ("d", "day", "days", "tag", "j", "jour", "dia", "giorno", "dag"):
             hours[label] = 24 * (number - first_day)
+        elif unit in ("w", "wk", "week", "weeks", "woche", "semaine", "semana"):
+            hours[label] = 168 * number
         elif unit in ("h", "th", "hr", "hrs", "hour", "hours") or (unit == "t" and (counts_hours or number == 0)):
             hours[label] = number
         else:

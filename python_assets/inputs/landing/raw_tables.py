@@ -15,6 +15,7 @@ from sepsimart.python_assets.inputs.landing.fields import TIME_WORDS, Field
 from sepsimart.python_assets.inputs.landing.ids import checked_ids, filled_down
 from sepsimart.python_assets.inputs.landing.rows import code_key, kept_rows, with_visit_numbers
 from sepsimart.python_assets.inputs.landing.units import unit_conversions
+from sepsimart.python_assets.inputs.landing.visits import refuse_events_at_other_visits
 from sepsimart.python_assets.inputs.reading.table import TextTable
 from sepsimart.python_assets.study.cohort import Measurements, Stays
 from sepsimart.python_assets.study.schema import Study
@@ -93,6 +94,10 @@ class _Lander:
         )
         value, unit = _by_place(texts[: len(cells)]), _by_place(texts[len(cells) :])
         visits = with_visit_numbers(self.database, table, visit, self.study)
+        by_role = {field.role: text for (field, *_), text in zip(cells, texts, strict=False)}
+        if stays.visit and (outcome := by_role.get("outcome") or by_role.get("event_date")):
+            keep = {str(f.column): text for (f, *_), text in zip(cells, texts, strict=False) if f.role == "keep"}
+            refuse_events_at_other_visits(self.database, self.study, visits, stay_id, outcome, keep)
         numbered = f"(select row_number() over (order by file_number, row_number) as stay_row, * from {visits})"
         stay_id = f"coalesce({stay_id}, '')" if stays.id else "cast(stay_row as string)"
         self.database.insert(
