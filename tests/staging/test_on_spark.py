@@ -41,6 +41,7 @@ def odd_study(folder):
             "value": [170, 171.5, 180],
         }
     )
+    readings = pd.concat([readings, readings.assign(Prüfung="Urin").iloc[[0, 0, 2, 2]]], ignore_index=True)
     readings.map(lambda cell: decomposed(cell) if isinstance(cell, str) else cell).rename(
         columns=decomposed
     ).to_parquet(folder / "labs.parquet")
@@ -52,7 +53,7 @@ def odd_study(folder):
         | {"code": "Prüfung", "value": "value"},
         outcome={"event_date": ["death", "death_time"], "last_contact": ["seen", "seen_time"]},
         # In pg/mL these lie on a tie at 12 decimals, which the engines' own round() settle differently.
-        markers=test_cells.MARKERS | {"il8": {"column": "il8", "unit": "ng/mL"}},
+        markers=test_cells.MARKERS | {"il8": {"column": "il8", "unit": "ng/mL"}, "urine_output": {"codes": ["Urin"]}},
         covariates={"height": {"codes": ["Größe"]}, "age": {"column": "age"}, "risk": {"column": "risk"}},
     )
 
