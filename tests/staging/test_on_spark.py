@@ -5,6 +5,7 @@ import unicodedata
 import pandas as pd
 import pytest
 
+from sepsimart.orchestration.definitions.dbt_runner import dbt_project
 from sepsimart.orchestration.definitions.graph import LANDING
 from sepsimart.orchestration.releases.draft import open_draft
 from sepsimart.python_assets.inputs.landing.database import DuckDBLanding
@@ -73,7 +74,9 @@ def test_odd_cells_and_files(tmp_path):
         draft.spark.spark.conf.set("spark.sql.shuffle.partitions", "1")
         draft.database.run(LANDING, draft=draft)
         models = [name for name in declared_tables() if name.startswith("stg_")]
-        outcomes = draft.spark.build(["marker_catalogue", "marker_units", "marker_derivations", *models])
+        outcomes = draft.spark.build(
+            dbt_project(draft.study), ["marker_catalogue", "marker_units", "marker_derivations", *models]
+        )
         assert [outcome.message for outcome in outcomes if not outcome.succeeded] == []
         for name, rows in expected.items():
             assert set(map(tuple, draft.spark.spark.table(f"{draft.spark.schema}.{name}").collect())) == set(rows), name
