@@ -30,6 +30,10 @@ models:
       +materialized: view
       # The declared types are DuckDB's. What Spark builds is cast to them when it is published.
       +contract: &contract {enforced: "{{ (target.type != 'spark') | as_bool }}"}
+      records:
+        +enabled: &reads_records "{{ (env_var('SEPSIMART_DBT_SOURCE', 'project') not in ('project', 'files')) | as_bool }}"
+    clinical:
+      +enabled: *reads_records
     intermediate:
       cohort:
         +enabled: true
@@ -51,7 +55,11 @@ exposures:
 unit_tests:
   sepsimart:
     +enabled: *in_a_run # their inputs include the tables that Python writes
+    clinical:
+      +enabled: *reads_records
 
 seeds:
   sepsimart:
     +fast: false # the fast loader lets DuckDB's sniffer guess the types
+    clinical:
+      +enabled: *reads_records

@@ -23,6 +23,7 @@ FIRST_TABLES = {
 }
 TITLES = {
     "cohort": "The cohort",
+    "clinical": "SOFA and Sepsis-3",
     "inputs": "Input quality",
     "scores": "Scores",
     "evaluation": "Evaluation",
@@ -40,7 +41,8 @@ def tables_by_subject() -> dict[str, list[Table]]:
     subjects = defaultdict(list)
     for table in published_tables():
         subjects[_subject(table)].append(table)
-    order = ["cohort", "inputs", "scores", "evaluation", *(analysis.name for analysis in all_analyses()), "releases"]
+    analyses = [analysis.name for analysis in all_analyses()]
+    order = ["cohort", "clinical", "inputs", "scores", "evaluation", *analyses, "releases"]
     return {subject: subjects[subject] for subject in [*order, *subjects] if subjects[subject]}
 
 
@@ -110,6 +112,8 @@ def markers_page() -> Iterator[str]:
 
 def _subject(table: Table) -> str:
     """A table's analysis, or else the folder or file that declares it."""
+    if table.meta.get("needs_records"):
+        return "clinical"
     if topic := table.analysis or (table.topic if table.is_source else None):
         return SUBJECT_OF_TOPIC.get(topic, topic)
     folder = next(PACKAGE.glob(f"models/**/{table.name}.sql"), PACKAGE / "inputs" / "seed").parent.name
@@ -123,7 +127,9 @@ def _title(subject: str) -> str:
 def _filled(subject: str) -> str:
     if any(analysis.name == subject and analysis.is_optional for analysis in all_analyses()):
         return f"by the analysis `{subject}`"
-    return "when the study names a `model`" if subject == "frozen" else "in every run"
+    return {"frozen": "when the study names a `model`", "clinical": "when the study has `records`"}.get(
+        subject, "in every run"
+    )
 
 
 def _link(table: Table) -> str:

@@ -47,6 +47,10 @@ class Table:
     def is_published(self) -> bool:
         return bool(self.meta.get("published"))
 
+    def starts_empty(self, *, has_records: bool) -> bool:
+        """Whether a run makes it without dbt: Python writes it, or it is a clinical table that this study lacks."""
+        return self.is_source or (bool(self.meta.get("needs_records")) and not has_records)
+
     @property
     def reaches_python(self) -> bool:
         """Whether the Spark engine brings it back. Tables with a row per reading stay on the cluster."""
@@ -64,7 +68,7 @@ class Table:
 @cache
 def declared_tables() -> dict[str, Table]:
     tables = {}
-    for file in sorted([*PACKAGE.glob("models/**/*.yml"), *PACKAGE.glob("dbt_project/seeds/*.yml")]):
+    for file in sorted([*PACKAGE.glob("models/**/*.yml"), *PACKAGE.glob("dbt_project/seeds/**/*.yml")]):
         tables |= {table.name: table for table in _tables_in(file)}
     for file in sorted(PACKAGE.glob("python_assets/analyses/*/*.yml")):
         analysis = file.parent.name

@@ -1,0 +1,11 @@
+models:
+  - name: ventilation_episodes
+    description: "One row per episode of one kind of respiratory support."
+    config:
+      meta: {published: true, needs_records: true}
+      contract: {enforced: "{{ (target.type != 'spark') | as_bool }}"}
+    columns:
+      - {name: stay_id, data_type: varchar, description: The stay.}
+      - {name: support, data_type: varchar, description: "invasive, noninvasive, tracheostomy, high_flow, oxygen or unsupported."}
+      - {name: started_at, data_type: timestamp, description: Its start.}
+      - {name: ended_at, data_type: timestamp, description: Its end.}
