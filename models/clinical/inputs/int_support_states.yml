@@ -20,6 +20,15 @@ unit_tests:
           a,oxygen_flow,2030-01-01 03:00:00,
           a,oxygen_device,2030-01-01 04:00:00,Other
       - input: ref('respiratory_supports')
+        format: csv
+        rows: |
+          concept,label,support
+          ventilator_mode,cmv/assist,invasive
+          ventilator_mode,CMV,invasive
+          oxygen_device,Endotracheal tube,invasive
+          oxygen_device,Bipap mask,noninvasive
+          oxygen_device,Nasal cannula,oxygen
+          oxygen_device,Tracheostomy tube,tracheostomy
     expect:
       format: csv
       rows: |

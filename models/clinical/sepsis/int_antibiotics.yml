@@ -20,7 +20,24 @@ unit_tests:
           Heparin,IV,
           Local brand,,true
       - input: ref('antibiotic_names')
+        format: csv
+        rows: |
+          name_part,definitions
+          ceftriaxone,both
+          vancomycin,both
+          erythromycin,both
+          clindamycin,both
+          gentamicin,both
+          mupirocin,both
+          daptomycin,published
       - input: ref('antibiotic_exclusions')
+        format: csv
+        rows: |
+          test,text,definitions
+          route_is,TP,both
+          route_contains,eye,both
+          name_contains,gel,both
+          route_is,nu,published
     expect:
       format: csv
       rows: |

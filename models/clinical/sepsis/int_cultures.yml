@@ -15,6 +15,11 @@ unit_tests:
           3,SEROLOGY/BLOOD
           4,
       - input: ref('screening_specimens')
+        format: csv
+        rows: |
+          name_part
+          screen
+          serology
     expect:
       format: csv
       rows: |
