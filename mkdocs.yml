@@ -35,6 +35,7 @@ nav:
       - study-file.md
       - input-files.md
       - cohort.md
+      - sepsis3.md
       - markers.md
       - outcomes.md
       - examples.md

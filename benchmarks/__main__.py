@@ -3,7 +3,16 @@
 import sys
 from importlib import import_module
 
-BENCHMARKS = ("bootstrap", "mice", "fixed_cost", "against_pandas", "growth", "every_analysis", "null_cohorts")
+BENCHMARKS = (
+    "bootstrap",
+    "mice",
+    "fixed_cost",
+    "against_pandas",
+    "growth",
+    "every_analysis",
+    "null_cohorts",
+    "sepsis3",
+)
 
 for name in sys.argv[1:] or BENCHMARKS:
     if name not in BENCHMARKS:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from sepsimart.dashboard.app import patients
+from sepsimart.dashboard.app import patients, sepsis
 from sepsimart.dashboard.app.freshness import banner
 from sepsimart.dashboard.app.layout import Widgets, show
 from sepsimart.dashboard.markup import masthead_html, stylesheet
@@ -26,7 +26,8 @@ def main(warehouse: Path) -> None:
     st.set_page_config(page_title="sepsimart", layout="wide")
     st.html(f"<style>{stylesheet('blocks.css')}{stylesheet('app.css')}</style>")
     shared = pages()
-    contents: dict[str, Content] = {"Overview": shared["Overview"], "Patients": patients.blocks, **shared}
+    of_stays = {"Patients": patients.blocks, "Sepsis": sepsis.blocks}
+    contents: dict[str, Content] = {"Overview": shared["Overview"], **of_stays, **shared}
     menu = [
         st.Page(partial(_page, warehouse, content), title=title, url_path=slug(title))
         for title, content in contents.items()

@@ -2,11 +2,6 @@
 {% macro hour_floor(moment) %}cast(floor({{ epoch_seconds(moment) }} / 3600) as integer){% endmacro %}
 {% macro hour_ceiling(moment) %}cast(ceil({{ epoch_seconds(moment) }} / 3600) as integer){% endmacro %}
 
-{# In a select list: one row for each integer from `first` to `last`. The query must leave out rows with last < first. #}
-{% macro each_integer(first, last) -%}
-{{ 'explode(sequence' if target.type == 'spark' else 'unnest(generate_series' }}({{ first }}, {{ last }}))
-{%- endmacro %}
-
 {# Whether a set of definitions (see int_definitions) takes the published side of this rule. #}
 {% macro follows(definitions, rule) %}{{ definitions }} in ('published', '{{ rule }}'){% endmacro %}
 
@@ -50,4 +45,20 @@ end
 
 {% macro urine_grade(ml_per_day) -%}
 case when {{ ml_per_day }} < 200 then 4 when {{ ml_per_day }} < 500 then 3 when {{ ml_per_day }} >= 500 then 0 end
+{%- endmacro %}
+
+{# A number with the bit of this grade set in each named column, where `columns` have five bits each. #}
+{% macro grade_bit(grade, columns, names) -%}
+{%- set places = [] -%}
+{%- for name in names %}{% do places.append(32 ** columns.index(name)) %}{% endfor -%}
+(cast({{ places | sum }} as bigint) << ({{ grade }}))
+{%- endmacro %}
+
+{# The highest grade whose bit is set in the column at this place, or NULL. #}
+{% macro highest_grade(bits, place) -%}
+case
+    {%- for grade in [4, 3, 2, 1, 0] %}
+    when ({{ bits }} & {{ 2 ** (5 * place + grade) }}) > 0 then {{ grade }}
+    {%- endfor %}
+end
 {%- endmacro %}

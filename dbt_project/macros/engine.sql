@@ -33,3 +33,8 @@ cast(timestamp_micros(cast(rint({{ seconds }} * 1e6) as bigint)) as timestamp_nt
 {%- set scaled = '((' ~ value ~ ') * 1e' ~ decimals ~ ')' -%}
 (if(abs({{ scaled }} % 1) = 0.5, {{ scaled }} + signum({{ scaled }}) / 2, rint({{ scaled }})) / 1e{{ decimals }})
 {%- endmacro %}
+
+{# In a select list: one row for each integer from `first` to `last`. The query must leave out rows with last < first. #}
+{% macro each_integer(first, last) %}{{ adapter.dispatch('each_integer', 'sepsimart')(first, last) }}{% endmacro %}
+{% macro default__each_integer(first, last) %}unnest(generate_series({{ first }}, {{ last }})){% endmacro %}
+{% macro spark__each_integer(first, last) %}explode(sequence({{ first }}, {{ last }})){% endmacro %}

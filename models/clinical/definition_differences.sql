@@ -1,9 +1,9 @@
 with hourly as (
     select
         {% for definitions in hourly_variants() %}
-            count(distinct case when sofa_{{ definitions }} <> sofa_mimic_code then stay_id end) as n_{{ definitions }}
-            {{- ',' if not loop.last }}
+            count(distinct case when sofa_{{ definitions }} <> sofa_mimic_code then stay_id end) as n_{{ definitions }},
         {% endfor %}
+        0 as n_of_other_rules
     from {{ ref('int_sofa_hours') }}
     where
         {% for definitions in hourly_variants() %}
@@ -42,7 +42,7 @@ select
         {% for definitions in hourly_variants() %}
             when '{{ definitions }}' then hourly.n_{{ definitions }}
         {% endfor %}
-        else 0
+        else hourly.n_of_other_rules
     end as n_hourly_changed,
     counts.n_first_day_changed,
     counts.n_sepsis,

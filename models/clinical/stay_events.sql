@@ -48,24 +48,27 @@ of_patients as (
     where concept = 'lactate' and value is not null
 )
 
-select stays.stay_id, events.kind, events.name, events.started_at, events.ended_at, events.value
+select stays.stay_id, stays.patient_id, events.kind, events.name, events.started_at, events.ended_at, events.value
 from of_patients as events
 inner join stays
     on events.patient_id = stays.patient_id and events.started_at between stays.shown_from and stays.shown_to
 where case when stays.is_published then events.in_published else events.in_mimic_code end
 union all
 select
-    stay_id,
+    stays.stay_id,
+    stays.patient_id,
     'infusion' as kind,
-    drug as name,
-    run_started_at as started_at,
-    max(ended_at) as ended_at,
-    max(rate) as value
-from {{ ref('int_infusions') }}
-group by stay_id, drug, run_started_at
+    infusions.drug as name,
+    infusions.run_started_at as started_at,
+    max(infusions.ended_at) as ended_at,
+    max(infusions.rate) as value
+from {{ ref('int_infusions') }} as infusions
+inner join stays on infusions.stay_id = stays.stay_id
+group by stays.stay_id, stays.patient_id, infusions.drug, infusions.run_started_at
 union all
 select
     stay_id,
+    patient_id,
     'stay' as kind,
     'stay' as name,
     admitted_at as started_at,

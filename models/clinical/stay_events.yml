@@ -6,6 +6,7 @@ models:
       contract: {enforced: "{{ (target.type != 'spark') | as_bool }}"}
     columns:
       - {name: stay_id, data_type: varchar, description: The stay.}
+      - {name: patient_id, data_type: varchar, description: The person.}
       - {name: kind, data_type: varchar, description: "stay, culture, antibiotic, infusion or lactate."}
       - {name: name, data_type: varchar, description: The specimen or the drug.}
       - {name: started_at, data_type: timestamp, description: Its time or start.}

@@ -27,10 +27,10 @@ class Filters:
 
 class Stays:
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
-        self._connection = connection
+        self.connection = connection
 
     def _query(self, sql: str, **parameters: object) -> pd.DataFrame:
-        return self._connection.execute(sql, parameters).df()
+        return self.connection.execute(sql, parameters).df()
 
     def scorers(self) -> set[str]:
         return set(self._query("select distinct scorer from scores")["scorer"])

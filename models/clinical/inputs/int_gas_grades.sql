@@ -12,12 +12,11 @@ with gases as (
         gases.pao2,
         gases.fio2,
         gases.pf_ratio,
-        -- Rounding keeps a ratio on its limit after a conversion of units.
-        {{ rounded('gases.pf_ratio', 1) }} as ratio,
         {% for grade, condition in supported.items() %}
-            coalesce(bool_or({{ condition }}), false) as {{ grade | replace('grade', 'is_ventilated') }}
-            {{- ',' if not loop.last }}
+            coalesce(bool_or({{ condition }}), false) as {{ grade | replace('grade', 'is_ventilated') }},
         {% endfor %}
+        -- Rounding keeps a ratio on its limit after a conversion of units.
+        {{ rounded('gases.pf_ratio', 1) }} as ratio
     from {{ ref('int_blood_gases') }} as gases
     inner join {{ ref('int_stay_spans') }} as stays
         on gases.patient_id = stays.patient_id and gases.observed_at between stays.reads_from and stays.reads_to

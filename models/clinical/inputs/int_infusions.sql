@@ -8,7 +8,9 @@ with infusions as (
     from {{ ref('core_record_treatments') }} as treatments
     inner join {{ ref('int_stay_spans') }} as stays on treatments.stay_id = stays.stay_id
     where
-        treatments.concept in ('norepinephrine', 'epinephrine', 'dopamine', 'dobutamine', 'phenylephrine', 'vasopressin')
+        treatments.concept in (
+            'norepinephrine', 'epinephrine', 'dopamine', 'dobutamine', 'phenylephrine', 'vasopressin'
+        )
         and treatments.rate > 0
 ),
 

@@ -23,7 +23,8 @@ numbered as (
         sum(
             case
                 when
-                    support = previous_support and {{ hour_floor('observed_at') }} - {{ hour_floor('previous_at') }} < 14
+                    support = previous_support
+                    and {{ hour_floor('observed_at') }} - {{ hour_floor('previous_at') }} < 14
                     then 0
                 else 1
             end

@@ -38,7 +38,6 @@ worst as (
 gases as (
     select
         stays.stay_id,
-        max(gases.grade_published) as grade_published,
         max(gases.grade) as grade_ventilated_first_day,
         {% for variant in ['', '_any_device', '_noninvasive'] %}
             max(
@@ -46,8 +45,9 @@ gases as (
                     when gases.is_ventilated{{ variant }} and gases.grade{{ variant }} < 3 then 0
                     else gases.grade{{ variant }}
                 end
-            ) as grade{{ variant }}{{ ',' if not loop.last }}
+            ) as grade{{ variant }},
         {% endfor %}
+        max(gases.grade_published) as grade_published
     from {{ ref('int_gas_grades') }} as gases
     inner join stays on gases.stay_id = stays.stay_id and gases.observed_at {{ in_first_day }}
     group by stays.stay_id

@@ -1,0 +1,74 @@
+"""The stays of a study with raw records: which are septic, and each one's timeline."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+import streamlit as st
+
+from sepsimart.dashboard.sections import timeline
+from sepsimart.python_assets.display.blocks import Block, Callout, Choices, Facts, Table, Text
+from sepsimart.python_assets.display.release import Release
+from sepsimart.python_assets.display.timelines import GROUPS, Timelines
+from sepsimart.python_assets.display.wording import ABSENT, count
+
+_DIFFERENCES = {
+    "n_hourly_changed": "Hourly SOFA",
+    "n_first_day_changed": "First-day SOFA",
+    "n_sepsis_gained": "Become septic",
+    "n_sepsis_lost": "Cease to be",
+    "n_onset_moved": "Onset moves",
+}
+
+
+def blocks(release: Release, choices: Choices) -> Iterator[Block]:
+    assert release.stays is not None
+    differences = release.table("definition_differences").sort_values("position")
+    if differences.empty:
+        how = "To derive SOFA and Sepsis-3, give the study raw records under “records”."
+        yield Callout("This release has no timelines.", [how], "off")
+        return
+    timelines = Timelines(release.stays.connection)
+    counts = timelines.counts().map(count)
+    yield Facts(
+        {
+            "Stays in the records": counts["n_stays"],
+            "Sepsis": counts["n_sepsis"],
+            "Septic shock": counts["n_shock"],
+            "Definitions": release.settings["records"]["definitions"],
+        }
+    )
+    yield from _chosen_stay(release, timelines)
+    rows = differences.rename(columns={"mimic_code": "Under mimic_code", "published": "Under published"})
+    shown = rows[["Under mimic_code", "Under published"]].assign(
+        **{title: rows[column].map(count) for column, title in _DIFFERENCES.items()}
+    )
+    yield Table("What the definitions change", "Stays that differ from mimic_code when one rule is changed.", shown)
+
+
+def _chosen_stay(release: Release, timelines: Timelines) -> Iterator[Block]:
+    with st.container(horizontal=True):
+        search = st.text_input("Stay id", autocomplete="off", width=250).strip()
+        group = st.selectbox("Stays", list(GROUPS), format_func=GROUPS.__getitem__, width=250)
+    listing = timelines.listing(search, group)
+    if listing.empty:
+        yield Text("No stay matches.")
+        return
+    yield Text(f"{len(listing):,} of {listing['n_matching'].iloc[0]:,} stays. Tick a row to see its timeline.")
+    shown = {
+        "Stay": listing["stay_id"],
+        "Sepsis-3": listing["has_shock"].map({True: "Septic shock", False: "Sepsis"}).fillna("No"),
+        "Onset, hours after admission": listing["onset_hour"].round(1),
+        "First-day SOFA": listing["sofa"],
+        "Organs measured": listing["n_organs_measured"],
+    }
+    picked = st.dataframe(
+        pd.DataFrame(shown),
+        hide_index=True,
+        height=min(213, 38 + 35 * len(listing)),
+        placeholder=ABSENT,
+        on_select="rerun",
+        selection_mode="single-row-required",
+        key=repr((release.about["release_id"], search, group)),
+    )
+    row = next(iter(picked["selection"]["rows"]), 0)
+    yield from timeline.blocks(timelines.of(listing["stay_id"].iloc[row]))
