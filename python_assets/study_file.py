@@ -10,6 +10,7 @@ from sepsimart.python_assets.analyses.analysis import all_analyses
 from sepsimart.python_assets.errors import InputError, SepsimartError
 from sepsimart.python_assets.study.agreement import contradictions, fill_from_model
 from sepsimart.python_assets.study.loading import explain, read_content
+from sepsimart.python_assets.study.record_rules import fill_from_records, record_problems
 from sepsimart.python_assets.study.schema import Study
 
 
@@ -20,6 +21,7 @@ class _WithAnalyses(Study):
 
     def _problems(self) -> Iterator[str]:
         yield from super()._problems()
+        yield from record_problems(self)
         for analysis in all_analyses():
             yield from analysis.problems(self)
             for other in analysis.builds_on:
@@ -54,6 +56,9 @@ def load_study(path: str | Path) -> Study:
         from sepsimart.python_assets.scorers.frozen.file import read_model  # it needs NumPy, which is slow to import
 
         frozen = read_model(file.parent / model)
+    if "records" in content:
+        fill_from_records(content, file, frozen)
+    if frozen:
         fill_from_model(content, frozen)
     try:
         study = StudyFile.model_validate(content, context=frozen)

@@ -51,8 +51,8 @@ class Outcome:
 class DbtProject:
     """Our dbt project or, where the study has a `dbt` folder, that folder with ours as its package."""
 
-    def __init__(self, folder: Path | None = None, cohort_models: Sequence[str] = ()) -> None:
-        self.folder, self._root = folder, PACKAGE
+    def __init__(self, folder: Path | None = None, cohort_models: Sequence[str] = (), source: str = "files") -> None:
+        self.folder, self._root, self._source = folder, PACKAGE, source
         self._variables = {"cohort_models": list(cohort_models)}
         self._parsed: dict[str | None, Manifest] = {}
         if folder:
@@ -158,7 +158,7 @@ class DbtProject:
     def _parse(self, spark_schema: str | None) -> Manifest:
         """The parsed project. Without a folder of the user's it is the same for every study, and is cached on disk."""
         if spark_schema not in self._parsed:
-            kept = None if spark_schema or self.folder else _cache_folder()
+            kept = None if spark_schema or self.folder else _cache_folder(self._source)
             with nullcontext(kept) if kept else TemporaryDirectory() as target:
                 try:
                     parsed = cast(Manifest, self._invoke(["parse", *_NO_LOST_TESTS], Path(target), spark_schema))
@@ -180,7 +180,7 @@ class DbtProject:
             "--target": "spark" if spark_schema else "duckdb",
             "--vars": json.dumps(self._variables),
         }
-        with without_dbt_settings(), environment({"DO_NOT_TRACK": "1", "SEPSIMART_DBT_SOURCE": "files"} | profile):
+        with without_dbt_settings(), environment({"DO_NOT_TRACK": "1", "SEPSIMART_DBT_SOURCE": self._source} | profile):
             result = dbtRunner(parsed).invoke(
                 [*command, *_QUIET, *(f"{key}={value}" for key, value in options.items())]
             )
@@ -197,12 +197,12 @@ def dbt_project(study: Study) -> DbtProject:
             f"{study.file}: `cohort` names the model {absent!r}, but there is no models/{absent}.sql in a folder "
             f"that `dbt` names.{did_you_mean(absent, own)}"
         )
-    return _project(study.dbt_folder, tuple(study.cohort_models))
+    return _project(study.dbt_folder, tuple(study.cohort_models), study.records.format if study.records else "files")
 
 
 @lru_cache(maxsize=8)
-def _project(own: DbtFolder | None, cohort_models: tuple[str, ...]) -> DbtProject:
-    return DbtProject(own.path if own else None, cohort_models)
+def _project(own: DbtFolder | None, cohort_models: tuple[str, ...], source: str) -> DbtProject:
+    return DbtProject(own.path if own else None, cohort_models, source)
 
 
 def without_dbt_settings() -> AbstractContextManager[None]:
@@ -210,7 +210,7 @@ def without_dbt_settings() -> AbstractContextManager[None]:
     return environment({name: None for name in os.environ if name.startswith("DBT_")})
 
 
-def _cache_folder() -> Path | None:
+def _cache_folder(source: str) -> Path | None:
     """Where dbt keeps the parsed project between runs, which saves seconds. It holds nothing of any study."""
     try:
         installation = user_cache_path("sepsimart") / hashlib.sha256(bytes(PACKAGE)).hexdigest()[:16]
@@ -220,7 +220,7 @@ def _cache_folder() -> Path | None:
             shutil.rmtree(of_earlier_version, ignore_errors=True)
     except (OSError, RuntimeError):
         return None
-    return folder if os.access(folder, os.W_OK) else None
+    return folder / source if os.access(folder, os.W_OK) else None
 
 
 def _project_digest() -> str:

@@ -19,7 +19,9 @@ _COMPARED = ("stays", "scores", "metrics", "scorers")
 _STAY_VALUES = ("int_stays", "int_outcomes", "marker_values", "covariate_values", "comparator_values")
 
 LANDING = Step(
-    land, "Reading the files", [name for name, table in declared_tables().items() if table.topic == "landed"]
+    land,
+    "Reading the files",
+    [name for name, table in declared_tables().items() if table.source in ("landed", "records")],
 )
 LAST_RELEASE = Step(
     describe_last_release, "Looking at the last release", ["last_release", "last_coverage"], after=["raw_sources"]

@@ -8,6 +8,7 @@ from sepsimart.python_assets.inputs.landing.database import DuckDBLanding
 from sepsimart.python_assets.inputs.landing.digest import files_digest
 from sepsimart.python_assets.inputs.landing.fields import study_fields
 from sepsimart.python_assets.inputs.landing.raw_tables import land_files
+from sepsimart.python_assets.inputs.landing.records.landing import land_records
 from sepsimart.python_assets.inputs.landing.study_tables import study_tables
 
 
@@ -19,9 +20,10 @@ def land(draft: Draft) -> Tables:
         # them.
         draft.digest_at_start = draft.input_digest
     local = DuckDBLanding(draft.database.connection, study.file.parent, draft.database.folder / "landing")
-    on_spark = draft.spark.landing(local) if draft.spark else None
+    # Records are filtered here with either engine, and Spark is sent the rows that remain.
+    on_spark = draft.spark.landing(local) if draft.spark and not study.records else None
     database = on_spark or local
-    accounts = land_files(database, study, fields)
+    accounts = land_records(local, study, study.records, fields) if study.records else land_files(database, study, fields)
     in_catalogue = on_spark.column_names(study.stays) if on_spark else ()
     refuse_repeated_people(study, database, in_catalogue)
     if files_digest(study) != digest_before:

@@ -61,7 +61,9 @@ def _published_model(warehouse: duckdb.DuckDBPyConnection) -> FrozenModel:
     content = {
         "origin": origin,
         "window_hours": measurements and measurements["window_hours"],
-        "had_follow_up": any(settings["outcome"][key] for key in ("days", "event_date", "last_contact")),
+        "had_follow_up": any(map(settings["outcome"].get, ("days", "event_date", "last_contact", "derived"))),
+        "records": (records := settings.get("records"))
+        and {key: records[key] for key in ("definitions", "time_zero")} | {"outcome": settings["outcome"]["derived"]},
         "markers": {
             row["marker"]: _marker(row, has_readings=measurements and not settings["markers"][row["marker"]]["column"])
             for row in _rows(warehouse, "from markers order by marker")
@@ -96,6 +98,8 @@ def _require_fit(warehouse: duckdb.DuckDBPyConnection, file: Path) -> None:
             f"{file}: this release fitted nothing; it was scored with a model of the study {sources[0][0]!r}. "
             "Copy that model file, or give that study's folder with --out."
         )
+    if warehouse.execute("from release where analyses = ''").fetchall():
+        raise InputError(f"{file}: this release fitted nothing, since its study has `analyses: []`.")
     [(format_version, version)] = warehouse.execute("select format_version, sepsimart_version from release").fetchall()
     if format_version == 1:
         raise InputError(

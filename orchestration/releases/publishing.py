@@ -14,6 +14,7 @@ from sepsimart.orchestration.releases.draft import Draft
 from sepsimart.orchestration.releases.kept import prune, swap_in
 from sepsimart.python_assets.inputs.landing.digest import code_digest, study_digest
 from sepsimart.python_assets.quoting import quoted
+from sepsimart.python_assets.study.records import OWN_TABLES
 from sepsimart.python_assets.warehouse.added_tables import stored_table, with_added_columns
 from sepsimart.python_assets.warehouse.connection import FORMAT_VERSION
 from sepsimart.python_assets.warehouse.tables import Table, published_tables
@@ -29,6 +30,7 @@ _PRIVATE_SETTINGS: dict[str, Any] = {
     "model": True,
     "scorers": True,
     "measurements": {"path"},
+    "records": {"path", "seeds", "concepts", *OWN_TABLES},
     "validation": {"holdout": {"values"}},
 }
 

@@ -97,6 +97,8 @@ class Analysis:
         return self.is_on is None
 
     def runs(self, study: Study) -> bool:
+        if study.only_derives:
+            return False
         if self.is_on:
             return self.is_on(study)
         if study.frozen and self.fits_scorers:
@@ -104,7 +106,7 @@ class Analysis:
         return self.name in study.analyses if study.analyses else self.by_default(study)
 
     def is_in(self, release: "Release") -> bool:
-        return not self.is_optional or release.ran(self.name)
+        return release.ran(self.name) if self.is_optional else not release.only_derives
 
     def steps(self, study: Study) -> list[Step]:
         """What runs for this study. The tables of an analysis that is off stay empty."""

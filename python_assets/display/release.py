@@ -48,9 +48,14 @@ class Release:
         return analysis in self.about["analyses"].split(", ")
 
     @property
+    def only_derives(self) -> bool:
+        """Whether its study has `analyses: []`, so that it holds no scores."""
+        return not self.about["analyses"]
+
+    @property
     def is_frozen(self) -> bool:
         """Whether a frozen model scored it, so that it has no training stays."""
-        return bool(self.cohort("training")["n_stays"] == 0)
+        return bool(self.cohort("training")["n_stays"] == 0) and not self.only_derives
 
     @property
     def has_outcomes(self) -> bool:

@@ -16,7 +16,7 @@ from sepsimart.python_assets.suppression.columns import (
 from sepsimart.python_assets.suppression.counts import MIN_COUNT, rounded, shared_count
 from sepsimart.python_assets.suppression.source import Source
 
-_SETTINGS = "name measurements outcome markers covariates comparators subgroups analyses validation gates"
+_SETTINGS = "name records measurements outcome markers covariates comparators subgroups analyses validation gates"
 """The keys of the study that are shared, with each analysis's own."""
 
 

@@ -15,7 +15,7 @@ def fill_from_model(content: dict[str, Any], model: TrainingStudy) -> None:
     """Complete a study file's content, before it is validated."""
     measurements, outcome = _part(content, "measurements"), _part(content, "outcome")
     defaults: list[tuple[dict[str, Any], dict[str, Any]]] = [(measurements, {"window_hours": model.window_hours})]
-    if outcome.keys() & {"days", "event_date", "last_contact"}:
+    if outcome.keys() & {"days", "event_date", "last_contact", "derived"}:
         defaults.append((outcome, {"horizon_days": model.origin.horizon_days}))
     for name, marker in model.markers.items():
         take = {} if "take" in measurements and marker.take not in _NOT_LEVELS else {"take": marker.take}

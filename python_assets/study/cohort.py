@@ -91,6 +91,8 @@ class Outcome(Section):
 
     name: Name = "the outcome"
     """What the event is, in words."""
+    derived: Literal["hospital_death", "death", "sepsis3", "septic_shock"] | None = None
+    """With `records`, an outcome that is found in them, together with its follow-up."""
     column: Name | None = None
     """The column with the outcome's code."""
     positive: Codes = []
@@ -116,8 +118,13 @@ class Outcome(Section):
 
     @property
     def is_mapped(self) -> bool:
-        """False only in a study that scores with a frozen model and names no outcome."""
-        return bool(self.column or self.event_date)
+        """False only in a study that fits nothing and names no outcome."""
+        return bool(self.column or self.event_date or self.derived)
+
+    @property
+    def tells_competing(self) -> bool:
+        """Whether competing events are told apart from lost contact."""
+        return bool(self.competing or self.derived)
 
     @property
     def is_dated(self) -> bool:
@@ -125,10 +132,12 @@ class Outcome(Section):
 
     @property
     def has_follow_up(self) -> bool:
-        return bool(self.days) or self.is_dated
+        return bool(self.days or self.derived) or self.is_dated
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
+        if self.derived and (others := self.model_fields_set - {"name", "derived", "horizon_days", "as_of"}):
+            raise ValueError(f"a `derived` outcome needs no `{min(others)}`; remove it")
         if not self.is_mapped:
             raise ValueError("give the outcome's `column`, or its `event_date`")
         if bool(self.column) != bool(self.positive) or bool(self.column) != bool(self.negative or self.competing):

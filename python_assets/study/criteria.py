@@ -33,9 +33,17 @@ class Criterion(Section):
     model: Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$", max_length=200)] | None = None
     """A model in the study's `dbt` folder, whose column `stay_id` lists the stays to keep."""
 
+    sepsis3: bool = False
+    """With `records`, keep the stays that meet Sepsis-3. This criterion needs no `name`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_sepsis3(cls, data: object) -> object:
+        return {"name": "Sepsis-3"} | data if isinstance(data, dict) and "sepsis3" in data else data
+
     @property
     def kind(self) -> Literal["variable", "first_stay", "model"]:
-        return "first_stay" if self.first_stay else "model" if self.model else "variable"
+        return "first_stay" if self.first_stay else "model" if self.model or self.sepsis3 else "variable"
 
     @property
     def has_limits(self) -> bool:
@@ -44,8 +52,8 @@ class Criterion(Section):
     @model_validator(mode="after")
     def _is_one_condition(self) -> Self:
         on_value = self.has_limits or bool(self.among)
-        if sum(map(bool, (self.variable, self.column, self.first_stay, self.model))) != 1:
-            raise ValueError("give exactly one of `variable`, `column`, `first_stay: true` and `model`")
+        if sum(map(bool, (self.variable, self.column, self.first_stay, self.model, self.sepsis3))) != 1:
+            raise ValueError("give exactly one of `variable`, `column`, `first_stay: true`, `sepsis3: true` and `model`")
         if (self.kind == "variable") != (on_value or self.measured is not None):
             raise ValueError("a `variable` or `column` goes with `at_least`, `below`, `in` or `measured`")
         if self.measured is False and on_value:

@@ -64,6 +64,14 @@ class Comparator(Strict):
     """Whether it is evaluated as given. None where format 1 leaves that to the values."""
 
 
+class Derivation(Strict):
+    """How a study with `records` derived its markers and its outcome."""
+
+    definitions: str
+    time_zero: str
+    outcome: str | None
+
+
 class TrainingStudy(Strict):
     """The outcome and the inputs that a frozen model expects of any study that uses it."""
 
@@ -76,6 +84,7 @@ class TrainingStudy(Strict):
     covariates: dict[str, Covariate]
     """Those that the learners or their imputer read."""
     comparators: dict[str, Comparator]
+    records: Derivation | None = None
 
     @property
     @abstractmethod

@@ -8,6 +8,8 @@ from pydantic_core import core_schema
 from sepsimart.python_assets.study.catalogue import catalogue
 from sepsimart.python_assets.study.schema import Study
 
+_TABLES_OF_RECORDS = ("RecordStays", "Infusions", "Ventilation", "Antibiotics", "Cultures")
+
 
 class _AsEditorsRead(GenerateJsonSchema):
     """The loader keeps every scalar as text and takes one item for a list. An editor's YAML parser does neither."""
@@ -25,4 +27,11 @@ def json_schema(study: type[Study]) -> dict[str, Any]:
     markers = schema["properties"]["markers"]
     mapping = markers["additionalProperties"]
     markers["properties"] = {name: {**mapping, "description": marker.label} for name, marker in catalogue().items()}
+    # With `records` there are no `stays`, and variables can be listed by name.
+    schema["required"] = ["name"]
+    schema["anyOf"] = [{"required": ["records"]}, {"required": ["stays", "markers"]}]
+    for key in ("markers", "covariates"):
+        schema["properties"][key] |= {"type": ["object", "array"], "items": {"type": "string"}}
+    for part, optional in (("Criterion", "name"), *((table, "path") for table in _TABLES_OF_RECORDS)):
+        schema["$defs"][part]["required"].remove(optional)
     return {"$schema": _AsEditorsRead.schema_dialect, **schema}

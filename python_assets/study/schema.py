@@ -21,6 +21,8 @@ from sepsimart.python_assets.study.cohort import (
     Outcome,
     Stays,
 )
+from sepsimart.python_assets.study.concepts import COMPUTED
+from sepsimart.python_assets.study.records import Records
 from sepsimart.python_assets.study.criteria import Criterion, criterion_problems
 from sepsimart.python_assets.study.exports import Export
 from sepsimart.python_assets.study.frozen import TrainingStudy
@@ -55,11 +57,12 @@ class Study(Section):
 
     name: Name
     """The study's name."""
+    records: Records | None = None
     stays: Stays
     measurements: Measurements | None = None
     outcome: Outcome = Field(default_factory=Outcome.model_construct)
     """Required, unless `model` is given."""
-    markers: dict[Name, MarkerMapping] = Field(min_length=1, max_length=MAX_MARKERS)
+    markers: dict[Name, MarkerMapping] = Field(max_length=MAX_MARKERS)
     """The panel, by catalogue name or by a name of your own."""
     covariates: dict[Name, CovariateMapping] = Field({}, max_length=MAX_MARKERS)
     """Variables for Cox regression, the learners and subgroups; never for the index."""
@@ -71,8 +74,8 @@ class Study(Section):
     """Your own scorers, each "file.py:function" or "module:function". A run then runs that code."""
     subgroups: Names = []
     """Covariates to report performance by."""
-    analyses: list[str] | None = Field(None, min_length=1)
-    """What to run. By default `index`, and `survival` where there is follow-up."""
+    analyses: list[str] | None = None
+    """What to run. By default `index`, and `survival` where there is follow-up. With `records` it may be empty."""
     index: IndexSettings = IndexSettings()
     validation: Validation = Validation()
     baselines: Baselines = Baselines()
@@ -137,12 +140,23 @@ class Study(Section):
         return slug if self.name.isascii() else f"{slug}_{crc32(self.name.encode()):08x}"
 
     @property
+    def only_derives(self) -> bool:
+        """Whether the study stops at the clinical tables and the cohort, and scores nothing."""
+        return self.analyses == []
+
+    @property
+    def needs_sepsis(self) -> bool:
+        return self.outcome.derived in ("sepsis3", "septic_shock") or any(step.sepsis3 for step in self.cohort)
+
+    @property
     def sources(self) -> dict[str, Source]:
+        if self.records:
+            return self.records.sources
         return {"stays": self.stays, **({"measurements": self.measurements} if self.measurements else {})}
 
     @property
     def reads_catalogue(self) -> bool:
-        return any(source.is_in_catalogue for source in self.sources.values())
+        return not self.records and any(source.is_in_catalogue for source in self.sources.values())
 
     @property
     def visits(self) -> list[frozenset[str]]:
@@ -166,7 +180,8 @@ class Study(Section):
     @property
     def counts_readings(self) -> bool:
         """Whether the number of readings is a comparator. A study can map a count of its own under that name."""
-        return any(marker.codes for marker in self.markers.values()) and "n_readings" not in self.comparators
+        codes = (code for marker in self.markers.values() for code in marker.codes)
+        return any(not code.startswith(COMPUTED) for code in codes) and "n_readings" not in self.comparators
 
     @property
     def analyses_run(self) -> list[str]:
@@ -230,7 +245,7 @@ class Study(Section):
             )
         if codes and not self.measurements:
             yield "measurements: needed, since some variables are mapped by `codes`."
-        if self.measurements and not codes:
+        if self.measurements and not (codes or self.records):
             yield "measurements: no marker or covariate has `codes`; map one, or remove this part."
         if self.measurements and not self.stays.id:
             yield "stays.id: needed, to match the measurements to their stays."
@@ -258,7 +273,9 @@ class Study(Section):
                 yield f"{name}: `at` goes with `column`. Readings are chosen by `measurements.window_hours`."
 
     def _name_problems(self) -> Iterator[str]:
-        if not self.mapped_panel:
+        if not (self.markers or self.only_derives):
+            yield "markers: name at least one."
+        elif self.markers and not self.mapped_panel:
             yield "markers: every marker has `panel: false`; keep at least one."
         for name in sorted(self.markers.keys() & self.covariates.keys()):
             yield f"covariates.{name}: a marker has this name too; rename one."
@@ -266,7 +283,8 @@ class Study(Section):
             yield f"{name!r} names a term of the explanations; give the variable another name."
         yield from unknown_names("subgroups", self.subgroups, self.covariates, "covariate")
         variables = [*self.markers, *self.covariates, *self.comparators]
-        yield from unknown_names("gates.markers", self.gates.markers, variables, "variable")
+        concepts = [name for name, _ in self.records.mapped] if self.records else []
+        yield from unknown_names("gates.markers", self.gates.markers, [*variables, *concepts], "variable")
         yield from unknown_names("gates.confirmed_predictors", self.gates.confirmed_predictors, variables, "variable")
         yield from unknown_names("gates.confirmed_units", self.gates.confirmed_units, self.markers, "marker")
 
@@ -276,6 +294,10 @@ class Study(Section):
             yield "export: two exports have the same destination, and would replace each other."
 
     def _analysis_problems(self) -> Iterator[str]:
+        if self.only_derives:
+            if not self.records or self.frozen or self.scorers:
+                yield "analyses: an empty list goes with `records`, and with no `model` or `scorers`."
+            return
         if not (self.outcome.is_mapped or self.frozen):
             yield "outcome: this key is required, unless the study scores with a frozen `model`."
         if not (self.runs("index") or self.runs("models")):

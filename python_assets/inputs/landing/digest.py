@@ -14,7 +14,9 @@ from sepsimart.python_assets.inputs.landing.fields import study_fields
 from sepsimart.python_assets.inputs.landing.raw_tables import land_files
 from sepsimart.python_assets.inputs.reading.table import input_files
 from sepsimart.python_assets.study.frozen import private_file
+from sepsimart.python_assets.inputs.landing.records.landing import land_records
 from sepsimart.python_assets.study.schema import Study
+from sepsimart.python_assets.warehouse.tables import declared_tables
 
 # Not `target`, `logs` or `dbt_packages`, which dbt writes when a user runs it.
 _CODE = (
@@ -36,6 +38,7 @@ _CODE = (
 
 def study_files(study: Study) -> list[Path]:
     inputs = [file for key, source in study.sources.items() for file in input_files(source, study.file.parent, key)]
+    inputs = list(dict.fromkeys(inputs)) if study.records else inputs  # many of their tables can be in one file
     # A DuckDB file's latest rows can be in its log alone.
     inputs += [log for file in inputs if (log := Path(f"{file}.wal")).is_file()]
     if study.model:
@@ -62,8 +65,11 @@ def landed_digest(connection: duckdb.DuckDBPyConnection, study: Study, scratch: 
     [(is_landed,)] = connection.execute("select count(*) > 0 from raw_stays").fetchall()
     connection.begin()
     try:
-        if not is_landed:
-            land_files(DuckDBLanding(connection, study.file.parent, scratch), study, study_fields(study))
+        database = DuckDBLanding(connection, study.file.parent, scratch)
+        if not is_landed and study.records:
+            land_records(database, study, study.records, study_fields(study))
+        elif not is_landed:
+            land_files(database, study, study_fields(study))
         sums = connection.execute(
             """
             select sum(md5_number_lower((stay_id, patient_id, field_id, is_later, raw_value, raw_unit)::text))
@@ -74,6 +80,10 @@ def landed_digest(connection: duckdb.DuckDBPyConnection, study: Study, scratch: 
             order by all
             """
         ).fetchall()
+        for table in declared_tables().values() if study.records else ():
+            if table.source == "records" and table.name.startswith("raw_"):
+                cells = f"(select * exclude (file_number, row_number) from {table.name})"
+                sums += database.rows(f"select sum(md5_number_lower(cells::text)) from {cells} as cells")
     finally:
         connection.rollback()
     return hashlib.sha256(repr(sums).encode()).hexdigest()
@@ -83,6 +93,7 @@ def study_digest(study: Study) -> str:
     """A digest of the settings, and of the frozen model as it was loaded, since its file may change meanwhile."""
     settings = study.model_dump_json(exclude={"schedule", "timezone", "releases", "export", "notify", "resources"})
     settings += repr((study.suites, study.scorer_code)) + (study.dbt_folder.digest if study.dbt_folder else "")
+    settings += repr(study.records.own_seeds) if study.records else ""
     return hashlib.sha256((settings + (study.frozen.model_dump_json() if study.frozen else "")).encode()).hexdigest()
 
 

@@ -7,8 +7,12 @@ from typing import Literal
 from sepsimart.python_assets.study.catalogue import Marker
 from sepsimart.python_assets.study.cohort import Measurements
 from sepsimart.python_assets.study.covariate_ranges import default_range, measure_and_unit, unit_words
+from sepsimart.python_assets.study.concepts import CLINICAL_INPUTS, TEXTS, measured_as
+from sepsimart.python_assets.study.records import Records
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.study.settings import HoldoutRule
+
+_KILOGRAMS = (0.3, 700)
 
 
 @dataclass(frozen=True)
@@ -36,13 +40,52 @@ class Field:
     """What may follow the number in a cell that is no marker's."""
     in_panel: bool = False
     is_derived: bool = False
+    record_concept: str | None = None
+    """With `records`, the concept that it is or reads."""
     id: int = 0
 
 
 def study_fields(study: Study) -> list[Field]:
     fields = sorted((*_variables(study), *_facts(study)), key=lambda found: (found.role, found.name))
     fields += _criterion_columns(study)  # last, so that the others have the numbers that they would have without
+    if study.records:
+        # A variable reads a concept, and the concept has the codes.
+        fields = [replace(found, codes=(), record_concept=next(iter(found.codes), None)) for found in fields]
+        fields += _record_fields(study, study.records, {found.record_concept for found in fields})
     return [replace(found, id=number) for number, found in enumerate(fields)]
+
+
+def _record_fields(study: Study, records: Records, read: set[str | None]) -> Iterator[Field]:
+    for name, concept in records.mapped:
+        if records.is_own or name in CLINICAL_INPUTS or name in read:
+            yield Field(
+                name,
+                "record",
+                "code" if name in TEXTS else "number",
+                codes=concept.codes,
+                meanings={"missing": concept.missing},
+                marker=measured_as(name) or Marker(name, name, concept.unit or "", "high_is_bad"),
+                declared_unit=concept.unit,
+                unit_spellings=concept.unit_spellings,
+                record_concept=name,
+            )
+    stays = records.stay_columns
+    of_stays = [
+        Field("stays.admission", "admission", "code", stays.admission),
+        Field("stays.discharged_at", "discharged_at", "date", stays.discharged_at),
+        Field("stays.weight", "weight", column=stays.weight, plausible=_KILOGRAMS, unit_words=["kg"]),
+    ]
+    if study.outcome.derived:
+        of_stays += [
+            Field("stays.left_hospital_at", "left_hospital_at", "date", stays.left_hospital_at),
+            Field("stays.died_at", "event_date", "date", stays.died_at),
+            Field("stays.last_contact", "last_contact", "date", stays.last_contact),
+        ]
+    yield from (found for found in of_stays if found.column)
+    if records.episodes:
+        yield from (Field(f"episodes.{key}", "record", "date") for key in ("start", "end"))
+        yield Field("episodes.rate", "record", plausible=(0, 1e9))
+        yield Field("episodes.weight", "record", plausible=_KILOGRAMS, unit_words=["kg"])
 
 
 def _criterion_columns(study: Study) -> Iterator[Field]:
@@ -122,7 +165,7 @@ def _facts(study: Study) -> Iterator[Field]:
         yield Field(f"stays.keep.{column}", "keep", "code", column, meanings={"listed": values})
     if isinstance(holdout, HoldoutRule) and holdout.column:
         yield Field("validation.holdout", "holdout", "code", holdout.column, meanings={"listed": holdout.values})
-    if study.measurements:
+    if study.measurements and (not study.records or study.records.is_own):
         yield from _times(study.measurements)
 
 

@@ -7,6 +7,7 @@ from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.inputs.landing.database import LandingDatabase
 from sepsimart.python_assets.inputs.reading.table import TextTable
 from sepsimart.python_assets.study.cohort import Measurements, Stays
+from sepsimart.python_assets.study.record_tables import Episodes
 from sepsimart.python_assets.study.schema import Study
 
 # A code such as 12E345 has neither a plus nor a decimal mark, and is an ordinary id.
@@ -19,7 +20,7 @@ _LONG_WITH_ZEROS = "^[1-9][0-9]{14}0+$"
 _MIN_LONG_IDS = 5  # fewer may all end in zero by chance
 
 
-def filled_down(table: TextTable, source: Stays | Measurements, names: Mapping[str, str]) -> TextTable:
+def filled_down(table: TextTable, source: Stays | Measurements | Episodes, names: Mapping[str, str]) -> TextTable:
     """With `fill_down`, a blank id is that of the row above. The rows of one stay also share their other cells."""
     if not (source.fill_down and source.id):
         return table
@@ -35,7 +36,7 @@ def filled_down(table: TextTable, source: Stays | Measurements, names: Mapping[s
 
 
 def checked_ids(
-    database: LandingDatabase, table: TextTable, study: Study, source: Stays | Measurements, names: Mapping[str, str]
+    database: LandingDatabase, table: TextTable, study: Study, source: Stays | Measurements | Episodes, names: Mapping[str, str]
 ) -> dict[str, str]:
     """Refuses ids that no longer tell people apart. Returns SQL for each id column that needs writing out in full."""
     written_out = {}

@@ -17,6 +17,7 @@ from sepsimart.python_assets.inputs.landing.rows import code_key, kept_rows, wit
 from sepsimart.python_assets.inputs.landing.units import unit_conversions
 from sepsimart.python_assets.inputs.reading.table import TextTable
 from sepsimart.python_assets.study.cohort import Measurements, Stays
+from sepsimart.python_assets.study.record_tables import Episodes
 from sepsimart.python_assets.study.schema import Study
 
 
@@ -80,8 +81,8 @@ class _Lander:
         cells = [(field, False, field.column) for field in self.fields if field.column]
         cells += [(field, True, field.later_column) for field in self.fields if field.later_column]
         mapped = [*(column for *_, column in cells), *(field.unit_column for field, *_ in cells)]
-        table, (stay_id, patient, visit, *texts) = self._read(
-            "stays", stays, [stays.id, stays.patient, stays.visit, *mapped]
+        table, (stay_id, patient, visit, *texts) = read_columns(
+            self.database, self.study, "stays", stays, [stays.id, stays.patient, stays.visit, *mapped]
         )
         value, unit = _by_place(texts[: len(cells)]), _by_place(texts[len(cells) :])
         visits = with_visit_numbers(self.database, table, visit, self.study)
@@ -110,8 +111,8 @@ class _Lander:
         codes = [(field.id, code) for field in self.fields for code in field.codes]
         time = source.hours or source.minutes or source.time or source.visit
         mapped = [source.code, source.value, source.unit] if source.code else [code for _, code in codes]
-        table, (stay_id, when, entered, *texts) = self._read(
-            "measurements", source, [source.id, time, source.entered, *mapped, *source.keep]
+        table, (stay_id, when, entered, *texts) = read_columns(
+            self.database, self.study, "measurements", source, [source.id, time, source.entered, *mapped, *source.keep]
         )
         kept, absent = kept_rows(self.database, table, texts[len(mapped) :], source.keep)
         draw = f"file_number, row_number, {stay_id}, coalesce({when}, ''), coalesce({entered}, '')"
@@ -167,16 +168,20 @@ class _Lander:
         rows_by_code = [(field_id, code, table.n_rows, "") for field_id, code in codes]
         return _Landed(table, n_cells, n_blank=n_cells - sum(filled), rows_by_code=rows_by_code)
 
-    def _read(
-        self, key: str, source: Stays | Measurements, columns: Sequence[str | tuple[str, str] | None]
-    ) -> tuple[TextTable, list[str]]:
-        """The table, and each column's text in SQL: NULL for one that the study does not map."""
-        parts = [(column,) if isinstance(column, str) else column or () for column in columns]
-        names = {name: f"c{i}" for i, name in enumerate(dict.fromkeys(chain(*parts)))}
-        table = self.database.read(source, list(names), key)
-        table = filled_down(table, source, names)
-        texts = names | checked_ids(self.database, table, self.study, source, names)
-        return table, [_joined([texts[name] for name in part]) for part in parts]
+
+def read_columns(
+    database: LandingDatabase,
+    study: Study,
+    key: str,
+    source: Stays | Measurements | Episodes,
+    columns: Sequence[str | tuple[str, str] | None],
+) -> tuple[TextTable, list[str]]:
+    """The table, and each column's text in SQL: NULL for one that the study does not map."""
+    parts = [(column,) if isinstance(column, str) else column or () for column in columns]
+    names = {name: f"c{i}" for i, name in enumerate(dict.fromkeys(chain(*parts)))}
+    table = filled_down(database.read(source, list(names), key), source, names)
+    texts = names | checked_ids(database, table, study, source, names)
+    return table, [_joined([texts[name] for name in part]) for part in parts]
 
 
 def _joined(texts: Sequence[str]) -> str:

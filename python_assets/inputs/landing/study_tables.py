@@ -32,7 +32,7 @@ def _settings(study: Study, fields: Sequence[Field]) -> dict[str, object]:
     trained = study.frozen.window_hours if study.frozen else None
     window = study.measurements.window_hours if study.measurements else trained or _NEITHER
     later = study.kinetics.window_hours or _NEITHER
-    holdout = study.validation.holdout
+    holdout, records = study.validation.holdout, study.records
     return {
         "has_ids": bool(study.stays.id),
         "has_last_contact": "last_contact" in by_role,
@@ -44,11 +44,16 @@ def _settings(study: Study, fields: Sequence[Field]) -> dict[str, object]:
         "later_from": later[0],
         "later_to": later[1],
         "horizon_days": study.outcome.horizon_days,
-        "without_event": study.outcome.without_event or ("censored" if study.outcome.competing else None),
+        "without_event": study.outcome.without_event or ("censored" if study.outcome.tells_competing else None),
         "as_of_day": _day_number(study.outcome.as_of),
         "holdout_after_day": _day_number(holdout.after) if isinstance(holdout, HoldoutRule) else None,
         "panel_size": len(study.panel),
         "min_coverage": MIN_COVERAGE,
+        "definitions": records.definitions if records else None,
+        "starts_at_onset": bool(records and records.time_zero == "sepsis_onset"),
+        "derived_outcome": study.outcome.derived,
+        "days_followed": records.days_followed if records else None,
+        "has_other_drugs": bool(records and records.antibiotics and records.antibiotics.has_other_drugs),
     }
 
 
@@ -58,7 +63,8 @@ def _criteria(study: Study) -> Iterator[dict[str, object]]:
         concept = name if not name or name in (*study.markers, *study.covariates) else f"comparator:{name}"
         concept = f"criterion:cohort.{criterion.name}" if criterion.column else concept
         for listed in criterion.among or (None,):
-            yield dict(criterion) | {"step": step, "kind": criterion.kind, "concept": concept, "listed": listed}
+            row = dict(criterion) | {"step": step, "kind": criterion.kind, "concept": concept, "listed": listed}
+            yield row | {"model": "sepsis3"} if criterion.sepsis3 else row
 
 
 def _day_number(day: date | None) -> int | None:
@@ -85,6 +91,7 @@ def _field_row(field: Field) -> dict[str, object]:
         "is_derived": field.is_derived,
         "catalogue_marker": marker and marker.of,
         "readings_of": field.readings_of or field.name,
+        "record_concept": field.record_concept,
     }
 
 

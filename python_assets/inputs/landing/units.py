@@ -16,9 +16,11 @@ from sepsimart.python_assets.study.units import parse_unit, unit_key
 _AFTER_NUMBER = "[0-9\uff10-\uff19]([^0-9\uff10-\uff19.,\uff0e\uff0c].{0,40})$"
 
 
-def unit_conversions(database: LandingDatabase, fields: Sequence[Field]) -> pd.DataFrame:
+def unit_conversions(
+    database: LandingDatabase, fields: Sequence[Field], tables: Sequence[str] = ("raw_stay_cells", "raw_readings")
+) -> pd.DataFrame:
     """The table study_units. The spelling '' is for a value that comes without a unit."""
-    found = _spellings_in_files(database)
+    found = _spellings_in_files(database, tables)
     rows = [
         (field.id, spelling, unit.multiply_by, unit.divide_by, unit.subtract_first)
         for field in fields
@@ -28,10 +30,10 @@ def unit_conversions(database: LandingDatabase, fields: Sequence[Field]) -> pd.D
     return pd.DataFrame(rows, columns=["field_id", "spelling", "multiply_by", "divide_by", "subtract_first"])
 
 
-def _spellings_in_files(database: LandingDatabase) -> dict[int, set[str]]:
+def _spellings_in_files(database: LandingDatabase, tables: Sequence[str]) -> dict[int, set[str]]:
     """By field: the texts of its unit column, and whatever might be a unit after the number in a cell."""
     found: dict[int, set[str]] = defaultdict(set)
-    for table in map(database.table, ("raw_stay_cells", "raw_readings")):
+    for table in map(database.table, tables):
         for field_id, unit, after_number in database.rows(
             f"""
             select distinct field_id, raw_unit, regexp_extract(raw_value, '{_AFTER_NUMBER}', 1)

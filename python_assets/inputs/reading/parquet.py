@@ -31,7 +31,7 @@ def zones_of(schema: pa.Schema) -> dict[int, str]:
     return {i: kind.tz for i, kind in enumerate(schema.types) if pa.types.is_timestamp(kind) and kind.tz}
 
 
-def _scan(files: Sequence[InputFile]) -> str:
+def parquet_scan(files: Sequence[InputFile]) -> str:
     paths = ", ".join(quoted(escape(str(file.path.absolute()))) for file in files)
     return f"read_parquet([{paths}], hive_partitioning = false)"
 
@@ -62,15 +62,19 @@ def _texts(table: duckdb.DuckDBPyRelation, schema: pa.Schema) -> list[str]:
     return texts
 
 
-def parquet_query(connection: duckdb.DuckDBPyConnection, files: Sequence[InputFile], columns: Sequence[str]) -> str:
-    """SQL for the files' text. Files of different types are scanned apart, so that float32 keeps its digits."""
+def numbers_by_schema(files: Sequence[InputFile]) -> dict[pa.Schema, list[int]]:
     by_schema = defaultdict(list)
     for number, file in enumerate(files):
         by_schema[schema_of(file)].append(number)
+    return by_schema
+
+
+def parquet_query(connection: duckdb.DuckDBPyConnection, files: Sequence[InputFile], columns: Sequence[str]) -> str:
+    """SQL for the files' text. Files of different types are scanned apart, so that float32 keeps its digits."""
     queries = []
-    for schema, numbers in by_schema.items():
+    for schema, numbers in numbers_by_schema(files).items():
         positions = Header.of(schema.names).positions(columns, files[numbers[0]].name)
-        scan = _scan([files[number] for number in numbers])
+        scan = parquet_scan([files[number] for number in numbers])
         texts = _texts(connection.sql(f"from {scan}"), schema)
         query = (
             f"select {numbers}[cast(file_index as integer) + 1] as file_number, file_row_number + 1 as row_number"
