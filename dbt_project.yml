@@ -24,21 +24,31 @@ models:
         +enabled: "{{ (env_var('SEPSIMART_DBT_SOURCE', 'project') == 'project') | as_bool }}"
         +materialized: view
       files:
-        +enabled: &reads_files "{{ (env_var('SEPSIMART_DBT_SOURCE', 'project') == 'files') | as_bool }}"
+        +enabled: *in_a_run # these parse the stays of any records too
+      records:
+        +enabled: &reads_records "{{ (env_var('SEPSIMART_DBT_SOURCE', 'project') not in ('project', 'files')) | as_bool }}"
+      mimic_iv:
+        +enabled: "{{ (env_var('SEPSIMART_DBT_SOURCE', 'project') == 'mimic_iv') | as_bool }}"
+        +materialized: ephemeral
+      meds:
+        +enabled: "{{ (env_var('SEPSIMART_DBT_SOURCE', 'project') == 'meds') | as_bool }}"
+        +materialized: ephemeral
+      tables:
+        +enabled: "{{ (env_var('SEPSIMART_DBT_SOURCE', 'project') == 'tables') | as_bool }}"
     core:
       +enabled: true
       +materialized: view
       # The declared types are DuckDB's. What Spark builds is cast to them when it is published.
       +contract: &contract {enforced: "{{ (target.type != 'spark') | as_bool }}"}
       records:
-        +enabled: &reads_records "{{ (env_var('SEPSIMART_DBT_SOURCE', 'project') not in ('project', 'files')) | as_bool }}"
+        +enabled: *reads_records
     clinical:
       +enabled: *reads_records
     intermediate:
       cohort:
         +enabled: true
-      files:
-        +enabled: *reads_files
+      records:
+        +enabled: *reads_records
     marts:
       +contract: *contract
       cohort:
@@ -61,5 +71,7 @@ unit_tests:
 seeds:
   sepsimart:
     +fast: false # the fast loader lets DuckDB's sniffer guess the types
+    records:
+      +enabled: *reads_records
     clinical:
       +enabled: *reads_records

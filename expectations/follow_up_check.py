@@ -16,7 +16,7 @@ MIN_UNREPRESENTED = 10
 
 
 def _early_ends_are_unexplained(study: Study) -> bool:
-    return study.outcome.has_follow_up and not (study.outcome.without_event or study.outcome.competing)
+    return study.outcome.has_follow_up and not (study.outcome.without_event or study.outcome.tells_competing)
 
 
 def _early_share(database: WorkingDatabase) -> pd.DataFrame:

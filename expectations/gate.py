@@ -10,6 +10,7 @@ from sepsimart.expectations.check import Check
 from sepsimart.expectations.checkpoint import Json, checkpoints
 from sepsimart.python_assets.analyses.working_database import WorkingDatabase
 from sepsimart.python_assets.errors import SepsimartError
+from sepsimart.python_assets.study.record_rules import in_its_keys
 from sepsimart.python_assets.study.schema import Study
 
 _DEFAULTS: Json = {"subject": None, "at_least": np.nan, "at_most": np.nan, "limit_changed": False}
@@ -62,7 +63,7 @@ class Gate:
                 validation["rows"] += records
                 validation["results"] += rule.shown(results)
                 if not rows["passed"].all():
-                    problems[check.name] = _explain(check, database, rows[~rows["passed"]])
+                    problems[check.name] = in_its_keys(study, _explain(check, database, rows[~rows["passed"]]))
                     blockers += [check] * blocks
         error = None
         if blockers:

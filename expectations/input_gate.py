@@ -17,6 +17,7 @@ from sepsimart.expectations.follow_up_check import (
 from sepsimart.expectations.gate import Gate
 from sepsimart.expectations.leakage_check import PREDICTORS_DIFFER_FROM_OUTCOME
 from sepsimart.expectations.level_check import LEVELS_MATCH_TRAINING
+from sepsimart.expectations.record_checks import RECORD_CHECKS
 from sepsimart.expectations.rules import Between, Equal, Expect, expectation
 from sepsimart.expectations.shrinkage_checks import SHRINKAGE_CHECKS
 from sepsimart.expectations.time_checks import FOLLOW_UP_IS_READABLE, HOURS_LOOK_LIKE_HOURS
@@ -165,7 +166,7 @@ INPUT_GATE = Gate(
             _matched_share,
             messages.unmatched_stays,
             Between("share of stays with a reading"),
-            applies=_has_measurements,
+            applies=lambda study: _has_measurements(study) and not study.records,
         ),
         Check(
             "codes_occur",
@@ -185,6 +186,7 @@ INPUT_GATE = Gate(
             # A list may well name a ward or a spelling that this export happens to lack.
             blocks=lambda study: False,
         ),
+        *RECORD_CHECKS,
         FLOW_ADDS_UP,
         DRAWS_HAVE_ONE_RESULT,
         *COVARIATE_CHECKS,
@@ -197,7 +199,7 @@ INPUT_GATE = Gate(
             _class_sizes,
             messages.too_few_events,
             Between("number of stays"),
-            applies=lambda study: study.outcome.is_mapped,
+            applies=lambda study: study.outcome.is_mapped and not study.only_derives,
             blocks=is_fitting,
         ),
         Check(
@@ -206,7 +208,7 @@ INPUT_GATE = Gate(
             _patients_by_class,
             messages.too_few_patients,
             Between("number of patients"),
-            applies=is_fitting,
+            applies=lambda study: is_fitting(study) and not study.only_derives,
         ),
         Check(
             "holdout_has_stays",

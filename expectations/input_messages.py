@@ -195,9 +195,9 @@ def absent_codes(database: WorkingDatabase, failed: pd.DataFrame) -> str:
     absent = database.query(
         "select code, name, suggestion from raw_codes join study_fields using (field_id) where n_rows = 0 order by all"
     )
+    place = database.study.file.name if database.study.records else _file(database, "measurements")
     return "\n".join(
-        f"{_file(database, 'measurements')}: the code {code!r} of {name} never occurs.{suggestion} "
-        "Correct or remove it."
+        f"{place}: the code {code!r} of {name} never occurs.{suggestion} Correct or remove it."
         for code, name, suggestion in absent.itertuples(index=False)
     )
 

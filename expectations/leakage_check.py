@@ -44,5 +44,5 @@ PREDICTORS_DIFFER_FROM_OUTCOME = Check(
     _aurocs,
     _explain,
     Between("AUROC"),
-    applies=lambda study: study.outcome.is_mapped,
+    applies=lambda study: study.outcome.is_mapped and not study.only_derives,
 )

@@ -73,7 +73,7 @@ SHRINKAGE_CHECKS = (
         _lost_share(
             """
             select n_readings as expected,
-                (select coalesce(sum(n_rows), 0) from row_accounting where source = 'measurements' and status = 'used')
+                (select coalesce(sum(n_rows), 0) from row_accounting where source <> 'stays' and status = 'used')
                 as found
             from last_release
             """

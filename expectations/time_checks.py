@@ -10,7 +10,10 @@ MAX_ROWS_SHOWN = 10
 # Ambiguous cells have a check of their own, and a negative follow-up was read well enough.
 _UNUSABLE_FOLLOW_UP = """
     select field, file, row_number from input_issues
-    where field in ('outcome.days', 'outcome.event_date', 'outcome.last_contact')
+    where field in (
+            'outcome.days', 'outcome.event_date', 'outcome.last_contact',
+            'stays.died_at', 'stays.left_hospital_at', 'stays.last_contact'
+        )
         and reason <> 'negative_follow_up' and reason not like 'ambiguous%'
 """
 
@@ -19,7 +22,8 @@ def _ask_for_corrections(database: WorkingDatabase, failed: pd.DataFrame) -> str
     lines = []
     for (field, file), cells in database.query(f"{_UNUSABLE_FOLLOW_UP} order by all").groupby(["field", "file"]):
         rows = ", ".join(map(str, cells["row_number"][:MAX_ROWS_SHOWN])) + " and more" * (len(cells) > MAX_ROWS_SHOWN)
-        meaning = "that there was no event" if field == "outcome.event_date" else "that nothing is known"
+        is_event = field in ("outcome.event_date", "stays.died_at")
+        meaning = "that there was no event" if is_event else "that nothing is known"
         lines.append(
             f"{file}, row{'s' * (len(cells) > 1)} {rows}: `{field}` cannot be read in {len(cells)} of the stays, and "
             "leaving them out would change the event rate. Correct those cells. "

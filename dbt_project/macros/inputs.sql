@@ -2,7 +2,11 @@
 {% macro in_a_run() %}{{ return(env_var('SEPSIMART_DBT_SOURCE', 'project') != 'project') }}{% endmacro %}
 
 {# The last staging model of the source in use: its stays, observations, interventions or outcomes. #}
-{% macro staged(name) %}{{ return(ref('sepsimart', 'stg_' ~ env_var('SEPSIMART_DBT_SOURCE', 'project') ~ '__' ~ name)) }}{% endmacro %}
+{% macro staged(name) -%}
+{% set of_records = 'stg_files__observations' if name == 'observations' else 'int_record_' ~ name %}
+{% set of_others = 'stg_' ~ env_var('SEPSIMART_DBT_SOURCE', 'project') ~ '__' ~ name %}
+{{ return(ref('sepsimart', of_records if sepsimart.reads_records() else of_others)) }}
+{%- endmacro %}
 
 {# The study's settings, fields or criteria. A run writes them from the study file; another project gives them as variables. #}
 {% macro study(name) -%}

@@ -20,6 +20,11 @@ sources:
           - {name: holdout_after_day, data_type: double, description: "The last date of the training stays, in days since 1970."}
           - {name: panel_size, data_type: integer, description: Markers in the panel.}
           - {name: min_coverage, data_type: double, description: The share of the panel that the index needs.}
+          - {name: definitions, data_type: varchar, description: "With records, published or mimic_code."}
+          - {name: starts_at_onset, data_type: boolean, description: Whether time zero is the onset of sepsis.}
+          - {name: derived_outcome, data_type: varchar, description: "hospital_death, death, sepsis3 or septic_shock, where the outcome is derived from records."}
+          - {name: days_followed, data_type: double, description: For how long after the last discharge the records would show a death.}
+          - {name: has_other_drugs, data_type: boolean, description: Whether a hospital's table of antibiotics lists other drugs too.}
       - name: study_fields
         description: One row per thing that the study reads from a file.
         columns:
@@ -39,6 +44,7 @@ sources:
           - {name: is_derived, data_type: boolean, description: Whether it is computed from two other markers.}
           - {name: catalogue_marker, data_type: varchar, description: The catalogue's marker that it is; NULL for anything else.}
           - {name: readings_of, data_type: varchar, description: "The name under which its readings are read: its own, unless it is a further summary of another marker."}
+          - {name: record_concept, data_type: varchar, description: "With records, the concept that it is (role record) or reads; computed:NAME for one that no file holds."}
       - name: study_criteria
         description: One row per criterion of the cohort, or one per value that it lists.
         columns:

@@ -42,7 +42,7 @@ def study_steps(study: Study) -> list[Step]:
     steps = [LANDING, LAST_RELEASE, ARRIVALS, HISTORY, *([RECOGNITION] if study.frozen else [])]
     steps += [step for analysis in all_analyses() for step in analysis.steps(study)]
     written = {table for step in steps for table in step.writes} | {"input_checks", "result_checks", *PUBLISHED_LAST}
-    has_records = bool(getattr(study, "records", None))
+    has_records = bool(study.records)
     tables = [name for name, table in declared_tables().items() if table.starts_empty(has_records=has_records)]
     others = [name for name in tables if name not in written]
     return [*steps, Step(leave_empty, "", others, after=["raw_sources"])]

@@ -23,7 +23,9 @@ def land(draft: Draft) -> Tables:
     # Records are filtered here with either engine, and Spark is sent the rows that remain.
     on_spark = draft.spark.landing(local) if draft.spark and not study.records else None
     database = on_spark or local
-    accounts = land_records(local, study, study.records, fields) if study.records else land_files(database, study, fields)
+    accounts = (
+        land_records(local, study, study.records, fields) if study.records else land_files(database, study, fields)
+    )
     in_catalogue = on_spark.column_names(study.stays) if on_spark else ()
     refuse_repeated_people(study, database, in_catalogue)
     if files_digest(study) != digest_before:

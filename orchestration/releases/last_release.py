@@ -14,7 +14,7 @@ def describe_last_release(draft: Draft) -> Tables:
             select
                 (select n_stays from sample_accounting where analysis_set = 'all') as n_stays,
                 (select n_stays from sample_accounting where analysis_set = 'scored') as n_scored,
-                (select sum(n_rows) from row_accounting where source = 'measurements' and status = 'used') as n_readings
+                (select sum(n_rows) from row_accounting where source <> 'stays' and status = 'used') as n_readings
             """
         ).df()
         coverage = warehouse.execute("select field, role, coverage from input_quality where coverage > 0").df()

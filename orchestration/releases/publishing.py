@@ -30,7 +30,7 @@ _PRIVATE_SETTINGS: dict[str, Any] = {
     "model": True,
     "scorers": True,
     "measurements": {"path"},
-    "records": {"path", "seeds", "concepts", *OWN_TABLES},
+    "records": {"path", "concepts", *OWN_TABLES},
     "validation": {"holdout": {"values"}},
 }
 

@@ -60,7 +60,7 @@ class WorkingDatabase:
     def create_sources(self) -> None:
         """Make every table that Python writes, empty, so that an analysis that is off leaves its tables behind."""
         for table in declared_tables().values():
-            if table.starts_empty(has_records=bool(getattr(self.study, "records", None))):
+            if table.starts_empty(has_records=bool(self.study.records)):
                 columns = ", ".join(f'"{column.name}" {column.data_type}' for column in table.columns)
                 self.connection.execute(f'create table "{table.name}" ({columns})')
 

@@ -53,7 +53,9 @@ class Criterion(Section):
     def _is_one_condition(self) -> Self:
         on_value = self.has_limits or bool(self.among)
         if sum(map(bool, (self.variable, self.column, self.first_stay, self.model, self.sepsis3))) != 1:
-            raise ValueError("give exactly one of `variable`, `column`, `first_stay: true`, `sepsis3: true` and `model`")
+            raise ValueError(
+                "give exactly one of `variable`, `column`, `first_stay: true`, `sepsis3: true` and `model`"
+            )
         if (self.kind == "variable") != (on_value or self.measured is not None):
             raise ValueError("a `variable` or `column` goes with `at_least`, `below`, `in` or `measured`")
         if self.measured is False and on_value:

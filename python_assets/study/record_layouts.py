@@ -1,8 +1,10 @@
 """Finds the tables of the published layouts: MIMIC-IV and MEDS."""
 
+import csv
 from pathlib import Path
 
 from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.study.catalogue import read_seed
 from sepsimart.python_assets.study.sources import SERVER_PREFIXES, Source
 
 _MIMIC_TABLES = {
@@ -30,6 +32,20 @@ def mimic_tables(path: str, base: Path) -> dict[str, Source]:
         listed = ", ".join(f"{_MIMIC_TABLES[name]}/{name}" for name in absent)
         raise InputError(f"records.path: {path} lacks {listed} of MIMIC-IV, as .csv.gz, .csv or .parquet.")
     return {name: Source(path=str(Path(path, file))) for name, file in files.items() if file}
+
+
+def mimic_items(dbt: Path | None) -> list[dict[str, str]]:
+    """The seed of item ids, or the seed of that name in the study's own dbt folder."""
+    ours = read_seed("records/mimic_iv_items")
+    if not (file := next(dbt.glob("seeds/**/mimic_iv_items.csv"), None) if dbt else None):
+        return ours
+    try:
+        rows = list(csv.DictReader(file.read_text("utf-8-sig").splitlines(), restval=""))
+    except (OSError, UnicodeError, csv.Error):
+        raise InputError(f"{file}: it cannot be read as CSV in UTF-8.") from None
+    if not rows or any(row.keys() != ours[0].keys() for row in rows):
+        raise InputError(f"{file}: it needs at least one row, and exactly the columns {', '.join(ours[0])}.")
+    return [{column: cell.strip() for column, cell in row.items()} for row in rows]
 
 
 def meds_events(path: str, base: Path) -> Source:

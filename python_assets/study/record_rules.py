@@ -64,8 +64,10 @@ def fill_from_records(content: dict[str, Any], file: Path, model: TrainingStudy 
         _move_codes(given, markers, covariates)
         if model and model.records:
             content["records"] = model.records.model_dump(include={"definitions", "time_zero"}) | given
+    base, dbt = file.absolute().parent, content.get("dbt")
     try:
-        content["records"] = records = Records.model_validate(content["records"], context=file.absolute().parent)
+        folders = (base, base / dbt if isinstance(dbt, str) else None)
+        content["records"] = records = Records.model_validate(content["records"], context=folders)
     except ValidationError as error:
         raise InputError(f"{file}: correct the study file, under `records`:\n{explain(error)}") from None
     # Only a hospital's own readings have columns to name. For the others, this part holds the window.
@@ -76,7 +78,9 @@ def fill_from_records(content: dict[str, Any], file: Path, model: TrainingStudy 
     )
     _fill_markers(content["markers"], markers, records)
     _fill_covariates(covariates, records)
-    if isinstance(outcome := content.get("outcome"), dict) and (name := _OUTCOME_NAMES.get(str(outcome.get("derived")))):
+    if isinstance(outcome := content.get("outcome"), dict) and (
+        name := _OUTCOME_NAMES.get(str(outcome.get("derived")))
+    ):
         outcome.setdefault("name", name)
     if records.time_zero == "sepsis_onset" and isinstance(criteria := content.get("cohort", []), list):
         is_listed = any(isinstance(criterion, dict) and "sepsis3" in criterion for criterion in criteria)
@@ -116,7 +120,11 @@ def _fill_markers(everything: dict[str, Any], markers: dict[str, Any], records: 
             everything.setdefault(needed, {"codes": [needed], "panel": False})
     # The concepts' units are checked under `records`, and their values arrive in the canonical ones.
     for name, mapping in everything.items():
-        if isinstance(mapping, dict) and "codes" in mapping and (known := catalogue().get(str(mapping.get("of", name)))):
+        if (
+            isinstance(mapping, dict)
+            and "codes" in mapping
+            and (known := catalogue().get(str(mapping.get("of", name))))
+        ):
             mapping["unit"] = known.unit
 
 

@@ -1,6 +1,5 @@
 """The study file's `records`: raw records, from which SOFA and Sepsis-3 are derived."""
 
-import csv
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -10,11 +9,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, PrivateAttr, model_validator
 
-from sepsimart.python_assets.errors import InputError, did_you_mean
-from sepsimart.python_assets.study.catalogue import Take, find_unit, needs_unit, read_seed, units_of
+from sepsimart.python_assets.study.catalogue import Take, find_unit, needs_unit, units_of
 from sepsimart.python_assets.study.cohort import Measurements, Stays
 from sepsimart.python_assets.study.concepts import DRUGS, VENTILATION, measured_as, rate_unit
-from sepsimart.python_assets.study.record_layouts import meds_events, mimic_tables
+from sepsimart.python_assets.study.record_layouts import meds_events, mimic_items, mimic_tables
 from sepsimart.python_assets.study.record_tables import (
     Antibiotics,
     Concept,
@@ -28,7 +26,6 @@ from sepsimart.python_assets.study.section import Interval, Name, Section
 from sepsimart.python_assets.study.sources import Source, without_password
 
 OWN_TABLES = ("stays", "readings", "infusions", "ventilation", "antibiotics", "cultures")
-REPLACEABLE_SEEDS = ("mimic_iv_items",)
 _PUBLISHED_STAYS = {
     "mimic_iv": {"id": "stay_id", "admitted_at": "intime", "discharged_at": "outtime"},
     # These are the columns of the ICU admissions. The end of each stay is another event.
@@ -55,8 +52,6 @@ class Records(Section):
     """For how many days after a patient's last discharge a death would be recorded. In MIMIC-IV, 365."""
     concepts: dict[Name, Concept] = Field({}, max_length=600)
     """The codes and unit of each measurement, drug and kind of ventilation."""
-    seeds: str | None = Field(None, min_length=1)
-    """A folder of CSV files that replace the seeds of the same names, such as the item ids."""
     stays: RecordStays | None = None
     readings: Measurements | None = None
     infusions: Infusions | None = None
@@ -65,9 +60,11 @@ class Records(Section):
     cultures: Cultures | None = None
 
     _base: Path = PrivateAttr(Path())
+    _dbt: Path | None = PrivateAttr(None)
 
     def model_post_init(self, context: Any, /) -> None:
-        self._base = context if isinstance(context, Path) else Path()
+        """The context is the study's folder, and its folder `dbt` if it has one."""
+        self._base, self._dbt = context or (Path(), None)
 
     @model_validator(mode="before")
     @classmethod
@@ -136,20 +133,10 @@ class Records(Section):
         return f"the study has no {' and no '.join(absent)}" if absent else None
 
     @cached_property
-    def own_seeds(self) -> dict[str, list[dict[str, str]]]:
-        """The rows of each seed that the study replaces. They are read once, so that a run and its digest agree."""
-        if not self.seeds:
-            return {}
-        files = sorted((self._base / self.seeds).glob("*.csv"))
-        if not files:
-            raise InputError(f"records.seeds: {self._base / self.seeds} is no folder with CSV files.")
-        return {file.stem: _read_own_seed(file) for file in files}
-
-    @cached_property
     def mapped(self) -> list[tuple[str, Concept]]:
         """Each concept with its codes. One whose items come in several units is listed once for each."""
         items = defaultdict(list)
-        for row in () if self.is_own else self.own_seeds.get("mimic_iv_items") or read_seed("mimic_iv_items"):
+        for row in () if self.is_own else mimic_items(self._dbt):
             items[row["concept"], row["unit"]].append(row["item"])
         mapped = [(name, concept) for name, concept in self.concepts.items() if concept.codes]
         for (name, unit), codes in items.items():
@@ -214,17 +201,3 @@ class Records(Section):
         if table and not (concept.unit or table.unit) and (not marker or needs_unit(marker.name)):
             return f"it needs a `unit`, one of: {choices}."
         return None
-
-
-def _read_own_seed(file: Path) -> list[dict[str, str]]:
-    if file.stem not in REPLACEABLE_SEEDS:
-        nearest = did_you_mean(file.stem, REPLACEABLE_SEEDS) or f" They are {', '.join(REPLACEABLE_SEEDS)}."
-        raise InputError(f"{file}: no seed of this name can be replaced.{nearest}")
-    columns = list(read_seed(file.stem)[0])
-    try:
-        rows = list(csv.DictReader(file.read_text("utf-8-sig").splitlines(), restval=""))
-    except (OSError, UnicodeError, csv.Error):
-        raise InputError(f"{file}: it cannot be read as CSV in UTF-8.") from None
-    if not rows or any(row.keys() != {*columns} for row in rows):
-        raise InputError(f"{file}: it needs at least one row, and exactly the columns {', '.join(columns)}.")
-    return [{column: row[column].strip() for column in columns} for row in rows]

@@ -22,7 +22,6 @@ from sepsimart.python_assets.study.cohort import (
     Stays,
 )
 from sepsimart.python_assets.study.concepts import COMPUTED
-from sepsimart.python_assets.study.records import Records
 from sepsimart.python_assets.study.criteria import Criterion, criterion_problems
 from sepsimart.python_assets.study.exports import Export
 from sepsimart.python_assets.study.frozen import TrainingStudy
@@ -32,6 +31,7 @@ from sepsimart.python_assets.study.models import Models
 from sepsimart.python_assets.study.notify import Addresses
 from sepsimart.python_assets.study.own_dbt import DbtFolder
 from sepsimart.python_assets.study.own_scorers import OwnScorers, code_files
+from sepsimart.python_assets.study.records import Records
 from sepsimart.python_assets.study.section import Name, Names, Section, as_list
 from sepsimart.python_assets.study.settings import (
     Cron,

@@ -12,7 +12,8 @@ facts as (
         stays.position,
         outcomes.outcome is not null as is_known,
         coalesce(observed.n_markers, 0) = settings.panel_size as is_complete,
-        cast(coalesce(observed.n_markers, 0) as double) / settings.panel_size >= settings.min_coverage as is_covered,
+        cast(coalesce(observed.n_markers, 0) as double) / greatest(settings.panel_size, 1) >= settings.min_coverage
+            as is_covered,
         outcomes.outcome_status = 'ended_in_window' and stays.had_event = 1 as is_early_event
     from {{ ref('int_stays') }} as stays
     inner join {{ ref('int_outcomes') }} as outcomes on stays.position = outcomes.position

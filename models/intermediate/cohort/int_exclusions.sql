@@ -13,7 +13,7 @@ criteria as (
 
 listed_by_models as (
     select cast(null as string) as model, cast(null as string) as stay_id
-    {% for model in var('cohort_models', []) %}
+    {% for model in var('cohort_models', []) + (['sepsis3'] if reads_records() else []) %}
         union all
         select '{{ model }}' as model, cast(stay_id as string) as stay_id from {{ ref(model) }}
     {% endfor %}

@@ -39,7 +39,7 @@ select
             then 'outside_window'
         else readings.status
     end as status
-from {{ ref('stg_files__readings') }} as readings
+from {{ variable_readings() }} as readings
 cross join {{ study('settings') }} as settings
 left join {{ ref('int_stays') }} as stays on readings.stay_id = stays.stay_id
 left join lacked

@@ -7,6 +7,7 @@ reading_counts as (
     from {{ ref('int_readings') }} as readings
     inner join fields on readings.field_id = fields.field_id
     where readings.hours is not null and not readings.is_later and fields.role = 'marker'
+        and readings.source <> 'computed'
     group by readings.stay_number
 )
 

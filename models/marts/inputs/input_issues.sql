@@ -1,5 +1,14 @@
 with cells as (
-    select source, file_number, row_number, stay_id, field_id, raw_value, status, unknown_unit
+    select
+        -- A value that was computed from the records is listed at its stay's row.
+        case when source = 'computed' then 'stays' else source end as source,
+        file_number,
+        row_number,
+        stay_id,
+        field_id,
+        raw_value,
+        status,
+        unknown_unit
     from {{ ref('int_reading_fates') }}
     where status not in ('used', 'missing', 'outside_cohort', 'outside_window')
     union all
@@ -55,6 +64,12 @@ issues as (
         cast(null as string) as unknown_unit
     from {{ ref('stg_stay_rows') }}
     where status in ('missing_id', 'duplicate', 'conflicting_duplicate')
+    {% if reads_records() %}
+        union all
+        select source, file_number, row_number, stay_id, concept as field, raw_value, status as reason, unknown_unit
+        from {{ ref('int_record_fates') }}
+        where status not in ('used', 'missing', 'outside_cohort', 'unmapped_code')
+    {% endif %}
 )
 
 select

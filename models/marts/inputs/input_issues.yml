@@ -3,7 +3,7 @@ models:
     description: "One row per cell or row set aside. Rows outside the cohort or the window are only counted, in row_accounting."
     config: {meta: {published: true}}
     columns:
-      - {name: source, data_type: varchar, description: stays or measurements.}
+      - {name: source, data_type: varchar, description: "stays, measurements, or another table of the records."}
       - {name: file, data_type: varchar, description: The file.}
       - {name: row_number, data_type: bigint, description: The row as an editor or spreadsheet numbers it.}
       - {name: stay_id, data_type: varchar, description: The stay.}

@@ -53,4 +53,4 @@ from {{ source('landed', 'study_fields') }} as fields
 left join cells on fields.field_id = cells.field_id
 left join spread on fields.field_id = spread.field_id
 cross join cohort
-where fields.role not in ('keep', 'holdout', 'time', 'entered')
+where fields.role not in ('keep', 'holdout', 'time', 'entered', 'record', 'admission')

@@ -3,9 +3,13 @@ with fates as (
     from {{ ref('int_stay_row_fates') }}
     group by status
     union all
-    select source, status, n_readings as n_rows
-    from {{ ref('int_reading_counts') }}
-    where source = 'measurements'
+    {% if reads_records() %}
+        select source, status, n_rows from {{ ref('int_record_counts') }}
+    {% else %}
+        select source, status, n_readings as n_rows
+        from {{ ref('int_reading_counts') }}
+        where source = 'measurements'
+    {% endif %}
     union all
     select source, 'unmapped_code' as status, n_unmapped as n_rows
     from {{ source('landed', 'raw_sources') }}

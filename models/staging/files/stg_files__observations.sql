@@ -11,6 +11,6 @@ select
     readings.source,
     readings.file_number,
     readings.row_number
-from {{ ref('stg_files__readings') }} as readings
+from {{ variable_readings() }} as readings
 inner join {{ source('landed', 'study_fields') }} as fields on readings.field_id = fields.field_id
 where readings.status = 'used' and fields.role in ('marker', 'covariate', 'comparator', 'criterion')

@@ -13,6 +13,10 @@ with cells as (
     select 'measurements' as source, fields.field_id, readings.raw_entered as raw_value, '' as raw_unit
     from {{ source('landed', 'raw_readings') }} as readings
     inner join {{ source('landed', 'study_fields') }} as fields on fields.role = 'entered'
+    {% if record_format() == 'tables' %}
+        union all
+        select source, field_id, raw_value, raw_unit from {{ ref('stg_tables__cells') }}
+    {% endif %}
 ),
 
 counted as (

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import duckdb
 
 from sepsimart.expectations.cohort_checks import repeated_draws_sentence
+from sepsimart.expectations.record_checks import absent_input_sentence
 from sepsimart.expectations.time_checks import minutes_sentence
 from sepsimart.expectations.unit_messages import unknown_unit_advice
 from sepsimart.orchestration.cli.terminal.table import format_table
@@ -78,6 +79,8 @@ def warning_sentences(connection: duckdb.DuckDBPyConnection, checks: str) -> Ite
             yield f"No row has {count:.0f} of the values under {subject}. Check their spelling."
         elif name == "draws_have_one_result":
             yield repeated_draws_sentence(count)
+        elif name == "clinical_inputs_occur":
+            yield absent_input_sentence(subject)
         elif name == "hours_look_like_hours":
             yield minutes_sentence(count)
     for (name,) in connection.execute(f"select name from {checks} where gate = 'result' and not passed").fetchall():
@@ -100,6 +103,8 @@ def cohort_sentence(connection: duckdb.DuckDBPyConnection) -> str:
     [(n_patients, event_rate)] = connection.execute(
         "select count(distinct patient_id), weighted_avg(outcome, weight) from stays"
     ).fetchall()
+    if counts.keys() == {"unknown"}:
+        return f"{counts['unknown']:,} stays of {n_patients:,} patients; none has a known outcome."
     n_stays, n_events, n_competing = sum(counts.values()), counts.pop("event", 0), counts.pop("competing", 0)
     n_known = n_events + n_competing + counts.pop("no_event", 0)
     known = f"{n_known:,} with a known outcome, {n_events:,} of them events"

@@ -17,6 +17,7 @@ from sepsimart.python_assets.warehouse.workspace import WAREHOUSE
 
 _VALIDATIONS = {"cv": "out of fold", "holdout": "on the holdout", "external": "on stays new to the frozen model"}
 _INDEX_QUERY = "select stay_id, bei, energy_tier, tipping_marker from index_scores order by bei limit 5"
+_SOFA_QUERY = "select stay_id, sofa, n_organs_measured from sofa_first_day order by sofa desc limit 5"
 _FROZEN_QUERY = "select stay_id, scorer, probability from scores order by probability desc limit 5"
 _MODELS_QUERY = (
     "select scorer, metric, estimate from metrics where validation = 'holdout' and metric = 'brier' order by 3"
@@ -25,18 +26,19 @@ _MODELS_QUERY = (
 
 def print_summary(out: Path) -> None:
     with open_warehouse(out / WAREHOUSE) as warehouse:
-        [(study, outcome, release)] = warehouse.execute(
-            "select study, outcome_name, release_id from release"
+        [(study, outcome, release, has_scores)] = warehouse.execute(
+            "select study, outcome_name, release_id, analyses <> '' from release"
         ).fetchall()
-        print(f"\n{study}: {outcome}")
+        print(f"\n{study}: {outcome if has_scores else 'clinical tables'}")
         for paragraph in (
+            *_derived(warehouse),
             cohort_sentence(warehouse),
             *warning_sentences(warehouse, "quality_checks"),
             *_set_aside(warehouse),
             *_without_follow_up(warehouse),
         ):
             print(_wrapped(paragraph))
-        for block in (*flow_table(warehouse), *_discrimination(warehouse)):
+        for block in (*flow_table(warehouse), *(_discrimination(warehouse) if has_scores else ())):
             print(f"\n{block}")
         if paragraphs := list(frozen_paragraphs(warehouse)):
             print("", *map(_wrapped, paragraphs), sep="\n")
@@ -46,7 +48,21 @@ def print_summary(out: Path) -> None:
     where = "" if out == DEFAULT_OUT else f" --out {shlex.quote(str(out))}"
     print(f"\nRelease {release} is in {out / WAREHOUSE}. Try:")
     query = _INDEX_QUERY if weights else _FROZEN_QUERY if paragraphs else _MODELS_QUERY
-    print(f'  sepsimart sql "{query}"{where}')
+    print(f'  sepsimart sql "{query if has_scores else _SOFA_QUERY}"{where}')
+
+
+def _derived(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
+    for definitions, n_hours, n_stays, n_septic, n_shocks, lacks_infections in warehouse.execute(
+        """
+        select settings ->> '$.records.definitions' as definitions,
+            (select count(*) from sofa_hourly), (select count(distinct stay_id) from sofa_hourly),
+            (select count(*) from sepsis3), (select count(*) from sepsis3 where has_shock),
+            exists (from quality_checks where not passed and subject in ('antibiotics', 'cultures'))
+        from release where definitions is not null
+        """
+    ).fetchall():
+        sepsis = "" if lacks_infections else f" {n_septic:,} stays meet Sepsis-3, {n_shocks:,} of them with shock."
+        yield f"By the {definitions} definitions, SOFA covers {n_hours:,} hours of {n_stays:,} stays.{sepsis}"
 
 
 def _wrapped(paragraph: str) -> str:

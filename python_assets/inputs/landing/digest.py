@@ -12,9 +12,9 @@ from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.inputs.landing.database import DuckDBLanding
 from sepsimart.python_assets.inputs.landing.fields import study_fields
 from sepsimart.python_assets.inputs.landing.raw_tables import land_files
+from sepsimart.python_assets.inputs.landing.records.landing import land_records
 from sepsimart.python_assets.inputs.reading.table import input_files
 from sepsimart.python_assets.study.frozen import private_file
-from sepsimart.python_assets.inputs.landing.records.landing import land_records
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.warehouse.tables import declared_tables
 
@@ -93,7 +93,6 @@ def study_digest(study: Study) -> str:
     """A digest of the settings, and of the frozen model as it was loaded, since its file may change meanwhile."""
     settings = study.model_dump_json(exclude={"schedule", "timezone", "releases", "export", "notify", "resources"})
     settings += repr((study.suites, study.scorer_code)) + (study.dbt_folder.digest if study.dbt_folder else "")
-    settings += repr(study.records.own_seeds) if study.records else ""
     return hashlib.sha256((settings + (study.frozen.model_dump_json() if study.frozen else "")).encode()).hexdigest()
 
 

@@ -6,8 +6,8 @@ from typing import Literal
 
 from sepsimart.python_assets.study.catalogue import Marker
 from sepsimart.python_assets.study.cohort import Measurements
-from sepsimart.python_assets.study.covariate_ranges import default_range, measure_and_unit, unit_words
 from sepsimart.python_assets.study.concepts import CLINICAL_INPUTS, TEXTS, measured_as
+from sepsimart.python_assets.study.covariate_ranges import default_range, measure_and_unit, unit_words
 from sepsimart.python_assets.study.records import Records
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.study.settings import HoldoutRule

@@ -36,7 +36,11 @@ def filled_down(table: TextTable, source: Stays | Measurements | Episodes, names
 
 
 def checked_ids(
-    database: LandingDatabase, table: TextTable, study: Study, source: Stays | Measurements | Episodes, names: Mapping[str, str]
+    database: LandingDatabase,
+    table: TextTable,
+    study: Study,
+    source: Stays | Measurements | Episodes,
+    names: Mapping[str, str],
 ) -> dict[str, str]:
     """Refuses ids that no longer tell people apart. Returns SQL for each id column that needs writing out in full."""
     written_out = {}

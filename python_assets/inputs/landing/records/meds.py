@@ -73,6 +73,8 @@ def land_meds(database: DuckDBLanding, name: str, source: Source, concepts: Sequ
     with table.reading():
         label = "case when has_label then text_value end as label"
         n_landed = insert(database, "raw_item_readings", f"select {label}, {shared} where kind = 'reading'")
-        n_landed += insert(database, "raw_meds_events", f"select kind, detail, order_id, {shared} where kind <> 'reading'")
+        n_landed += insert(
+            database, "raw_meds_events", f"select kind, detail, order_id, {shared} where kind <> 'reading'"
+        )
     n_stays = sum(n_rows for code, n_rows in counts.items() if code.split("//")[0] == _STAY)
     return Landed(table.files, table.n_rows - n_stays, n_landed, rows_by_code)

@@ -1,0 +1,3 @@
+models:
+  - name: stg_meds__cultures
+    description: "No rows: MEDS has no microbiology."

@@ -1,0 +1,3 @@
+models:
+  - name: stg_meds__treatments
+    description: "The starts of infusions, each with its end and its weight."

@@ -1,0 +1,1 @@
+select * from {{ ref('stg_records__item_readings') }}

@@ -1,0 +1,4 @@
+{{ with_their_stays(
+    of_format('readings'),
+    'concept code_number observed_at value qualifier label specimen_id entered_at raw_value unknown_unit'
+) }}

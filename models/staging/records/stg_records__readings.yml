@@ -1,0 +1,3 @@
+models:
+  - name: stg_records__readings
+    description: The usable readings. See core_record_readings.

@@ -1,0 +1,3 @@
+models:
+  - name: stg_tables__cultures
+    description: A hospital's own cultures.

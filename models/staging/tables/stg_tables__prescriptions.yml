@@ -1,0 +1,3 @@
+models:
+  - name: stg_tables__prescriptions
+    description: A hospital's own antibiotics.

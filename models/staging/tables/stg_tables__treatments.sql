@@ -1,0 +1,4 @@
+{{ config(materialized='ephemeral') }}
+
+select * from {{ ref('stg_tables__episodes') }}
+where source in ('infusions', 'ventilation')

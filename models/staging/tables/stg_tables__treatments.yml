@@ -1,0 +1,3 @@
+models:
+  - name: stg_tables__treatments
+    description: A hospital's own infusions and ventilation.
