@@ -11,6 +11,7 @@ from sepsimart.python_assets.display.release import Release
 from sepsimart.python_assets.display.timelines import GROUPS, Timelines
 from sepsimart.python_assets.display.wording import ABSENT, count
 
+_UNKNOWN = "Not known"
 _DIFFERENCES = {
     "n_hourly_changed": "Hourly SOFA",
     "n_first_day_changed": "First-day SOFA",
@@ -28,7 +29,9 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
         yield Callout("This release has no timelines.", [how], "off")
         return
     timelines = Timelines(release.stays.connection)
-    counts = timelines.counts().map(count)
+    counts = dict(timelines.counts().map(count))
+    if not timelines.can_show_sepsis:
+        counts["n_sepsis"] = counts["n_shock"] = _UNKNOWN
     yield Facts(
         {
             "Stays in the records": counts["n_stays"],
@@ -53,10 +56,11 @@ def _chosen_stay(release: Release, timelines: Timelines) -> Iterator[Block]:
     if listing.empty:
         yield Text("No stay matches.")
         return
-    yield Text(f"{len(listing):,} of {listing['n_matching'].iloc[0]:,} stays. Tick a row to see its timeline.")
+    yield Text(f"Stays: {len(listing):,} of {listing['n_matching'].iloc[0]:,}. Tick a row to see its timeline.")
+    otherwise = "No" if timelines.can_show_sepsis else _UNKNOWN
     shown = {
         "Stay": listing["stay_id"],
-        "Sepsis-3": listing["has_shock"].map({True: "Septic shock", False: "Sepsis"}).fillna("No"),
+        "Sepsis-3": listing["has_shock"].map({True: "Septic shock", False: "Sepsis"}).fillna(otherwise),
         "Onset, hours after admission": listing["onset_hour"].round(1),
         "First-day SOFA": listing["sofa"],
         "Organs measured": listing["n_organs_measured"],

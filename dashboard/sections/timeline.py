@@ -55,6 +55,8 @@ def _why(stay: Timeline, sepsis: "pd.Series[Any]") -> Callout:
 
 
 def _why_not(stay: Timeline) -> Callout:
+    if not stay.can_show_sepsis:
+        return Callout("Sepsis cannot be assessed.", ["It needs records of both antibiotics and cultures."], "warning")
     if stay.hours.empty:
         reason = "It has no hourly SOFA, since no heart rate was charted."
     elif stay.hours["sofa"].max() < 2:

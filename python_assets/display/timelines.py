@@ -1,6 +1,7 @@
 """The dashboard's queries of the clinical tables, which have rows per stay and are never shared."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import duckdb
@@ -21,6 +22,7 @@ class Timeline:
     orders: pd.DataFrame
     """The rows of `suspected_infections` for the antibiotics among the events."""
     sepsis: "pd.Series[Any] | None"
+    can_show_sepsis: bool
 
     def hour(self, moment: Any) -> Any:
         """Hours since admission to the ICU, of a time or a column of times."""
@@ -34,6 +36,11 @@ class Timelines:
     def counts(self) -> "pd.Series[int]":
         counted = "count(*) as n_stays, count(onset_at) as n_sepsis, count(shock_at) as n_shock"
         return self._query(f"select {counted} from sofa_first_day left join sepsis3 using (stay_id)").iloc[0]
+
+    @cached_property
+    def can_show_sepsis(self) -> bool:
+        """Whether the records have both antibiotics and cultures, without which no stay can be found septic."""
+        return {"antibiotic", "culture"} <= set(self._query("select distinct kind from stay_events")["kind"])
 
     def listing(self, search: str, group: str) -> pd.DataFrame:
         """The first stays, septic ones first. `n_matching` counts all that pass the filters."""
@@ -76,7 +83,8 @@ class Timelines:
         hours = self._query("from sofa_hourly where stay_id = $stay order by hour", stay=stay_id)
         sepsis = self._query("from sepsis3 where stay_id = $stay", stay=stay_id)
         admitted_at = events.loc[events["kind"] == "stay", "started_at"].iloc[0]
-        return Timeline(stay_id, admitted_at, hours, events, orders, sepsis.iloc[0] if len(sepsis) else None)
+        row = sepsis.iloc[0] if len(sepsis) else None
+        return Timeline(stay_id, admitted_at, hours, events, orders, row, self.can_show_sepsis)
 
     def _query(self, sql: str, **parameters: object) -> pd.DataFrame:
         return self.connection.execute(sql, parameters).df()

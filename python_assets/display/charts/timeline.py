@@ -100,7 +100,7 @@ def _events(stay: Timeline, first: float, last: float, x: alt.X) -> alt.LayerCha
     y = alt.Y("row:N", title=None, scale=alt.Scale(domain=names), axis=alt.Axis(labelLimit=200, labelOverlap=False))
     colour = colour_by("kind", _EVENTS, columns=len(_EVENTS))
     spans = rows.assign(start=rows["start"].clip(lower=first), end=rows["end"].clip(upper=last))
-    bars = alt.Chart(spans).mark_rule(size=5, opacity=0.55).encode(x, y, colour, x2="end:Q")
+    bars = alt.Chart(spans).mark_rule(size=3).encode(x, y, colour, x2="end:Q")
     points = alt.Chart(rows[rows["start"] >= first]).mark_circle(size=60, opacity=1)
     starts = points.encode(x, y, colour, tooltip=["row:N", alt.Tooltip("start:Q", title="hour", format=".1f")])
     return alt.LayerChart(layer=[bars, starts], width=_WIDTH, height=_ROW * max(len(names), 1))
