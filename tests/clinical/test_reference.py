@@ -86,7 +86,7 @@ def test_every_antibiotic(derived):
         select id(patient_id), order_number, id(stay_id), antibiotic, moment(antibiotic_at), moment(culture_at),
             moment(suspected_at), specimen, is_positive::integer
         from suspected_infections"""
-    theirs = """subject_id, ab_id, stay_id, antibiotic, antibiotic_time, culture_time, suspected_infection_time,
+    theirs = """subject_id, ab_id, stay_id, trim(antibiotic), antibiotic_time, culture_time, suspected_infection_time,
         specimen, positive_culture"""
     assert_equal(derived, ours, theirs, "suspicion_of_infection.csv", 903)
 
