@@ -30,7 +30,7 @@ timed as (
                 when readings.stay_id is null then concat('patient ', readings.patient_id)
                 else concat('stay ', readings.stay_id)
             end = stays.owner
-    where stays.time_zero is not null
+    where stays.time_zero is not null and readings.concept in (select fields.record_concept from fields)
 ),
 
 levels as (
