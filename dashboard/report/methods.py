@@ -23,6 +23,7 @@ _CHANCE_TESTS = {
     "permutation": "a permutation test",
     "permutation_with_refit": "a permutation test that repeated the cross-validated fit",
 }
+_TIME_ZEROS = {"icu_admission": "the admission to intensive care", "sepsis_onset": "the onset of sepsis"}
 _DIRECTIONS = {"high_is_bad": "high", "low_is_bad": "low"}
 
 
@@ -38,6 +39,8 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
         ("Sample size", _sample_size),
         ("Software", _software),
     ):
+        if release.only_derives and heading not in ("Data", "Software"):
+            continue
         if content := [Text(item) if isinstance(item, str) else item for item in part(release)]:
             yield Heading(heading)
             yield from content
@@ -58,7 +61,9 @@ def _data(release: Release) -> Iterator[str]:
     )
     if criteria := [f"“{name}”" for name in release.table("cohort_flow").sort_values("step")["name"][1:]]:
         yield f"The cohort was selected by these criteria, in this order: {listed(criteria)}."
-    if measurements := release.settings.get("measurements"):
+    if (records := release.settings.get("records")) and not release.only_derives:
+        yield f"Time zero was {_TIME_ZEROS[records['time_zero']]}."
+    if (measurements := release.settings.get("measurements")) and len(release.markers):
         start, end = map(measure, measurements["window_hours"])
         takes = listed(sorted(set(release.markers["take"].dropna())))
         is_timed = any(map(measurements.get, ("hours", "minutes", "time", "visit")))
@@ -78,7 +83,7 @@ def _outcome(release: Release) -> Iterator[str]:
         text += " A competing event, after which the event could not happen, counted as no event."
     outcome = release.settings["outcome"]
     # Older releases lack this key, and did not apply the rules that are described here.
-    if "without_event" in outcome and any(outcome[key] for key in ("days", "event_date", "last_contact")):
+    if "without_event" in outcome and any(map(outcome.get, ("days", "event_date", "last_contact", "derived"))):
         if outcome["without_event"] != "competing":
             text += (
                 " Any stays that were lost to follow-up were left out of the binary analyses, and the others were "

@@ -28,8 +28,9 @@ def _input(release: Release) -> Iterator[Block]:
         + ("" if pd.isna(row.median) else f", median {measure(row.median)} {release.unit(str(row.field))}")
         for row in rows.itertuples()
     ]
-    chart = bars(rows, "Stays with a value", axis_format=".0%")
-    yield Figure("Coverage", "The share of all stays that have each variable.", chart)
+    if len(rows):
+        chart = bars(rows, "Stays with a value", axis_format=".0%")
+        yield Figure("Coverage", "The share of all stays that have each variable.", chart)
     fates = release.table("row_accounting").sort_values(["source", "n_rows"], ascending=False)
     table = {"File": fates["source"], "Fate": fates["description"], "Rows": fates["n_rows"].map(count)}
     yield Table("Every row of the files", "A wide table of measurements counts its mapped cells.", pd.DataFrame(table))

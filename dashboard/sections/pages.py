@@ -45,7 +45,9 @@ def _if_run(analysis: Analysis, section: PageSection, release: Release, choices:
         yield from section.blocks(release, choices)
         return
     how = f"To get this part, add “{name}” to “analyses” in the study file, and run the study again."
-    if release.is_frozen and analysis.fits_scorers:
+    if release.only_derives and not analysis.is_optional:
+        how = "It comes with any analysis, and this study has “analyses: []”."
+    elif release.is_frozen and analysis.fits_scorers:
         how = f"A frozen model fits nothing. This part comes from a study that runs “{name}” without “model”."
     subject = section.subject or f"“{name}” analysis"
     yield Callout(f"This release has no {subject}.", [f"{how} {section.requirement}".strip()], "off")

@@ -30,6 +30,11 @@ _STANDING_COLOURS = dict(zip(_STANDINGS.values(), (BLUE, GREY, VERMILION), stric
 
 def not_evaluated(release: Release) -> Callout:
     """The callout that says why no score has an AUROC."""
+    if release.only_derives:
+        return Callout(
+            "This release holds the clinical tables, and no scores.",
+            ["To fit scores, give the study an “outcome” and “markers”, and remove “analyses: []”."],
+        )
     if not release.has_outcomes:
         return Callout(
             "The stays are scored, but no outcome is known, so the scores cannot be evaluated.",
@@ -44,7 +49,8 @@ def not_evaluated(release: Release) -> Callout:
 
 def has_competing_events(release: Release) -> bool:
     outcome = release.settings["outcome"]
-    return bool(outcome.get("competing")) or outcome.get("without_event") == "competing"
+    ends_at_discharge = outcome.get("derived") not in (None, "death")
+    return bool(outcome.get("competing")) or outcome.get("without_event") == "competing" or ends_at_discharge
 
 
 def notes(lines: list[str]) -> Iterator[Callout]:

@@ -78,9 +78,8 @@ def fill_from_records(content: dict[str, Any], file: Path, model: TrainingStudy 
     )
     _fill_markers(content["markers"], markers, records)
     _fill_covariates(covariates, records)
-    if isinstance(outcome := content.get("outcome"), dict) and (
-        name := _OUTCOME_NAMES.get(str(outcome.get("derived")))
-    ):
+    outcome = content.get("outcome")
+    if isinstance(outcome, dict) and (name := _OUTCOME_NAMES.get(str(outcome.get("derived")))):
         outcome.setdefault("name", name)
     if records.time_zero == "sepsis_onset" and isinstance(criteria := content.get("cohort", []), list):
         is_listed = any(isinstance(criterion, dict) and "sepsis3" in criterion for criterion in criteria)

@@ -9,7 +9,11 @@ from sepsimart.orchestration.cli.commands.run import run_and_summarise
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "demo", nargs="?", choices=("index", "admission"), default="index", help="which paper to follow"
+        "demo",
+        nargs="?",
+        choices=("index", "admission", "records"),
+        default="index",
+        help="which paper to follow, or raw records",
     )
     add_out(parser, default=None)
 

@@ -10,7 +10,9 @@ _OF_MEASUREMENTS = ("sheet", "table", "encoding")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="the table of stays, or a postgresql:// address")
+    parser.add_argument(
+        "file", metavar="FILE", help="the table of stays, a postgresql:// address, or a folder of MIMIC-IV or MEDS"
+    )
     parser.add_argument("--measurements", metavar="FILE", help="a table, or a pattern, with many readings per stay")
     parser.add_argument("--dictionary", metavar="FILE", help="a table that names the measurements' codes")
     parser.add_argument("--to", type=Path, default=Path("study.yml"), metavar="STUDY", help="default: %(default)s")
@@ -27,7 +29,9 @@ def run(arguments: Namespace) -> None:
     from pydantic import ValidationError
 
     from sepsimart.python_assets.inputs.drafting.draft import draft_study
+    from sepsimart.python_assets.inputs.drafting.records import draft_records
     from sepsimart.python_assets.study.loading import explain
+    from sepsimart.python_assets.study.record_layouts import layout_of
     from sepsimart.python_assets.study.sources import Source
 
     study_file: Path = arguments.to
@@ -47,14 +51,19 @@ def run(arguments: Namespace) -> None:
     except ValidationError as error:
         raise InputError(f"Correct the command:\n{explain(error)}") from None
     name = stays.table or Path(stays.path).name.split(".")[0] or "study"
-    draft = draft_study(name, stays, measurements, dictionary, base=base)
+    if layout := layout_of(Path(arguments.file).expanduser()):
+        draft = draft_records(name, layout, stays.path, base)
+    else:
+        draft = draft_study(name, stays, measurements, dictionary, base=base)
     try:
         with study_file.open("x", encoding="utf-8") as stream:
             stream.write(draft)
     except OSError as error:
         raise InputError(f"{study_file}: it cannot be written ({error.strerror}). Name another with --to.") from None
     print(draft)
-    print(f"Saved as {study_file}. Confirm its guesses, then run `sepsimart check {study_file}`.")
+    print(
+        f"Saved as {study_file}. {'Look it over' if layout else 'Confirm its guesses'}, then run `sepsimart check {study_file}`."
+    )
 
 
 def _seen_from(base: Path, path: str) -> str:
