@@ -41,8 +41,30 @@ def lay_out(folder: Path, root: Path) -> None:
                 "{{ config(materialized='ephemeral') }}\n"
                 f"select * from {{{{ source('{table.source}', '{table.name}') }}}}"
             )
-    (root / SETTINGS).write_text(yaml.safe_dump(_settings(folder / SETTINGS)))
-    _refuse_names(folder)
+    settings = _settings(folder / SETTINGS)
+    replacements = [file for file in table_files(folder) if _replaces_our_seed(file)]
+    for file in replacements:
+        _replace_seed(settings["seeds"], file)
+    (root / SETTINGS).write_text(yaml.safe_dump(settings))
+    _refuse_names(folder, free={file.stem for file in replacements})
+
+
+def _replaces_our_seed(file: Path) -> bool:
+    ours = declared_tables().get(file.stem)
+    return file.suffix == ".csv" and bool(ours and ours.meta.get("replaceable"))
+
+
+def _replace_seed(seeds: dict[str, Any], file: Path) -> None:
+    """Turn our seed of this name off, so that `ref()` finds the user's."""
+    columns = declared_tables()[file.stem].column_names
+    header = file.read_text("utf-8-sig", errors="replace").partition("\n")[0]
+    if set(columns) - {name.strip('"\r') for name in header.split(",")}:
+        raise InputError(f"{file}: to replace our seed of this name, it needs the columns {', '.join(columns)}.")
+    root = PACKAGE / "dbt_project" / "seeds"
+    settings = seeds.setdefault(OURS, {})
+    for part in next(root.glob(f"**/{file.name}")).relative_to(root).with_suffix("").parts:
+        settings = settings.setdefault(part, {})
+    settings["+enabled"] = False
 
 
 def _settings(file: Path) -> dict[str, Any]:
@@ -65,9 +87,9 @@ def _settings(file: Path) -> dict[str, Any]:
     return settings
 
 
-def _refuse_names(folder: Path) -> None:
+def _refuse_names(folder: Path, free: set[str]) -> None:
     """Refuse a model or seed whose name is taken, or would not do for a table, a file and a Dagster asset."""
-    taken = {*declared_tables(), *_RESERVED}
+    taken = {*declared_tables(), *_RESERVED} - free
     for file in table_files(folder):
         if not _NAME.fullmatch(file.stem):
             raise InputError(f"{file}: name it with up to 60 letters, digits and underscores, and no digit first.")
