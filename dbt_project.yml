@@ -67,6 +67,9 @@ unit_tests:
     +enabled: *in_a_run # their inputs include the tables that Python writes
     clinical:
       +enabled: *reads_records
+    intermediate:
+      records:
+        +enabled: *reads_records
 
 seeds:
   sepsimart:

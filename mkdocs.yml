@@ -23,6 +23,7 @@ nav:
   - Home: index.md
   - Tutorial: tutorial.md
   - How to:
+      - how-to/own-hospital.md
       - how-to/own-check.md
       - how-to/bi.md
       - how-to/own-model.md
@@ -35,6 +36,7 @@ nav:
       - study-file.md
       - input-files.md
       - cohort.md
+      - records.md
       - sepsis3.md
       - markers.md
       - outcomes.md

@@ -1,4 +1,4 @@
-# From the raw records of MIMIC-IV to an index for its Sepsis-3 stays. The demo has 62 of them, and supports no conclusion.
+# From the raw records of MIMIC-IV to an index for its Sepsis-3 stays. The demo's 62 support no conclusion.
 # Johnson et al., MIMIC-IV Clinical Database Demo 2.2, doi:10.13026/dp1f-ex47. README.md says how to get the data.
 name: MIMIC-IV Sepsis-3
 records:

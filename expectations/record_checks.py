@@ -34,7 +34,7 @@ _INPUTS: dict[str, tuple[tuple[str, ...], str]] = {
 }
 """By input of the clinical tables: the concepts of which any one gives it, and what follows without it."""
 _FIXES = {
-    "unknown_unit": "Give its `unit` or its `unit_spellings` under `records.concepts.{concept}`; input_issues lists the units.",
+    "unknown_unit": "Give its `unit` or its `unit_spellings` under `records.concepts.{concept}`.",
     "no_weight": "Name the column with the weight as `records.infusions.weight` or `records.stays.weight`.",
     "no_time": "Check the rows' times, and that every stay has its time of admission.",
     "implausible": "Check its unit under `records.concepts.{concept}`, and that no row ends before it starts.",
@@ -98,7 +98,8 @@ def _unusable_rows(database: WorkingDatabase, failed: pd.DataFrame) -> str:
     for concept, share in failed[["subject", "observed"]].to_numpy():
         faults = database.query(
             f"""
-            select raw_sources.description as file, reason, first_row_number, n_faults || ' ' || reasons.description as cause
+            select raw_sources.description as file, reason, first_row_number,
+                n_faults || ' ' || reasons.description as cause
             from ({_FAULTS}) join reasons using (reason) join raw_sources using (source)
             where concept = ? and n_faults > 0 order by n_faults desc, reason
             """,
@@ -120,9 +121,9 @@ def _scored_share(database: WorkingDatabase) -> pd.DataFrame:
 
 def _few_scored(database: WorkingDatabase, failed: pd.DataFrame) -> str:
     return (
-        f"{database.study.file.name}: only {failed['observed'].sum():.0%} of the stays have an hourly SOFA, which needs "
-        "a heart rate and one organ's reading. Check that the export is whole, that heart_rate is mapped, and that "
-        "the readings have the stays' ids, leading zeros included."
+        f"{database.study.file.name}: only {failed['observed'].sum():.0%} of the stays have an hourly SOFA, which "
+        "needs a heart rate and one organ's reading. Check that the export is whole, that heart_rate is mapped, and "
+        "that the readings have the stays' ids, leading zeros included."
     )
 
 

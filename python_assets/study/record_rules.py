@@ -50,10 +50,9 @@ def fill_from_records(content: dict[str, Any], file: Path, model: TrainingStudy 
     """Complete a study file's content, before it is validated. Validation reports any value of a wrong type."""
     if taken := sorted(content.keys() & {"stays", "measurements"}):
         raise InputError(f"{file}: `records` takes the place of `{taken[0]}`. Remove one of the two.")
+    from_model = {key: list(getattr(model, key)) for key in ("markers", "covariates") if model and key not in content}
     for key in ("markers", "covariates"):
-        if model and key not in content:
-            content[key] = list(getattr(model, key))
-        given = content.get(key, {})
+        given = content.get(key, from_model.get(key, {}))
         names = given if isinstance(given, list) else [given]
         content[key] = given if isinstance(given, dict) else {str(name): {} for name in names}
     markers, covariates = (
@@ -76,6 +75,13 @@ def fill_from_records(content: dict[str, Any], file: Path, model: TrainingStudy 
     content["measurements"] = (records.readings.model_dump(exclude_unset=True) if records.readings else readings) | (
         records.model_dump(include={"window_hours", "take"}, exclude_unset=True)
     )
+    for name in from_model.get("markers", ()):
+        if model and (of := model.marker(name).of) not in (None, name):
+            markers[name]["of"] = of
+        # A marker of the model that these records lack counts as missing, as it does in any study.
+        concept, concepts = markers[name].get("of", name), dict(records.mapped).keys()
+        if concept not in (*concepts, *COMPUTED_MARKERS) and not concepts >= {*derivations().get(concept, [concept])}:
+            del markers[name], content["markers"][name]
     _fill_markers(content["markers"], markers, records)
     _fill_covariates(covariates, records)
     outcome = content.get("outcome")

@@ -9,14 +9,15 @@ import pytest
 
 from sepsimart import Warehouse
 from sepsimart.expectations.input_gate import INPUT_GATE
-from sepsimart.python_assets.study_file import load_study
+from sepsimart.orchestration.definitions.dbt_runner import dbt_project
+from sepsimart.python_assets.inputs.synthetic.records import write_records
 from tests.spark.test_engine import needs_spark
 from tests.support.cohorts import SHARED, needs_real_cohorts
 from tests.support.commands import SEPSIMART, sepsimart
 from tests.support.gates import run_check
 from tests.support.pages import write_files
-from tests.support.records import as_tables, mimic_tables, write_yaml
-from tests.support.studies import staged
+from tests.support.records import as_meds, as_tables, mimic_tables, write_yaml
+from tests.support.studies import reopened, staged
 from tests.support.warehouses import assert_same_tables
 
 pytestmark = pytest.mark.slow
@@ -133,10 +134,35 @@ def test_a_frozen_model_scores_records_of_another_format(records_out, records_de
     assert "the model was fitted with sepsis_onset" in sepsimart("check", file, "--out", tmp_path / "out").err
 
 
+def test_the_unit_tests_of_the_outcomes_pass(records_out, tmp_path):
+    with reopened(records_out.parent / "input" / "study.yml", records_out, tmp_path) as build:
+        selected = ["test", "--select", "int_record_outcomes,test_type:unit"]
+        assert [outcome.status for outcome in dbt_project(build.study).run(selected, tmp_path)] == ["pass", "pass"]
+
+
 @needs_spark
-def test_spark_gives_the_same(records_out, tmp_path):
-    study = load_study(records_out.parent / "input" / "study.yml")
-    command = [*SEPSIMART, "run", study.file, "--out", tmp_path, "--engine", "spark"]
+@pytest.mark.parametrize("layout", ["tables", "meds", "mimic_iv"])
+def test_spark_gives_the_same(tmp_path, layout):
+    write_records(mimic := tmp_path / "mimic", n_patients=25)
+    times = {"started_at": pd.to_datetime(["2023-01-01"]), "ended_at": pd.to_datetime(["2025-01-01"])}
+    records = {
+        "tables": lambda: as_tables(
+            mimic, pd.DataFrame({"stay_id": 3001, "support": "invasive", **times}), tmp_path / "own"
+        ),
+        "meds": lambda: as_meds(mimic, tmp_path / "meds"),
+        "mimic_iv": lambda: {"format": "mimic_iv", "path": str(mimic), "time_zero": "sepsis_onset"},
+    }[layout]()
+    study = {
+        "records": records,
+        "outcome": {"derived": "hospital_death" if layout == "meds" else "septic_shock"},
+        "markers": ["sofa", "gcs", "pf_ratio", "pao2", "creatinine"],
+        "covariates": ["age", "sex"],
+        "analyses": [],
+    }
+    file = write_yaml(tmp_path / "study.yml", study)
+    command = [*SEPSIMART, "run", file, "--out", tmp_path / "spark", "--engine", "spark"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert_same_tables(tmp_path, records_out)
+    assert sepsimart("run", file, "--out", tmp_path / "duckdb").status == 0
+    assert_same_tables(tmp_path / "spark", tmp_path / "duckdb")
+    assert len(Warehouse(tmp_path / "spark").sql("from marker_values")) > 50

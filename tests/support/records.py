@@ -90,9 +90,8 @@ def as_tables(mimic, ventilation_episodes, folder):
             from icustays join admissions using (subject_id, hadm_id) join patients using (subject_id)
         """,
         "readings": """
-            select stay_id, charttime, code, unit,
-                if(value = 'No Response-ETT', 'ETT', (valuenum * if(code like '%fio2' and valuenum <= 1, 1, factor))::text)
-                    as result
+            select stay_id, charttime, code, unit, valuenum * if(code like '%fio2' and valuenum <= 1, 1, factor) as si,
+                if(value = 'No Response-ETT', 'ETT', si::text) as result
             from (
                 select stay_id, charttime, itemid, value, valuenum from chartevents
                 union all select stay_id, charttime, itemid, null, value from outputevents

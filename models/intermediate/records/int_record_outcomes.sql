@@ -13,7 +13,10 @@ with facts as (
         {{ epoch_seconds('sepsis.shock_at') }} as shock,
         coalesce(
             {{ epoch_seconds('stays.last_contact_at') }},
-            {{ epoch_seconds('stays.last_discharge_at') }} + settings.days_followed * 86400
+            case
+                when stays.left_hospital_at is not null
+                    then {{ epoch_seconds('stays.last_discharge_at') }} + settings.days_followed * 86400
+            end
         ) as last_contact,
         settings.has_last_contact,
         settings.as_of_day * 86400 as as_of
@@ -37,10 +40,12 @@ candidates as (
         case
             when derived_outcome = 'hospital_death' then left_hospital
             -- The bed may be released hours after a death. A bare date of death does not show by how many.
-            when derived_outcome <> 'death' then least(discharged, case when died % 86400 <> 0 and died < discharged then died end)
+            when derived_outcome <> 'death' then least(discharged, case when died % 86400 <> 0 then died end)
         end as competing_time,
         case
-            when derived_outcome = 'death' and (has_last_contact or last_contact is not null) then last_contact
+            when derived_outcome = 'death' and last_contact is not null
+                then least(last_contact, case when as_of is not null then greatest(as_of, time_zero) end)
+            when derived_outcome = 'death' and has_last_contact then null
             when as_of is not null then greatest(as_of, time_zero)
         end as censoring_time
     from facts

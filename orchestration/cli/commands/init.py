@@ -61,9 +61,8 @@ def run(arguments: Namespace) -> None:
     except OSError as error:
         raise InputError(f"{study_file}: it cannot be written ({error.strerror}). Name another with --to.") from None
     print(draft)
-    print(
-        f"Saved as {study_file}. {'Look it over' if layout else 'Confirm its guesses'}, then run `sepsimart check {study_file}`."
-    )
+    advice = "Look it over" if layout else "Confirm its guesses"
+    print(f"Saved as {study_file}. {advice}, then run `sepsimart check {study_file}`.")
 
 
 def _seen_from(base: Path, path: str) -> str:
