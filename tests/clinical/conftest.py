@@ -1,0 +1,1 @@
+from tests.records.conftest import records_demo, records_out  # noqa: F401
