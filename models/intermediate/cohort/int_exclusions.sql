@@ -13,10 +13,14 @@ criteria as (
 
 listed_by_models as (
     select cast(null as string) as model, cast(null as string) as stay_id
-    {% for model in var('cohort_models', []) + (['sepsis3'] if reads_records() else []) %}
+    {% for model in var('cohort_models', []) %}
         union all
         select '{{ model }}' as model, cast(stay_id as string) as stay_id from {{ ref(model) }}
     {% endfor %}
+    {% if reads_records() %}
+        union all
+        select 'sepsis3' as model, stay_id from {{ ref('sepsis3') }}
+    {% endif %}
 ),
 
 -- A bound is taken as the value, except that "<18" is not 18 or more, and is below 18.

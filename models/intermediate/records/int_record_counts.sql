@@ -2,7 +2,7 @@ with ranges as (
     select marker as concept, plausible_low, plausible_high from {{ ref('marker_catalogue') }}
     union all
     -- Far above any dose, in ug/kg/min. A rate in a wrong unit is out by a factor of 60 or more.
-    select concept, 0 as plausible_low, plausible_high
+    select doses.concept, 0 as plausible_low, doses.plausible_high
     from (
         values ('norepinephrine', 5), ('epinephrine', 5), ('dopamine', 100), ('dobutamine', 100)
     ) as doses (concept, plausible_high)

@@ -10,6 +10,12 @@ fields as (
     where role <> 'record'
 ),
 
+owners as (
+    select *, concat('stay ', stay_id) as owner from stays
+    union all
+    select *, concat('patient ', patient_id) as owner from stays
+),
+
 -- A laboratory result names no stay. It counts for each stay of the patient in whose time or window it falls.
 timed as (
     select
@@ -20,11 +26,7 @@ timed as (
         {{ hours_between('stays.time_zero', 'readings.observed_at') }} as hours,
         readings.stay_id is not null or readings.observed_at between stays.admitted_at and stays.ended_at as is_of_stay
     from {{ ref('int_record_variables') }} as readings
-    inner join (
-        select *, concat('stay ', stay_id) as owner from stays
-        union all
-        select *, concat('patient ', patient_id) as owner from stays
-    ) as stays
+    inner join owners as stays
         on
             case
                 when readings.stay_id is null then concat('patient ', readings.patient_id)
@@ -56,7 +58,10 @@ given as (
     from timed
     inner join fields on timed.concept = fields.record_concept
     cross join {{ study('settings') }} as settings
-    where timed.is_of_stay or {{ in_window('timed.hours', 'settings') }} or {{ in_later_window('timed.hours', 'settings') }}
+    where
+        timed.is_of_stay
+        or {{ in_window('timed.hours', 'settings') }}
+        or {{ in_later_window('timed.hours', 'settings') }}
     union all
     select
         'stays' as source,

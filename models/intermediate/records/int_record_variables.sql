@@ -35,7 +35,7 @@ coma_scores as (
 ),
 
 computed as (
-    -- A score is dated by the end of its hour, so it holds nothing from after that time.
+    -- A score is dated by the end of its hour.
     select
         scores.stay_id,
         wanted.concept,
@@ -48,7 +48,13 @@ computed as (
         end as value
     from {{ ref('sofa_hourly') }} as scores
     inner join wanted on wanted.concept like 'computed:sofa%'
-    where scores.n_organs_measured > 0
+    left join {{ ref('int_record_open_scores') }} as pending
+        on
+            scores.stay_id = pending.stay_id
+            and wanted.concept in ('computed:sofa', concat('computed:sofa_', pending.organ))
+            and {{ epoch_seconds('scores.ends_at') }} >= pending.open_from
+            and {{ epoch_seconds('scores.ends_at') }} < pending.window_end
+    where scores.n_organs_measured > 0 and pending.stay_id is null
     union all
     select ratios.stay_id, wanted.concept, ratios.observed_at, ratios.pf_ratio as value
     from {{ ref('pf_ratios') }} as ratios
@@ -76,7 +82,9 @@ left join arterial_gases as gases
         and coalesce(readings.specimen_id, '') = gases.specimen_id
 where
     (readings.value is not null or readings.label = 'intubated')
-    and (readings.concept not in ('pao2', 'paco2', 'sao2') or readings.label = 'arterial' or gases.patient_id is not null)
+    and (
+        readings.concept not in ('pao2', 'paco2', 'sao2') or readings.label = 'arterial' or gases.patient_id is not null
+    )
 
 union all
 

@@ -38,15 +38,17 @@ select
     admissions.discharged_at as left_hospital_at,
     -- The place of discharge is not always filled in for a death.
     admissions.ended_in_death
-    or ({{ epoch_seconds('patients.died_at') }} % 86400 <> 0 and {{ day_of('patients.died_at') }} <= {{ day_of('admissions.discharged_at') }})
-        as died_in_hospital,
+    or (
+        {{ epoch_seconds('patients.died_at') }} % 86400 <> 0
+        and {{ day_of('patients.died_at') }} <= {{ day_of('admissions.discharged_at') }}
+    ) as died_in_hospital,
     coalesce(patients.died_at, patients.left_dead_at) as died_at,
     stays.last_contact_at,
     patients.last_discharge_at,
     cast(
         year(stays.admitted_at) - year(patients.born_at) - cast(
-            month(stays.admitted_at) * 100 + day(stays.admitted_at) < month(patients.born_at) * 100 + day(patients.born_at)
-            as integer
+            month(stays.admitted_at) * 100 + day(stays.admitted_at)
+            < month(patients.born_at) * 100 + day(patients.born_at) as integer
         ) as double
     ) as age,
     patients.sex,

@@ -39,6 +39,7 @@ select
         else 'used'
     end as status
 from events as starts
-left join ends on starts.patient_id = ends.patient_id and starts.order_id = ends.order_id and starts.field_id = ends.field_id
+left join ends
+    on starts.patient_id = ends.patient_id and starts.order_id = ends.order_id and starts.field_id = ends.field_id
 left join weights on starts.patient_id = weights.patient_id and starts.observed_at = weights.observed_at
 where starts.kind = 'INFUSION_START'

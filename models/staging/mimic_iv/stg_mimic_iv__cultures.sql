@@ -12,6 +12,9 @@ select
     -- These two item ids stand for a negative and a cancelled test.
     coalesce(upper(organism) <> 'CANCELLED' and organism_item not in (90856, 90760), false) as is_positive,
     cast(null as string) as raw_value,
-    case when culture_id is null then 'missing_id' when coalesce(taken_at, taken_on) is null then 'no_time' else 'used' end
-        as status
+    case
+        when culture_id is null then 'missing_id'
+        when coalesce(taken_at, taken_on) is null then 'no_time'
+        else 'used'
+    end as status
 from {{ source('records', 'raw_mimic_cultures') }}

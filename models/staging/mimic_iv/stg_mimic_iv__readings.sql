@@ -1,1 +1,1 @@
-select * from {{ ref('stg_records__item_readings') }}
+select * from {{ ref('stg_records__item_readings') }} -- noqa: AM04

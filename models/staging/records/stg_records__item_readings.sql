@@ -1,7 +1,7 @@
 {{ config(materialized='ephemeral') }}
 
 with units as (
-    select fields.field_id, fields.name as concept, units.spelling, units.multiply_by, units.divide_by, units.subtract_first
+    select units.*, fields.name as concept
     from {{ study('fields') }} as fields
     inner join {{ source('landed', 'study_units') }} as units on fields.field_id = units.field_id
 ),

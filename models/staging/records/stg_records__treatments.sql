@@ -1,4 +1,5 @@
 {{ config(materialized='ephemeral') }}
 
-select * from {{ ref('stg_records__treatment_rows') }}
+select stay_id, concept, started_at, ended_at, rate
+from {{ ref('stg_records__treatment_rows') }}
 where status = 'used'

@@ -38,7 +38,10 @@ parsed as (
     left join numbers as rates
         on rates.name = 'episodes.rate' and episodes.source = rates.source and episodes.raw_rate = rates.raw_value
     left join numbers as weights
-        on weights.name = 'episodes.weight' and episodes.source = weights.source and episodes.raw_weight = weights.raw_value
+        on
+            weights.name = 'episodes.weight'
+            and episodes.source = weights.source
+            and episodes.raw_weight = weights.raw_value
 ),
 
 checked as (
@@ -46,7 +49,8 @@ checked as (
         *,
         -- The end of an antibiotic's order decides nothing, and is before its start if it was cancelled.
         case
-            when source <> 'antibiotics' then coalesce(end_fault, case when ended_at < started_at then 'implausible' end)
+            when source <> 'antibiotics'
+                then coalesce(end_fault, case when ended_at < started_at then 'implausible' end)
         end as span_fault
     from parsed
 )

@@ -32,7 +32,11 @@ select
     {{ from_epoch_seconds('seconds') }} as observed_at,
     value,
     qualifier,
-    case when is_intubated then 'intubated' when concept in ('pao2', 'paco2', 'sao2') then 'arterial' else level end as label,
+    case
+        when is_intubated then 'intubated'
+        when concept in ('pao2', 'paco2', 'sao2') then 'arterial'
+        else level
+    end as label,
     cast(null as string) as specimen_id,
     cast(null as {{ type_local_timestamp() }}) as entered_at,
     raw_value,
