@@ -10,7 +10,7 @@ from sepsimart.python_assets.analyses.analysis import all_analyses
 from sepsimart.python_assets.errors import InputError, SepsimartError
 from sepsimart.python_assets.study.agreement import contradictions, fill_from_model
 from sepsimart.python_assets.study.loading import explain, read_content
-from sepsimart.python_assets.study.record_rules import fill_from_records, record_problems
+from sepsimart.python_assets.study.record_rules import fill_from_records, in_its_keys, record_problems
 from sepsimart.python_assets.study.schema import Study
 
 
@@ -20,6 +20,9 @@ class _WithAnalyses(Study):
         return [analysis.name for analysis in all_analyses() if analysis.is_optional and analysis.runs(self)]
 
     def _problems(self) -> Iterator[str]:
+        return (in_its_keys(self, problem) for problem in self._problems_of_all_parts())
+
+    def _problems_of_all_parts(self) -> Iterator[str]:
         yield from super()._problems()
         yield from record_problems(self)
         for analysis in all_analyses():

@@ -20,7 +20,7 @@ _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,59}")
 # Tables that exports and the dashboard add to the published ones.
 _RESERVED = ("data_dictionary", "sepsimart_export", "refresh_attempts", "exports")
 _WRITTEN_LAST = ("release", "quality_checks", "result_checks")
-_BEFORE_THE_COHORT = ("model.sepsimart.core_", "seed.")
+_BEFORE_THE_COHORT = (*(f"model.{OURS}.{name}" for name in ("core_", "sofa_", "sepsis3", "suspected_")), "seed.")
 
 
 def lay_out(folder: Path, root: Path) -> None:

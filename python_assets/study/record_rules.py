@@ -33,7 +33,7 @@ _KEYS_OF_A_CONCEPT = ("codes", "unit", "unit_spellings", "missing")
 _OF_THE_PATIENT = ("age", "sex")
 _KEYS_UNDER_RECORDS = {
     r"`stays\.time_zero": "`stays.admitted_at",
-    r"`measurements\.(window_hours|take)": r"`records.\1",
+    r"(^|`)measurements\.(window_hours|take)": r"\1records.\2",
     r"`measurements\b": "`records.readings",
     r"`(stays|infusions|ventilation|antibiotics|cultures)\.": r"`records.\1.",
 }

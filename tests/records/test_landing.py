@@ -82,6 +82,15 @@ def test_a_server_lands_as_csv_does_and_its_digest_covers_every_table(mimic, tmp
             server.execute("drop schema mimiciv cascade")
 
 
+def test_meds_gives_its_icu_admissions_as_stays_and_counts_each_row_once(mimic, tmp_path):
+    study = {"records": as_meds(mimic, tmp_path / "meds"), "analyses": []}
+    with open_draft(load_study(write_yaml(tmp_path / "study.yml", study)), tmp_path / "out") as draft:
+        draft.database.run(LANDING, draft=draft)
+        stays, sources = draft.database.read("raw_stays"), draft.database.read("raw_sources")
+    assert sorted(stays["stay_id"] + " " + stays["patient_id"]) == [f"{3000 + n} {1000 + n}" for n in range(12)]
+    assert sources["n_read"].sum() == len(pd.read_parquet(tmp_path / "meds" / "data" / "train" / "0.parquet"))
+
+
 def test_only_the_items_that_are_needed_are_copied(mimic, tmp_path):
     chart = pd.read_csv(mimic / "icu" / "chartevents.csv")
     n_unread = chart["itemid"].isin([220210, 223761]).sum()  # respiratory rate and temperature

@@ -61,6 +61,7 @@ def test_a_seed_of_the_studys_own_replaces_the_items(tmp_path):
         ({"outcome": {"derived": "sepsis3"}, "markers": {"s": {"of": "sofa"}}}, "defines Sepsis-3"),
         ({"outcome": {"derived": "sepsis3"}, **SEPTIC}, "every stay of a Sepsis-3 cohort"),
         ({"outcome": {"derived": "death", "days": "d"}}, "needs no `days`"),
+        ({"outcome": {"derived": "death", "horizon_days": 0.5}}, "`records.window_hours` ends"),
         ({"markers": ["lactat"]}, "Did you mean 'lactate'"),
         ({"markers": ["procalcitonin"]}, "no codes for it"),
         ({"markers": None}, "name at least one"),

@@ -59,7 +59,7 @@ def read_typed(
     scratch: Path,
     key: str,
 ) -> TypedTable:
-    """Reads the named columns, and no others. The names are ours, and not the user's."""
+    """Reads the named columns, and no others. Only a column of text may have a name that the user gave."""
     files = find_files(source, base, key)
     if all(format_of(file, source) is PARQUET for file in files):
         names, scans = tuple(file.name for file in files), []
@@ -83,7 +83,10 @@ def read_typed(
 
 def _typed_select(connection: duckdb.DuckDBPyConnection, scan: str, columns: Mapping[str, Kind]) -> str:
     stored = connection.sql(f"from {scan}").types[2:]
-    cells = (f'{_typed(f"c{i}", stored[i], name, kind)} as "{name}"' for i, (name, kind) in enumerate(columns.items()))
+    cells = (
+        f"{_typed(f'c{i}', stored[i], name, kind)} as {quoted(name, chr(34))}"
+        for i, (name, kind) in enumerate(columns.items())
+    )
     return f"select file_number, row_number, {', '.join(cells)} from {scan}"
 
 

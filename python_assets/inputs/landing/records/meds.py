@@ -13,6 +13,7 @@ from sepsimart.python_assets.inputs.landing.records.source import Landed, insert
 from sepsimart.python_assets.inputs.landing.rows import code_key
 from sepsimart.python_assets.inputs.reading.table import TextTable
 from sepsimart.python_assets.inputs.reading.typed import Kind
+from sepsimart.python_assets.quoting import quoted
 from sepsimart.python_assets.study.concepts import DRUGS
 from sepsimart.python_assets.study.sources import Source
 
@@ -37,9 +38,13 @@ class MedsStays(DuckDBLanding):
     """Gives the admissions to intensive care as a table of stays."""
 
     def read(self, source: Source, columns: Sequence[str], key: str) -> TextTable:
-        table = super().read(source, [*columns, "code"], key)
-        relation = f"(from {table.relation} where split_part(c{len(columns)}, '//', 1) = '{_STAY}')"
-        self.connection.execute(f"create or replace temp table meds_stays as {relation}")
+        table = open_typed(self, source, dict.fromkeys([*columns, "code"], "text"), key)
+        cells = "".join(f", {quoted(column, chr(34))} as c{i}" for i, column in enumerate(columns))
+        with table.reading():
+            self.connection.execute(
+                f"create or replace temp table meds_stays as select file_number, row_number{cells} "
+                f"from {table.relation} where split_part(code, '//', 1) = '{_STAY}'"
+            )
         [(n_rows,)] = self.rows("select count(*) from meds_stays")
         return TextTable("meds_stays", table.files, n_rows)
 
