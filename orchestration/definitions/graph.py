@@ -19,7 +19,9 @@ _COMPARED = ("stays", "scores", "metrics", "scorers")
 _STAY_VALUES = ("int_stays", "int_outcomes", "marker_values", "covariate_values", "comparator_values")
 
 LANDING = Step(
-    land, "Reading the files", [name for name, table in declared_tables().items() if table.topic == "landed"]
+    land,
+    "Reading the files",
+    [name for name, table in declared_tables().items() if table.source in ("landed", "records")],
 )
 LAST_RELEASE = Step(
     describe_last_release, "Looking at the last release", ["last_release", "last_coverage"], after=["raw_sources"]
@@ -40,7 +42,9 @@ def study_steps(study: Study) -> list[Step]:
     steps = [LANDING, LAST_RELEASE, ARRIVALS, HISTORY, *([RECOGNITION] if study.frozen else [])]
     steps += [step for analysis in all_analyses() for step in analysis.steps(study)]
     written = {table for step in steps for table in step.writes} | {"input_checks", "result_checks", *PUBLISHED_LAST}
-    others = [name for name, table in declared_tables().items() if table.is_source and name not in written]
+    has_records = bool(study.records)
+    tables = [name for name, table in declared_tables().items() if table.starts_empty(has_records=has_records)]
+    others = [name for name in tables if name not in written]
     return [*steps, Step(leave_empty, "", others, after=["raw_sources"])]
 
 

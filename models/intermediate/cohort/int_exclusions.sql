@@ -17,6 +17,10 @@ listed_by_models as (
         union all
         select '{{ model }}' as model, cast(stay_id as string) as stay_id from {{ ref(model) }}
     {% endfor %}
+    {% if reads_records() %}
+        union all
+        select 'sepsis3' as model, stay_id from {{ ref('sepsis3') }}
+    {% endif %}
 ),
 
 -- A bound is taken as the value, except that "<18" is not 18 or more, and is below 18.

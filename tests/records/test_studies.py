@@ -1,0 +1,205 @@
+"""Whole studies of records: their outcomes, their faults, their frozen models, and Spark."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from sepsimart import Warehouse
+from sepsimart.expectations.input_gate import INPUT_GATE
+from sepsimart.orchestration.definitions.dbt_runner import dbt_project
+from sepsimart.python_assets.inputs.synthetic.records import write_records
+from sepsimart.python_assets.study.concepts import SOFA_MARKERS
+from tests.spark.test_engine import needs_spark
+from tests.support.cohorts import SHARED, needs_real_cohorts
+from tests.support.commands import SEPSIMART, sepsimart
+from tests.support.gates import run_check
+from tests.support.pages import write_files
+from tests.support.records import as_meds, as_tables, mimic_tables, write_yaml
+from tests.support.studies import reopened, staged
+from tests.support.warehouses import assert_same_tables
+
+pytestmark = pytest.mark.slow
+
+
+@needs_real_cohorts
+def test_the_example_for_mimic_iv(run_once):
+    def write(folder):
+        (folder / "data").mkdir(parents=True)
+        (folder / "data" / "mimic_iv").symlink_to(SHARED / "data" / "mimic_raw")
+        return shutil.copy(Path(__file__).parents[2] / "examples" / "mimic_iv.yml", folder)
+
+    warehouse = Warehouse(run_once("mimic-example", write))
+    counts = "select count(bei), sum(outcome) from stays join index_scores using (stay_id)"
+    assert warehouse.sql(counts).to_numpy().tolist() == [[62, 24]]
+    assert warehouse.sql("select sum(n_rows) from row_accounting where source = 'chartevents'").iloc[0, 0] == 668_862
+
+
+def test_the_demo_counts_from_the_onset(records_demo, synthetic_records):
+    raw = mimic_tables(synthetic_records)
+    raw.register("onsets", records_demo.sql("select stay_id::int as stay_id, onset_at from sepsis3"))
+    expected = raw.sql(
+        """
+        select stay_id::text as stay_id, coalesce(dod - onset_at::date <= 90, false)::int as outcome,
+            coalesce(dod, dischtime::date + 365) - onset_at::date as follow_up_days,
+            (
+                select max(valuenum) from labevents
+                where labevents.subject_id = icustays.subject_id and itemid = 50813
+                    and charttime >= onset_at and charttime < onset_at + interval 24 hours
+            ) as lactate
+        from onsets join icustays using (stay_id) join admissions using (subject_id) join patients using (subject_id)
+        order by 1
+        """
+    ).df()
+    found = records_demo.sql(
+        """
+        select stay_id, outcome, follow_up_days, value as lactate
+        from stays left join (from marker_values where marker = 'lactate') using (stay_id) order by 1
+        """
+    )
+    assert len(found) > 60
+    pd.testing.assert_frame_equal(found, expected, check_dtype=False)
+
+
+@pytest.mark.parametrize(("outcome", "event_at"), [("sepsis3", "onset_at"), ("septic_shock", "shock_at")])
+def test_nothing_from_after_the_window_predicts_sepsis(synthetic_records, tmp_path, outcome, event_at):
+    study = {
+        "records": {"format": "mimic_iv", "path": str(synthetic_records)},
+        "outcome": {"derived": outcome},
+        "markers": ["sofa", "sofa_renal", "gcs", "pf_ratio"],
+        "gates": {"confirmed_predictors": ["sofa", "sofa_renal"]},
+    }
+    with staged(write_yaml(tmp_path / "study.yml", study)) as build:
+        statuses = build.query(
+            f"""
+            select distinct outcome_status, {event_at} < time_zero + interval 24 hours as is_early
+            from stays left join sepsis3 using (stay_id) order by 1
+            """
+        )
+        assert statuses.astype(str).fillna("<NA>").to_numpy().tolist() == [
+            ["competing", "<NA>"],
+            ["ended_in_window", "True"],
+            ["event", "False"],
+        ]
+        in_window = """
+            select stay_id, max(sofa) as sofa, max(renal) as sofa_renal from sofa_hourly join stays using (stay_id)
+            where ends_at < time_zero + interval 24 hours group by 1 order by 1
+        """
+        markers = build.read("marker_values").pivot_table(index="stay_id", columns="marker", values="value")
+        expected = build.query(in_window).set_index("stay_id")
+        assert markers[["sofa", "sofa_renal"]].to_numpy().tolist() == expected.to_numpy().tolist()
+        assert markers["gcs"].dropna().between(3, 15).all()
+        assert markers[["gcs", "pf_ratio"]].count().min() > 50
+
+
+def test_records_that_end_with_the_window_give_the_same_markers(tmp_path):
+    write_records(tmp_path / "whole", n_patients=80)
+    raw = mimic_tables(tmp_path / "whole")
+    # A drug that starts 54 minutes before the window ends, and so has yet to run for an hour.
+    raw.execute(
+        """
+        insert into inputevents by name
+        select stay_id, 221906 as itemid, intime + interval 1026 minutes as starttime, outtime as endtime, 0.2 as rate
+        from icustays where stay_id % 3 = 0
+        """
+    )
+    raw.table("inputevents").write_csv(str(tmp_path / "whole" / "icu" / "inputevents.csv"))
+    shutil.copytree(tmp_path / "whole", tmp_path / "cut")
+    raw.execute("create view ends as select subject_id, intime + interval 18 hours as window_end from icustays")
+    # The heart rates stay, since they set the hours that are scored.
+    early = "from {} join ends using (subject_id) where charttime < window_end or itemid = 220045"
+    cut = {name: early.format(name.split("/")[1]) for name in ("icu/chartevents", "icu/outputevents", "hosp/labevents")}
+    cut["icu/inputevents"] = """
+        select inputevents.* replace (least(endtime, window_end) as endtime)
+        from inputevents join icustays using (stay_id) join ends on icustays.subject_id = ends.subject_id
+        where starttime < window_end
+    """
+    for name, query in cut.items():
+        raw.sql(query).write_csv(str(tmp_path / "cut" / f"{name}.csv"))
+    values = []
+    for folder in ("whole", "cut"):
+        records = {"format": "mimic_iv", "path": folder, "window_hours": [0, 18]}
+        markers = [*SOFA_MARKERS, "gcs", "pf_ratio", "lactate"]
+        with staged(
+            write_yaml(tmp_path / "study.yml", {"records": records, "markers": markers, "analyses": []})
+        ) as build:
+            values.append(build.query("from marker_values order by all"))
+    assert len(values[0]) > 600
+    pd.testing.assert_frame_equal(*values)
+
+
+def test_faults_in_own_tables_are_explained(tmp_path):
+    write_files("how-to/own-hospital.md", tmp_path)
+    for name, old, new in (
+        ("stays", ",80\n", ",\n"),
+        ("readings", "µmol/L\nA1,2025-03-01 09:10,BILI,14,µmol/L", "µmol/L\nA1,2025-03-01 09:10,BILI,1400,mg/dL"),
+        ("cultures", "A1,", "B7,"),
+        ("antibiotics", "2025-03-01", "01/03/2025"),
+    ):
+        file = tmp_path / "export" / f"{name}.csv"
+        file.write_text(file.read_text().replace(old, new))
+    with (tmp_path / "study.yml").open("a") as file:
+        file.write("cohort: [{sepsis3: true}]\n")
+    with staged(tmp_path / "study.yml") as build:
+        message = str(INPUT_GATE.run(build).error)
+        assert run_check(INPUT_GATE, "rows_reconcile", build).error is None
+    for words in (
+        "infusions.csv, from row 2: 100% of the rows of norepinephrine",
+        "`records.stays.weight`",
+        "Check its unit under `records.concepts.bilirubin`",
+        "Set `records.antibiotics.date_format`",
+        "no usable rows of cultures, so they cannot give suspected_infections or sepsis3",
+    ):
+        assert words in message
+    assert [value for value in ("A1", "B7", "1400") if value in message] == []
+
+
+def test_a_frozen_model_scores_records_of_another_format(records_out, records_demo, synthetic_records, tmp_path):
+    assert sepsimart("freeze", tmp_path / "model.json", "--out", records_out).status == 0
+    records = as_tables(synthetic_records, records_demo.sql("from ventilation_episodes"), tmp_path / "export")
+    file = write_yaml(tmp_path / "study.yml", {"records": records, "model": "model.json"})
+    finished = sepsimart("run", file, "--out", tmp_path / "out")
+    assert finished.status == 0, finished.err
+    scored = Warehouse(tmp_path / "out")
+    sofa = "select stay_id, value from marker_values where marker = 'sofa' order by 1"
+    pd.testing.assert_frame_equal(scored.sql(sofa), records_demo.sql(sofa))
+    assert len(scored.sql("from scores where scorer = 'bei'")) > 60
+
+    write_yaml(file, {"records": records | {"time_zero": "icu_admission"}, "model": "model.json"})
+    assert "the model was fitted with sepsis_onset" in sepsimart("check", file, "--out", tmp_path / "out").err
+
+
+def test_the_unit_tests_of_the_outcomes_pass(records_out, tmp_path):
+    with reopened(records_out.parent / "input" / "study.yml", records_out, tmp_path) as build:
+        selected = ["test", "--select", "int_record_outcomes,test_type:unit"]
+        assert [outcome.status for outcome in dbt_project(build.study).run(selected, tmp_path)] == ["pass", "pass"]
+
+
+@needs_spark
+@pytest.mark.parametrize("layout", ["tables", "meds", "mimic_iv"])
+def test_spark_gives_the_same(tmp_path, layout):
+    write_records(mimic := tmp_path / "mimic", n_patients=25)
+    times = {"started_at": pd.to_datetime(["2023-01-01"]), "ended_at": pd.to_datetime(["2025-01-01"])}
+    records = {
+        "tables": lambda: as_tables(
+            mimic, pd.DataFrame({"stay_id": 3001, "support": "invasive", **times}), tmp_path / "own"
+        ),
+        "meds": lambda: as_meds(mimic, tmp_path / "meds"),
+        "mimic_iv": lambda: {"format": "mimic_iv", "path": str(mimic), "time_zero": "sepsis_onset"},
+    }[layout]()
+    study = {
+        "records": records,
+        "outcome": {"derived": "hospital_death" if layout == "meds" else "septic_shock"},
+        "markers": ["sofa", "gcs", "pf_ratio", "pao2", "creatinine"],
+        "covariates": ["age", "sex"],
+        "analyses": [],
+    }
+    file = write_yaml(tmp_path / "study.yml", study)
+    command = [*SEPSIMART, "run", file, "--out", tmp_path / "spark", "--engine", "spark"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert sepsimart("run", file, "--out", tmp_path / "duckdb").status == 0
+    assert_same_tables(tmp_path / "spark", tmp_path / "duckdb")
+    assert len(Warehouse(tmp_path / "spark").sql("from marker_values")) > 50
