@@ -46,6 +46,12 @@ def demo(demo_out):
     return Warehouse(demo_out)
 
 
+@pytest.fixture(scope="session")
+def course_out(run_once):
+    """The folder of the synthetic demo with hourly readings."""
+    return run_once("course-demo", lambda folder: write_demo("course", folder))
+
+
 @pytest.fixture
 def demo_build(demo_out, tmp_path):
     """A copy of the demo's working database, to break on purpose."""

@@ -11,9 +11,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "demo",
         nargs="?",
-        choices=("index", "admission", "records"),
+        choices=("index", "admission", "records", "course"),
         default="index",
-        help="which paper to follow, or raw records",
+        help="which paper to follow, raw records, or hourly readings",
     )
     add_out(parser, default=None)
 

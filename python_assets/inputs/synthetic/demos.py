@@ -4,6 +4,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from sepsimart.python_assets.inputs.synthetic.admission import admission_cohort
+from sepsimart.python_assets.inputs.synthetic.hourly import hourly_cohort
 from sepsimart.python_assets.inputs.synthetic.index_cohort import index_cohort
 from sepsimart.python_assets.inputs.synthetic.records import write_records
 
@@ -22,6 +23,10 @@ def write_demo(demo: str, folder: Path) -> Path:
         if not (records := folder / "synthetic_records").exists():
             write_records(unfinished := folder / "unfinished")
             unfinished.rename(records)
+    elif demo == "course":
+        for path, table in zip((stays, folder / "synthetic_readings.csv"), hourly_cohort(), strict=True):
+            if not path.exists():
+                table.to_csv(path, index=False)
     elif not stays.exists():
         COHORTS[demo]().to_csv(stays, index=False)
     if not study.exists():
