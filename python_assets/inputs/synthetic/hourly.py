@@ -51,8 +51,8 @@ def hourly_cohort(
     admitted = (LAST_ADMISSION - pd.to_timedelta(hours_ago, "h")).floor("min")
     age = rng.normal(66, 15, n_stays).clip(18, 97).round()
     severity = _severity(rng, n_stays)
-    frailty, recovery = 0.025 * (age[:, None] - 66), np.arange(FOLLOWED_HOURS) / 120
-    hours_to_death = _first_hour(rng, np.exp(-9.7 + 2.0 * severity + frailty - recovery))
+    frailty, recovery = 0.025 * (age[:, None] - 66), np.arange(FOLLOWED_HOURS) / 200
+    hours_to_death = _first_hour(rng, np.exp(-8.9 + 1.8 * severity + frailty - recovery))
     hours_to_discharge = 12 + _first_hour(rng, np.exp(-4.8 - 0.5 * severity)).clip(max=FOLLOWED_HOURS)
     length = np.minimum(hours_to_death, hours_to_discharge)
     ended = (admitted + pd.to_timedelta(length, "h")).ceil("min")
