@@ -27,7 +27,8 @@ def land(draft: Draft) -> Tables:
         land_records(local, study, study.records, fields) if study.records else land_files(database, study, fields)
     )
     in_catalogue = on_spark.column_names(study.stays) if on_spark else ()
-    refuse_repeated_people(study, database, in_catalogue)
+    if not study.records or study.records.is_own:  # the published layouts name each stay's patient
+        refuse_repeated_people(study, database, in_catalogue)
     if files_digest(study) != digest_before:
         raise InputError(f"{study.file}: an input changed while it was read. Run again once the export has finished.")
     return study_tables(study, fields) | accounts
