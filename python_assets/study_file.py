@@ -9,6 +9,8 @@ from pydantic import ValidationError, create_model
 from sepsimart.python_assets.analyses.analysis import all_analyses
 from sepsimart.python_assets.errors import InputError, SepsimartError
 from sepsimart.python_assets.study.agreement import contradictions, fill_from_model
+from sepsimart.python_assets.study.display_units import display_unit_problems
+from sepsimart.python_assets.study.labels import label_problems
 from sepsimart.python_assets.study.loading import explain, read_content
 from sepsimart.python_assets.study.record_rules import fill_from_records, in_its_keys, record_problems
 from sepsimart.python_assets.study.schema import Study
@@ -25,6 +27,11 @@ class _WithAnalyses(Study):
     def _problems_of_all_parts(self) -> Iterator[str]:
         yield from super()._problems()
         yield from record_problems(self)
+        if self.labels:
+            from sepsimart.python_assets.scorers.registry import SCORERS  # it needs NumPy, which is slow to import
+
+            yield from label_problems(self, SCORERS)
+        yield from display_unit_problems(self)
         for analysis in all_analyses():
             yield from analysis.problems(self)
             for other in analysis.builds_on:

@@ -1,6 +1,6 @@
 """Says in plain words whether the fitted scorers beat chance and the hospital's existing scores."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 import pandas as pd
 
@@ -68,11 +68,14 @@ def differences_from(reference: str, comparisons: pd.DataFrame) -> pd.DataFrame:
     return both[both["scorer_b"] == reference].drop_duplicates("scorer_a").set_index("scorer_a")
 
 
-def verdict_sentences(aurocs: pd.DataFrame, comparisons: pd.DataFrame, chance_tests: pd.DataFrame) -> Iterator[str]:
+def verdict_sentences(
+    aurocs: pd.DataFrame, comparisons: pd.DataFrame, chance_tests: pd.DataFrame, name: Callable[[str], str] = str
+) -> Iterator[str]:
     """Sentences that compare the indices and learners with chance, and then with each reference, in one validation."""
     unproven = at_chance(chance_tests)
     if proven := [scorer for scorer in chance_tests["scorer"] if scorer not in unproven]:
-        yield f"Better than chance: {', '.join(proven)}." + f" Not shown for {', '.join(unproven)}." * bool(unproven)
+        others = f" Not shown for {', '.join(map(name, unproven))}." * bool(unproven)
+        yield f"Better than chance: {', '.join(map(name, proven))}.{others}"
     elif unproven:
         yield "No score is shown to do better than guessing."
     kinds = aurocs.set_index("scorer")["kind"]
@@ -83,16 +86,16 @@ def verdict_sentences(aurocs: pd.DataFrame, comparisons: pd.DataFrame, chance_te
             rows = rows.sort_values("auroc_difference", ascending=False)
             winners = rows[standings(rows, unproven) == "better"]
             if len(winners):
-                yield f"Better than {against}, after Holm's correction: {_gains(winners)}."
+                yield f"Better than {against}, after Holm's correction: {_gains(winners, name)}."
             elif len(rows):
                 yield (
                     f"No {kind} is shown to beat {against}, after Holm's correction. "
-                    f"The highest AUROC difference is {_gains(rows[:1])}."
+                    f"The highest AUROC difference is {_gains(rows[:1], name)}."
                 )
 
 
-def _gains(rows: pd.DataFrame) -> str:
+def _gains(rows: pd.DataFrame, name: Callable[[str], str]) -> str:
     return ", ".join(
-        f"{row['scorer_a']} {row['auroc_difference']:+z.3f} ({row['ci_low']:+.3f} to {row['ci_high']:+.3f})"
+        f"{name(row['scorer_a'])} {row['auroc_difference']:+z.3f} ({row['ci_low']:+.3f} to {row['ci_high']:+.3f})"
         for row in rows.reset_index().to_dict("records")
     )

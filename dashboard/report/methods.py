@@ -108,7 +108,7 @@ def _predictors(release: Release) -> Iterator[str | Block]:
             for low, high in zip(markers["plausible_low"], markers["plausible_high"], strict=True)
         ],
     }
-    covariates = f"Covariates: {listed(release.settings['covariates'])}."
+    covariates = f"Covariates: {listed(map(release.name, release.settings['covariates']))}."
     yield Table("The panel", f"Directions were declared beforehand. {covariates}", pd.DataFrame(rows))
 
 

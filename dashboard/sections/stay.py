@@ -26,7 +26,8 @@ _UNSCORED = {
 def blocks(release: Release, stays: Stays, scorer: str, stay: "pd.Series[Any]") -> Iterator[Block]:
     """`stay` is a row of `Stays.listing`."""
     yield Heading(f"Stay {stay['stay_id']}")
-    markers = stays.markers(stay["stay_id"]).set_index("marker")
+    spread = "value lower_quartile median upper_quartile"
+    markers = release.in_display_units(stays.markers(stay["stay_id"]), "marker", spread).set_index("marker")
     if pd.isna(stay["risk_score"]):
         reason = _UNSCORED.get(stay["unscored_reason"]) if scorer in release.of_kind("index") else None
         yield Callout("This stay has no score.", [reason or "It lacks the inputs that this score needs."], "warning")
@@ -56,7 +57,7 @@ def blocks(release: Release, stays: Stays, scorer: str, stay: "pd.Series[Any]") 
 
 def _terms(release: Release, explanation: pd.DataFrame, markers: pd.DataFrame) -> pd.DataFrame:
     """The explanation's terms, most harmful first, each with a label that gives its input's value."""
-    labels = []
+    explanation, labels = release.in_display_units(explanation, "term", "value"), []
     for _, term in explanation.iterrows():
         name = term["term"]
         qualifier = markers["qualifier"].dropna().get(name, "")
@@ -163,4 +164,4 @@ def _values(release: Release, markers: pd.DataFrame) -> Table:
         }
         for marker, row in markers.fillna({"qualifier": ""}).iterrows()
     ]
-    return Table("Its markers", "In the canonical units.", pd.DataFrame(rows))
+    return Table("Its markers", "Beside the whole cohort's.", pd.DataFrame(rows))

@@ -14,6 +14,7 @@ from sepsimart.orchestration.releases.draft import Draft
 from sepsimart.orchestration.releases.kept import prune, swap_in
 from sepsimart.python_assets.inputs.landing.digest import code_digest, study_digest
 from sepsimart.python_assets.quoting import quoted
+from sepsimart.python_assets.study.display_units import conversions
 from sepsimart.python_assets.study.records import OWN_TABLES
 from sepsimart.python_assets.warehouse.added_tables import stored_table, with_added_columns
 from sepsimart.python_assets.warehouse.connection import FORMAT_VERSION
@@ -53,6 +54,8 @@ def _release_row(draft: Draft) -> pd.DataFrame:
     outcome_name = (
         study.frozen.origin.outcome_name if study.frozen and not study.outcome.is_mapped else study.outcome.name
     )
+    settings = study.model_dump(mode="json", exclude=_PRIVATE_SETTINGS)
+    settings["conversions"] = {name: vars(conversion) for name, conversion in conversions(study).items()}
     row = {
         "release_id": draft.release_id,
         "study": study.name,
@@ -67,7 +70,7 @@ def _release_row(draft: Draft) -> pd.DataFrame:
         "outcome_name": outcome_name,
         "horizon_days": study.outcome.horizon_days,
         "analyses": ", ".join(study.analyses_run),
-        "settings": json.dumps(study.model_dump(mode="json", exclude=_PRIVATE_SETTINGS)),
+        "settings": json.dumps(settings),
     }
     return pd.DataFrame([row])
 

@@ -1,4 +1,4 @@
-"""One release as the sections read it: its aggregate tables, and the labels of its scorers and markers."""
+"""One release as the sections read it: its aggregate tables, in the study's display units, and its labels."""
 
 import json
 from collections.abc import Callable, Iterable
@@ -10,14 +10,16 @@ import pandas as pd
 
 from sepsimart.python_assets.display.charts.curves import series_colours
 from sepsimart.python_assets.display.charts.style import INK
+from sepsimart.python_assets.display.naming import Labels
 from sepsimart.python_assets.display.stays import Stays
+from sepsimart.python_assets.display.units import TABLES, Quantities, convert, typeset
 from sepsimart.python_assets.display.wording import VALIDATIONS
+from sepsimart.python_assets.study.display_units import Conversion
 from sepsimart.python_assets.study.models import LearnerName
 from sepsimart.python_assets.verdicts import best_reference, headline_validation
 from sepsimart.python_assets.warehouse.tables import declared_tables
 
 _KINDS = ("index", "learner", "comparator", "baseline", "marker", "twin")
-_UNITS = {"10^9/L": "×10⁹/L", "C": "°C", "umol/L": "µmol/L", "ratio": "", "pH": "", "fraction": ""}
 
 
 class Release:
@@ -27,22 +29,33 @@ class Release:
         self._tables: dict[str, pd.DataFrame] = {}
         self.about = self.table("release").iloc[0]
         self.settings: dict[str, Any] = json.loads(self.about["settings"])
+        self._labels = Labels(self.settings.get("labels", {}))
+        self.conversions = {name: Conversion(**to) for name, to in self.settings.get("conversions", {}).items()}
 
     @property
     def is_shareable(self) -> bool:
         return self.stays is None
 
     def table(self, name: str, /, **equal_to: object) -> pd.DataFrame:
-        """The table's rows that have these values.
+        """The table's rows that have these values, with the columns of `units.TABLES` in the display units.
 
         A table that an older release or the shareable form lacks is empty.
         """
         if name not in self._tables:
-            self._tables[name] = _as_declared(name, self._read(name))
+            stored = self.stored(name)
+            self._tables[name] = convert(stored, TABLES[name], self.conversions) if name in TABLES else stored
         rows = self._tables[name]
         for column, value in equal_to.items():
             rows = rows[rows[column] == value]
         return rows.copy()
+
+    def stored(self, name: str) -> pd.DataFrame:
+        """The whole table in canonical units, as a model's equation needs it."""
+        return _as_declared(name, self._read(name))
+
+    def in_display_units(self, rows: pd.DataFrame, variable: str, values: str) -> pd.DataFrame:
+        """For rows that `table` did not give, such as a stay's. `variable` and `values` name their columns."""
+        return convert(rows, Quantities(variable, values), self.conversions)
 
     def ran(self, analysis: str) -> bool:
         return analysis in self.about["analyses"].split(", ")
@@ -66,6 +79,7 @@ class Release:
     def scorers(self) -> pd.DataFrame:
         """The table `scorers`, indexed by name, in the order to show them, and with unique labels."""
         rows = self.table("scorers")
+        rows["label"] = self._labels.of_scorers(rows)
         rows["label"] = rows["label"].where(
             ~rows.duplicated("label", keep=False), rows["label"] + " (" + rows["kind"] + ")"
         )
@@ -82,7 +96,7 @@ class Release:
         return [scorer for scorer in self.of_kind("learner") if scorer in get_args(LearnerName)]
 
     def label(self, scorer: str) -> str:
-        return str(self.scorers["label"].get(scorer, scorer))
+        return str(self.scorers["label"].get(scorer, self._labels.get(scorer)))
 
     def labels(self, scorers: Iterable[str]) -> dict[str, str]:
         return {scorer: self.label(scorer) for scorer in scorers}
@@ -95,15 +109,20 @@ class Release:
 
     @cached_property
     def markers(self) -> pd.DataFrame:
-        return self.table("markers").set_index("marker")
+        """The table `markers`, indexed by name, with the study's labels."""
+        rows = self.table("markers")
+        rows["label"] = list(map(self._labels.get, rows["marker"], rows["label"]))
+        return rows.set_index("marker")
 
     def name(self, variable: str) -> str:
-        """A marker's label; any other variable's own name."""
-        return str(self.markers["label"].get(variable, variable))
+        """What people call a marker, a covariate or a comparator."""
+        return str(self.markers["label"].get(variable, self._labels.get(variable)))
 
     def unit(self, variable: str) -> str:
-        unit = self.markers["unit"].get(variable)
-        return _UNITS.get(unit, unit) if isinstance(unit, str) else ""
+        """The unit that a variable is shown in; empty where it has none."""
+        if variable in self.conversions:
+            return typeset(self.conversions[variable].unit)
+        return typeset(self.markers["unit"].get(variable, self.settings["covariates"].get(variable, {}).get("unit")))
 
     def name_and_unit(self, variable: str) -> str:
         return self.name(variable) + (f" ({self.unit(variable)})" if self.unit(variable) else "")

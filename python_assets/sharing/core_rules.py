@@ -16,7 +16,10 @@ from sepsimart.python_assets.suppression.columns import (
 from sepsimart.python_assets.suppression.counts import MIN_COUNT, rounded, shared_count
 from sepsimart.python_assets.suppression.source import Source
 
-_SETTINGS = "name records measurements outcome markers covariates comparators subgroups analyses validation gates"
+_SETTINGS = (
+    "name records measurements outcome markers covariates comparators subgroups analyses validation gates "
+    "labels display_units conversions"
+)
 """The keys of the study that are shared, with each analysis's own."""
 
 

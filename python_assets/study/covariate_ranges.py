@@ -1,4 +1,4 @@
-"""The plausible ranges that an age, a weight and a height have unless the study gives its own."""
+"""The units of an age, a weight and a height, and their plausible ranges unless the study gives its own."""
 
 import re
 from typing import Literal
@@ -27,6 +27,11 @@ _RANGES: dict[str, dict[BodyUnit | None, tuple[float, float, str]]] = {
         "m": (0.2, 2.75, "m metres meters"),
         "in": (8, 108, "in inch inches"),
     },
+}
+SIZES: dict[str, dict[BodyUnit, float]] = {
+    "age": {"years": 365.25, "months": 365.25 / 12, "weeks": 7, "days": 1},
+    "weight": {"kg": 1000, "lb": 453.59237, "g": 1},
+    "height": {"cm": 1, "m": 100, "in": 2.54},
 }
 _OTHER_WORDS = {"patient", "pt", "body", "admission", "adm", "admit", "baseline", "anchor", "at", "on", "in"}
 

@@ -14,7 +14,7 @@ from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.study.models import LearnerName
 from sepsimart.python_assets.study.section import Name
 
-_BUILT_IN = {"bei", "biomarker_only", "biomarker_extended", "sirs", "qsofa", "course", *get_args(LearnerName)}
+BUILT_IN = {"bei", "biomarker_only", "biomarker_extended", "sirs", "qsofa", "course", *get_args(LearnerName)}
 _DATA = (".csv", ".tsv", ".json", ".yml", ".yaml", ".toml", ".joblib", ".pkl", ".pickle", ".npy", ".npz", ".onnx")
 """Files that may hold a scorer's settings or coefficients. Not a log or a database, which every run would change."""
 
@@ -23,7 +23,7 @@ def _checked(scorers: dict[str, str]) -> dict[str, str]:
     for name, reference in scorers.items():
         if not re.fullmatch(r"(.+\.py|\w+(\.\w+)*):\w+", reference):
             raise ValueError(f'{name}: write "file.py:function" or "module:function".')
-        if name.lower() in _BUILT_IN or name.lower().startswith("bei_") or ":" in name:
+        if name.lower() in BUILT_IN or name.lower().startswith("bei_") or ":" in name:
             raise ValueError(f"{name!r} is kept for sepsimart's own scorers. Give {reference} another name.")
     return dict(sorted(scorers.items()))
 

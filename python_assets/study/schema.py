@@ -32,7 +32,7 @@ from sepsimart.python_assets.study.notify import Addresses
 from sepsimart.python_assets.study.own_dbt import DbtFolder
 from sepsimart.python_assets.study.own_scorers import OwnScorers, code_files
 from sepsimart.python_assets.study.records import Records
-from sepsimart.python_assets.study.section import Name, Names, Section, as_list
+from sepsimart.python_assets.study.section import Label, Name, Names, Section, as_list
 from sepsimart.python_assets.study.settings import (
     Cron,
     Gates,
@@ -72,6 +72,10 @@ class Study(Section):
     """The criteria that a stay must meet, in order."""
     scorers: OwnScorers = {}
     """Your own scorers, each "file.py:function" or "module:function". A run then runs that code."""
+    labels: dict[Name, Label] = {}
+    """By marker, covariate or scorer, what the dashboard, the report and the summary call it."""
+    display_units: dict[Name, Label] = {}
+    """By marker, covariate or comparator, the unit that people read it in. Stored values stay canonical."""
     subgroups: Names = []
     """Covariates to report performance by."""
     analyses: list[str] | None = None
@@ -171,6 +175,12 @@ class Study(Section):
         parts = ("markers", "covariates", "comparators")
         named = {f"{key}.{name}": mapping.at for key in parts for name, mapping in getattr(self, key).items()}
         return {key: labels for key, labels in {"outcome": self.outcome.at, **named}.items() if labels}
+
+    @property
+    def variables(self) -> list[str]:
+        """The names of the markers, covariates and comparators, a frozen model's included."""
+        parts = (self, self.frozen) if self.frozen else (self,)
+        return [name for part in parts for name in (*part.markers, *part.covariates, *part.comparators)]
 
     @property
     def cohort_models(self) -> list[str]:

@@ -1,5 +1,6 @@
 """The base of every part of the study file."""
 
+import unicodedata
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, StringConstraints, model_validator
@@ -17,7 +18,14 @@ def _ascending(bounds: tuple[float, float]) -> tuple[float, float]:
     return bounds
 
 
+def _one_line(text: str) -> str:
+    if any(unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp") for character in text):
+        raise ValueError("write it on one line, without control characters")
+    return text
+
+
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+Label = Annotated[Name, AfterValidator(_one_line)]
 Names = Annotated[list[Name], BeforeValidator(as_list)]
 Codes = Annotated[list[str], BeforeValidator(as_list)]
 Interval = Annotated[tuple[float, float], AfterValidator(_ascending)]

@@ -1,5 +1,6 @@
 """Warehouses to show, and ways to look at what a section makes of them."""
 
+import json
 import shutil
 from contextlib import contextmanager
 from functools import partial
@@ -15,8 +16,11 @@ from sepsimart.python_assets.display.charts.style import specification
 from sepsimart.python_assets.display.release import Release, whole_release
 from sepsimart.python_assets.display.stays import Filters
 from sepsimart.python_assets.inputs.synthetic.demos import write_demo
+from sepsimart.python_assets.quoting import quoted
 from sepsimart.python_assets.sharing.contents import published_table
 from sepsimart.python_assets.sharing.shareable import shareable_tables
+from sepsimart.python_assets.study.display_units import conversions
+from sepsimart.python_assets.study_file import load_study
 from sepsimart.python_assets.warehouse.connection import open_warehouse
 from tests.learners.admission import TINY
 
@@ -49,6 +53,13 @@ def altered(out, folder, *statements):
         for statement in statements:
             connection.execute(statement)
     return folder
+
+
+def with_display_keys(out, folder, **keys):
+    """A copy of a shared run, as if its study had these `labels` and `display_units`."""
+    study = load_study(out.parent / "input" / "study.yml").model_copy(update=keys)
+    keys["conversions"] = {name: vars(to) for name, to in conversions(study).items()}
+    return altered(out, folder, f"update release set settings = json_merge_patch(settings, {quoted(json.dumps(keys))})")
 
 
 def renamed(out, folder, names):

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import duckdb
 
+from sepsimart.python_assets.display.naming import Labels
+
 _RECOGNISED = {
     "training": "training stays, marked in_sample",
     "possibly_training": "stays that may have been in training, marked in_sample (the fit's own record is lost)",
@@ -59,7 +61,7 @@ def _inputs(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
         "select list(name order by name), note from frozen_inputs where note is not null group by note order by 2"
     ).fetchall()
     for names, note in notes:
-        yield f"Input {_listed(names)}: {note}."
+        yield f"Input {_listed(list(map(Labels.of(warehouse).get, names)))}: {note}."
 
 
 def _drift(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
@@ -81,33 +83,35 @@ def _drift(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
 def _drifted(warehouse: duckdb.DuckDBPyConnection, scope: str, opening: str) -> Iterator[str]:
     flagged = warehouse.execute(
         """
-        select if(
-            statistic = 'psi', format('{} (PSI {:.2f})', name, value),
-            format('{} (missing {:.0f}%, from {:.0f}%)', name, 100 * current_level, 100 * training_level)
+        select name, if(
+            statistic = 'psi', format('PSI {:.2f}', value),
+            format('missing {:.0f}%, from {:.0f}%', 100 * current_level, 100 * training_level)
         )
         from drift where drifted and scope = ? order by kind = 'score', statistic, abs(value) desc, name
         """,
         [scope],
     ).fetchall()
-    if flagged:
-        yield f"{opening}: {_listed([text for (text,) in flagged])}. The table drift has them all."
+    labels = Labels.of(warehouse)
+    if changes := [f"{labels.get(name)} ({change})" for name, change in flagged]:
+        yield f"{opening}: {_listed(changes)}. The table drift has them all."
 
 
 def _recalibration(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
     findings = warehouse.execute(
         """
         select scorer, any_value(note), any_value(format(
-            '{} (predicts {:.1f}%, observed {:.1f}%; new {})',
-            scorer, 100 * mean_probability, 100 * event_rate, replace(method, '_', ' ')
+            'predicts {:.1f}%, observed {:.1f}%; new {}',
+            100 * mean_probability, 100 * event_rate, replace(method, '_', ' ')
         )) filter (is_recommended)
         from recalibration join scorers using (scorer) where kind in ('index', 'learner')
         group by scorer order by scorer
         """
     ).fetchall()
-    if needed := [proposal for _, _, proposal in findings if proposal]:
+    labels = Labels.of(warehouse)
+    if needed := [f"{labels.get(scorer)} ({proposal})" for scorer, _, proposal in findings if proposal]:
         yield f"Recalibration is proposed for {_listed(needed, 3)}. See the table recalibration; no score was changed."
     for note in dict.fromkeys(note for _, note, proposal in findings if not proposal):
-        names = _listed([scorer for scorer, own, proposal in findings if own == note and not proposal])
+        names = _listed([labels.get(scorer) for scorer, own, proposal in findings if own == note and not proposal])
         yield f"Calibration of {names}: {note or 'the probabilities hold'}."
 
 

@@ -11,6 +11,7 @@ from sepsimart.orchestration.cli.commands import DEFAULT_OUT
 from sepsimart.orchestration.cli.terminal.frozen_summary import frozen_paragraphs
 from sepsimart.orchestration.cli.terminal.input_report import cohort_sentence, flow_table, warning_sentences
 from sepsimart.orchestration.cli.terminal.table import format_table
+from sepsimart.python_assets.display.naming import Labels
 from sepsimart.python_assets.verdicts import best_reference, headline_validation, verdict_sentences
 from sepsimart.python_assets.warehouse.connection import open_warehouse
 from sepsimart.python_assets.warehouse.workspace import WAREHOUSE
@@ -95,7 +96,9 @@ def _without_follow_up(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
 
 
 def _discrimination(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
-    metrics = warehouse.execute("from metrics join scorers using (scorer) where metric = 'auroc'").df()
+    labels, scorers = Labels.of(warehouse), warehouse.table("scorers").df()
+    metrics = warehouse.execute("from metrics where metric = 'auroc'").df()
+    metrics = metrics.merge(scorers.assign(label=labels.of_scorers(scorers)), on="scorer")
     validation = headline_validation(metrics)
     if validation != "holdout" and (metrics["validation"] == "holdout").any():
         yield "The holdout has too few events or non-events, so the learners are not evaluated."
@@ -125,7 +128,7 @@ def _discrimination(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
         warehouse.execute(f"from {table} where validation = ? order by all", [validation]).df()
         for table in ("comparisons", "chance_tests")
     )
-    if sentences := list(verdict_sentences(aurocs, comparisons, chance_tests)):
+    if sentences := list(verdict_sentences(aurocs, comparisons, chance_tests, labels.get)):
         yield "\n".join(map(_wrapped, sentences))
 
 
@@ -134,9 +137,9 @@ def _with_interval(estimate: float, low: float, high: float) -> str:
 
 
 def _weights(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
-    weights = warehouse.execute(
-        "select marker, weight, direction_agrees from marker_weights order by 2 desc, 1"
-    ).fetchall()
+    labels = Labels.of(warehouse)
+    stored = warehouse.execute("select marker, weight, direction_agrees from marker_weights order by 2 desc, 1")
+    weights = [(labels.get(marker), weight, agrees) for marker, weight, agrees in stored.fetchall()]
     if weights:
         yield "Top weights: " + ", ".join(f"{marker} {weight:.0%}" for marker, weight, _ in weights[:5]) + "."
     if against := [marker for marker, _, agrees in weights if agrees is False]:

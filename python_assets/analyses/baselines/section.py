@@ -65,7 +65,8 @@ def _pairs(release: Release) -> Iterator[Block]:
     pairs = release.table("marker_pairs")
     for first, second in zip(pairs["marker_a"], pairs["marker_b"], strict=True):
         if release.stays:
-            points = release.stays.pair_sample(first, second)
+            points = release.stays.pair_sample(first, second).assign(first=first, second=second)
+            points = release.in_display_units(release.in_display_units(points, "first", "x"), "second", "y")
             chart = distributions.scatter(
                 points, release.name_and_unit(first), release.name_and_unit(second), OUTCOME_COLOURS
             )

@@ -160,7 +160,8 @@ def _sensitivity(release: Release, validation: str, variants: list[str]) -> Figu
 def _subgroups(release: Release, validation: str, chosen: list[str], choices: Choices) -> Iterator[Block]:
     def levels(table: str, **equal_to: str) -> pd.DataFrame:
         rows = release.table(table, validation=validation, **equal_to)
-        return rows.assign(subgroup=rows["covariate"] + ": " + rows["level"].fillna("not recorded"))
+        names = rows["covariate"].map(release.name_and_unit)
+        return rows.assign(subgroup=names + ": " + rows["level"].fillna("not recorded"))
 
     rows = _series(release, levels("subgroup_metrics", metric="auroc"), chosen, "level_order")
     if not release.settings["subgroups"]:
@@ -186,12 +187,13 @@ def _subgroups(release: Release, validation: str, chosen: list[str], choices: Ch
         colours = curves.series_colours(list(bins["series"].unique()))
         points = levels("subgroup_decision_curves", scorer=scorer, covariate=str(covariate))
         points = points.assign(series=points["subgroup"]).sort_values(["level_order", "threshold"])
+        name = release.name(str(covariate))
         caption = f"{release.label(scorer)}.{_recalibrated(release, [scorer])}"
-        yield Figure(f"Calibration by {covariate}", caption, curves.calibration(bins, colours), is_half=True)
+        yield Figure(f"Calibration by {name}", caption, curves.calibration(bins, colours), is_half=True)
         chart = curves.decision(
             points, curves.series_colours(list(points["series"].unique())) | colours, treat_all=False
         )
-        yield Figure(f"Decision curves by {covariate}", caption, chart, is_half=True)
+        yield Figure(f"Decision curves by {name}", caption, chart, is_half=True)
 
 
 SECTION = PageSection(blocks, "Validation", 20)

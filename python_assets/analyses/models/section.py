@@ -56,6 +56,7 @@ def _explanations(release: Release, learner: str) -> Iterator[Block]:
     ranked, dots = _ranked(release, learner)[["predictor"]], None
     if release.stays:
         sample = ranked.merge(release.stays.explained_sample(learner), left_on="predictor", right_on="term")
+        sample = release.in_display_units(sample, "term", "value")
         points = sample.assign(
             label=sample["term"].map(release.name),
             rank=sample.groupby("term")["value"].rank(pct=True).mask(sample["is_imputed"].astype(bool)),

@@ -63,6 +63,12 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
         )
 
 
+def _variants(release: Release) -> pd.DataFrame:
+    rows = release.table("robustness_variants")
+    is_own_scorer = rows["scorer"].isin(release.of_kind("twin"))
+    return rows.assign(label=rows["label"].mask(is_own_scorer, rows["scorer"].map(release.scorers["label"])))
+
+
 def _stability(release: Release) -> Table:
     shares = {
         "share_tipping_marker_changed": "Another tipping marker",
@@ -71,7 +77,7 @@ def _stability(release: Release) -> Table:
     }
     by_variant = release.table("robustness_stability").groupby("variant")[list(shares)]
     means = by_variant.mean().where(by_variant.count().eq(by_variant.size(), axis=0))
-    variants = release.table("robustness_variants")[["variant", "label"]]
+    variants = _variants(release)[["variant", "label"]]
     rows = variants.merge(means.map(percent).reset_index()).drop(columns="variant")
     caption = "The share of stays that a variant reads differently from the index. Imputations are averaged."
     return Table(
@@ -111,7 +117,7 @@ def _tier_text(row: "pd.Series[float]") -> str:
 
 def _variant_notes(release: Release) -> list[str]:
     """What sets any variant apart, such as a sample of the patients, or why it did not run."""
-    rows = release.table("robustness_variants").set_index("label")
+    rows = _variants(release).set_index("label")
     is_on_folds = rows["variant"] != "leave_one_out"
     return [
         *wording.note_sentences(rows.loc[is_on_folds, "note"], "Every cross-validated variant"),
@@ -120,7 +126,7 @@ def _variant_notes(release: Release) -> list[str]:
 
 
 def methods(release: Release) -> Iterator[str]:
-    variants = release.table("robustness_variants").dropna(subset="scorer")
+    variants = _variants(release).dropna(subset="scorer")
     if len(variants):
         is_omission = variants["variant"].str.startswith("without:")
         names = [
