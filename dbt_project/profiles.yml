@@ -5,7 +5,6 @@ sepsimart:
       type: duckdb
       path: "{{ env_var('SEPSIMART_WORK_DATABASE', 'work.duckdb') }}"
       threads: 2
-      keep_open: false
     spark:
       type: spark
       method: session

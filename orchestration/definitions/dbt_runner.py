@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, cast
 
+from dbt.adapters.duckdb import DuckDBConnectionManager
 from dbt.artifacts.schemas.run import RunExecutionResult
 from dbt.cli.main import dbtRunner
 from dbt.contracts.graph.manifest import Manifest
@@ -184,6 +185,8 @@ class DbtProject:
             result = dbtRunner(parsed).invoke(
                 [*command, *_QUIET, *(f"{key}={value}" for key, value in options.items())]
             )
+        # dbt would keep the file open. Its own setting against that writes a checkpoint after every model.
+        DuckDBConnectionManager.close_all_connections()
         if result.exception:
             raise result.exception
         return result.result

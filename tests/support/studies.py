@@ -65,8 +65,38 @@ def staged(study_file, out=None):
         for step in (LANDING, LAST_RELEASE):
             draft.database.run(step, draft=draft)
         project = dbt_project(draft.study)
-        project.build(dbt_stages(project.parents, [analyses])[0], draft.database.folder)
+        if project in _statements:
+            _repeat(_statements[project], draft.database.connection)
+        else:
+            outcomes = project.build(dbt_stages(project.parents, [analyses])[0], draft.database.folder)
+            if not project.folder:
+                _statements[project] = list(_statements_of(outcomes, project, draft.database))
         yield draft.database
+
+
+_statements = {}
+"""Our SQL is the same for every study, and dbt takes five times as long as its SQL. So dbt builds each project once."""
+
+
+def _statements_of(outcomes, project, database):
+    """In dbt's order: each node, and the rows of a seed or the SQL that dbt compiled for a model or a test."""
+    for node in (project.manifest["nodes"][outcome.unique_id] for outcome in outcomes):
+        if node["resource_type"] == "seed":
+            yield node, database.connection.table(node["name"]).to_arrow_table()
+        else:
+            folder = database.folder / "dbt" / "compiled" / "sepsimart" / node["original_file_path"]
+            yield node, (folder / node["path"] if folder.is_dir() else folder).read_text("utf-8")
+
+
+def _repeat(statements, connection):
+    for node, content in statements:
+        if node["resource_type"] == "seed":
+            connection.from_arrow(content).create(node["name"])
+        elif node["resource_type"] == "model":
+            kind = "view" if node["config"]["materialized"] == "view" else "table"
+            connection.execute(f"create {kind} {node['name']} as {content}")
+        elif node["config"]["severity"].lower() == "error":
+            assert connection.execute(content).fetchall() == [], node["name"]
 
 
 def step_of(study, function):
