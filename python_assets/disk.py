@@ -18,11 +18,11 @@ def move_in(file: Path, target: Path) -> None:
     file.replace(target)
 
 
-def write_whole(target: Path, text: str, mode: int = 0o666) -> None:
+def write_whole(target: Path, content: str | bytes, mode: int = 0o666) -> None:
     draft = target.parent / f".sepsimart-draft-{uuid4().hex}"
     draft.touch(mode, exist_ok=False)
     try:
-        draft.write_text(text, encoding="utf-8")
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
         move_in(draft, target)
     finally:
         draft.unlink(missing_ok=True)

@@ -1,1 +1,1 @@
-"""One HTML file, from the shareable form of the published tables alone."""
+"""The report as HTML, Word or PDF, and its charts as files. All are made from the same blocks as the dashboard."""

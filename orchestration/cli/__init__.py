@@ -32,6 +32,7 @@ COMMANDS = (
     "serve",
     "dashboard",
     "report",
+    "figures",
     "docs",
     "schema",
 )

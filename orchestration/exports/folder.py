@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
@@ -25,12 +25,15 @@ MANIFEST = "sepsimart-export.json"
 
 Digests = dict[str, list[str]]
 """Each file's SHA-256 by its name. While files are being replaced, both the old and the new digest are listed."""
+Writers = dict[str, Callable[[Path], None]]
+"""What writes each file, by its name."""
 
 
 @dataclass(frozen=True)
 class Folder:
     path: Path
     format: str
+    manifest: str = MANIFEST
 
     def __str__(self) -> str:
         return str(self.path)
@@ -44,27 +47,35 @@ class Folder:
 
     @contextmanager
     def lock(self) -> Iterator[Write]:
-        if self.path.exists() and not self.path.is_dir():
-            raise InputError(f"{self}: this is a file, and a {self.format} export needs a folder.")
-        with staging(self.path) as scratch:
+        with self.staging() as scratch:
             yield partial(self._write, scratch)
 
+    def staging(self) -> AbstractContextManager[Path]:
+        if self.path.exists() and not self.path.is_dir():
+            raise InputError(f"{self}: this is a file, and a {self.format} export needs a folder.")
+        return staging(self.path)
+
     def _write(self, scratch: Path, contents: Contents) -> None:
+        write = _write_csv if self.format == "csv" else _write_parquet
+        files: Writers = {f"{table.table.name}.{self.format}": partial(write, table) for table in contents.tables}
+        self.replace(scratch, contents.stamp, files)
+
+    def replace(self, scratch: Path, stamp: Stamp, files: Writers) -> None:
+        """Puts these files in the place of those that the manifest lists."""
         held, old = self._manifest()
-        contents.stamp.require_replaceable(held, str(self))
-        tables = {f"{exported.table.name}.{self.format}": exported for exported in contents.tables}
-        self._require_ours({*tables, *old, *(_private_names() if contents.stamp.shareable else ())}, old)
-        for name, exported in tables.items():
-            (_write_csv if self.format == "csv" else _write_parquet)(exported, scratch / name)
-        new = {name: [_digest(scratch / name)] for name in tables}
+        stamp.require_replaceable(held, str(self))
+        self._require_ours({*files, *old, *(_private_names() if stamp.shareable else ())}, old)
+        for name, write in files.items():
+            write(scratch / name)
+        new = {name: [_digest(scratch / name)] for name in files}
         # If this is killed from here on, the next export knows both the old files and the new as its own.
         both = {name: old.get(name, []) + new.get(name, []) for name in old | new}
-        self._record(held or contents.stamp, both, scratch)
+        self._record(held or stamp, both, scratch)
         for name in old.keys() - new.keys():
             (self.path / name).unlink(missing_ok=True)
         for name in new:
             move_in(scratch / name, self.path / name)
-        self._record(contents.stamp, new, scratch)
+        self._record(stamp, new, scratch)
 
     def _require_ours(self, names: set[str], ours: Digests) -> None:
         for file in sorted(self.path.iterdir()):
@@ -73,7 +84,7 @@ class Folder:
                 raise InputError(f"{file} {fault}. Move it away, or use another folder.")
 
     def _manifest(self) -> tuple[Stamp | None, Digests]:
-        file = self.path / MANIFEST
+        file = self.path / self.manifest
         if not file.is_file():
             return None, {}
         try:
@@ -86,8 +97,8 @@ class Folder:
             raise InputError(f"{file} cannot be read as an export's manifest. Use another folder.") from None
 
     def _record(self, stamp: Stamp, files: Digests, scratch: Path) -> None:
-        (scratch / MANIFEST).write_text(json.dumps(asdict(stamp) | {"files": files}, indent=1))
-        move_in(scratch / MANIFEST, self.path / MANIFEST)
+        (scratch / self.manifest).write_text(json.dumps(asdict(stamp) | {"files": files}, indent=1))
+        move_in(scratch / self.manifest, self.path / self.manifest)
 
 
 def _private_names() -> set[str]:

@@ -8,6 +8,8 @@ import pandas as pd
 
 from sepsimart.python_assets.display.charts.style import Chart
 
+NOT_ESTIMATED = "Not shown: none of its values could be estimated."
+
 
 @dataclass(frozen=True)
 class Heading:
@@ -40,6 +42,13 @@ class Figure:
     chart: Chart | None
     """None where there is nothing to draw."""
     is_half: bool = False
+    why_empty: str = NOT_ESTIMATED
+    data: pd.DataFrame | None = None
+    """What `sepsimart figures` writes beside it, where the chart's own rows would not do, as for a diagram."""
+
+    @property
+    def is_empty(self) -> bool:
+        return self.chart is None
 
 
 @dataclass(frozen=True)
@@ -50,6 +59,11 @@ class Table:
     """Text, under the headers to show."""
     is_folded: bool = False
     """Detail that the app shows on request."""
+    why_empty: str = NOT_ESTIMATED
+
+    @property
+    def is_empty(self) -> bool:
+        return self.rows.empty
 
 
 Block = Heading | Text | Callout | Facts | Figure | Table

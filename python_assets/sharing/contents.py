@@ -1,5 +1,6 @@
 """What an export holds: every published table, or the shareable form of those that have one."""
 
+import json
 import re
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, replace
@@ -13,7 +14,7 @@ import pyarrow as pa
 
 from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.quoting import quoted
-from sepsimart.python_assets.sharing.disclosures import shared_form
+from sepsimart.python_assets.sharing.disclosures import DISCLOSURES, shared_form
 from sepsimart.python_assets.sharing.shareable import CHANGED_MEANINGS, sharing_rules
 from sepsimart.python_assets.suppression.counts import FLAG, MIN_COUNT
 from sepsimart.python_assets.warehouse.added_tables import stored_table, with_added_columns
@@ -21,6 +22,7 @@ from sepsimart.python_assets.warehouse.tables import Column, Table, declared_tab
 
 FORMAT_VERSION = 1
 BATCH_ROWS = 100_000
+_PRESENTATION = ("labels", "display_units", "conversions")
 _PLAIN_TYPES = {
     **{name: name for name in ("boolean", "integer", "bigint", "double", "date", "timestamp")},
     **dict.fromkeys(("tinyint", "smallint"), "integer"),
@@ -86,6 +88,7 @@ class Contents:
     tables: list[Exported]
     latest_id: str
     """The id of the published release. A shareable form may be of an earlier one. It is not exported."""
+    out: Path
 
     @property
     def why_behind(self) -> str:
@@ -94,6 +97,9 @@ class Contents:
         return (
             f"It describes release {self.stamp.release_id}, as shared before. Release {self.latest_id} is too close to "
             f"one that was shared: a new form needs {MIN_COUNT} patients who differ, or subtraction could expose them."
+            " So no change of data or settings since then is in it, other than of labels and display units.\n"
+            "For the present results, use `sepsimart report --internal`. If nothing that this study shared has left "
+            f"your hands, delete {self.out / DISCLOSURES} and ask again."
         )
 
 
@@ -115,6 +121,8 @@ def read_contents(out: Path, warehouse: duckdb.DuckDBPyConnection, *, shareable:
 
     if shareable:
         form = shared_form(out, partial(published_table, warehouse))
+        [(settings,)] = warehouse.execute("select settings from release").fetchall()
+        form["release"]["settings"] = _presented_as_now(form["release"]["settings"][0], settings)
         tables = [
             given(_with_flag(declared_tables()[name]), form.get(name, pd.DataFrame({FLAG: []})))
             for name in sharing_rules()
@@ -134,7 +142,27 @@ def read_contents(out: Path, warehouse: duckdb.DuckDBPyConnection, *, shareable:
     [release] = (exported.rows for exported in tables if exported.table.name == "release")
     [(study, release_id, published_at)] = release.project("study, release_id, published_at").fetchall()
     [(latest_id,)] = warehouse.execute("select release_id from release").fetchall()
-    return Contents(Stamp(study, release_id, shareable), published_at, [dictionary, *tables], latest_id)
+    return Contents(Stamp(study, release_id, shareable), published_at, [dictionary, *tables], latest_id, out)
+
+
+def _presented_as_now(shared_settings: str, present_settings: str) -> str:
+    """A form's settings with the present labels and display units, which tell nothing about any patient.
+
+    A variable that the study has since given another unit or summary keeps those that it had.
+    """
+    shared, present = json.loads(shared_settings), json.loads(present_settings)
+    redefined = {
+        name
+        for role in ("markers", "covariates", "comparators")
+        for name, before in shared.get(role, {}).items()
+        if any(present.get(role, {}).get(name, {}).get(key) != before.get(key) for key in ("unit", "take", "of"))
+    }
+    own_labels = {name: marker["label"] for name, marker in present.get("markers", {}).items() if marker.get("label")}
+    present["labels"] = own_labels | present.get("labels", {})
+    for key in _PRESENTATION:
+        kept = {name: value for name, value in shared.get(key, {}).items() if name in redefined}
+        shared[key] = kept | {name: value for name, value in present.get(key, {}).items() if name not in redefined}
+    return json.dumps(shared)
 
 
 def _typed(table: Table, rows: duckdb.DuckDBPyRelation, found: Container[str]) -> Exported:

@@ -92,7 +92,7 @@ def test_a_curve_with_only_its_ends_is_not_drawn_as_chance(shareable):
 def test_a_table_of_dashes_gives_way_to_the_reason(shareable):
     aurocs = shareable["metrics"].query("metric == 'auroc'")
     table = titled(page(as_reported(shareable, metrics=aurocs), "Validation"), "At the alert threshold")
-    assert "too few stays" in words([table])
+    assert table.why_empty in words([table])
 
 
 def test_a_small_study_has_proper_curves(shareable):

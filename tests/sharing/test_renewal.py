@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from sepsimart.dashboard.report import writing
+from sepsimart.dashboard.report.contents import Report
 from sepsimart.python_assets.sharing import disclosures
 from tests.sharing.cohorts import described, patients, publish, share
 from tests.support.commands import sepsimart
@@ -98,13 +99,14 @@ def test_the_history_has_only_releases_that_were_shared(out):
 
 
 def test_a_report_and_an_export_share_one_record(tmp_path, monkeypatch):
-    monkeypatch.setattr(writing, "report_html", lambda tables: tables["release"]["release_id"][0])
+    monkeypatch.setattr(writing, "whole_report", lambda release: Report(release.about, False, {}))
     out = publish(tmp_path / "out", FIRST)
     assert sepsimart("export", tmp_path / "public", "--shareable", "--out", out).status == 0
     publish(out, more(1), "r2", history=["r1"])
     said = sepsimart("report", tmp_path / "r.html", "--out", out).out
     assert "It describes release r1, as shared before. Release r2 is too close" in said
-    assert (tmp_path / "r.html").read_text() == "r1"
+    assert f"--internal`. If nothing that this study shared has left your hands, delete {out}/disclosures" in said
+    assert "Release r1," in (tmp_path / "r.html").read_text()
 
 
 def test_the_record_is_closed_to_others(out):

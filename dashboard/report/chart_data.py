@@ -1,0 +1,32 @@
+"""The numbers that a chart draws, as one table."""
+
+from functools import reduce
+
+import pandas as pd
+
+from sepsimart.dashboard.report.print_style import views
+from sepsimart.python_assets.display.blocks import Figure
+from sepsimart.python_assets.display.charts.style import specification
+
+_FOR_LAYOUT = ["row", "order", "place", "offset"]
+
+
+def chart_data(figure: Figure) -> pd.DataFrame:
+    """Its layers' rows, joined on the columns that they share. A column `x`, `y` or `value` takes its axis's title."""
+    if figure.data is not None:
+        return figure.data
+    assert figure.chart is not None
+    spec = specification(figure.chart)
+    layers = [pd.DataFrame(rows).dropna(axis=1, how="all") for rows in spec["datasets"].values()]
+    layers = [rows.drop(columns=_FOR_LAYOUT, errors="ignore") for rows in layers]
+    axes = [view.get("encoding", {}).get(name, {}) for view in views(spec) for name in ("x", "y")]
+    titles = {axis["field"]: axis["title"] for axis in axes if axis.get("title") and "field" in axis}
+    return reduce(_joined, filter(len, layers)).rename(
+        columns={name: titles.get(name, name) for name in ("x", "y", "value")}
+    )
+
+
+def _joined(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+    if first.columns.intersection(second.columns).empty:
+        return pd.concat([first, second])
+    return first.drop_duplicates().merge(second.drop_duplicates(), how="outer")

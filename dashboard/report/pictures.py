@@ -1,0 +1,66 @@
+"""Charts as pictures: SVG for the HTML report, and pictures of a size on paper for the others."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import vl_convert
+
+from sepsimart.dashboard.report.paper import TALLEST_PICTURE, TEXT_WIDTH, printable
+from sepsimart.dashboard.report.print_style import for_print
+from sepsimart.python_assets.display.blocks import Figure
+from sepsimart.python_assets.display.charts.style import specification
+
+COLUMN_WIDTH = 252
+"""A journal's single column of 89 mm, in points."""
+_COLUMN_PIXELS, _PAGE_PIXELS = 420, 740
+"""How wide a chart is laid out, so that its type of 12 pixels is at least 7 points on paper."""
+_SIZE = re.compile(r'width="([\d.]+)" height="([\d.]+)"')
+
+
+@dataclass(frozen=True)
+class Picture:
+    svg: str
+    width: float
+    """In points."""
+
+    def sized_svg(self, unit: str = "pt") -> str:
+        """vl-convert takes a length without a unit as points, and a drawing program as pixels."""
+        width, height = _size(self.svg)
+        size = f'width="{self.width:.2f}{unit}" height="{height * self.width / width:.2f}{unit}"'
+        return _SIZE.sub(size, self.svg, count=1)
+
+    def png(self, pixels_per_inch: int) -> bytes:
+        return vl_convert.svg_to_png(self.sized_svg(""), ppi=pixels_per_inch)
+
+    def pdf(self) -> bytes:
+        return vl_convert.svg_to_pdf(self.sized_svg(""))
+
+
+def svg(spec: dict[str, Any]) -> str:
+    # Vega escapes the text that it draws. Without `aria` it writes out no value that it does not draw.
+    spec = spec | {"config": spec["config"] | {"aria": False}}
+    return printable(vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))
+
+
+def column_picture(figure: Figure) -> Picture:
+    return Picture(_printed(figure, _COLUMN_PIXELS), COLUMN_WIDTH)
+
+
+def page_picture(figure: Figure) -> Picture:
+    """For the report's page, or for half of it."""
+    share = 0.485 if figure.is_half else 1
+    drawn = _printed(figure, round(_PAGE_PIXELS * share))
+    width, height = _size(drawn)
+    scale = min(TEXT_WIDTH / _PAGE_PIXELS, TEXT_WIDTH * share / width, TALLEST_PICTURE / height)
+    return Picture(drawn, width * scale)
+
+
+def _printed(figure: Figure, pixels: int) -> str:
+    assert figure.chart is not None
+    return svg(for_print(specification(figure.chart), pixels))
+
+
+def _size(drawn: str) -> tuple[float, float]:
+    width, height = _SIZE.findall(drawn[:400])[0]
+    return float(width), float(height)
