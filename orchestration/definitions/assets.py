@@ -11,7 +11,14 @@ from sepsimart.expectations.result_gate import RESULT_GATE
 from sepsimart.orchestration.definitions.dbt_assets import dbt_stage_assets
 from sepsimart.orchestration.definitions.dbt_docs import keep_manifest
 from sepsimart.orchestration.definitions.dbt_runner import dbt_project
-from sepsimart.orchestration.definitions.graph import EXPORTS, PUBLISHED_LAST, dbt_stages, group_of, study_steps
+from sepsimart.orchestration.definitions.graph import (
+    EXPORTS,
+    PUBLISHED_LAST,
+    dbt_stages,
+    gated_tables,
+    group_of,
+    study_steps,
+)
 from sepsimart.orchestration.definitions.materialising import Events, Result, materialise, table_result
 from sepsimart.orchestration.definitions.names import asset_key, build_key, io_manager_key, op_name
 from sepsimart.orchestration.definitions.own_tests import run_own_tests, with_own_tests
@@ -29,15 +36,11 @@ def study_assets(study: Study) -> list[dg.AssetsDefinition]:
     steps = study_steps(study)
     project = dbt_project(study)
     stages = dbt_stages(project.parents, steps)
-    # Under a frozen model `stays` waits for a Python step, and is in the second stage.
-    staged = [*stages[0], *next(names for names in stages if "stays" in names)]
-    # Everything follows from the input gate, so a seed of the user's there would have every scorer fitted again.
-    staged = [name for name in staged if name not in project.own]
     results = [table.name for table in published_tables() if table.name not in PUBLISHED_LAST]
     return [
         *(_step(study, step) for step in steps),
         *dbt_stage_assets(study, stages),
-        _gate(study, INPUT_GATE, [*staged, "raw_codes", "last_release", "last_coverage"]),
+        _gate(study, INPUT_GATE, [*gated_tables(project, stages), "raw_codes", "last_release", "last_coverage"]),
         _gate(study, RESULT_GATE, ["input_checks", *results, *project.own]),
         _publication(study, [table for step in steps if "draft" not in step.parameters for table in step.writes]),
         *([_exports(study)] if study.export else []),

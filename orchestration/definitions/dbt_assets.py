@@ -7,6 +7,7 @@ import dagster as dg
 from dagster_dbt import DagsterDbtTranslator, dbt_assets
 
 from sepsimart.orchestration.definitions.dbt_runner import dbt_project, without_dbt_settings
+from sepsimart.orchestration.definitions.graph import STAGING_TITLE
 from sepsimart.orchestration.definitions.materialising import Events, materialise
 from sepsimart.orchestration.definitions.names import asset_key, build_key, io_manager_key
 from sepsimart.orchestration.releases.draft import Draft
@@ -57,7 +58,7 @@ def _stage(study: Study, number: int, names: Sequence[str], translator: _Transla
         required_resource_keys={build_key(study)},
     )
     def stage(context: dg.AssetExecutionContext) -> Events:
-        title = "Building the marts" if number else "Parsing, converting and windowing"
+        title = "Building the marts" if number else STAGING_TITLE
         yield from materialise(context, study, title, lambda draft: _build(context, draft, names))
 
     return stage

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
 
+from sepsimart.orchestration.definitions.dbt_runner import DbtProject
 from sepsimart.orchestration.definitions.landing import land
 from sepsimart.orchestration.releases.arrivals import note_arrivals
 from sepsimart.orchestration.releases.history import record_history
@@ -14,6 +15,8 @@ from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.warehouse.tables import declared_tables, published_tables
 
 EXPORTS = "exports"
+NOT_RUN = "not_run"
+STAGING_TITLE = "Parsing, converting and windowing"
 PUBLISHED_LAST = ("release", "quality_checks")
 _COMPARED = ("stays", "scores", "metrics", "scorers")
 _STAY_VALUES = ("int_stays", "int_outcomes", "marker_values", "covariate_values", "comparator_values")
@@ -62,7 +65,7 @@ def group_of(step: Step) -> str:
         describe_last_release: "input_gate",
         note_arrivals: "drift",
         record_history: "history",
-        leave_empty: "not_run",
+        leave_empty: NOT_RUN,
     }
     return others.get(step.function, folder)
 
@@ -81,3 +84,14 @@ def dbt_stages(parents: Mapping[str, Sequence[str]], steps: Sequence[Step]) -> l
     for name in sorted(parents):
         stages[stage(name)].append(name)
     return [stages[number] for number in sorted(stages)]
+
+
+def gated_tables(project: DbtProject, stages: Sequence[Sequence[str]]) -> list[str]:
+    """The models and seeds that are built before the input gate."""
+    # Under a frozen model `stays` waits for a Python step, and is in the second stage.
+    staged = [*stages[0], *next(names for names in stages if "stays" in names)]
+    # Everything follows from the input gate, so a needless seed of the user's there would have every scorer refitted.
+    needed = {name for name in staged if name not in project.own}
+    while more := {parent for name in needed for parent in project.parents[name] if parent in staged} - needed:
+        needed |= more
+    return sorted(needed)

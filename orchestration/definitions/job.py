@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import dagster as dg
 
 from sepsimart.orchestration.definitions.assets import study_assets
-from sepsimart.orchestration.definitions.graph import study_steps
+from sepsimart.orchestration.definitions.graph import NOT_RUN, study_steps
 from sepsimart.orchestration.definitions.io_manager import TableIOManager
-from sepsimart.orchestration.definitions.names import asset_key, build_key, io_manager_key, job_name, op_name
+from sepsimart.orchestration.definitions.names import build_key, io_manager_key, job_name, op_name
 from sepsimart.orchestration.releases.draft import Draft
 from sepsimart.python_assets.environment import environment
 from sepsimart.python_assets.errors import SepsimartError
@@ -15,15 +15,13 @@ from sepsimart.python_assets.study.schema import Study
 
 
 def study_definitions(
-    study: Study, assets: Sequence[dg.AssetsDefinition], build: object, up_to: str | None = None
+    study: Study, assets: Sequence[dg.AssetsDefinition], build: object, *, with_empty: bool = True
 ) -> dg.Definitions:
-    """The assets, their resources, and a job of them all, or of those that the table `up_to` needs."""
-    selection: dg.AssetSelection = dg.AssetSelection.assets(*assets)
-    if up_to:
-        selection = dg.AssetSelection.assets(asset_key(study, up_to)).upstream()
+    """The assets, their resources, and a job of them. The empty tables of analyses that are off may be left out."""
+    selected = (one for one in assets if with_empty or NOT_RUN not in one.group_names_by_key.values())
     job = dg.define_asset_job(
         job_name(study),
-        selection,
+        dg.AssetSelection.assets(*selected),
         description="Builds and publishes a release, unless nothing has changed since the last.",
         executor_def=dg.in_process_executor,  # DuckDB has one writer
     )
@@ -33,11 +31,9 @@ def study_definitions(
 
 
 @environment({"DAGSTER_DISABLE_TELEMETRY": "1"})
-def execute(
-    draft: Draft, assets: Sequence[dg.AssetsDefinition] = (), *, up_to: str | None = None
-) -> dg.ExecuteInProcessResult:
+def execute(draft: Draft, assets: Sequence[dg.AssetsDefinition] = ()) -> dg.ExecuteInProcessResult:
     """Run the job on an open draft. Where it stops, `draft.failure` says why."""
-    definitions = study_definitions(draft.study, assets or study_assets(draft.study), draft, up_to)
+    definitions = study_definitions(draft.study, assets or study_assets(draft.study), draft, with_empty=False)
     job = definitions.resolve_job_def(job_name(draft.study))
     with dg.DagsterInstance.ephemeral(settings={"telemetry": {"enabled": False}}) as instance:
         result = job.execute_in_process(

@@ -156,11 +156,11 @@ def export_again(study: Study, out: Path, progress: Progress) -> None:
         update_exports(study, out, progress)
 
 
-def run_job(draft: Draft, *, up_to: str | None = None) -> None:
+def run_job(draft: Draft) -> None:
     draft.progress("Starting dbt and Dagster")
     from sepsimart.orchestration.definitions.job import execute
 
-    execute(draft, up_to=up_to)
+    execute(draft)
 
 
 def _spark(draft: Draft, master: str | None) -> "AbstractContextManager[SparkEngine | None]":

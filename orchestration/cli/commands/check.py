@@ -13,16 +13,17 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from sepsimart.orchestration.cli.terminal.input_report import print_input_report
     from sepsimart.orchestration.cli.terminal.progress import show_progress
-    from sepsimart.orchestration.definitions.refresh import run_job
     from sepsimart.orchestration.releases.draft import open_draft
     from sepsimart.python_assets.study_file import load_study
 
     study = load_study(arguments.study)
     with open_draft(study, arguments.out) as draft:
         with show_progress() as draft.progress:
-            run_job(draft, up_to="input_checks")
-        if draft.database.count("input_checks"):
-            print_input_report(draft.database)
+            draft.progress("Starting dbt")
+            from sepsimart.orchestration.definitions.checking import check_input
+
+            check_input(draft)
+        print_input_report(draft.database)
         if draft.failure:
             raise draft.failure
     print("The input gate passes. Nothing was fitted or published.")
