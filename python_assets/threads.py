@@ -21,16 +21,23 @@ Result = TypeVar("Result")
 
 
 @cache
-def _blas() -> ThreadpoolController:
-    """The loaded BLAS libraries, NumPy's and SciPy's. Cached, since finding them is slow."""
-    import_module("scipy.linalg")
-    return ThreadpoolController().select(user_api="blas")
+def _pools(user_api: str, library: str) -> ThreadpoolController:
+    """The thread pools of this kind that are loaded once the library is. Cached, since finding them is slow."""
+    import_module(library)
+    return ThreadpoolController().select(user_api=user_api)
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """Keeps matrix products on one thread, so that their last bits do not depend on the number of cores."""
-    with _blas().limit(limits=1):
+    with _pools("blas", "scipy.linalg").limit(limits=1):
+        yield
+
+
+@contextmanager
+def one_openmp_thread(library: str) -> Iterator[None]:
+    """The same for a library's own loops. It holds only in the thread that calls it."""
+    with _pools("openmp", library).limit(limits=1):
         yield
 
 

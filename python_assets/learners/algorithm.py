@@ -1,7 +1,7 @@
 """What tuning and scoring need from each learner's library. `scorers/admission.py` makes scorers of them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from sepsimart.python_assets.arrays import Floats
@@ -10,6 +10,8 @@ from sepsimart.python_assets.study.models import Setting
 
 Parameters = dict[str, Any]
 """Lists, numbers and text, which survive JSON exactly."""
+Trial = Callable[[Sequence[Setting]], list[Floats]]
+"""Gives the held-out stays' log-odds under settings that differ only in `path_key`, in a grid's order."""
 
 
 class Algorithm(ABC):
@@ -18,8 +20,8 @@ class Algorithm(ABC):
     label: ClassVar[str]
     library: ClassVar[str]
     """The module that fits it."""
-    rounds_key: ClassVar[str | None] = None
-    """The setting that counts trees. Grid points that differ only in it share one fit."""
+    path_key: ClassVar[str | None] = None
+    """The setting along which one fit leads to the next: the number of trees, or the penalty."""
     parallel_from: ClassVar[int] = 0
     """The fewest stays for which fits run in parallel. Smaller fits are mostly Python, which threads only slow."""
 
@@ -39,11 +41,9 @@ class Algorithm(ABC):
         # Added column by column, since the last bits of `sum(axis=1)` depend on the size of the batch.
         return sum(contributions.T[1:], baseline + contributions[:, 0])
 
-    def try_settings(
-        self, training: Training, held_out: Inputs, settings: Sequence[Setting], seed: int
-    ) -> list[Floats]:
-        """The held-out stays' log-odds under each setting."""
-        return [self.log_odds(self.fit(training, setting, seed), held_out) for setting in settings]
+    def trial(self, training: Training, held_out: Inputs, seed: int) -> Trial:
+        """Does the work that all settings share on one fold. The result serves one thread."""
+        return lambda settings: [self.log_odds(self.fit(training, setting, seed), held_out) for setting in settings]
 
     def n_parameters(self, parameters: Parameters) -> float | None:
         return None

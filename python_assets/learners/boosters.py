@@ -2,25 +2,42 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from itertools import accumulate, pairwise
+from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 
-from sepsimart.python_assets.arrays import Floats
-from sepsimart.python_assets.learners.algorithm import Algorithm, Parameters
-from sepsimart.python_assets.learners.dumps import rewrite_lightgbm, rewrite_xgboost
+from sepsimart.python_assets.arrays import Flags, Floats, Ints
+from sepsimart.python_assets.learners.algorithm import Algorithm, Parameters, Trial
+from sepsimart.python_assets.learners.dumps import lightgbm_trees, rewrite_lightgbm, rewrite_xgboost, xgboost_trees
 from sepsimart.python_assets.learners.predictors import Inputs, Training
-from sepsimart.python_assets.learners.trees import Pruner, Tree
+from sepsimart.python_assets.learners.trees import Pruner, Tree, branches
 from sepsimart.python_assets.study.models import Setting
 
 SINGLE_PRECISION_ERROR = 1e-4
+LIGHTGBM_OPTIONS = {
+    "objective": "binary",
+    "bagging_freq": 1,  # without it, bagging_fraction is ignored
+    "force_col_wise": True,  # without it, a timing test picks the method
+    "feature_pre_filter": False,  # so that the binned stays serve every min_data_in_leaf
+    "deterministic": True,
+    "num_threads": 1,
+    "verbosity": -1,
+}
 
 
 class Booster(Algorithm):
-    rounds_key = "nrounds"
+    path_key = "nrounds"
+    precision: ClassVar[type[np.floating]]
+    """In which the library compares a value with a cut, and adds up its trees."""
 
     @abstractmethod
-    def _train(self, training: Training, options: Setting, rounds: int, seed: int) -> Any: ...
+    def _dataset(self, training: Training, seed: int) -> Any:
+        """The stays in the library's form. It bins them once, however many fits follow."""
+
+    @abstractmethod
+    def _train(self, dataset: Any, options: Setting, rounds: int, seed: int) -> Any: ...
 
     @abstractmethod
     def _dump(self, booster: Any) -> str: ...
@@ -29,53 +46,76 @@ class Booster(Algorithm):
     def _load(self, dump: str) -> Any: ...
 
     @abstractmethod
+    def _trees(self, booster: Any) -> list[Tree]: ...
+
+    @abstractmethod
     def _rewrite(self, dump: str, change: Callable[[Tree], Tree]) -> str: ...
 
     @abstractmethod
-    def _margin(self, booster: Any, matrix: Floats, rounds: int = 0) -> Floats:
-        """Log-odds from the first trees, or from all where `rounds` is 0."""
+    def _margins(self, booster: Any, matrix: Floats, rounds: Sequence[int]) -> list[Floats]:
+        """Log-odds from each of these ascending numbers of trees. 0 stands for all."""
 
     @abstractmethod
-    def _shap(self, booster: Any, matrix: Floats) -> Floats:
-        """TreeSHAP values: a column per column of the matrix, and then the intercept."""
+    def _shap(self, booster: Any, matrix: Floats, tree: int | None = None) -> Floats:
+        """TreeSHAP values of one tree or of all: a column per column of the matrix, and then the intercept."""
 
     def fit(self, training: Training, setting: Setting, seed: int) -> Parameters:
-        return {"trees": self._dump(self._train(training, _options(setting), setting["nrounds"], seed))}
+        booster = self._train(self._dataset(training, seed), _options(setting), setting["nrounds"], seed)
+        return {"trees": self._dump(booster)}
 
     def coarsen(self, parameters: Parameters, training: Training, points: Mapping[str, Floats]) -> Parameters:
         return {"trees": self._rewrite(parameters["trees"], Pruner(training, points).prune)}
 
-    def try_settings(
-        self, training: Training, held_out: Inputs, settings: Sequence[Setting], seed: int
-    ) -> list[Floats]:
-        rounds, matrix = [setting["nrounds"] for setting in settings], held_out.matrix()
-        booster = self._train(training, _options(settings[0]), max(rounds), seed)
-        return [self._margin(booster, matrix, n_trees) for n_trees in rounds]
+    def trial(self, training: Training, held_out: Inputs, seed: int) -> Trial:
+        dataset, matrix = self._dataset(training, seed), held_out.matrix()
+
+        def log_odds(settings: Sequence[Setting]) -> list[Floats]:
+            rounds = [setting["nrounds"] for setting in settings]
+            return self._margins(self._train(dataset, _options(settings[0]), rounds[-1], seed), matrix, rounds)
+
+        return log_odds
 
     def log_odds(self, parameters: Parameters, inputs: Inputs) -> Floats:
-        return self._margin(self._load(parameters["trees"]), inputs.matrix())
+        return self._margins(self._load(parameters["trees"]), inputs.matrix(), [0])[0]
 
     def explain(self, parameters: Parameters, inputs: Inputs) -> tuple[float, Floats]:
         booster, matrix = self._load(parameters["trees"]), inputs.matrix()
-        shap = self._shap(booster, matrix)
-        baseline, contributions = float(shap[0, -1]), inputs.by_predictor(shap)
+        baseline = float(self._shap(booster, matrix[:1])[0, -1])
+        contributions = inputs.by_predictor(self._shap_tree_by_tree(booster, matrix))
         # XGBoost adds in single precision. That rounding error is added to each stay's largest term.
-        rounding = self._margin(booster, matrix) - sum(contributions.T, baseline)
+        rounding = self._margins(booster, matrix, [0])[0] - sum(contributions.T, baseline)
         largest = np.arange(len(matrix)), np.abs(contributions).argmax(axis=1)
         contributions[largest] += rounding.clip(-SINGLE_PRECISION_ERROR, SINGLE_PRECISION_ERROR)
         return baseline, contributions
+
+    def _shap_tree_by_tree(self, booster: Any, matrix: Floats) -> Floats:
+        """Stays that take the same side of every cut in a tree get the same values from it, so one stands for all."""
+        columns = np.ascontiguousarray(_single(matrix).T, dtype=self.precision)
+        totals = np.zeros_like(columns)
+        for number, tree in enumerate(self._trees(booster)):
+            cuts = branches(tree)
+            group, examples = _group_stays([columns[cut.column] <= cut.cut for cut in cuts], len(matrix))
+            shap = self._shap(booster, matrix[examples], number).astype(self.precision)
+            for column in {cut.column for cut in cuts}:
+                totals[column] += shap[:, column].take(group)
+        return totals.T.astype(float)
 
 
 class Xgboost(Booster):
     label = "XGBoost"
     library = "xgboost"
+    precision = np.float32
 
-    def _train(self, training: Training, options: Setting, rounds: int, seed: int) -> Any:
+    def _dataset(self, training: Training, seed: int) -> Any:
+        import xgboost
+
+        return xgboost.DMatrix(_single(training.inputs.matrix()), training.outcome, weight=training.weights, nthread=1)
+
+    def _train(self, dataset: Any, options: Setting, rounds: int, seed: int) -> Any:
         import xgboost
 
         fixed = {"objective": "binary:logistic", "tree_method": "hist", "nthread": 1, "seed": seed, "verbosity": 0}
-        stays = xgboost.DMatrix(_single(training.inputs.matrix()), training.outcome, weight=training.weights, nthread=1)
-        return xgboost.train(options | fixed, stays, rounds)
+        return xgboost.train(options | fixed, dataset, rounds)
 
     def _dump(self, booster: Any) -> str:
         return str(booster.save_raw("json").decode())
@@ -85,31 +125,41 @@ class Xgboost(Booster):
 
         return xgboost.Booster({"nthread": 1}, model_file=bytearray(dump.encode()))
 
+    def _trees(self, booster: Any) -> list[Tree]:
+        return xgboost_trees(self._dump(booster))
+
     def _rewrite(self, dump: str, change: Callable[[Tree], Tree]) -> str:
         return rewrite_xgboost(dump, change)
 
-    def _margin(self, booster: Any, matrix: Floats, rounds: int = 0) -> Floats:
-        margin = booster.inplace_predict(_single(matrix), iteration_range=(0, rounds), predict_type="margin")
-        return np.asarray(margin, dtype=float)
+    def _margins(self, booster: Any, matrix: Floats, rounds: Sequence[int]) -> list[Floats]:
+        stays = _single(matrix)
+        return [
+            booster.inplace_predict(stays, iteration_range=(0, end), predict_type="margin").astype(float)
+            for end in rounds
+        ]
 
-    def _shap(self, booster: Any, matrix: Floats) -> Floats:
+    def _shap(self, booster: Any, matrix: Floats, tree: int | None = None) -> Floats:
         import xgboost
 
-        return np.asarray(booster.predict(xgboost.DMatrix(_single(matrix), nthread=1), pred_contribs=True), dtype=float)
+        trees = booster if tree is None else booster[tree]
+        return np.asarray(trees.predict(xgboost.DMatrix(_single(matrix), nthread=1), pred_contribs=True), dtype=float)
 
 
 class Lightgbm(Booster):
     label = "LightGBM"
     library = "lightgbm"
+    precision = np.float64
 
-    def _train(self, training: Training, options: Setting, rounds: int, seed: int) -> Any:
+    def _dataset(self, training: Training, seed: int) -> Any:
         import lightgbm
 
-        # Without bagging_freq, bagging_fraction is ignored; without force_col_wise, a timing test picks the method.
-        fixed = {"objective": "binary", "bagging_freq": 1, "force_col_wise": True, "deterministic": True}
-        fixed |= {"num_threads": 1, "seed": seed, "verbosity": -1}
-        stays = lightgbm.Dataset(training.inputs.matrix(), training.outcome, weight=training.weights)
-        return lightgbm.train(options | fixed, stays, rounds)
+        options = LIGHTGBM_OPTIONS | {"seed": seed}
+        return lightgbm.Dataset(training.inputs.matrix(), training.outcome, weight=training.weights, params=options)
+
+    def _train(self, dataset: Any, options: Setting, rounds: int, seed: int) -> Any:
+        import lightgbm
+
+        return lightgbm.train(options | LIGHTGBM_OPTIONS | {"seed": seed}, dataset, rounds, keep_training_booster=True)
 
     def _dump(self, booster: Any) -> str:
         return str(booster.model_to_string())
@@ -119,14 +169,36 @@ class Lightgbm(Booster):
 
         return lightgbm.Booster(model_str=dump)
 
+    def _trees(self, booster: Any) -> list[Tree]:
+        return lightgbm_trees(self._dump(booster))
+
     def _rewrite(self, dump: str, change: Callable[[Tree], Tree]) -> str:
         return rewrite_lightgbm(dump, change)
 
-    def _margin(self, booster: Any, matrix: Floats, rounds: int = 0) -> Floats:
-        return np.asarray(booster.predict(matrix, num_iteration=rounds, raw_score=True, num_threads=1))
+    def _margins(self, booster: Any, matrix: Floats, rounds: Sequence[int]) -> list[Floats]:
+        stretches = (
+            booster.predict(matrix, start, end - start, raw_score=True, num_threads=1)
+            for start, end in pairwise([0, *rounds])
+        )
+        return list(accumulate(stretches))
 
-    def _shap(self, booster: Any, matrix: Floats) -> Floats:
-        return np.asarray(booster.predict(matrix, pred_contrib=True, num_threads=1))
+    def _shap(self, booster: Any, matrix: Floats, tree: int | None = None) -> Floats:
+        start, n_trees = (0, 0) if tree is None else (tree, 1)
+        return np.asarray(booster.predict(matrix, start, n_trees, pred_contrib=True, num_threads=1))
+
+
+def _group_stays(sides: Sequence[Flags], n_stays: int) -> tuple[Ints, Ints]:
+    """Groups the stays whose flags are all equal. Gives each stay's group, and a stay of each group."""
+    group = np.zeros(n_stays, dtype=np.int64)
+    # The flags become binary digits. Numbering the groups afresh after every 30 keeps that within 64 bits.
+    for first in range(0, len(sides), 30):
+        for side in sides[first : first + 30]:
+            group <<= 1
+            group |= side
+        group = pd.factorize(group)[0]
+    examples = np.empty(group.max() + 1, dtype=np.int64)
+    examples[group] = np.arange(n_stays)
+    return group, examples
 
 
 def _options(setting: Setting) -> Setting:

@@ -1,4 +1,4 @@
-"""Rewrites the trees in XGBoost's and LightGBM's own dumps.
+"""Reads and rewrites the trees in XGBoost's and LightGBM's own dumps.
 
 What scoring and TreeSHAP do not need is left out or set to 0: gains, inner nodes' values, and the columns' ranges.
 """
@@ -16,9 +16,17 @@ XGBOOST_NO_PARENT = 2**31 - 1
 LIGHTGBM_NUMERIC_SPLIT = 2
 
 
+def xgboost_trees(dump: str) -> list[Tree]:
+    return [_xgboost_tree(entry) for entry in _xgboost_entries(json.loads(dump))]
+
+
+def lightgbm_trees(dump: str) -> list[Tree]:
+    return [_lightgbm_tree(entry) for entry in _lightgbm_entries(dump)]
+
+
 def rewrite_xgboost(dump: str, change: Callable[[Tree], Tree]) -> str:
     document = json.loads(dump)
-    for entry in document["learner"]["gradient_booster"]["model"]["trees"]:
+    for entry in _xgboost_entries(document):
         arrays = _xgboost_arrays(change(_xgboost_tree(entry)))
         entry |= arrays
         entry["tree_param"] |= {"num_nodes": str(len(arrays["parents"])), "num_deleted": "0"}
@@ -26,17 +34,23 @@ def rewrite_xgboost(dump: str, change: Callable[[Tree], Tree]) -> str:
 
 
 def rewrite_lightgbm(dump: str, change: Callable[[Tree], Tree]) -> str:
-    header, *blocks = re.split(r"Tree=\d+\n", dump.partition("end of trees")[0])
     # The trees' sizes in bytes are optional, and only speed up loading.
-    header = re.sub(r"tree_sizes=.*\n", "", header)
+    header = re.sub(r"tree_sizes=.*\n", "", dump.partition("Tree=0\n")[0])
     header = re.sub(r"(?<=feature_infos=).*", lambda ranges: re.sub(r"\S+", "none", ranges[0]), header)
     lines = [header]
-    for number, block in enumerate(blocks):
-        entry = {key: text.split() for key, text in re.findall(r"(\w+)=(.*)", block)}
-        root = 0 if entry["split_feature"] else ~0
-        arrays = _lightgbm_arrays(change(_lightgbm_tree(entry, root))) | {"shrinkage": entry["shrinkage"]}
+    for number, entry in enumerate(_lightgbm_entries(dump)):
+        arrays = _lightgbm_arrays(change(_lightgbm_tree(entry))) | {"shrinkage": entry["shrinkage"]}
         lines += [f"Tree={number}", *(f"{key}={' '.join(map(str, items))}" for key, items in arrays.items()), "\n"]
     return "\n".join([*lines, "end of trees\n"])
+
+
+def _xgboost_entries(document: dict[str, Any]) -> list[dict[str, Any]]:
+    return list(document["learner"]["gradient_booster"]["model"]["trees"])
+
+
+def _lightgbm_entries(dump: str) -> list[dict[str, list[str]]]:
+    blocks = re.split(r"Tree=\d+\n", dump.partition("end of trees")[0])[1:]
+    return [{key: text.split() for key, text in re.findall(r"(\w+)=(.*)", block)} for block in blocks]
 
 
 def _xgboost_tree(entry: dict[str, Any], node: int = 0) -> Tree:
@@ -68,9 +82,9 @@ def _xgboost_arrays(tree: Tree) -> dict[str, list[Any]]:
     }
 
 
-def _lightgbm_tree(entry: dict[str, list[str]], node: int) -> Tree:
+def _lightgbm_tree(entry: dict[str, list[str]], node: int = 0) -> Tree:
     """Branches are numbered from 0 upwards, and leaves from -1 downwards."""
-    if node < 0:
+    if node < 0 or not entry["split_feature"]:
         return Leaf(float(entry["leaf_value"][~node]))
     left, right = (_lightgbm_tree(entry, int(entry[side][node])) for side in ("left_child", "right_child"))
     return Branch(int(entry["split_feature"][node]), float(entry["threshold"][node]), left, right)

@@ -75,7 +75,7 @@ class Preparation:
     @quiet_and_repeatable()
     def selection(self, imputation: int) -> Selection:
         if imputation not in self._selections:
-            self._selections[imputation] = select_predictors(self._imputed(imputation), self.seed, self.progress)
+            self._selections[imputation] = select_predictors(self._imputed(imputation), self.progress)
         return self._selections[imputation]
 
     def imputer(self, imputation: int) -> str:

@@ -1,7 +1,6 @@
 """Chooses the learners' predictors by the LASSO."""
 
 from dataclasses import dataclass
-from importlib import import_module
 
 import numpy as np
 import pandas as pd
@@ -9,9 +8,8 @@ import pandas as pd
 from sepsimart.python_assets.arrays import Progress
 from sepsimart.python_assets.learners.logistic import Logistic, elastic_net_path, emptying_penalty
 from sepsimart.python_assets.learners.predictors import Training
-from sepsimart.python_assets.learners.tuning import summarise_folds
+from sepsimart.python_assets.learners.tuning import cross_validate, summarise_folds
 from sepsimart.python_assets.stats.logistic import standardise
-from sepsimart.python_assets.threads import run_all
 
 N_PENALTIES = 50
 LEAST_PENALTY_SHARE = 1e-3
@@ -29,20 +27,13 @@ class Selection:
         return self.kept or candidates
 
 
-def select_predictors(training: Training, seed: int, progress: Progress) -> Selection:
-    logistic, inputs, folds = Logistic(), training.inputs, training.held_out()
-    import_module(logistic.library)
+def select_predictors(training: Training, progress: Progress) -> Selection:
+    inputs = training.inputs
     matrix, _, spreads = standardise(inputs.matrix(), training.weights)
     penalties = max(emptying_penalty(matrix, training), 1e-9) * np.geomspace(1, LEAST_PENALTY_SHARE, N_PENALTIES)
-    *fold_paths, whole_path = run_all(
-        lambda stays: elastic_net_path(stays, 1.0, penalties.tolist(), seed),
-        [*(training.take(~held_out) for held_out in folds), training],
-        "LASSO paths",
-        progress,
-    )
-    out_of_fold = np.empty((N_PENALTIES, len(training.outcome)))
-    for held_out, fits in zip(folds, fold_paths, strict=True):
-        out_of_fold[:, held_out] = [logistic.log_odds(fit, inputs.take(held_out)) for fit in fits]
+    settings = [{"l1_ratio": 1.0, "penalty": penalty} for penalty in penalties.tolist()]
+    out_of_fold = cross_validate(Logistic(), settings, training, 0, lambda text: progress(f"LASSO, {text}"))
+    whole_path = elastic_net_path(training, 1.0, penalties.tolist())
     path = summarise_folds(out_of_fold, training)
     best = int(np.argmin(path["mean_log_loss"]))
     standardised = np.array([fit["coefficients"] for fit in whole_path]) * spreads

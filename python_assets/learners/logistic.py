@@ -3,27 +3,40 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import brentq
-from scipy.special import expit, logit
 
 from sepsimart.python_assets.arrays import Floats
-from sepsimart.python_assets.learners.algorithm import Algorithm, Parameters
+from sepsimart.python_assets.learners.algorithm import Algorithm, Parameters, Trial
 from sepsimart.python_assets.learners.predictors import Inputs, Training
 from sepsimart.python_assets.stats.logistic import standardise
 from sepsimart.python_assets.study.models import Setting
+from sepsimart.python_assets.threads import one_openmp_thread
 
 SLIGHT_RIDGE = 1e-6
 """Keeps a plain fit finite where a term separates the outcomes or repeats others; it moves no other estimate."""
+GRADIENT_TOLERANCE = 1e-8
+MAX_SWEEPS = 1000
+"""Of coordinate descent, in each Newton step. More would only move weight between columns that are nearly copies."""
 
 
 class Logistic(Algorithm):
     """A penalty of 0 gives the plain fit. Columns are centred, so the intercept is the log-odds of an average stay."""
 
     label = "Penalised logistic regression"
-    library = "sklearn.linear_model"
+    library = "glum"
+    path_key = "penalty"
+    parallel_from = 20_000
 
     def fit(self, training: Training, setting: Setting, seed: int) -> Parameters:
-        return elastic_net_path(training, setting["l1_ratio"], [setting["penalty"]], seed)[0]
+        return elastic_net_path(training, setting["l1_ratio"], [setting["penalty"]])[0]
+
+    def trial(self, training: Training, held_out: Inputs, seed: int) -> Trial:
+        matrix = held_out.matrix()
+
+        def log_odds(settings: Sequence[Setting]) -> list[Floats]:
+            fits = elastic_net_path(training, settings[0]["l1_ratio"], [setting["penalty"] for setting in settings])
+            return [fit["baseline"] + ((matrix - fit["means"]) * fit["coefficients"]).sum(axis=1) for fit in fits]
+
+        return log_odds
 
     def explain(self, parameters: Parameters, inputs: Inputs) -> tuple[float, Floats]:
         by_column = (inputs.matrix() - parameters["means"]) * parameters["coefficients"]
@@ -39,34 +52,29 @@ def emptying_penalty(standardised: Floats, training: Training) -> float:
     return float(np.abs(residuals @ standardised).max() / len(residuals))
 
 
-def elastic_net_path(training: Training, l1_ratio: float, penalties: Sequence[float], seed: int) -> list[Parameters]:
-    """A fit per penalty, each starting from the one before. Coefficients are per unit of each column."""
-    from sklearn.linear_model import LogisticRegression
+def elastic_net_path(training: Training, l1_ratio: float, penalties: Sequence[float]) -> list[Parameters]:
+    """A fit per penalty, with coefficients per unit of each column.
 
-    outcome, weights = training.outcome, training.weights
-    matrix, means, spreads = standardise(training.inputs.matrix(), weights)
-    emptying = emptying_penalty(matrix, training)
-    solver = "saga" if l1_ratio else "newton-cholesky"
-    model = LogisticRegression(l1_ratio=l1_ratio, solver=solver, tol=1e-7, warm_start=True, random_state=seed)
-    model.set_params(max_iter=2000 if l1_ratio else 200)
-    model.coef_, model.intercept_ = np.zeros((1, matrix.shape[1])), logit([training.event_rate])
-    fits = []
-    for penalty in penalties:
-        coefficients = np.zeros(matrix.shape[1])
-        if penalty * l1_ratio < emptying:
-            model.set_params(C=1 / (penalty * len(outcome) or SLIGHT_RIDGE))
-            coefficients = model.fit(matrix, outcome, sample_weight=weights).coef_[0]
-        fits.append(
-            {
-                "baseline": _intercept(matrix @ coefficients, training),
-                "coefficients": (coefficients / spreads).tolist(),
-                "means": means.tolist(),
-            }
-        )
-    return fits
+    Each fit starts from that of the next larger penalty. glum takes Newton steps, and solves each on the columns'
+    cross-products, so collinear columns cost no further passes over the stays.
+    """
+    from glum import GeneralizedLinearRegressor
 
-
-def _intercept(offset: Floats, training: Training) -> float:
-    """The exact intercept. SAGA stops once the coefficients have settled, whether or not its intercept has."""
-    reach, weights, rate = np.abs(offset).max() + 50, training.weights, training.event_rate
-    return float(brentq(lambda intercept: (weights * expit(intercept + offset)).mean() - rate, -reach, reach))
+    matrix, means, spreads = standardise(training.inputs.matrix(), training.weights)
+    descending = sorted(penalties, reverse=True)
+    model = GeneralizedLinearRegressor(
+        family="binomial",
+        l1_ratio=l1_ratio,
+        alpha=[penalty or SLIGHT_RIDGE / len(matrix) for penalty in descending],
+        alpha_search=True,
+        gradient_tol=GRADIENT_TOLERANCE,
+        max_iter=20 if l1_ratio else 100,
+        max_inner_iter=MAX_SWEEPS,
+    )
+    with one_openmp_thread(Logistic.library):
+        model.fit(np.asfortranarray(matrix), training.outcome, sample_weight=training.weights)
+    fits = {
+        penalty: {"baseline": float(intercept), "coefficients": (slopes / spreads).tolist(), "means": means.tolist()}
+        for penalty, intercept, slopes in zip(descending, model.intercept_path_, model.coef_path_, strict=True)
+    }
+    return [fits[penalty] for penalty in penalties]

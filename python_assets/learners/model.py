@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from sepsimart.python_assets.arrays import Floats
-from sepsimart.python_assets.frames import stack
 from sepsimart.python_assets.imputation.imputer import Imputer
 from sepsimart.python_assets.imputation.variable import encode
 from sepsimart.python_assets.inputs.cohort import Cohort
@@ -17,7 +16,7 @@ from sepsimart.python_assets.learners.ebm import Ebm
 from sepsimart.python_assets.learners.logistic import Logistic
 from sepsimart.python_assets.learners.predictors import Inputs
 from sepsimart.python_assets.study.models import LearnerName
-from sepsimart.python_assets.threads import quiet_and_repeatable, run_all
+from sepsimart.python_assets.threads import quiet_and_repeatable
 
 ALGORITHMS: dict[LearnerName, Algorithm] = {
     "logistic": Logistic(),
@@ -25,7 +24,6 @@ ALGORITHMS: dict[LearnerName, Algorithm] = {
     "xgboost": Xgboost(),
     "lightgbm": Lightgbm(),
 }
-STAYS_AT_ONCE = 5000
 
 
 @dataclass(frozen=True)
@@ -71,15 +69,11 @@ class Model:
     @quiet_and_repeatable()
     def contributions(self, stays: Completed) -> pd.DataFrame:
         """In log-odds: the column `baseline`, and one for each predictor."""
-        algorithm, inputs = ALGORITHMS[self.learner], stays.inputs.only(self.predictors)
-
-        def explain(first: int) -> pd.DataFrame:
-            rows = slice(first, first + STAYS_AT_ONCE)
-            baseline, contributions = algorithm.explain(self.parameters, inputs.take(rows))
-            return pd.DataFrame(contributions, stays.values.index[rows], inputs.names).assign(baseline=baseline)
-
-        batches = run_all(explain, range(0, len(stays.values), STAYS_AT_ONCE))
-        return stack(batches).reindex(stays.is_imputed.index, columns=["baseline", *inputs.names])
+        inputs, table = stays.inputs.only(self.predictors), pd.DataFrame()
+        if len(stays.values):
+            baseline, contributions = ALGORITHMS[self.learner].explain(self.parameters, inputs)
+            table = pd.DataFrame(contributions, stays.values.index, inputs.names).assign(baseline=baseline)
+        return table.reindex(stays.is_imputed.index, columns=["baseline", *inputs.names])
 
     @property
     def n_parameters(self) -> float | None:

@@ -1,4 +1,4 @@
-"""Prunes a booster's tree, so that no split or leaf describes a single patient."""
+"""A booster's tree, and its pruning, after which no split or leaf describes a single patient."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -33,6 +33,10 @@ class Branch:
 
 
 Tree = Leaf | Branch
+
+
+def branches(tree: Tree) -> list[Branch]:
+    return [tree, *branches(tree.left), *branches(tree.right)] if isinstance(tree, Branch) else []
 
 
 class Pruner:

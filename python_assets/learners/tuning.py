@@ -3,20 +3,22 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from importlib import import_module
 from itertools import product
+from threading import get_ident
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from sepsimart.python_assets.arrays import Flags, Floats, Progress
-from sepsimart.python_assets.learners.algorithm import Algorithm, Parameters
+from sepsimart.python_assets.arrays import Floats, Progress
+from sepsimart.python_assets.learners.algorithm import Algorithm, Parameters, Trial
 from sepsimart.python_assets.learners.predictors import Training
 from sepsimart.python_assets.stats.decision import fit_decision
 from sepsimart.python_assets.stats.delong import auroc
 from sepsimart.python_assets.study.models import Setting
-from sepsimart.python_assets.threads import run_all
+from sepsimart.python_assets.threads import MAX_THREADS, run_all
 
 
 @dataclass(frozen=True)
@@ -36,20 +38,7 @@ def tune(
     seed: int,
     progress: Progress,
 ) -> Tuned:
-    # Before the threads start, since two of them must not import one package at once.
-    import_module(algorithm.library)
-    folds = training.held_out()
-
-    def try_out(task: tuple[list[int], Flags]) -> list[Floats]:
-        points, held_out = task
-        tried = [settings[point] for point in points]
-        return algorithm.try_settings(training.take(~held_out), training.inputs.take(held_out), tried, seed)
-
-    tasks = list(product(_sharing_a_fit(settings, algorithm.rounds_key), folds))
-    out_of_fold = np.empty((len(settings), len(training.outcome)))
-    results = run_all(try_out, tasks, "fits", progress, parallel=len(training.outcome) >= algorithm.parallel_from)
-    for (points, held_out), log_odds in zip(tasks, results, strict=True):
-        out_of_fold[np.ix_(np.array(points), held_out)] = log_odds
+    out_of_fold = cross_validate(algorithm, settings, training, seed, progress)
     grid = summarise_folds(out_of_fold, training)
     # Log loss also settles ties in AUROC.
     preference = [grid["mean_log_loss"], *([-grid["mean_auroc"]] if criterion == "auroc" else [])]
@@ -60,6 +49,31 @@ def tune(
         fit_decision(out_of_fold[best], training.outcome, training.weights, is_log_odds=True).threshold,
         grid.assign(is_chosen=grid.index == best),
     )
+
+
+def cross_validate(
+    algorithm: Algorithm, settings: Sequence[Setting], training: Training, seed: int, progress: Progress
+) -> Floats:
+    """Out-of-fold log-odds, of shape (settings, stays)."""
+    # Before the threads start, since two of them must not import one package at once.
+    import_module(algorithm.library)
+    folds = training.held_out()
+
+    @lru_cache(MAX_THREADS)
+    def trial_on(fold: int, _thread: int) -> Trial:
+        # One for each thread, since the boosters' binned data is not safe to share between them.
+        return algorithm.trial(training.take(~folds[fold]), training.inputs.take(folds[fold]), seed)
+
+    def try_out(task: tuple[int, list[int]]) -> list[Floats]:
+        fold, points = task
+        return trial_on(fold, get_ident())([settings[point] for point in points])
+
+    tasks = list(product(range(len(folds)), _paths(settings, algorithm.path_key)))
+    out_of_fold = np.empty((len(settings), len(training.outcome)))
+    results = run_all(try_out, tasks, "fits", progress, parallel=len(training.outcome) >= algorithm.parallel_from)
+    for (fold, points), log_odds in zip(tasks, results, strict=True):
+        out_of_fold[np.ix_(np.array(points), folds[fold])] = log_odds
+    return out_of_fold
 
 
 def summarise_folds(out_of_fold: Floats, training: Training) -> pd.DataFrame:
@@ -75,8 +89,9 @@ def summarise_folds(out_of_fold: Floats, training: Training) -> pd.DataFrame:
     )
 
 
-def _sharing_a_fit(settings: Sequence[Setting], rounds_key: str | None) -> list[list[int]]:
+def _paths(settings: Sequence[Setting], path_key: str | None) -> list[list[int]]:
+    """The grid's points in groups that differ only in this setting."""
     groups: dict[tuple[object, ...], list[int]] = {}
     for point, setting in enumerate(settings):
-        groups.setdefault(tuple(value for name, value in setting.items() if name != rounds_key), []).append(point)
+        groups.setdefault(tuple(value for name, value in setting.items() if name != path_key), []).append(point)
     return list(groups.values())

@@ -1,4 +1,4 @@
-"""Unpenalised logistic regression, and the covariance of logistic coefficients. Penalised fits are scikit-learn's.
+"""Unpenalised logistic regression, and the covariance of logistic coefficients. Penalised fits are a library's.
 
 It runs for every scorer, fold and subgroup, where a library's checks and set-up would cost more than the fit.
 A `design` has a row per term and a column per stay, and its terms should be of about unit size.

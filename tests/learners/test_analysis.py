@@ -50,11 +50,6 @@ def test_a_stay_is_scored_and_explained_the_same_alone(analysis, scored):
         assert_frame_equal(alone.explanations, scored.explanations.loc[row], check_exact=True)
 
 
-def test_explaining_in_batches_changes_nothing(analysis, scored, monkeypatch):
-    monkeypatch.setattr("sepsimart.python_assets.learners.model.STAYS_AT_ONCE", 123)
-    assert_frame_equal(analysis.score().explanations, scored.explanations, check_exact=True)
-
-
 def test_every_score_is_the_sum_of_its_explanation(scored):
     totals = scored.explanations.groupby(["scorer", "stay_id"])["contribution"].sum()
     scores = scored.scores.set_index(["scorer", "stay_id"]).sort_index()

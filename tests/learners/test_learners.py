@@ -12,7 +12,8 @@ from sepsimart.python_assets.imputation.variable import Variable
 from sepsimart.python_assets.learners.ebm import fit_machine
 from sepsimart.python_assets.learners.model import ALGORITHMS
 from sepsimart.python_assets.learners.predictors import Inputs, Training
-from sepsimart.python_assets.learners.tuning import tune
+from sepsimart.python_assets.learners.trees import branches
+from sepsimart.python_assets.learners.tuning import cross_validate, tune
 from sepsimart.python_assets.study.models import Models
 from tests.learners.admission import TINY, stays_with_wards
 
@@ -55,13 +56,48 @@ def test_the_restored_ebm_equals_interpret(interactions, training):
     assert restored == pytest.approx(machine.decision_function(codes), abs=1e-12)
 
 
-@pytest.mark.parametrize("name", ["xgboost", "lightgbm"])
-def test_the_first_trees_of_a_long_fit_are_the_short_fit(name, training):
-    learner, settings = ALGORITHMS[name], Models(**TINY).grid(name).points()
-    shared = learner.try_settings(training, training.inputs, settings, 1)
+@pytest.mark.parametrize(
+    ("name", "more"),
+    [
+        ("logistic", {"l1_ratio": [0, 1]}),
+        ("xgboost", {"max_depth": [2, 3], "min_child_weight": [1, 10]}),
+        ("lightgbm", {"num_leaves": [3, 7], "min_data_in_leaf": [5, 30]}),
+    ],
+)
+def test_sharing_work_across_a_grid_gives_what_separate_fits_do(name, more, training):
+    learner, settings = ALGORITHMS[name], Models(**{name: TINY[name] | more}).grid(name).points()
+    shared = cross_validate(learner, settings, training, 1, silent)
+    assert len(np.unique(shared, axis=0)) == len(settings)
     for setting, log_odds in zip(settings, shared, strict=True):
-        assert np.array_equal(log_odds, learner.log_odds(learner.fit(training, setting, 1), training.inputs))
-    assert not np.array_equal(*shared)
+        for rows in training.held_out():
+            alone = learner.log_odds(learner.fit(training.take(~rows), setting, 1), training.inputs.take(rows))
+            assert log_odds[rows] == pytest.approx(alone, abs=1e-5 if name == "logistic" else 1e-12)
+
+
+@pytest.mark.parametrize(
+    ("name", "deep"),
+    [
+        ("xgboost", {"max_depth": 16, "min_child_weight": 0}),
+        ("lightgbm", {"max_depth": 16, "num_leaves": 200, "min_data_in_leaf": 1}),
+    ],
+)
+def test_explanations_are_the_boosters_own_treeshap(name, deep):
+    rng, rows = np.random.default_rng(0), np.arange(1500)
+    inputs = Inputs(tuple(map(Variable, "abc")), rng.uniform(1, 8, (len(rows), 3)).round(2))
+    training = Training(inputs, rng.integers(2, size=len(rows)).astype(float), rows, rows, np.ones(len(rows)))
+    learner, setting = ALGORITHMS[name], Models(**TINY).grid(name).points()[0]
+    # Shallow trees, in which many stays go alike, and trees with more cuts than an integer has bits.
+    for options in (setting, setting | deep):
+        fit = learner.fit(training, options, 1)
+        booster = learner._load(fit["trees"])
+        cuts = [branch.cut for branch in branches(learner._trees(booster)[0])]
+        on_cuts = np.concatenate([cuts, *(np.nextafter(cuts, end) for end in (-9, 9)), np.add(cuts, 3e-7)])
+        codes = np.vstack([inputs.codes[:300], np.repeat(on_cuts[:, None], 3, axis=1)])
+        baseline, contributions = learner.explain(fit, Inputs(inputs.variables, codes))
+        expected = learner._shap(booster, codes)
+        np.testing.assert_allclose(contributions, expected[:, :-1], rtol=0, atol=1e-5)
+        assert baseline == pytest.approx(expected[:, -1])
+    assert len(cuts) > 64
 
 
 @pytest.mark.parametrize(("name", "key"), [("xgboost", "subsample"), ("lightgbm", "bagging_fraction")])

@@ -5,14 +5,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from pandas.testing import assert_frame_equal
+from threadpoolctl import threadpool_limits
 
 from sepsimart.python_assets.arrays import silent
 from sepsimart.python_assets.imputation.variable import Variable
 from sepsimart.python_assets.learners.lasso import select_predictors
-from sepsimart.python_assets.learners.logistic import Logistic
+from sepsimart.python_assets.learners.logistic import Logistic, elastic_net_path
 from sepsimart.python_assets.learners.predictors import Inputs, Training
 from sepsimart.python_assets.learners.regression import UNPENALISED, pool_regressions, variance_inflation
 from sepsimart.python_assets.learners.tuning import tune
+from sepsimart.python_assets.stats.logistic import standardise
 
 
 def training_of(x, y):
@@ -58,7 +60,7 @@ def test_the_lasso_chooses_the_penalty_that_glmnet_does():
     # cv <- cv.glmnet(x, d$y, family = "binomial", foldid = d$f, lambda = m * 10^seq(0, -3, length = 50))
     # c(m, cv$lambda.min, min(cv$cvm) / 2); coef(cv, "lambda.min")
     training = known()
-    selection = select_predictors(training, 1, silent)
+    selection = select_predictors(training, silent)
     chosen = selection.path.query("is_chosen").iloc[0]
     found = [selection.path["penalty"][0], chosen["penalty"], chosen["mean_log_loss"]]
     assert found == pytest.approx([0.20074028961, 0.00784280254, 0.52545556744], abs=1e-6)
@@ -128,8 +130,68 @@ def test_a_weighted_fit_equals_glm_with_sandwich_errors():
 def test_whole_weights_choose_the_lasso_and_the_threshold_that_copies_of_the_stays_do():
     copies = np.where(known().outcome == 1, 1, 1 + np.arange(300) % 3)
     both = replace(known(), censoring_weights=copies.astype(float)), known().take(np.repeat(np.arange(300), copies))
-    by_weight, by_copy = (select_predictors(training, 1, silent) for training in both)
+    by_weight, by_copy = (select_predictors(training, silent) for training in both)
     assert_frame_equal(by_weight.path, by_copy.path, atol=1e-5)
     assert_frame_equal(by_weight.coefficients, by_copy.coefficients, atol=1e-5)
     thresholds = [tune(Logistic(), [UNPENALISED], training, "log_loss", 1, silent).threshold for training in both]
     assert thresholds[0] == pytest.approx(thresholds[1], abs=1e-5)
+
+
+def collinear(noise, n_stays=2000):
+    """Skewed columns, of which b is nearly a and d is nearly c, with weights. In R, x <- as.matrix(d[1:4])."""
+    rng = np.random.default_rng(1)
+    z = rng.normal(size=(n_stays, 2))
+    x = np.exp(z.repeat(2, axis=1) + noise * rng.normal(size=(n_stays, 4))) * [11, 9, 120, 36]
+    training = training_of(x, rng.random(n_stays) < 1 / (1 + np.exp(1.5 - z @ [0.8, -0.5])))
+    return replace(training, censoring_weights=np.where(training.outcome == 1, 1, 1 + np.arange(n_stays) % 3 / 2))
+
+
+@pytest.mark.parametrize(
+    ("l1_ratio", "expected"),
+    [
+        # t(coef(glmnet(x, d$y, "binomial", d$w, alpha = l1_ratio, lambda = c(0.02, 1e-3, 1e-5), thresh = 1e-20)))
+        (
+            1.0,
+            [
+                [-1.67708655, 0, 0.02140359, 0, -0.00387517],
+                [-1.56243385, -0.01027705, 0.04302178, 0, -0.00969021],
+                [-1.5698133, -0.09228352, 0.14517244, 0.00558873, -0.02888251],
+            ],
+        ),
+        (
+            0.5,
+            [
+                [-1.63520336, 0.00481652, 0.01816386, -0.00075709, -0.00312345],
+                [-1.56109226, -0.01876351, 0.05344903, 0, -0.00973328],
+                [-1.56965541, -0.09152097, 0.14421557, 0.00546345, -0.0284568],
+            ],
+        ),
+    ],
+)
+def test_a_weighted_path_on_collinear_columns_equals_glmnet(l1_ratio, expected):
+    fits = elastic_net_path(collinear(noise=0.05), l1_ratio, [0.02, 1e-3, 1e-5])
+    found = [[fit["baseline"] - np.dot(fit["coefficients"], fit["means"]), *fit["coefficients"]] for fit in fits]
+    np.testing.assert_allclose(found, expected, rtol=0, atol=1e-6)
+    assert np.array_equal(np.equal(found, 0), np.equal(expected, 0))
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("noise", [1e-2, 1e-3, 1e-5, 0])
+def test_the_lasso_is_at_its_optimum_however_alike_the_columns_are(noise):
+    # There, no column's gradient exceeds the penalty, and that of each kept column equals it.
+    training, penalty = collinear(noise), 1e-4
+    fit = elastic_net_path(training, 1.0, [penalty])[0]
+    residuals = training.outcome - 1 / (1 + np.exp(-Logistic().log_odds(fit, training.inputs)))
+    gradient = (training.weights * residuals) @ standardise(training.inputs.codes, training.weights)[0] / len(residuals)
+    signs = np.sign(fit["coefficients"])
+    assert np.abs(gradient).max() < penalty + 1e-5
+    assert gradient[signs != 0] == pytest.approx(penalty * signs[signs != 0], abs=1e-5)
+
+
+def test_a_path_has_the_same_bits_on_any_number_of_threads():
+    training, paths = collinear(noise=0.05, n_stays=20_000), []
+    elastic_net_path(known(), 1.0, [0.01])  # loads the library, whose threads can then be set
+    for n_threads in (1, 3):
+        with threadpool_limits(n_threads, user_api="openmp"):
+            paths.append(elastic_net_path(training, 0.5, [0.01, 0.001]))
+    assert paths[0] == paths[1]
