@@ -43,6 +43,23 @@ def _no_weights(database: WorkingDatabase, failed: pd.DataFrame) -> str:
     return "The index's weights do not sum to 1, as happens when every marker is constant. Check the mapped columns."
 
 
+def blocked_scenarios(scenarios: pd.DataFrame) -> list[str]:
+    """A paragraph for each row of the table `scenarios` that is blocked."""
+    blocked = scenarios.loc[scenarios["status"] == "blocked", ["scenario", "note"]]
+    return [f"The scenario {name!r} is blocked, and has no results. {note}" for name, note in blocked.to_numpy()]
+
+
+SCENARIOS_PASS_THEIR_GATES = Check(
+    "scenarios_pass_their_gates",
+    "Whether a gate blocked the scenario",
+    "select scenario as subject, (status = 'blocked')::int as observed from scenarios where scenario_order > 0",
+    lambda database, failed: "\n".join(blocked_scenarios(database.read("scenarios"))),
+    Between("number of blocked scenarios", at_most=0),
+    applies=lambda study: bool(study.scenarios),
+    # A sensitivity analysis with too few events is no reason to withhold the study's own results.
+    blocks=lambda study: False,
+)
+
 RESULT_GATE = Gate(
     "result",
     (
@@ -130,6 +147,7 @@ RESULT_GATE = Gate(
         _strata_add_up("outcome_by_quintile", "quintiles"),
         _strata_add_up("outcome_by_tier", "tiers"),
         _strata_add_up("tipping_taxonomy", "tipping_markers"),
+        SCENARIOS_PASS_THEIR_GATES,
     ),
     own_checks,
 )

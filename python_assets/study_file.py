@@ -1,6 +1,7 @@
 """Loads a whole study file: the keys in `study`, the settings of each analysis, and the frozen model that it names."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from pathlib import Path
 from typing import Any, Literal
 
@@ -9,10 +10,13 @@ from pydantic import ValidationError, create_model
 from sepsimart.python_assets.analyses.analysis import all_analyses
 from sepsimart.python_assets.errors import InputError, SepsimartError
 from sepsimart.python_assets.study.agreement import contradictions, fill_from_model
+from sepsimart.python_assets.study.changes import changed_settings, own_settings
 from sepsimart.python_assets.study.display_units import display_unit_problems
+from sepsimart.python_assets.study.frozen import TrainingStudy
 from sepsimart.python_assets.study.labels import label_problems
 from sepsimart.python_assets.study.loading import explain, read_content
 from sepsimart.python_assets.study.record_rules import fill_from_records, in_its_keys, record_problems
+from sepsimart.python_assets.study.scenarios import scenario_content
 from sepsimart.python_assets.study.schema import Study
 
 
@@ -66,6 +70,26 @@ def load_study(path: str | Path) -> Study:
         from sepsimart.python_assets.scorers.frozen.file import read_model  # it needs NumPy, which is slow to import
 
         frozen = read_model(file.parent / model)
+    study = _validated(deepcopy(content), file, frozen)
+    _ = study.scorer_code  # A missing file or a syntax error shows now, and none of the code runs.
+    study._scenario_studies = {name: _scenario(study, name, content, file) for name in study.scenarios}
+    return study
+
+
+def _scenario(study: Study, name: str, content: dict[str, Any], file: Path) -> Study:
+    try:
+        merged = scenario_content(content, name, study.scenarios[name])
+        scenario = _validated(merged, file, study.frozen)
+        if scenario.only_derives:
+            raise InputError("analyses: with an empty list it would have no metrics.")
+        if not changed_settings([own_settings(study), own_settings(scenario)]):
+            raise InputError("it changes nothing of the study. Correct or remove it.")
+    except InputError as error:
+        raise InputError(f"{file}, scenario {name!r}: {str(error).removeprefix(f'{file}: ')}") from None
+    return scenario
+
+
+def _validated(content: dict[str, Any], file: Path, frozen: TrainingStudy | None) -> Study:
     if "records" in content:
         fill_from_records(content, file, frozen)
     if frozen:
@@ -75,5 +99,4 @@ def load_study(path: str | Path) -> Study:
     except ValidationError as error:
         raise InputError(f"{file}: correct the study file:\n{explain(error)}") from None
     study._file = file.absolute()
-    _ = study.scorer_code  # A missing file or a syntax error shows now, and none of the code runs.
     return study

@@ -25,6 +25,7 @@ COMMANDS = (
     "check",
     "run",
     "sql",
+    "compare",
     "export",
     "freeze",
     "releases",

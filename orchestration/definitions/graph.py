@@ -7,10 +7,11 @@ from functools import cache
 from sepsimart.orchestration.definitions.dbt_runner import DbtProject
 from sepsimart.orchestration.definitions.landing import land
 from sepsimart.orchestration.releases.arrivals import note_arrivals
+from sepsimart.orchestration.releases.draft import Draft
 from sepsimart.orchestration.releases.history import record_history
 from sepsimart.orchestration.releases.last_release import describe_last_release
 from sepsimart.orchestration.releases.recognition import recognise_training_stays
-from sepsimart.python_assets.analyses.analysis import Step, Tables, all_analyses
+from sepsimart.python_assets.analyses.analysis import Parts, Step, Tables, all_analyses
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.warehouse.tables import declared_tables, published_tables
 
@@ -41,9 +42,24 @@ HISTORY = Step(
 )
 
 
+def run_scenarios(draft: Draft) -> Parts:
+    from sepsimart.orchestration.scenarios.running import scenario_tables  # it follows this module's order itself
+
+    return scenario_tables(draft)
+
+
+SCENARIOS = Step(
+    run_scenarios,
+    "Running the scenarios",
+    [name for name, table in declared_tables().items() if table.analysis == "scenarios"],
+    after=["metrics", "predictions"],
+)
+
+
 def study_steps(study: Study) -> list[Step]:
     steps = [LANDING, LAST_RELEASE, ARRIVALS, HISTORY, *([RECOGNITION] if study.frozen else [])]
     steps += [step for analysis in all_analyses() for step in analysis.steps(study)]
+    steps += [SCENARIOS] if study.scenarios else []
     written = {table for step in steps for table in step.writes} | {"input_checks", "result_checks", *PUBLISHED_LAST}
     has_records = bool(study.records)
     tables = [name for name, table in declared_tables().items() if table.starts_empty(has_records=has_records)]
@@ -64,6 +80,7 @@ def group_of(step: Step) -> str:
         recognise_training_stays: "cohort",
         describe_last_release: "input_gate",
         note_arrivals: "drift",
+        run_scenarios: "scenarios",
         record_history: "history",
         leave_empty: NOT_RUN,
     }

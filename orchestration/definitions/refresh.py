@@ -166,6 +166,11 @@ def run_job(draft: Draft) -> None:
 def _spark(draft: Draft, master: str | None) -> "AbstractContextManager[SparkEngine | None]":
     if master is None:
         return nullcontext()
+    if draft.study.scenarios:
+        raise InputError(
+            f"{draft.study.file}: `scenarios` run on DuckDB alone. Leave out --engine spark, or run each as a study "
+            "and use `sepsimart compare`."
+        )
     if not (find_spec("pyspark") and find_spec("dbt.adapters.spark")):
         raise InputError("The Spark engine is not installed. In sepsimart's folder, run: pip install '.[spark]'")
     draft.progress("Starting Spark")

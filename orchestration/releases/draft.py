@@ -101,11 +101,18 @@ class Draft:
 @contextmanager
 def open_draft(study: Study, out: Path, progress: Progress = silent, *, allow_shrink: bool = False) -> Iterator[Draft]:
     """Take the study's folder, and make an empty working database in it."""
-    with hold_folder(out) as scratch, duckdb.connect(scratch / WORK_DATABASE) as connection:
+    with hold_folder(out) as scratch, connect(study, scratch) as connection:
+        database = WorkingDatabase(study, connection, scratch)
+        database.create_sources()
+        yield Draft(database, out, progress, published_release(out), allow_shrink)
+
+
+@contextmanager
+def connect(study: Study, folder: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    """Open the working database in a scratch folder, within the study's `resources`."""
+    with duckdb.connect(folder / WORK_DATABASE) as connection:
         connection.execute(f"{OFFLINE}; set enable_progress_bar = false")
         connection.execute("set memory_limit = ?", [study.resources.memory_limit])
         if study.resources.threads:
             connection.execute("set threads = ?", [study.resources.threads])
-        database = WorkingDatabase(study, connection, scratch)
-        database.create_sources()
-        yield Draft(database, out, progress, published_release(out), allow_shrink)
+        yield connection

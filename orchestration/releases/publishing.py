@@ -29,6 +29,7 @@ _PRIVATE_SETTINGS: dict[str, Any] = {
     "notify": True,
     "stays": True,
     "model": True,
+    "scenarios": True,
     "scorers": True,
     "measurements": {"path"},
     "records": {"path", "concepts", *OWN_TABLES},

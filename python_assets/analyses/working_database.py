@@ -1,6 +1,7 @@
 """The database in which a run builds its tables, as the analyses and the gates read and write it."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Generator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -75,14 +76,19 @@ class WorkingDatabase:
         self.connection.unregister("written")
 
     def run(self, step: Step, **given: Any) -> None:
-        """Call the step's function and write its tables. An argument that is not given comes from this database."""
+        """Call the step's function and write its tables."""
+        with closing(self.parts(step, **given)) as parts:
+            for table, frame in parts:
+                self.write(table, frame)
+
+    def parts(self, step: Step, **given: Any) -> Generator[tuple[str, pd.DataFrame], None, None]:
+        """The rows that the step's function gives. An argument that is not given comes from this database."""
         arguments = {name: self.load(name, kind) for name, kind in step.inputs.items() if name not in given}
         for name in step.parameters.keys() - arguments.keys():
             arguments[name] = given[name] if name in given else getattr(self, name)
         with one_blas_thread():
             tables = step.function(**arguments)
-            for table, frame in tables.items() if isinstance(tables, Mapping) else tables:
-                self.write(table, frame)
+            yield from tables.items() if isinstance(tables, Mapping) else tables
 
     @cached_property
     def cohort(self) -> Cohort:

@@ -28,10 +28,10 @@ class _TextLoader(yaml.BaseLoader):
             if key.value in seen:
                 raise _problem(f"the key {key.value!r} is given twice", key.start_mark)
             seen.add(key.value)
-        node.value = [(key, value) for key, value in node.value if not _is_null(value)]
-        own = super().construct_mapping(node, deep)
+        nulls = {key.value: None for key, value in node.value if _is_null(value)}
+        own = {key: value for key, value in super().construct_mapping(node, deep).items() if key not in nulls}
         merged = own.pop("<<") if isinstance(own.get("<<"), dict) else {}
-        return {**merged, **{key: value if key == "path" else _composed(value) for key, value in own.items()}}
+        return nulls | merged | {key: value if key == "path" else _composed(value) for key, value in own.items()}
 
 
 def _composed(value: object) -> object:
@@ -47,6 +47,13 @@ def _problem(problem: str, mark: Any) -> yaml.MarkedYAMLError:
 
 def _is_null(node: yaml.Node) -> bool:
     return isinstance(node, yaml.ScalarNode) and node.style is None and node.value in ("", "~", "null", "Null", "NULL")
+
+
+def without_nulls(value: Any) -> Any:
+    """A key without a value is as good as absent."""
+    if isinstance(value, dict):
+        return {key: without_nulls(inner) for key, inner in value.items() if inner is not None}
+    return [without_nulls(each) for each in value] if isinstance(value, list) else value
 
 
 def _refuse_oversized(events: Iterable[yaml.Event], file: Path) -> None:
@@ -99,7 +106,12 @@ def read_content(file: Path) -> dict[str, Any]:
         raise InputError(f"{file}: the study file is not plain text in UTF-8. Save it so.") from None
     if not isinstance(content, dict):
         raise InputError(f"{file}: this is no study file, which is YAML with `name`, `stays`, `outcome` and `markers`.")
-    return content
+    # In a scenario, null removes a key of the study.
+    return {
+        key: value if key == "scenarios" else without_nulls(value)
+        for key, value in content.items()
+        if value is not None
+    }
 
 
 def explain(error: ValidationError) -> str:

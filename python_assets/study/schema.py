@@ -47,6 +47,7 @@ from sepsimart.python_assets.study.sources import Source
 
 Settings = TypeVar("Settings", bound=Section)
 MAX_MARKERS = 500
+MAX_SCENARIOS = 30
 
 
 class Study(Section):
@@ -87,6 +88,9 @@ class Study(Section):
     models: Models = Models()
     model: str | None = Field(None, min_length=1)
     """A file from `sepsimart freeze`. The study then scores with it and fits nothing."""
+    scenarios: dict[Name, dict[str, Any]] = Field({}, max_length=MAX_SCENARIOS, repr=False)
+    """By name, part of a study to merge over this one: another horizon, outcome, window, panel or cohort. Mappings
+    merge by key, a list replaces a list, and null removes a key."""
     gates: Gates = Gates()
     dbt: str | None = Field(None, min_length=1)
     """A folder with your own dbt `models`, `tests`, `macros` and `seeds`. The study then runs that code."""
@@ -105,6 +109,7 @@ class Study(Section):
 
     _file: Path = PrivateAttr(Path("study.yml"))
     _frozen: TrainingStudy | None = PrivateAttr(None)
+    _scenario_studies: dict[str, "Study"] = PrivateAttr({})
 
     def model_post_init(self, context: Any, /) -> None:
         self._frozen = context
@@ -118,6 +123,11 @@ class Study(Section):
     def file(self) -> Path:
         """Where the study was read from. Its paths are relative to this file."""
         return self._file
+
+    @property
+    def scenario_studies(self) -> dict[str, "Study"]:
+        """By scenario, the study that it stands for."""
+        return self._scenario_studies
 
     @cached_property
     def dbt_folder(self) -> DbtFolder | None:
@@ -305,8 +315,8 @@ class Study(Section):
 
     def _analysis_problems(self) -> Iterator[str]:
         if self.only_derives:
-            if not self.records or self.frozen or self.scorers:
-                yield "analyses: an empty list goes with `records`, and with no `model` or `scorers`."
+            if not self.records or self.frozen or self.scorers or self.scenarios:
+                yield "analyses: an empty list goes with `records`, and with no `model`, `scorers` or `scenarios`."
             return
         if not (self.outcome.is_mapped or self.frozen):
             yield "outcome: this key is required, unless the study scores with a frozen `model`."

@@ -26,4 +26,11 @@ def run(arguments: Namespace) -> None:
         print_input_report(draft.database)
         if draft.failure:
             raise draft.failure
+        if study.scenarios:
+            from sepsimart.orchestration.cli.terminal.scenario_summary import print_scenarios
+            from sepsimart.orchestration.scenarios.running import check_scenarios
+
+            with show_progress() as draft.progress:
+                scenarios = check_scenarios(draft)
+            print_scenarios(scenarios)
     print("The input gate passes. Nothing was fitted or published.")

@@ -6,6 +6,7 @@ import duckdb
 
 from sepsimart.expectations.cohort_checks import repeated_draws_sentence
 from sepsimart.expectations.record_checks import absent_input_sentence
+from sepsimart.expectations.result_gate import SCENARIOS_PASS_THEIR_GATES
 from sepsimart.expectations.time_checks import smaller_unit_sentence
 from sepsimart.expectations.unit_messages import unknown_unit_advice
 from sepsimart.orchestration.cli.terminal.table import format_table
@@ -83,7 +84,8 @@ def warning_sentences(connection: duckdb.DuckDBPyConnection, checks: str) -> Ite
             yield absent_input_sentence(subject)
         elif name == "hours_look_like_hours":
             yield smaller_unit_sentence(subject, count)
-    for (name,) in connection.execute(f"select name from {checks} where gate = 'result' and not passed").fetchall():
+    own = f"select name from {checks} where gate = 'result' and not passed and name <> ?"
+    for (name,) in connection.execute(own, [SCENARIOS_PASS_THEIR_GATES.name]).fetchall():
         yield f"Warning: your check {name} failed. `sepsimart docs DIR` shows its result."
     with_unknown_units = connection.execute(
         """

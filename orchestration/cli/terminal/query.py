@@ -28,7 +28,7 @@ def print_query(warehouse: Path, query: str, output_format: str) -> None:
         try:
             _require_reading({statement.type.name for statement in connection.extract_statements(query)})
             result = connection.execute(query)
-            _print_rows([column[0] for column in result.description], _rows(result), output_format)
+            print_rows([column[0] for column in result.description], _rows(result), output_format)
         except _SAFE_ERRORS as error:
             raise InputError(f'{error}\n`sepsimart sql "show tables"` lists the tables.') from None
         except duckdb.PermissionException:
@@ -56,7 +56,7 @@ def _rows(result: duckdb.DuckDBPyConnection) -> Iterator[tuple[object, ...]]:
         yield from batch
 
 
-def _print_rows(names: list[str], rows: Iterator[tuple[object, ...]], output_format: str) -> None:
+def print_rows(names: list[str], rows: Iterator[tuple[object, ...]], output_format: str) -> None:
     if output_format == "csv":
         writer = csv.writer(sys.stdout, lineterminator="\n")
         writer.writerow(map(not_a_formula, names))

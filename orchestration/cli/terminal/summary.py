@@ -6,12 +6,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import duckdb
+import pandas as pd
 
 from sepsimart.orchestration.cli.commands import DEFAULT_OUT
 from sepsimart.orchestration.cli.terminal.frozen_summary import frozen_paragraphs
 from sepsimart.orchestration.cli.terminal.input_report import cohort_sentence, flow_table, warning_sentences
+from sepsimart.orchestration.cli.terminal.scenario_summary import print_scenarios
 from sepsimart.orchestration.cli.terminal.table import format_table
 from sepsimart.python_assets.display.naming import Labels
+from sepsimart.python_assets.study.scenarios import MAIN
 from sepsimart.python_assets.verdicts import best_reference, headline_validation, verdict_sentences
 from sepsimart.python_assets.warehouse.connection import open_warehouse
 from sepsimart.python_assets.warehouse.workspace import WAREHOUSE
@@ -43,6 +46,7 @@ def print_summary(out: Path) -> None:
             print(f"\n{block}")
         if paragraphs := list(frozen_paragraphs(warehouse)):
             print("", *map(_wrapped, paragraphs), sep="\n")
+        print_scenarios(warehouse.table("scenarios").df(), _scenario_aurocs(warehouse))
         weights = list(_weights(warehouse))
         if weights:
             print("", *map(_wrapped, weights), sep="\n")
@@ -130,6 +134,18 @@ def _discrimination(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
     )
     if sentences := list(verdict_sentences(aurocs, comparisons, chance_tests, labels.get)):
         yield "\n".join(map(_wrapped, sentences))
+
+
+def _scenario_aurocs(warehouse: duckdb.DuckDBPyConnection) -> pd.DataFrame:
+    """A row per scenario, and a column for each of the study's fitted scorers."""
+    aurocs = warehouse.execute(
+        """
+        from scenario_metrics join scorers using (scorer)
+        where metric = 'auroc' and kind in ('index', 'learner') and scorer <> 'bei_equal'
+        """
+    ).df()
+    aurocs = aurocs[aurocs["validation"] == headline_validation(aurocs[aurocs["scenario"] == MAIN])]
+    return aurocs.pivot(index="scenario", columns="scorer", values="estimate").add_prefix("AUROC of ")
 
 
 def _with_interval(estimate: float, low: float, high: float) -> str:

@@ -31,11 +31,21 @@ class DuckDBLanding:
     connection: duckdb.DuckDBPyConnection
     base: Path
     scratch: Path
+    reuses_copies: bool = False
+    """True for a scenario, whose columns the study's own landing has left in `scratch`."""
 
     def read(self, source: Source, columns: Sequence[str], key: str) -> TextTable:
         if source.is_in_catalogue:
             raise InputError(f"{key}.path: a table in Spark's catalogue needs `sepsimart run --engine spark`.")
-        return read_table(self.connection, source, columns, base=self.base, scratch=self.scratch, key=key)
+        return read_table(
+            self.connection,
+            source,
+            columns,
+            base=self.base,
+            scratch=self.scratch,
+            key=key,
+            reuses_copy=self.reuses_copies,
+        )
 
     def rows(self, query: str) -> list[tuple[Any, ...]]:
         return self.connection.execute(query).fetchall()

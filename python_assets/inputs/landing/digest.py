@@ -80,10 +80,14 @@ def landed_digest(connection: duckdb.DuckDBPyConnection, study: Study, scratch: 
             order by all
             """
         ).fetchall()
-        for table in declared_tables().values() if study.records else ():
-            if table.source == "records" and table.name.startswith("raw_"):
-                cells = f"(select * exclude (file_number, row_number) from {table.name})"
-                sums += database.rows(f"select sum(md5_number_lower(cells::text)) from {cells} as cells")
+        of_records = (name for name, table in declared_tables().items() if table.source == "records")
+        tables = [name for name in of_records if study.records and name.startswith("raw_")]
+        if study.scenarios:  # they can use cells that were read and not landed
+            views = database.rows("select view_name from duckdb_views() where view_name like 'text_of_%' order by 1")
+            tables += [name for (name,) in views]
+        for table in tables:
+            cells = f"(select * exclude (file_number, row_number) from {table})"
+            sums += database.rows(f"select sum(md5_number_lower(cells::text)) from {cells} as cells")
     finally:
         connection.rollback()
     return hashlib.sha256(repr(sums).encode()).hexdigest()

@@ -11,16 +11,18 @@ import pyarrow as pa
 
 from sepsimart.python_assets.errors import InputError, did_you_mean
 from sepsimart.python_assets.inputs.landing.database import LandingDatabase
-from sepsimart.python_assets.inputs.landing.fields import TIME_WORDS, Field
+from sepsimart.python_assets.inputs.landing.fields import TIME_WORDS, Field, study_fields
 from sepsimart.python_assets.inputs.landing.ids import checked_ids, filled_down
 from sepsimart.python_assets.inputs.landing.rows import code_key, kept_rows, with_visit_numbers
 from sepsimart.python_assets.inputs.landing.units import unit_conversions
 from sepsimart.python_assets.inputs.landing.visits import refuse_events_at_other_visits
 from sepsimart.python_assets.inputs.reading.table import TextTable
 from sepsimart.python_assets.study.cohort import Measurements, Stays
+from sepsimart.python_assets.study.concepts import DRUGS, VENTILATION
 from sepsimart.python_assets.study.record_tables import Episodes
 from sepsimart.python_assets.study.schema import Study
 
+Column = str | tuple[str, str] | None
 # What says a unit of time in a column's name, whose words are joined by spaces.
 _NAMES_OF_TIMES = {
     "hours": r"\b(hrs|hours?|stunden|heures|horas)\b",
@@ -86,12 +88,9 @@ class _Lander:
     fields: Sequence[Field]
 
     def stays(self) -> _Landed:
-        stays = self.study.stays
-        cells = [(field, False, field.column) for field in self.fields if field.column]
-        cells += [(field, True, field.later_column) for field in self.fields if field.later_column]
-        mapped = [*(column for *_, column in cells), *(field.unit_column for field, *_ in cells)]
+        stays, cells = self.study.stays, _stay_cells(self.fields)
         table, (stay_id, patient, visit, *texts) = read_columns(
-            self.database, self.study, "stays", stays, [stays.id, stays.patient, stays.visit, *mapped]
+            self.database, self.study, "stays", stays, _stay_columns(stays, self.fields)
         )
         value, unit = _by_place(texts[: len(cells)]), _by_place(texts[len(cells) :])
         visits = with_visit_numbers(self.database, table, visit, self.study)
@@ -122,14 +121,13 @@ class _Lander:
     def measurements(self, source: Measurements) -> _Landed:
         _refuse_other_unit_of_time(source)
         codes = [(field.id, code) for field in self.fields for code in field.codes]
-        time = next(iter(source.offsets.values()), source.time or source.visit)
-        mapped = [source.code, source.value, source.unit] if source.code else [code for _, code in codes]
         table, (stay_id, when, entered, *texts) = read_columns(
-            self.database, self.study, "measurements", source, [source.id, time, source.entered, *mapped, *source.keep]
+            self.database, self.study, "measurements", source, _reading_columns(source, self.fields)
         )
-        kept, absent = kept_rows(self.database, table, texts[len(mapped) :], source.keep)
+        n_mapped = len(texts) - len(source.keep)
+        kept, absent = kept_rows(self.database, table, texts[n_mapped:], source.keep)
         draw = f"file_number, row_number, {stay_id}, coalesce({when}, ''), coalesce({entered}, '')"
-        landed = (self._long if source.code else self._wide)(kept, draw, texts[: len(mapped)], codes)
+        landed = (self._long if source.code else self._wide)(kept, draw, texts[:n_mapped], codes)
         n_left_out = (table.n_rows - kept.n_rows) * (1 if source.code else len(codes))
         return replace(landed, n_read=landed.n_read + n_left_out, n_left_out=n_left_out, n_absent_values=absent)
 
@@ -182,17 +180,59 @@ class _Lander:
         return _Landed(table, n_cells, n_blank=n_cells - sum(filled), rows_by_code=rows_by_code)
 
 
+def _stay_cells(fields: Sequence[Field]) -> list[tuple[Field, bool, Column]]:
+    """Each field that has a column of the stays, whether that holds its later value, and the column."""
+    cells: list[tuple[Field, bool, Column]] = [(field, False, field.column) for field in fields if field.column]
+    return cells + [(field, True, field.later_column) for field in fields if field.later_column]
+
+
+def _stay_columns(stays: Stays, fields: Sequence[Field]) -> list[Column]:
+    cells = _stay_cells(fields)
+    mapped = [*(column for *_, column in cells), *(field.unit_column for field, *_ in cells)]
+    return [stays.id, stays.patient, stays.visit, *mapped]
+
+
+def _reading_columns(source: Measurements, fields: Sequence[Field]) -> list[Column]:
+    time = next(iter(source.offsets.values()), source.time or source.visit)
+    codes = [code for field in fields if field.record_concept not in (*DRUGS, *VENTILATION) for code in field.codes]
+    mapped = [source.code, source.value, source.unit] if source.code else codes
+    return [source.id, time, source.entered, *mapped, *source.keep]
+
+
+def _columns_of_scenarios(study: Study, key: str) -> dict[str, str]:
+    """Each column of this table that a scenario needs, and the scenario's name."""
+    needed = {}
+    for name, scenario in study.scenario_studies.items():
+        columns = _stay_columns(scenario.stays, study_fields(scenario)) if key == "stays" else []
+        if key == "measurements" and scenario.measurements:
+            columns = _reading_columns(scenario.measurements, study_fields(scenario))
+        needed |= dict.fromkeys(chain(*map(_parts, columns)), name)
+    return needed
+
+
+def _parts(column: Column) -> tuple[str, ...]:
+    return (column,) if isinstance(column, str) else column or ()
+
+
 def read_columns(
     database: LandingDatabase,
     study: Study,
     key: str,
     source: Stays | Measurements | Episodes,
-    columns: Sequence[str | tuple[str, str] | None],
+    columns: Sequence[Column],
 ) -> tuple[TextTable, list[str]]:
-    """The table, and each column's text in SQL: NULL for one that the study does not map."""
-    parts = [(column,) if isinstance(column, str) else column or () for column in columns]
+    """The table, and each column's text in SQL: NULL for one that the study does not map.
+
+    The columns of its scenarios are read with them, so that the table is read only once.
+    """
+    parts = list(map(_parts, columns))
     names = {name: f"c{i}" for i, name in enumerate(dict.fromkeys(chain(*parts)))}
-    table = filled_down(database.read(source, list(names), key), source, names)
+    more = {column: scenario for column, scenario in _columns_of_scenarios(study, key).items() if column not in names}
+    try:
+        table = filled_down(database.read(source, [*names, *more], key), source, names)
+    except InputError as error:
+        owners = (f"\nThe scenario {name!r} reads {c!r}." for c, name in more.items() if f"{c!r}" in str(error))
+        raise InputError("".join([str(error), *owners])) from None
     texts = names | checked_ids(database, table, study, source, names)
     return table, [_joined([texts[name] for name in part]) for part in parts]
 

@@ -1,5 +1,6 @@
 """Reads a study's table, in any format, as a DuckDB view of text columns."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from glob import escape
@@ -45,8 +46,12 @@ def read_table(
     base: Path,
     scratch: Path,
     key: str,
+    reuses_copy: bool = False,
 ) -> TextTable:
-    """Reads the named columns, and no others, as trimmed text. A blank cell is NULL, and an empty row is no row."""
+    """Reads the named columns, and no others, as trimmed text. A blank cell is NULL, and an empty row is no row.
+
+    With `reuses_copy`, they come from the copy that an earlier call left in `scratch`, if there is one.
+    """
     files = find_files(source, base, key)
     relation = f"text_of_{key}"
     if all(format_of(file, source) is PARQUET and not file.named_cells for file in files):
@@ -58,15 +63,24 @@ def read_table(
         except duckdb.Error:
             raise damaged(source.path) from None
     scratch.mkdir(parents=True, exist_ok=True)
-    copy = scratch.absolute() / f"text_of_{key}.parquet"
-    _write_copy(copy, files, source, columns)
-    query = f"from read_parquet({quoted(escape(str(copy)))}, hive_partitioning = false)"
-    return _declare(connection, relation, query, files, columns)
+    copy = copy_of(key, scratch)
+    if not (reuses_copy and copy.exists()):
+        _write_copy(copy, files, source, columns)
+    copied = json.loads(pq.read_schema(copy).metadata[b"columns"])
+    cells = "".join(f", c{copied.index(column)} as c{i}" for i, column in enumerate(columns))
+    scan = f"read_parquet({quoted(escape(str(copy)))}, hive_partitioning = false)"
+    return _declare(connection, relation, f"select file_number, row_number{cells} from {scan}", files, columns)
+
+
+def copy_of(key: str, scratch: Path) -> Path:
+    """Where the columns that were read are kept during the run. Parquet files need no copy."""
+    return scratch.absolute() / f"text_of_{key}.parquet"
 
 
 def _write_copy(copy: Path, files: Sequence[InputFile], source: Source, columns: Sequence[str]) -> None:
     texts = [(f"c{i}", pa.string()) for i in range(len(columns))]
-    schema = pa.schema([("file_number", pa.int32()), ("row_number", pa.int64()), *texts])
+    numbers = [("file_number", pa.int32()), ("row_number", pa.int64())]
+    schema = pa.schema([*numbers, *texts], {"columns": json.dumps(list(columns))})
     pending, n_pending = [], 0
     with pq.ParquetWriter(copy, schema) as writer:
         for number, file in enumerate(files):

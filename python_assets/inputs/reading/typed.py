@@ -58,6 +58,7 @@ def read_typed(
     base: Path,
     scratch: Path,
     key: str,
+    reuses_copy: bool = False,
 ) -> TypedTable:
     """Reads the named columns, and no others. Only a column of text may have a name that the user gave."""
     files = find_files(source, base, key)
@@ -71,7 +72,9 @@ def read_typed(
                 f"file_row_number + 1 as row_number{cells} from {parquet_scan([files[n] for n in numbers])})"
             )
     else:
-        text = read_table(connection, source, list(columns), base=base, scratch=scratch, key=key)
+        text = read_table(
+            connection, source, list(columns), base=base, scratch=scratch, key=key, reuses_copy=reuses_copy
+        )
         names, scans = text.files, [text.relation]
     table = TypedTable(f"typed_{key}", names, 0)
     with table.reading():

@@ -56,7 +56,7 @@ def _recounted(stays: pd.DataFrame, scorer: str, validation: str, source: Source
         alert = stays["alert"].to_numpy(dtype=bool)
         yield "confusion_matrices", curves.confusion_matrix(group, alert)
         yield "metrics", _estimates(curves.alert_metrics(group, alert))
-        for covariate, levels in source.once(_subgroups).items():
+        for covariate, levels in source.once(subgroup_levels).items():
             orders, within = levels.reindex(stays["stay"]).to_numpy(), Group.of(_reweighted(stays, levels, source))
             for order in np.unique(orders):
                 found = _estimates(curves.alert_metrics(within.take(orders == order), alert[orders == order]))
@@ -97,7 +97,7 @@ def _stays(source: Source) -> pd.DataFrame:
     return pd.DataFrame(stays.df()).set_index("stay")
 
 
-def _subgroups(source: Source) -> dict[str, "pd.Series[int]"]:
+def subgroup_levels(source: Source) -> dict[str, "pd.Series[int]"]:
     """By covariate, each stay's level_order."""
     stays, orders = source.once(_stays).index, {}
     for name in source.read("subgroup_metrics")["covariate"].unique():
@@ -139,7 +139,7 @@ def by_subgroup(shared: pd.DataFrame, source: Source) -> pd.DataFrame:
     """Leaves out the levels of under 10 patients, and rounds the cut points in the names of a number's thirds."""
     common = {
         (covariate, order)
-        for covariate, orders in source.once(_subgroups).items()
+        for covariate, orders in source.once(subgroup_levels).items()
         for order, n in source.once(_stays)["patient"].groupby(orders).nunique().items()
         if n >= MIN_COUNT
     }

@@ -19,7 +19,15 @@ class Landed:
 
 
 def open_typed(database: DuckDBLanding, source: Source, columns: Mapping[str, Kind], key: str) -> TypedTable:
-    return read_typed(database.connection, source, columns, base=database.base, scratch=database.scratch, key=key)
+    return read_typed(
+        database.connection,
+        source,
+        columns,
+        base=database.base,
+        scratch=database.scratch,
+        key=key,
+        reuses_copy=database.reuses_copies,
+    )
 
 
 def insert(database: DuckDBLanding, table: str, query: str) -> int:

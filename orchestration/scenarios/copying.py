@@ -1,0 +1,120 @@
+"""Gives a scenario a working database: a copy of the study's, without whatever the scenario changes."""
+
+import re
+import shutil
+from collections.abc import Iterator, Set
+from contextlib import contextmanager
+from functools import cache
+
+from sepsimart.orchestration.definitions.dbt_runner import DbtProject, Node, dbt_project
+from sepsimart.orchestration.definitions.graph import LANDING
+from sepsimart.orchestration.releases.draft import Draft, connect
+from sepsimart.python_assets.analyses.working_database import WorkingDatabase
+from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.inputs.independence import refuse_repeated_people
+from sepsimart.python_assets.inputs.landing.database import DuckDBLanding
+from sepsimart.python_assets.inputs.landing.digest import files_digest
+from sepsimart.python_assets.inputs.landing.fields import study_fields
+from sepsimart.python_assets.inputs.landing.raw_tables import land_files
+from sepsimart.python_assets.inputs.landing.records.landing import land_records
+from sepsimart.python_assets.inputs.landing.study_tables import study_tables
+from sepsimart.python_assets.inputs.reading.table import copy_of
+from sepsimart.python_assets.study.schema import Study
+from sepsimart.python_assets.warehouse.tables import declared_tables
+from sepsimart.python_assets.warehouse.workspace import WORK_DATABASE
+
+_SETTINGS = "study_settings"
+
+
+@contextmanager
+def copy_for(scenario: Study, main: Draft) -> Iterator[Draft]:
+    """A draft with the scenario's landed tables, and those of dbt's that are the same as the study's."""
+    folder = main.database.folder / "scenario"
+    folder.mkdir()
+    main.database.connection.execute("checkpoint")
+    shutil.copy(main.database.folder / WORK_DATABASE, folder)
+    with connect(scenario, folder) as connection:
+        own = WorkingDatabase(scenario, connection, folder)
+        later = {name for name, table in declared_tables().items() if table.is_source} - {*LANDING.writes}
+        _empty(own, later)
+        changed = {name for name in _land(own, main) if _digest(own, name) != _digest(main.database, name)}
+        settings = own.read(_SETTINGS).compare(main.database.read(_SETTINGS)).columns.get_level_values(0)
+        stale = _stale(own, dbt_project(scenario), (changed - {_SETTINGS}) | later, set(settings))
+        for name, kind in stored_tables(own).items():
+            if name in stale:
+                connection.execute(f'drop {kind} "{name}"')
+        yield Draft(own, main.out, main.progress, main.published)
+    shutil.rmtree(folder)
+
+
+def stored_tables(database: WorkingDatabase) -> dict[str, str]:
+    """By name, `table` or `view`."""
+    found = """
+        select table_name, if(table_type = 'VIEW', 'view', 'table') from information_schema.tables
+        where table_catalog = current_database()
+    """
+    return dict(database.connection.execute(found).fetchall())
+
+
+def _empty(database: WorkingDatabase, tables: Set[str]) -> None:
+    for name in tables & stored_tables(database).keys():
+        database.connection.execute(f'create or replace table "{name}" as from "{name}" limit 0')
+
+
+def _land(own: WorkingDatabase, main: Draft) -> set[str]:
+    """Write the scenario's settings and, if it maps the input in another way, its raw tables. Returns their names."""
+    scenario, study, fields = own.study, main.study, study_fields(own.study)
+    tables = study_tables(scenario, fields)
+    keys = {"stays", "measurements", "records"}
+    is_mapped_alike = scenario.model_dump(include=keys) == study.model_dump(include=keys)
+    is_mapped_alike &= fields == study_fields(study) and scenario.visits == study.visits
+    written = set(tables if is_mapped_alike else LANDING.writes)
+    _empty(own, written)
+    if not is_mapped_alike:
+        scratch = main.database.folder / "landing"
+        landing = DuckDBLanding(own.connection, study.file.parent, scratch, reuses_copies=True)
+        records = scenario.records
+        tables |= land_records(landing, scenario, records, fields) if records else land_files(landing, scenario, fields)
+        if scenario.stays != study.stays and (not records or records.is_own):
+            refuse_repeated_people(scenario, landing)
+        is_copied = all(copy_of(key, scratch).exists() for key in study.sources)
+        if not is_copied and files_digest(study) != main.files_digest:
+            raise InputError("an input changed during the run. Run again once the export has finished.")
+    for name, rows in tables.items():
+        own.write(name, rows)
+    return written & stored_tables(own).keys()
+
+
+def _digest(database: WorkingDatabase, table: str) -> object:
+    return database.connection.execute(f'select count(*), sum(hash(cells)) from "{table}" as cells').fetchall()
+
+
+def _stale(database: WorkingDatabase, project: DbtProject, changed: Set[str], settings: Set[str]) -> set[str]:
+    """The dbt models that follow from the changed tables, or from these columns of the study's settings.
+
+    Nearly every model follows from some setting, so those are told apart: by a model's SQL, macros and columns.
+    """
+    columns = "select column_name from duckdb_columns() where table_name = ?"
+
+    @cache
+    def is_stale(name: str) -> bool:
+        if name not in project.parents:
+            return name in changed
+        if _SETTINGS in project.parents[name]:
+            words = re.findall(r"\w+", " ".join(_code(project, project.tables[name])))
+            if settings & {*words, *database.query(columns, [name])["column_name"]}:
+                return True
+        return any(map(is_stale, project.parents[name]))
+
+    return set(filter(is_stale, project.parents))
+
+
+def _code(project: DbtProject, node: Node) -> Iterator[str]:
+    """A model's SQL, with that of the macros and ephemeral models that it uses."""
+    everything, seen, waiting = project.manifest["nodes"] | project.manifest["macros"], set(), [node]
+    while waiting:
+        node = waiting.pop()
+        yield node.get("raw_code") or node.get("macro_sql", "")
+        used = {*node["depends_on"].get("macros", ()), *node["depends_on"].get("nodes", ())} & everything.keys()
+        waiting += [everything[key] for key in used - seen if everything[key]["name"] not in project.tables]
+        seen |= used
