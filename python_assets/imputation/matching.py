@@ -55,12 +55,14 @@ def match(donors: Floats, recipients: Floats, rng: np.random.Generator) -> Ints:
     for predictions, wanted, choice in zip(donors, recipients, chosen, strict=True):
         order = np.argsort(predictions)
         ranked = predictions[order]
-        # The window of nearest donors moves up by one at each of these midpoints.
-        choice += np.searchsorted((ranked[:-width] + ranked[width:]) / 2, wanted)
-        if (ranked[1:] == ranked[:-1]).any():
+        # The window of nearest donors moves up by one at each of these midpoints. Sorted values are found faster.
+        ascending = np.argsort(wanted)
+        choice[ascending] += np.searchsorted((ranked[:-width] + ranked[width:]) / 2, wanted[ascending])
+        if not (is_new := np.append(True, ranked[1:] != ranked[:-1])).all():
             # Draw among all who tie; otherwise a few donors would serve every recipient.
-            order = np.argsort(predictions, kind="stable")
-            drawn = ranked[choice]
-            choice[:] = rng.integers(np.searchsorted(ranked, drawn), np.searchsorted(ranked, drawn, side="right"))
+            tie, starts = np.cumsum(is_new) - 1, np.flatnonzero(np.append(is_new, True))
+            choice[:] = rng.integers(starts[tie[choice]], starts[tie[choice] + 1])
+            # Those who tie go in their own order, as after a stable sort, which takes ten times as long.
+            order = np.sort(tie * len(order) + order) - tie * len(order)
         choice[:] = order[choice]
     return chosen

@@ -60,7 +60,7 @@ def test_the_restored_ebm_equals_interpret(interactions, training):
     ("name", "more"),
     [
         ("logistic", {"l1_ratio": [0, 1]}),
-        ("xgboost", {"max_depth": [2, 3], "min_child_weight": [1, 10]}),
+        ("xgboost", {"max_depth": [2, 3], "min_child_weight": [1, 3]}),
         ("lightgbm", {"num_leaves": [3, 7], "min_data_in_leaf": [5, 30]}),
     ],
 )
