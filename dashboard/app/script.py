@@ -11,6 +11,7 @@ from sepsimart.dashboard.app import patients, sepsis
 from sepsimart.dashboard.app.freshness import banner
 from sepsimart.dashboard.app.layout import Widgets, show
 from sepsimart.dashboard.markup import masthead_html, stylesheet
+from sepsimart.dashboard.sections import mending
 from sepsimart.dashboard.sections.pages import pages, slug
 from sepsimart.python_assets.display.blocks import Callout
 from sepsimart.python_assets.display.release import whole_release
@@ -25,7 +26,7 @@ _POLL_SECONDS = 3
 def main(warehouse: Path) -> None:
     st.set_page_config(page_title="sepsimart", layout="wide")
     st.html(f"<style>{stylesheet('blocks.css')}{stylesheet('app.css')}</style>")
-    shared = pages()
+    shared = pages(*mending.SECTIONS)
     of_stays = {"Patients": patients.blocks, "Sepsis": sepsis.blocks}
     contents: dict[str, Content] = {"Overview": shared["Overview"], **of_stays, **shared}
     menu = [

@@ -21,6 +21,8 @@ def chart_data(figure: Figure) -> pd.DataFrame:
     layers = [rows.drop(columns=_FOR_LAYOUT, errors="ignore") for rows in layers]
     axes = [view.get("encoding", {}).get(name, {}) for view in views(spec) for name in ("x", "y")]
     titles = {axis["field"]: axis["title"] for axis in axes if axis.get("title") and "field" in axis}
+    if "concat" in spec:
+        return pd.concat(layers).rename(columns={"x": "value", "y": titles.get("y", "y")})
     return reduce(_joined, filter(len, layers)).rename(
         columns={name: titles.get(name, name) for name in ("x", "y", "value")}
     )

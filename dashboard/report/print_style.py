@@ -22,7 +22,7 @@ def for_print(spec: Spec, width: int) -> Spec:
     spec = deepcopy(spec) | {"autosize": "pad"}
     parts = list(views(spec))
     channels = [channel for view in parts for channel in view.get("encoding", {}).items() if channel[0] != "tooltip"]
-    if "facet" in spec:
+    if "concat" in spec:
         room = _fit_panels(spec, width)
     elif any(name == "y" and channel.get("field") == "row" for name, channel in channels):
         room = _fit_rows(spec, width)
@@ -41,7 +41,7 @@ def for_print(spec: Spec, width: int) -> Spec:
 
 def views(spec: Spec) -> Iterator[Spec]:
     yield spec
-    for part in (*spec.get("layer", ()), *spec.get("vconcat", ()), *filter(None, [spec.get("spec")])):
+    for part in (*spec.get("layer", ()), *spec.get("vconcat", ()), *spec.get("concat", ())):
         yield from views(part)
 
 
@@ -63,12 +63,15 @@ def _fit_plot(parts: list[Spec], width: int) -> int:
 
 
 def _fit_panels(spec: Spec, width: int) -> int:
-    n_panels = len({row["panel"] for row in _rows(spec, "panel")})
-    columns = spec["columns"] = 4 if width > 600 else 3 if n_panels > 8 else 2
+    columns = spec["columns"] = 4 if width > 600 else 3 if len(spec["concat"]) > 8 else 2
     spec["spacing"] = 12
-    has_own_y = spec["resolve"]["scale"].get("y") == "independent"
-    panel = spec["spec"]["width"] = (width - _AXIS + 12) // columns - (44 if has_own_y else 20)
-    spec["facet"]["header"] = {"labelExpr": _wrapping(int((panel + 12) / 6.6), "datum.value"), "labelLimit": 0}
+    side = (width - 6) // columns - 42
+    for place, panel in enumerate(spec["concat"]):
+        panel |= {"width": side, "height": 110}
+        panel["title"] |= {"text": _wrap(panel["title"]["text"], int((side + 12) / 6.6)), "fontSize": 12}
+        for view in views(panel) if place % columns else ():
+            if "title" in (y := view.get("encoding", {}).get("y", {})):
+                y["title"] = None
     return width - _AXIS
 
 
@@ -111,9 +114,9 @@ def _longest(lines: list[tuple[list[str], list[str]]]) -> list[int]:
     return [max((len(line) for cell in side for line in cell), default=0) for side in zip(*lines, strict=True)]
 
 
-def _wrapping(characters: int, text: str = "datum.label") -> str:
+def _wrapping(characters: int) -> str:
     """A Vega expression that breaks a label into lines."""
-    return rf"split(trim(replace({text}, regexp('(.{{1,{characters}}}|\\S+)(\\s+|$)', 'g'), '$1\n')), '\n')"
+    return rf"split(trim(replace(datum.label, regexp('(.{{1,{characters}}}|\\S+)(\\s+|$)', 'g'), '$1\n')), '\n')"
 
 
 def _shade(view: Spec) -> None:

@@ -4,21 +4,14 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from sepsimart.python_assets.display.blocks import Block, Callout, Choices, Figure, Heading, Table, Text
+from sepsimart.python_assets.display.blocks import Block, Callout, Choices, Figure, Table, Text
 from sepsimart.python_assets.display.charts.rows import bars
 from sepsimart.python_assets.display.release import Release
 from sepsimart.python_assets.display.wording import count, measure, percent
 from sepsimart.python_assets.suppression.counts import MIN_COUNT
 
 
-def blocks(release: Release, choices: Choices) -> Iterator[Block]:
-    yield Heading("What was read")
-    yield from _input(release)
-    yield Heading("Gates")
-    yield from _gates(release)
-
-
-def _input(release: Release) -> Iterator[Block]:
+def what_was_read(release: Release, choices: Choices) -> Iterator[Block]:
     quality = release.table("input_quality")
     rows = quality[quality["role"].isin(["marker", "covariate", "comparator"])]
     rows = rows.sort_values(["coverage", "field"], ascending=[False, True])
@@ -50,13 +43,13 @@ def _input(release: Release) -> Iterator[Block]:
     yield Table("Values set aside", caption, pd.DataFrame(table))
 
 
-def _gates(release: Release) -> Iterator[Block]:
+def gates(release: Release, choices: Choices) -> Iterator[Block]:
     checks = release.table("quality_checks")
     failed = checks[~checks["passed"].astype(bool)]
     if failed.empty:
         yield Callout(f"All {len(checks)} checks passed.", tone="good")
     else:
-        lines = failed["description"] + (": " + failed["subject"]).fillna("")
+        lines = failed["description"] + (": " + failed["subject"].map(release.name, na_action="ignore")).fillna("")
         yield Callout(
             f"{len(failed)} of {len(checks)} checks failed without blocking the release.", list(lines), "warning"
         )
@@ -72,5 +65,5 @@ def _gates(release: Release) -> Iterator[Block]:
         "Limit": by_check["is_changed"].map({True: "changed by the study", False: "default"}),
     }
     yield Table(
-        "The checks", "The warehouse's table quality_checks has each one's measurement.", pd.DataFrame(table), True
+        "The checks", "The input gate checks the files, and the result gate the arithmetic.", pd.DataFrame(table), True
     )

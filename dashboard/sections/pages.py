@@ -13,20 +13,21 @@ from sepsimart.python_assets.display.section import Content, PageSection
 
 _OWN = (
     PageSection(overview.blocks, "Overview", 0),
-    PageSection(data.blocks, "Data and drift", 90),
+    PageSection(data.what_was_read, "Data and drift", 87, "What was read"),
+    PageSection(data.gates, "Data and drift", 89, "Checks"),
     PageSection(history.blocks, "Data and drift", 99),
 )
 
 
-def pages() -> dict[str, Content]:
-    """Each page's content by its title, in the order of the menu."""
+def pages(*private: PageSection) -> dict[str, Content]:
+    """Each page's content by its title, in the order of the menu. `private` are sections that only the app has."""
     of_analyses = [
         replace(section, blocks=partial(_if_run, analysis, section))
         for analysis in all_analyses()
         if (section := analysis.section)
     ]
     by_page: dict[str, list[PageSection]] = {}
-    for section in sorted([*_OWN, *of_analyses], key=lambda section: section.place):
+    for section in sorted([*_OWN, *private, *of_analyses], key=lambda section: section.place):
         by_page.setdefault(section.page, []).append(section)
     return {title: partial(_page, sections) for title, sections in by_page.items()}
 

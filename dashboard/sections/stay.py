@@ -5,7 +5,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
+from sepsimart.dashboard.sections import reasons
+from sepsimart.dashboard.sections.mending import cell_rows
 from sepsimart.python_assets.analyses.index.section import index_distribution
 from sepsimart.python_assets.display import wording
 from sepsimart.python_assets.display.blocks import Block, Callout, Facts, Figure, Heading, Table
@@ -13,46 +16,70 @@ from sepsimart.python_assets.display.charts import distributions
 from sepsimart.python_assets.display.charts.rows import LOWERS, RAISES, TOTAL, waterfall
 from sepsimart.python_assets.display.release import Release
 from sepsimart.python_assets.display.stays import Stays
-from sepsimart.python_assets.display.wording import count, listed, measure, number, percent
+from sepsimart.python_assets.display.wording import listed, measure, number, percent
+from sepsimart.python_assets.study.catalogue import derivations
 
 # These scorers store 1 − BEI as their risk score, and are shown as the BEI.
 ENERGY_INDICES = ("bei", "bei_equal")
+_MOST_CELLS = 5
 _UNSCORED = {
-    "low_coverage": "Under 60% of the panel was measured, which is too little for the index.",
-    "no_weighted_marker": "None of its measured markers has a weight in the index.",
+    "low_coverage": "Under 60% of the panel's markers have a usable value, which is too little for the index.",
+    "no_weighted_marker": "None of its usable markers has a weight in the index.",
 }
 
 
 def blocks(release: Release, stays: Stays, scorer: str, stay: "pd.Series[Any]") -> Iterator[Block]:
     """`stay` is a row of `Stays.listing`."""
     yield Heading(f"Stay {stay['stay_id']}")
-    spread = "value lower_quartile median upper_quartile"
-    markers = release.in_display_units(stays.markers(stay["stay_id"]), "marker", spread).set_index("marker")
+    issues = stays.issues(_MOST_CELLS, stay_id=stay["stay_id"])
+    markers = _markers(release, stays.markers(stay["stay_id"]), set(issues["field"]))
     if pd.isna(stay["risk_score"]):
         reason = _UNSCORED.get(stay["unscored_reason"]) if scorer in release.of_kind("index") else None
         yield Callout("This stay has no score.", [reason or "It lacks the inputs that this score needs."], "warning")
     else:
-        terms = _terms(release, stays.explanation(scorer, stay["stay_id"]), markers)
         yield _facts(release, scorer, stay)
-        if list(terms["term"]) == ["unexplained"]:
-            yield Callout(
-                "This scorer does not say which inputs raise or lower its score.", _cautions(release, scorer, stay)
-            )
-        else:
-            yield _reasons(release, scorer, stay, terms, markers)
-            yield _waterfall(release, scorer, stay, terms)
+        yield from _explanation(release, stays, scorer, stay, markers)
         if scorer in ENERGY_INDICES or pd.notna(stay["probability"]):
             yield _position(release, stays, scorer, stay)
     yield _values(release, markers)
-    issues = stays.issues(stay["stay_id"])
     if len(issues):
-        rows = {
-            "Variable": issues["field"].fillna("").map(release.name),
-            "As written": issues["raw_value"].fillna(""),
-            "Why": issues["description"],
-            "Where": issues["source"] + ", row " + issues["row_number"].map(count),
-        }
-        yield Table("Values set aside for this stay", "No score uses them.", pd.DataFrame(rows))
+        yield Table("Values set aside for this stay", "No score uses them.", cell_rows(release, issues))
+
+
+def _markers(release: Release, markers: pd.DataFrame, set_aside: set[str]) -> pd.DataFrame:
+    """The stay's markers in the display units, each with what its lack of a value would mean."""
+
+    def absence(marker: str) -> str:
+        mapping = release.settings["markers"].get(marker, {})
+        readings_of = marker if mapping.get("column") else mapping.get("of") or marker
+        inputs = derivations()[readings_of] if release.markers["is_derived"][marker] else ()
+        if set_aside & {marker, readings_of, *inputs}:
+            return "recorded, but set aside"
+        return "not measured" + " in the window" * bool(mapping.get("codes"))
+
+    shown = release.in_display_units(markers, "marker", "value lower_quartile median upper_quartile")
+    return shown.assign(absence=shown["marker"].map(absence)).set_index("marker")
+
+
+def _explanation(
+    release: Release, stays: Stays, scorer: str, stay: "pd.Series[Any]", markers: pd.DataFrame
+) -> Iterator[Block]:
+    explanation = stays.explanation(scorer, stay["stay_id"])
+    if scorer.startswith("comparator:"):
+        name = scorer.removeprefix("comparator:")
+        unit = "" if name in markers.index or name in release.settings["covariates"] else release.unit(name)
+        label = f"{release.label(scorer)} = {measure(explanation['value'].iloc[0])} {unit}"
+        yield reasons.of_comparator(release, stays, scorer, stay, label.strip())
+        return
+    terms = _terms(release, explanation, markers)
+    if scorer in reasons.CRITERIA:
+        yield reasons.of_rule(release, scorer, stay, terms, markers)
+    elif list(terms["term"]) == ["unexplained"]:
+        cautions = list(reasons.cautions(release, scorer, stay))
+        yield Callout("This scorer does not say which inputs raise or lower its score.", cautions)
+    else:
+        yield reasons.of_model(release, scorer, stay, terms, markers)
+        yield _waterfall(release, scorer, stay, terms)
 
 
 def _terms(release: Release, explanation: pd.DataFrame, markers: pd.DataFrame) -> pd.DataFrame:
@@ -68,7 +95,7 @@ def _terms(release: Release, explanation: pd.DataFrame, markers: pd.DataFrame) -
         label = f"{release.name(name)} = {value}".strip() if has_input else release.name(name)
         is_imputed = pd.notna(term["is_imputed"]) and term["is_imputed"]
         labels.append(
-            "Allowance for missing markers" if name == "missing_markers" else label + " (imputed)" * bool(is_imputed)
+            "Allowance for missing markers" if name == reasons.ALLOWANCE else label + " (imputed)" * bool(is_imputed)
         )
     return explanation.assign(label=labels).sort_values(["contribution", "term"], ascending=[False, True])
 
@@ -85,40 +112,9 @@ def _facts(release: Release, scorer: str, stay: "pd.Series[Any]") -> Facts:
     return Facts(facts)
 
 
-def _reasons(
-    release: Release, scorer: str, stay: "pd.Series[Any]", terms: pd.DataFrame, markers: pd.DataFrame
-) -> Callout:
-    inputs = terms[~terms["term"].isin(["baseline", "missing_markers"])]
-    telling = inputs[inputs["contribution"].abs() >= inputs["contribution"].abs().max() / 10]
-    worst, best = telling[telling["contribution"] > 0].head(3), telling[telling["contribution"] < 0].tail(3)[::-1]
-    lines = [f"Lowering it most: {listed(best['label'])}."] if len(best) else []
-    if scorer == "bei":
-        for _, tier in (
-            release.table("outcome_by_tier", energy_tier=stay["energy_tier"]).dropna(subset="event_rate").iterrows()
-        ):
-            lines.append(
-                f"In its tier, {count(tier['n_events'])} of {count(tier['n_stays'])} stays "
-                f"({percent(tier['event_rate'])}) had the event."
-            )
-    if len(missing := markers.index[markers["value"].isna()]):
-        lines.append(f"Not measured: {listed(map(release.name, missing))}.")
-    if len(imputed := inputs.loc[inputs["is_imputed"].eq(True).fillna(False), "term"]):
-        lines.append(f"Imputed from similar training stays: {listed(map(release.name, imputed))}.")
-    title = (
-        f"Raising the risk most: {listed(worst['label'])}." if len(worst) else "No input raises this stay's risk much."
-    )
-    return Callout(title, lines + _cautions(release, scorer, stay))
-
-
-def _cautions(release: Release, scorer: str, stay: "pd.Series[Any]") -> list[str]:
-    if stay["in_sample"] and scorer in release.of_kind("index", "learner"):
-        return ["The score was fitted on stays that include this one, so it may look more right than it is."]
-    return []
-
-
 def _waterfall(release: Release, scorer: str, stay: "pd.Series[Any]", terms: pd.DataFrame) -> Figure:
     is_index, is_intercept = scorer in ENERGY_INDICES, terms["term"] == "baseline"
-    steps = terms[~is_intercept & ((terms["term"] != "missing_markers") | (terms["contribution"].abs() > 1e-9))]
+    steps = terms[~is_intercept & ((terms["term"] != reasons.ALLOWANCE) | (terms["contribution"].abs() > 1e-9))]
     risk = terms.loc[is_intercept, "contribution"].sum() + np.cumsum([0, *steps["contribution"]])
     path = 1 - risk if is_index else risk
     rows = pd.DataFrame(
@@ -148,17 +144,24 @@ def _position(release: Release, stays: Stays, scorer: str, stay: "pd.Series[Any]
         return Figure(title, caption, index_distribution(release, stays, scorer, 1 - stay["risk_score"]))
     bins = stays.distribution(scorer, as_index=False)
     fit = release.scorers.loc[[scorer]].iloc[0]
-    threshold = 1 / (1 + np.exp(-(fit["intercept"] + fit["slope"] * fit["threshold"])))
+    threshold = expit(fit["intercept"] + fit["slope"] * fit["threshold"])
+    if fit["probability_source"] == "as_given":
+        threshold = fit["threshold"] + reasons.is_low_bad(release, scorer)
+    caption = "Every scored stay."
+    if reasons.runs_backwards(release, scorer):
+        threshold = np.nan
+    elif pd.notna(threshold):
+        caption += f" Above {percent(threshold)} the score would alert: that cut best divided the training stays."
     marks = pd.DataFrame({"x": threshold, "label": ["", "Alert threshold"], "is_cut": [True, False]}).dropna()
-    chart = distributions.histogram(bins, "Predicted risk", wording.OUTCOME_COLOURS, marks, stay=stay["probability"])
-    return Figure(title, f"Every scored stay. Youden's threshold is at a risk of {percent(threshold)}.", chart)
+    colours, risk = wording.OUTCOME_COLOURS, stay["probability"]
+    return Figure(title, caption, distributions.histogram(bins, "Predicted risk", colours, marks, risk, ".0%"))
 
 
 def _values(release: Release, markers: pd.DataFrame) -> Table:
     rows = [
         {
             "Marker": release.name_and_unit(str(marker)),
-            "This stay": "not measured" if pd.isna(row["value"]) else row["qualifier"] + measure(row["value"]),
+            "This stay": row["absence"] if pd.isna(row["value"]) else row["qualifier"] + measure(row["value"]),
             "Cohort's median": measure(row["median"]),
             "Its quartiles": f"{measure(row['lower_quartile'])} to {measure(row['upper_quartile'])}",
         }

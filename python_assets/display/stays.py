@@ -7,9 +7,9 @@ import pandas as pd
 
 LIST_LENGTH, SAMPLE_SIZE, N_BINS = 500, 300, 40
 ORDERS = {
-    "Highest risk first": "risk_score desc nulls last",
-    "Lowest risk first": "risk_score nulls last",
-    "Unscored first": "risk_score desc nulls first",
+    "Highest risk first": "probability desc nulls last, risk_score desc nulls last",
+    "Lowest risk first": "probability nulls last, risk_score nulls last",
+    "Unscored first": "risk_score is not null, probability desc, risk_score desc",
     "By stay": "stay_id",
 }
 _OUTCOME = "case outcome when 1 then 'Event' when 0 then 'No event' else 'Not known' end"
@@ -23,6 +23,7 @@ class Filters:
     outcome_status: str = ""
     energy_tier: str = ""
     tipping_marker: str = ""
+    stay_id: str = ""
 
 
 class Stays:
@@ -36,7 +37,7 @@ class Stays:
         return set(self._query("select distinct scorer from scores")["scorer"])
 
     def listing(self, scorer: str, filters: Filters, order: str) -> pd.DataFrame:
-        """The first stays in this order. `n_matching` counts all that pass the filters."""
+        """The first stays in this order, after any whose id is the search. `n_matching` counts all that match."""
         return self._query(
             f"""
             select stay_id, patient_id, outcome_status, risk_score, probability, in_sample, n_imputed,
@@ -48,7 +49,9 @@ class Stays:
                 and $outcome_status in ('', outcome_status)
                 and $energy_tier in ('', energy_tier)
                 and $tipping_marker in ('', tipping_marker)
-            order by {ORDERS[order]}, stay_id
+                and $stay_id in ('', stay_id)
+            order by stay_id <> $search, lower(stay_id) <> lower($search), lower(patient_id) <> lower($search),
+                {ORDERS[order]}, stay_id
             limit {LIST_LENGTH}
             """,
             scorer=scorer,
@@ -71,15 +74,35 @@ class Stays:
             stay=stay_id,
         )
 
-    def issues(self, stay_id: str) -> pd.DataFrame:
+    def issues(self, most: int, *, stay_id: str = "", field: str = "") -> pd.DataFrame:
+        """The first cells that were set aside, `most` of each variable and reason. `n_cells` counts them all."""
         return self._query(
             """
-            select field, raw_value, description, source, row_number
+            select stay_id, field, raw_value, unknown_unit, reason, description, is_fault, file, row_number,
+                count(*) over () as n_cells
             from input_issues join reasons using (reason)
-            where stay_id = $stay order by source, row_number, field limit 50
+            where $stay in ('', stay_id) and $field in ('', field)
+            qualify row_number() over (partition by field, reason order by file, row_number) <= $most
+            order by not is_fault, field, reason, file, row_number
             """,
+            most=most,
             stay=stay_id,
+            field=field,
         )
+
+    def fields_set_aside(self) -> list[str]:
+        return list(self._query("select distinct field from input_issues where field is not null order by 1")["field"])
+
+    def shares_around(self, scorer: str, risk_score: float) -> tuple[float, float]:
+        """The shares of the scored stays with a lower and with a higher risk score."""
+        sql = "select avg((risk_score < $2)::int), avg((risk_score > $2)::int) from scores where scorer = $1"
+        [(lower, higher)] = self.connection.execute(sql, [scorer, risk_score]).fetchall()
+        return lower, higher
+
+    def tier_sizes(self) -> dict[str, int]:
+        """Under the final fit."""
+        sql = "select energy_tier, count(*) from index_scores where energy_tier is not null group by 1"
+        return dict(self.connection.execute(sql).fetchall())
 
     def distribution(self, scorer: str, *, as_index: bool) -> pd.DataFrame:
         """Stays by outcome and band of the probability, or of the index."""

@@ -38,7 +38,7 @@ _BAND, _SPREAD = "value_above value_up_to", "{0}_median {0}_q1 {0}_q3"
 _SUBGROUPS = Quantities("covariate", bands="level")
 TABLES = {
     "markers": Quantities("marker", "normal_low normal_high", readings="plausible_low plausible_high"),
-    "input_quality": Quantities("field", "lower_quartile median upper_quartile"),
+    "input_quality": Quantities("field", "lower_quartile median upper_quartile", where="role != 'comparator'"),
     "baseline_table": Quantities("variable", "mean median q1 q3", "sd", bands="level"),
     "cut_point_bands": Quantities("marker", _BAND, bands="label"),
     "cut_point_aurocs": Quantities("marker", "cut_point"),

@@ -1,5 +1,6 @@
 """Who may use sepsimart's web pages: those who have the token in the address that the command prints."""
 
+import html
 import os
 import re
 import secrets
@@ -22,7 +23,7 @@ _REFUSAL = """\
 <h1>This page needs a token</h1>
 <p>{problem}Open the whole address that <code>sepsimart</code> printed when it started, or enter its token here.
 Each start makes a new token, unless <code>SEPSIMART_TOKEN</code> sets it.</p>
-<form>
+<form>{kept}
 <label>Token <input name="token" type="password" size="32" style="font: inherit" required autofocus></label>
 <button style="font: inherit">Open</button>
 </form>
@@ -98,4 +99,10 @@ def _is_from_another_site(request: HTTPConnection) -> bool:
 def _refusal(request: HTTPConnection, problem: str = "") -> ASGIApp:
     if request.scope["type"] == "websocket":
         return WebSocketClose()
-    return HTMLResponse(_REFUSAL.format(problem=problem), 403, {"Cache-Control": "no-store"})
+    # The form keeps the rest of the address, so that a link to a stay still opens that stay.
+    kept = "".join(
+        f'<input type="hidden" name="{html.escape(name)}" value="{html.escape(value)}">'
+        for name, value in request.query_params.items()
+        if name != "token"
+    )
+    return HTMLResponse(_REFUSAL.format(problem=problem, kept=kept), 403, {"Cache-Control": "no-store"})

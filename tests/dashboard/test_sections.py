@@ -7,6 +7,7 @@ import pytest
 
 from sepsimart.dashboard.sections.pages import pages
 from sepsimart.python_assets.display.blocks import Choices, Figure
+from sepsimart.python_assets.display.charts.axes import value_axis
 from sepsimart.python_assets.display.charts.curves import decision, precision_recall
 from sepsimart.python_assets.display.charts.panels import effects
 from sepsimart.python_assets.display.charts.style import specification
@@ -148,17 +149,14 @@ def test_a_chosen_baseline_brings_its_note_and_no_idle_question(demo_out, tmp_pa
     assert choices.asked == ["Evaluated", "Compare with"]
 
 
-def test_the_index_page_lists_each_baselines_inputs_and_gives_no_tier_to_a_few_stays(demo_out, tmp_path):
+def test_the_index_page_lists_each_baselines_inputs_and_marks_the_class_of_a_few_stays(demo_out, tmp_path):
     with opened(altered(demo_out, tmp_path, "update tipping_taxonomy set is_stable = marker = 'sofa'")) as release:
         blocks = page(release, "Index")
     inputs = titled(blocks, "What each baseline was given").rows.set_index("Baseline")["Inputs"]
     assert inputs["Baseline XGBoost"] == "The panel"
     assert "Glasgow Coma Scale" in inputs["Ablation set: clinical"]
     rows = drawn(titled(blocks, "Outcome by tipping marker").chart, "text")
-    assert {(row["group"].startswith("Under 20"), row["text"].endswith(" rate")) for row in rows} == {
-        (True, False),
-        (False, True),
-    }
+    assert [row["label"] for row in rows if not row["label"].endswith("†")] == ["SOFA"]
 
 
 def test_variants_on_a_sample_are_set_against_the_index_on_that_sample(demo, demo_out, tmp_path):
@@ -236,7 +234,22 @@ def test_a_large_cohorts_narrow_difference_gets_another_decimal():
 
 def test_a_single_point_gets_no_panel():
     chart = effects(pd.DataFrame({"panel": ["a", "a", "b"], "x": [1, 2, 1], "y": 0.1}))
-    assert {row["panel"] for row in drawn(chart, "panel")} == {"a"}
+    assert [panel.title.text for panel in chart.concat] == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("values", "kind", "ticks"),
+    [
+        ([0.05, 0.3, 1, 4, 100], "log", [0.1, 1, 10, 100]),
+        ([0, 2, 20, 60, 400], "symlog", [0, 3, 10, 30, 100, 300]),
+        ([35, 36.5, 37, 38, 41], None, None),
+        ([-20, 0, 1, 5, 90], None, None),
+        ([0, 0, 0, 1], None, None),
+    ],
+)
+def test_only_skewed_values_get_a_log_axis(values, kind, ticks):
+    channel = value_axis(pd.Series(values))
+    assert (channel["scale"].to_dict().get("type"), channel["axis"].to_dict().get("values")) == (kind, ticks)
 
 
 def test_numbers_are_written_for_people():

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from sepsimart.python_assets.analyses.index.taxonomy import MIN_STABLE_STAYS
 from sepsimart.python_assets.display import wording
 from sepsimart.python_assets.display.blocks import Block, Choices, Figure, Heading, Text
 from sepsimart.python_assets.display.charts import distributions, panels
 from sepsimart.python_assets.display.charts.rows import bars
-from sepsimart.python_assets.display.charts.style import BLUE, GREY, INK, ORANGE, PURPLE, VERMILION, Chart
+from sepsimart.python_assets.display.charts.style import BLUE, GREY, ORANGE, PURPLE, VERMILION, Chart
 from sepsimart.python_assets.display.common import not_evaluated, rate_caption, rate_chart
 from sepsimart.python_assets.display.release import Release
 from sepsimart.python_assets.display.section import PageSection
@@ -17,11 +18,10 @@ from sepsimart.python_assets.display.wording import ENERGY_TIERS, TAXONOMY_TIERS
 from sepsimart.python_assets.suppression.counts import MIN_COUNT
 from sepsimart.python_assets.verdicts import SIGNIFICANCE
 
-_AGREES, _DISAGREES, _UNSTABLE = "As declared", "Runs against its declared direction", "Under 20 stays: unreliable"
-_NO_TIER = "No tier"
-_TIER_COLOURS = dict(
-    zip((*TAXONOMY_TIERS.values(), _UNSTABLE, _NO_TIER), (VERMILION, ORANGE, PURPLE, BLUE, GREY, INK), strict=True)
-)
+_AGREES, _DISAGREES = "As declared", "Runs against its declared direction"
+_CLASSES = {name: f"{words} ({name})" for name, words in TAXONOMY_TIERS.items()}
+_NO_CLASS = "No class"
+_CLASS_COLOURS = dict(zip((*_CLASSES.values(), _NO_CLASS), (VERMILION, ORANGE, PURPLE, BLUE, GREY), strict=True))
 
 
 def blocks(release: Release, choices: Choices) -> Iterator[Block]:
@@ -49,9 +49,7 @@ def index_distribution(release: Release, stays: Stays, scorer: str, stay: float 
         if pd.notna(tier["bei_up_to"]):
             marks.append(("", high, True))
     cuts = pd.DataFrame(marks, columns=["label", "x", "is_cut"])
-    return distributions.histogram(
-        bins, "Index, from 0 (failed) to 1 (intact)", wording.OUTCOME_COLOURS, cuts, stay=stay
-    )
+    return distributions.histogram(bins, "Index, from 0 (failed) to 1 (intact)", wording.OUTCOME_COLOURS, cuts, stay)
 
 
 def _outcomes(release: Release) -> Iterator[Block]:
@@ -62,15 +60,31 @@ def _outcomes(release: Release) -> Iterator[Block]:
     if release.cohort("index")["n_stays"] == 0:
         yield not_evaluated(release)
         return
+    yield Text(_two_counts(release))
     fifths = release.table("outcome_by_quintile").dropna(subset="quintile").sort_values("quintile")
     fifths["label"] = fifths["quintile"].map({1: "1, lowest index", 2: "2", 3: "3", 4: "4", 5: "5, highest index"})
     caption = f"Each stay is placed by a fit that did not see it. {rate_caption(release)}"
     yield Figure("Outcome by fifth of the index", caption, rate_chart(release, fifths, width=240), is_half=True)
     tiers = release.table("outcome_by_tier").set_index("energy_tier").reindex(list(ENERGY_TIERS))
     tiers["label"] = list(ENERGY_TIERS.values())
-    caption = f"The tiers are thirds of the training stays. {rate_caption(release)}"
+    caption = f"Each fit cuts its own training stays into thirds. {rate_caption(release)}"
     yield Figure("Outcome by energy tier", caption, rate_chart(release, tiers, width=240), is_half=True)
     yield _taxonomy(release)
+
+
+def _two_counts(release: Release) -> str:
+    """Why the charts of outcomes count other stays in a tier than the list of patients does."""
+    stays = "are new to the frozen model" if release.is_frozen else "are each placed by a fit that did not see them"
+    text = f"The rates below are of stays that have a known outcome and {stays}."
+    if not release.stays:
+        return text
+    sizes = release.stays.tier_sizes(), release.table("outcome_by_tier").set_index("energy_tier")["n_stays"].to_dict()
+    final, judged = (wording.listed(wording.count(size.get(tier, 0)) for tier in ENERGY_TIERS) for size in sizes)
+    fit = "" if release.is_frozen else " with the final fit, which can give a stay another tier or tipping marker"
+    return (
+        f"{text} So their tiers hold {judged} stays, from very low energy up. The histogram above and “Patients” "
+        f"show every scored stay{fit}, and there the tiers hold {final}."
+    )
 
 
 def _taxonomy(release: Release) -> Figure:
@@ -79,17 +93,19 @@ def _taxonomy(release: Release) -> Figure:
     rows["label"] = rows["marker"].map(release.name, na_action="ignore").fillna("No tipping marker")
     left_out, rows = rows[~(rows["n_stays"] > 0)], rows[rows["n_stays"] > 0].copy()
     is_stable = rows["is_stable"].fillna(True).astype(bool)
-    tiers = rows["tier"].map(TAXONOMY_TIERS).astype(object).where(is_stable)
-    rows["group"] = tiers.fillna(_NO_TIER).where(is_stable, _UNSTABLE).where(rows["event_rate"].notna())
+    rows["label"] += is_stable.map({True: "", False: " †"})
+    rows["group"] = rows["tier"].map(_CLASSES).astype(object).fillna(_NO_CLASS).where(rows["event_rate"].notna())
     rows["remark"] = [
-        f": {wording.number(ratio, '.1f')} × the cohort's" + (f", {tier.lower()}" if tier else "")
-        for ratio, tier in zip(rows["ratio_to_cohort"], tiers.fillna(""), strict=True)
+        f": {wording.number(ratio, '.1f')} × the cohort's" + (f", {tier}" if pd.notna(tier) else "")
+        for ratio, tier in zip(rows["ratio_to_cohort"], rows["tier"], strict=True)
     ]
     caption = (
-        "A stay's tipping marker pulls its index down most. A rate is high from 40% (the paper's KILL), "
-        "raised from 25% (MODERATE), borderline above 20% (NOISE) and else low (BENIGN). These limits ignore the "
+        "A stay's tipping marker pulls its index down most, here in a fit that did not see the stay. The paper's "
+        "classes are KILL from a rate of 40%, MODERATE from 25%, NOISE above 20%, and else BENIGN. They ignore the "
         f"cohort's own rate, so read the ratio first. None of it shows a cause. {rate_caption(release)}"
     )
+    if not is_stable.all():
+        caption += f" † Under {MIN_STABLE_STAYS} stays, so the class may well be chance."
     for p_value in release.table("tipping_test")["p_value"].dropna():
         finding = "differ by more than chance" if p_value < SIGNIFICANCE else "are not shown to differ"
         caption += f" The rates {finding} ({wording.p_clause(p_value)})."
@@ -97,7 +113,7 @@ def _taxonomy(release: Release) -> Figure:
     for title, is_listed in (("Tipping no stay", is_empty), (f"Tipping under {MIN_COUNT} patients", ~is_empty)):
         if is_listed.any():
             caption += f" {title}: {wording.listed(left_out.loc[is_listed, 'label'])}."
-    return Figure("Outcome by tipping marker", caption, rate_chart(release, rows, _TIER_COLOURS))
+    return Figure("Outcome by tipping marker", caption, rate_chart(release, rows, _CLASS_COLOURS))
 
 
 def _weights(release: Release) -> Figure:

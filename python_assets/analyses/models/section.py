@@ -96,7 +96,9 @@ def _ebm(release: Release) -> Iterator[Block]:
     # The outer bins have no end, so each is drawn for a twentieth of the range.
     edges = bins.groupby("predictor")["value_below"]
     margin = ((edges.transform("max") - edges.transform("min")) / 20).replace(0, 0.5)
-    starts = bins.assign(x=bins["value_from"].fillna(bins["value_below"] - margin))
+    # On a log axis the first bin would take up the panel if it reached towards 0.
+    before = margin.clip(upper=(bins["value_below"] / 4).where(bins["value_below"] > 0))
+    starts = bins.assign(x=bins["value_from"].fillna(bins["value_below"] - before))
     ends = bins.assign(x=bins["value_from"] + margin)[bins["value_below"].isna()]
     points = pd.concat([starts, ends]).sort_index(kind="stable")
     levels = release.markers[~release.markers["take"].isin(["sum", "change"])]
@@ -117,7 +119,7 @@ def _levels(release: Release, effects: pd.DataFrame, caption: str) -> Iterator[F
         rows = rows.assign(estimate=rows["y"], ci_low=rows["low"], ci_high=rows["high"])
         rows["label"] = rows["predictor"].map(release.name) + ": " + rows["level"]
         rows["text"] = wording.interval_texts(rows, "+.3f")
-        yield Figure("Contribution by category", caption, intervals(rows, "Log-odds", reference=0))
+        yield Figure("Contribution by category", caption, intervals(rows, "Log-odds", reference=0, reach=0.5))
 
 
 def _selection(release: Release) -> Iterator[Block]:

@@ -1,12 +1,15 @@
 """Small charts side by side, one for each `panel`, in the frame's order."""
 
+from collections.abc import Callable
+from typing import Any
+
 import altair as alt
 import pandas as pd
 
+from sepsimart.python_assets.display.charts.axes import value_axis
 from sepsimart.python_assets.display.charts.style import BLUE, GREY, Chart, Colours, among, colour_by
 
-_WIDTH, _HEIGHT, _COLUMNS = 190, 110, 4
-_LOG_ODDS = "Log-odds"
+_WIDTH, _HEIGHT, _COLUMNS = 280, 210, 3
 
 
 def effects(points: pd.DataFrame, *, is_stepped: bool = False, stays: pd.DataFrame | None = None) -> Chart | None:
@@ -20,24 +23,27 @@ def effects(points: pd.DataFrame, *, is_stepped: bool = False, stays: pd.DataFra
         data = pd.concat(
             [data, stays.loc[stays["panel"].isin(data["panel"]), ["panel", "x", "y"]].assign(is_stay=True)]
         )
-    base = alt.Chart().encode(
-        alt.X("x:Q", title=None, scale=alt.Scale(zero=False, nice=False), axis=alt.Axis(tickCount=4, format=",.6~r"))
-    )
-    y = alt.Y("y:Q", title=_LOG_ODDS, axis=alt.Axis(tickCount=4))
-    curve, dots = base.transform_filter("!datum.is_stay"), base.transform_filter("datum.is_stay")
-    layers = [
-        alt.Chart().transform_aggregate(n="count()").mark_rule(color=GREY, strokeDash=[4, 3]).encode(y=alt.datum(0)),
-        curve.mark_line(color=BLUE, interpolate="step-after" if is_stepped else "linear").encode(y),
-    ]
+    # One scale for all, so that a steep curve means a strong effect.
+    heights = data[["y", "low", "high"]].astype(float)
+    scale = alt.Scale(domain=[min(heights.min().min(), 0), max(heights.max().max(), 0)], nice=True)
+    y, low = (alt.Y(f"{field}:Q", title="Log-odds", scale=scale, axis=alt.Axis(tickCount=5)) for field in ("y", "low"))
+    curve, dots = alt.Chart().transform_filter("!datum.is_stay"), alt.Chart().transform_filter("datum.is_stay")
+    joined: Any = "step-after" if is_stepped else "linear"
+    layers = [curve.mark_line(color=BLUE, interpolate=joined).encode(y)]
     if data["low"].notna().any():
-        band = curve.mark_area(color=BLUE, opacity=0.18, interpolate="step-after" if is_stepped else "linear")
-        layers.insert(1, band.encode(alt.Y("low:Q", title=_LOG_ODDS), y2="high:Q"))
+        layers.insert(0, curve.mark_area(color=BLUE, opacity=0.18, interpolate=joined).encode(low, y2="high:Q"))
     if stays is not None:
-        layers[1:1] = [
-            dots.mark_circle(size=8, color=GREY, opacity=0.4).encode(y),
-            dots.mark_rule(color=GREY, opacity=0.3).encode(y=alt.value(_HEIGHT), y2=alt.value(_HEIGHT - 5)),
+        layers[:0] = [
+            dots.mark_circle(size=12, color=GREY, opacity=0.4).encode(y),
+            dots.mark_tick(color=GREY, opacity=0.4, size=8, orient="vertical").encode(y=alt.value("height")),
         ]
-    return _facets(layers, data, alt.ScaleResolveMap(x="independent"))
+    zero = alt.Chart().transform_aggregate(n="count()").mark_rule(color=GREY, strokeDash=[4, 3]).encode(y=alt.datum(0))
+
+    def layers_of(rows: pd.DataFrame) -> list[Any]:
+        x = alt.X("x:Q", **value_axis(rows.loc[~rows["is_stay"], "x"]))
+        return [zero, alt.LayerChart(layer=layers, encoding=alt.SharedEncoding(x=x.to_dict()))]
+
+    return _panels(data, layers_of)
 
 
 def changes(points: pd.DataFrame, colours: Colours) -> Chart | None:
@@ -46,9 +52,10 @@ def changes(points: pd.DataFrame, colours: Colours) -> Chart | None:
     if points.empty:
         return None
     present = among(points["series"], colours)
+    times = alt.Scale(domain=list(points["time"].unique()), paddingInner=0.8, paddingOuter=0.3)
     base = alt.Chart().encode(
-        alt.X("time:N", title=None, scale=alt.Scale(domain=list(points["time"].unique())), axis=alt.Axis(labelAngle=0)),
-        alt.XOffset("series:N", scale=alt.Scale(domain=list(present), range=[38, 62])),
+        alt.X("time:N", title=None, scale=times, axis=alt.Axis(labelAngle=0)),
+        alt.XOffset("series:N", scale=alt.Scale(domain=list(present))),
         color=colour_by("series", present),
     )
     y = alt.Y("y:Q", title=None, axis=alt.Axis(tickCount=4))
@@ -58,12 +65,13 @@ def changes(points: pd.DataFrame, colours: Colours) -> Chart | None:
         base.mark_line().encode(y),
         base.mark_point(filled=True, size=50, opacity=1).encode(y, shape=shape),
     ]
-    data = points[["panel", "series", "time", "y", "low", "high"]]
-    return _facets(layers, data, alt.ScaleResolveMap(x="independent", y="independent"))
+    return _panels(points[["panel", "series", "time", "y", "low", "high"]], lambda rows: layers)
 
 
-def _facets(layers: list[alt.Chart], data: pd.DataFrame, scales: alt.ScaleResolveMap) -> alt.FacetChart:
-    data = data.assign(place=pd.factorize(data["panel"])[0])
-    facet = alt.Facet("panel:N", title=None, sort=alt.EncodingSortField("place", op="min"))
-    panel = alt.LayerChart(layer=layers, data=data, width=_WIDTH, height=_HEIGHT)
-    return panel.facet(facet, columns=_COLUMNS, resolve=alt.Resolve(scale=scales))
+def _panels(data: pd.DataFrame, layers_of: Callable[[pd.DataFrame], list[Any]]) -> alt.ConcatChart:
+    """Separate charts, since the panels of a facet cannot differ in the kind of their scale."""
+    panels = [
+        alt.LayerChart(rows, layers_of(rows), title=alt.Title(str(name), fontSize=13), width=_WIDTH, height=_HEIGHT)
+        for name, rows in data.groupby("panel", sort=False)
+    ]
+    return alt.ConcatChart(concat=panels, columns=_COLUMNS)

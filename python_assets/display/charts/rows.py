@@ -30,11 +30,13 @@ def intervals(
     colours: Colours | None = None,
     axis_format: str = ".6~g",
     is_ratio: bool = False,
+    reach: float | None = None,
     width: int = 400,
 ) -> Chart | None:
     """A forest plot of `estimate`, `ci_low` and `ci_high`. A row without an estimate keeps its label and text.
 
-    Such a row gets a pale bar from `at_least` to `at_most`, where it has those.
+    Such a row gets a pale bar from `at_least` to `at_most`, where it has those. The axis goes at least `reach` to
+    either side of 0, so that a tiny effect looks tiny.
     """
     rows = rows.reindex(columns=rows.columns.union(["at_least", "at_most"]))
     if rows[["estimate", "at_least"]].isna().all(axis=None):
@@ -42,6 +44,8 @@ def intervals(
     base = _numbered(rows, "estimate", "ci_low", "ci_high", "at_least", "at_most")
     drawn = base.transform_filter("isValid(datum.estimate)")
     scale = alt.Scale(type="log", nice=False, padding=8) if is_ratio else alt.Scale(zero=False, nice=False, padding=8)
+    if reach:
+        scale.domain = alt.DomainUnionWith(unionWith=[-reach, reach])
     axis = alt.Axis(title=title, format=axis_format, tickCount=6)
     colour = _colour(rows, colours)
     shape: alt.Shape | alt.ShapeValue = alt.ShapeValue("circle")
@@ -151,6 +155,6 @@ def _colour(rows: pd.DataFrame, colours: Colours | None) -> alt.Color | alt.Colo
 
 def _with_margins(base: alt.Chart, layers: list[alt.Chart], n_rows: int, width: int) -> Chart:
     labels = base.mark_text(align="right", dx=-10, limit=300).encode(x=alt.value(0), text="label:N", tooltip=_TOOLTIP)
-    texts = base.mark_text(align="left", dx=10, limit=380).encode(x=alt.value(width), text="text:N")
+    texts = base.mark_text(align="left", dx=10, limit=380).encode(x=alt.value("width"), text="text:N")
     # The labels come first, so that they order the rows, the undrawn ones too.
     return alt.LayerChart(layer=[labels, *layers, texts], width=width, height=ROW_HEIGHT * n_rows)
