@@ -69,7 +69,7 @@ def _index_terms(release: Release) -> Table:
     rows = {
         "Marker": [_with_canonical_unit(release, marker) for marker in weights["marker"]],
         "Weight": [number(weight, ".6f") for weight in weights["weight"]],
-        "x": ("log₁₀(" + value + " + 1)").where(weights["is_logged"].fillna(False), value),
+        "x": ("log₁₀(1 + " + value + ")").where(weights["is_logged"].fillna(False), value),
     }
     caption = "Energy = (x − failed) / (intact − failed), kept within 0 to 1."
     if release.is_shareable:

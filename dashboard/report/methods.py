@@ -10,6 +10,7 @@ from sepsimart.python_assets.display.blocks import Block, Choices, Heading, Tabl
 from sepsimart.python_assets.display.common import has_competing_events
 from sepsimart.python_assets.display.release import Release
 from sepsimart.python_assets.display.wording import count, listed, measure, number, percent
+from sepsimart.python_assets.suppression.counts import MIN_COUNT
 
 _INTERVALS = {
     "bootstrap": "the percentile bootstrap over patients",
@@ -24,6 +25,16 @@ _CHANCE_TESTS = {
     "permutation_with_refit": "a permutation test that repeated the cross-validated fit",
 }
 _TIME_ZEROS = {"icu_admission": "the admission to intensive care", "sepsis_onset": "the onset of sepsis"}
+_BEDSIDE_RULES = {
+    "sirs": (
+        "SIRS had a point each for a temperature above 38 or below 36 °C, a heart rate above 90, a respiratory rate "
+        "above 20, and leukocytes above 12 or below 4 ×10⁹/L, without PaCO2 and band forms."
+    ),
+    "qsofa": (
+        "qSOFA had a point each for a respiratory rate of 22 or more, a systolic pressure of 100 mmHg or less, and a "
+        "Glasgow Coma Scale below 15."
+    ),
+}
 _DIRECTIONS = {"high_is_bad": "high", "low_is_bad": "low"}
 
 
@@ -126,10 +137,7 @@ def _scores(release: Release) -> Iterator[str]:
         yield f"The study added {listed(own)}, fitted on the same training stays by code that is not described here."
     comparators = [*map(release.label, release.of_kind("comparator")), "each single marker"]
     yield f"The scores were compared with {listed(comparators)}."
-    if "sirs" in release.scorers.index:
-        yield "SIRS was scored without PaCO2 and band forms, and an unmeasured criterion counted as not met."
-    if release.label("qsofa").startswith("Partial"):
-        yield "Some stays lacked an input of qSOFA, whose criterion then counted as not met."
+    yield from _comparators(release)
     given = list(release.scorers.loc[release.scorers["probability_source"] == "as_given", "label"])
     yield (
         "Each score gives a probability of the event, and an alert above Youden's threshold. Both were learned from "
@@ -137,6 +145,32 @@ def _scores(release: Release) -> Iterator[str]:
         + (f", but for the probabilities of {listed(given)}, which were evaluated as given" if given else "")
         + f". No {'other ' * bool(own)}main score used class weights or resampling."
     )
+
+
+def _comparators(release: Release) -> Iterator[str]:
+    # From the fit, not the settings: they may be defaults, and a marker that barely varies is left out.
+    terms = release.table("model_coefficients").groupby("scorer")["predictor"].agg(set)
+    if "biomarker_only" in terms:
+        chosen = terms["biomarker_only"]
+        text = (
+            f"“{release.label('biomarker_only')}” was an unpenalised logistic regression on "
+            f"{listed(map(release.name, sorted(chosen)))} alone, untransformed, with the models' training stays and "
+            "imputation."
+        )
+        if pd.notna(vif := release.table("variance_inflation", scorer="biomarker_only")["vif"].max()):
+            text += f" Its largest variance inflation factor was {number(vif, '.2f')}."
+        if added := sorted(terms.get("biomarker_extended", set()) - chosen):
+            text += f" A variant added {listed(map(release.name, added))}."
+        yield text
+    for rule, criteria in _BEDSIDE_RULES.items():
+        if rule in release.scorers.index:
+            yield f"{criteria} An unmeasured criterion counted as not met."
+    varies_a_model = release.scorers["twin_of"].isin(release.admission_models)
+    variants = {scorer.partition(":")[2] for scorer in release.scorers.index[varies_a_model]}
+    if "all_predictors" in variants:
+        yield "As a sensitivity analysis, each model was fitted again on every candidate, without the LASSO."
+    if n_imputations := sum(variant.startswith("imputation") for variant in variants):
+        yield f"As a sensitivity analysis, selection and tuning were repeated on {n_imputations} other imputations."
 
 
 def _validation(release: Release) -> Iterator[str]:
@@ -189,8 +223,13 @@ def _statistics(release: Release) -> Iterator[str]:
     if methods := sorted(set(release.table("chance_tests")["method"])):
         tests = " or ".join(_CHANCE_TESTS[method] for method in methods)
         yield f"Each score was set against chance by {tests}, one-sided at 0.025 and corrected for the other scores."
-    if subgroups := release.settings["subgroups"]:
+    if subgroups := list(map(release.name, release.settings["subgroups"])):
         yield f"Performance was also measured within the levels of {listed(subgroups)}, without refitting."
+    if release.is_shareable:
+        yield (
+            f"To protect patients, counts of under {MIN_COUNT} are withheld and the others are rounded to the nearest "
+            "5. Rates and curves were computed from the rounded counts."
+        )
 
 
 def _sample_size(release: Release) -> Iterator[Block]:

@@ -9,6 +9,8 @@ import pandas as pd
 from sepsimart.python_assets.display.blocks import Block, Choices, Table
 from sepsimart.python_assets.display.release import Release
 
+_WITHHELD = "Counts that are withheld here"
+
 
 def blocks(release: Release, choices: Choices) -> Iterator[Block]:
     has = {
@@ -26,7 +28,8 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
     rows = []
     for item in csv.DictReader((files(__package__) / "tripod.csv").read_text(encoding="utf-8").splitlines()):
         if has[item["needs"]]:
-            answer = ("In part" if item["left"] else "Yes", item["where"], item["left"])
+            left = "" if item["left"] == _WITHHELD and not release.is_shareable else item["left"]
+            answer = ("In part" if left else "Yes", item["where"], left)
         else:
             answer = ("No", "", "All of it" if item["needs"] or not item["left"] else item["left"])
         rows.append((item["item"], item["topic"], *answer))

@@ -24,6 +24,8 @@ def verdict(release: Release) -> Callout:
     names = {reference: reference_name(reference, aurocs) for reference in references(aurocs)}
     if not names:
         return Callout("There is nothing to compare the scores with.", ["Map SOFA under “comparators”."])
+    if not release.of_kind("index", "learner"):
+        return Callout(f"This study fits no score to compare with {listed(names.values())}.")
     unproven = at_chance(release.table("chance_tests", validation=release.validation))
     against = {reference: rows for reference in names if len(rows := _differences(release, reference, unproven))}
     if not against:

@@ -87,6 +87,12 @@ def with_interval(estimate: Any, low: Any, high: Any, form: str = ".3f") -> str:
     return f"{number(estimate, form)} ({number(low, form)} to {number(high, form)})"
 
 
+def ratio_form(*ratios: float) -> str:
+    """Two decimals, and more where a ratio per unit is so near 1, or 0, that those would not show it."""
+    finest = min(max(abs(ratio - 1) for ratio in ratios), ratios[0])
+    return f".{int(np.clip(np.ceil(1 - np.log10(finest)), 2, 8)) if finest > 0 else 2}f"
+
+
 def interval_texts(rows: pd.DataFrame, form: str = ".3f") -> "pd.Series[str]":
     """Each row's `estimate`, `ci_low` and `ci_high` as one text."""
     ends = zip(rows["estimate"], rows["ci_low"], rows["ci_high"], strict=True)

@@ -157,8 +157,6 @@ def _presented_as_now(shared_settings: str, present_settings: str) -> str:
         for name, before in shared.get(role, {}).items()
         if any(present.get(role, {}).get(name, {}).get(key) != before.get(key) for key in ("unit", "take", "of"))
     }
-    own_labels = {name: marker["label"] for name, marker in present.get("markers", {}).items() if marker.get("label")}
-    present["labels"] = own_labels | present.get("labels", {})
     for key in _PRESENTATION:
         kept = {name: value for name, value in shared.get(key, {}).items() if name in redefined}
         shared[key] = kept | {name: value for name, value in present.get(key, {}).items() if name not in redefined}

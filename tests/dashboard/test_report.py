@@ -61,7 +61,7 @@ def test_it_names_no_stay_and_withholds_small_counts(report, demo):
 
 def test_it_leaves_out_what_did_not_run(report):
     assert re.findall(r"<h2>(.*)</h2>", report) == [
-        *("Overview", "Index", "Validation", "Survival", "Data and drift", "Methods", "TRIPOD+AI")
+        *("Overview", "Index", "Validation", "Survival", "Data and drift", "Equations", "Methods", "TRIPOD+AI")
     ]
     assert "LASSO" not in report
 

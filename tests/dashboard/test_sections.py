@@ -45,7 +45,8 @@ def test_the_characteristics_begin_with_the_groups_sizes(demo_out):
     with opened(demo_out) as release:
         rows = titled(page(release, "Overview"), "Characteristics by outcome").rows
         n_stays, n_events, _ = release.cohort("outcome_known").astype(int)
-    assert list(rows.iloc[0, :4]) == ["Stays", str(n_stays), str(n_stays - n_events), str(n_events)]
+    sizes = [int(re.search(r"\(N\s=\s(\d+)\)", header)[1]) for header in rows.columns[1:4]]
+    assert sizes == [n_stays, n_stays - n_events, n_events]
 
 
 def test_a_warning_of_too_few_stays_does_not_clear_the_boosters(admission_out, tmp_path):

@@ -44,7 +44,22 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
         chart = rate_chart(release, bands, width=240)
         title = f"Outcome by band of {release.name_and_unit(str(marker))}"
         yield Figure(title, rate_caption(release), chart, is_half=True)
+    if len(cuts := release.table("cut_point_aurocs").sort_values(["marker", "cut_point"])):
+        yield _cut_points(release, cuts)
     yield from _pairs(release)
+
+
+def _cut_points(release: Release, cuts: pd.DataFrame) -> Table:
+    sides = cuts["bad_side"].map({"at_or_below": "up to ", "above": "over "})
+    rows = {
+        "Marker": cuts["marker"].map(release.name_and_unit),
+        "Bad when": sides + cuts["cut_point"].map(wording.measure),
+        "AUROC of the cut": wording.interval_texts(cuts.assign(estimate=cuts["auroc"])),
+        "Of the uncut marker": cuts["marker_auroc"].map(number),
+        "p": cuts["p_value"].map(wording.p_value),
+    }
+    caption = "With 95% intervals. The p-values are DeLong's, uncorrected."
+    return Table("Cut points", caption, pd.DataFrame(rows), is_folded=True)
 
 
 def _baseline_inputs(release: Release, aurocs: pd.DataFrame) -> Table:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import altair as alt
 import pandas as pd
 
+from sepsimart.python_assets.analyses.drift.latest import MIN_LATEST
 from sepsimart.python_assets.display import wording
 from sepsimart.python_assets.display.blocks import Block, Callout, Choices, Figure, Table, Text
 from sepsimart.python_assets.display.charts.rows import bars
@@ -15,6 +16,9 @@ from sepsimart.python_assets.display.section import PageSection
 from sepsimart.python_assets.display.wording import count, measure, number, percent
 
 _DRIFT_COLOURS = {"Drifted": VERMILION, "No drift shown": BLUE, "Not assessed": GREY}
+_LATEST_AND_EARLIER = (
+    f"a time zero or a later release, to tell which stays are the latest, and {MIN_LATEST} stays before those"
+)
 _SCOPES = {"latest": "The latest stays", "all": "All new stays"}
 
 
@@ -35,6 +39,10 @@ def _drift(release: Release, choices: Choices) -> Iterator[Block]:
             ],
             "off",
         )
+    if drift.empty:
+        need = "stays that the model was not fitted on" if release.is_frozen else _LATEST_AND_EARLIER
+        yield Text(f"Drift is not assessed. That takes {need}.")
+        return
     if drift.loc[drift["statistic"] == "psi", "value"].isna().all():
         yield Text(f"There are too few {'' if release.is_frozen else 'latest '}stays to assess drift.")
         return

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from sepsimart.python_assets.analyses.evaluation.comparison_tables import comparison_tables
 from sepsimart.python_assets.display import wording
 from sepsimart.python_assets.display.blocks import Block, Callout, Choices, Figure, Heading, Table, Text
 from sepsimart.python_assets.display.charts import curves
@@ -17,7 +18,14 @@ from sepsimart.python_assets.verdicts import differences_from
 
 _MOST_LINES = 6
 _RANKING = {"auroc": "AUROC", "auprc": "AUPRC", "brier": "Brier score", "calibration_slope": "Calibration slope"}
-_ALERTS = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV", "npv": "NPV", "f1": "F1"}
+_ALERTS = {
+    "accuracy": "Accuracy",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "ppv": "PPV",
+    "npv": "NPV",
+    "f1": "F1",
+}
 
 
 def blocks(release: Release, choices: Choices) -> Iterator[Block]:
@@ -43,7 +51,7 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
     yield _metrics(release, validation, tabled, _RANKING | {"calibration_in_the_large": "In the large"})
     yield _metrics(release, validation, tabled, _ALERTS)
     yield Heading("Comparisons")
-    if reference:
+    if reference and fitted:
         others = aurocs.loc[aurocs["kind"] != "twin", "scorer"]
         against = choices.one("Compare with", release.labels([reference, *others]))
         yield from notes(_notes_on(release, [against]))
@@ -64,6 +72,7 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
     varies_a_learner = aurocs["scorer"].map(release.scorers["twin_of"]).isin(release.of_kind("learner"))
     if variants := list(aurocs.loc[varies_a_learner, "scorer"]):
         yield _sensitivity(release, validation, variants)
+    yield from comparison_tables(release, validation)
     yield Heading("Subgroups")
     yield from _subgroups(release, validation, chosen, choices)
 
@@ -141,8 +150,10 @@ def _metrics(release: Release, validation: str, scorers: list[str], headers: dic
         return Table("At the alert threshold", caption, rows[:0] if is_blank else rows)
     sizes = metrics[metrics["metric"] == "auroc"].set_index("scorer")
     rows.insert(1, "Stays", sizes["n_stays"].reindex(scorers).map(count))
+    rows.insert(2, "Events", sizes["n_events"].reindex(scorers).map(count))
     caption = (
-        "With 95% intervals. A lower Brier score is better. Ideally the slope is 1, and calibration in the large 0."
+        f"{VALIDATIONS[validation].capitalize()}, with 95% intervals. "
+        "A lower Brier score is better. Ideally the slope is 1, and calibration in the large 0."
     )
     return Table("Performance", caption + _recalibrated(release, scorers), rows)
 
@@ -171,7 +182,7 @@ def _subgroups(release: Release, validation: str, chosen: list[str], choices: Ch
     rows["label"] = rows["subgroup"].where(~rows.duplicated(["covariate", "level_order"]), "")
     rows["text"] = (
         interval_texts(rows) + [f", {count(n)} stays" if pd.notna(n) else "" for n in rows["n_stays"]]
-    ).where(rows["estimate"].notna(), "too few to evaluate")
+    ).where(rows["estimate"].notna(), "too few events or non-events")
     yield Figure(
         "AUROC within each subgroup",
         "Nothing is refitted within a subgroup. Lines are 95% intervals.",

@@ -61,6 +61,24 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
             f"Where the two rates differ, the very measuring of the marker tells of the risk. {rate_caption(release)}",
             rate_chart(release, groups, {"Measured": BLUE, "Missing": VERMILION}),
         )
+        yield _index_by_missingness(release, groups)
+
+
+def _index_by_missingness(release: Release, groups: pd.DataFrame) -> Table:
+    tests = release.table("missingness_tests").set_index("marker")["bei_p_value"]
+    spreads = groups[["bei_median", "bei_lower_quartile", "bei_upper_quartile"]].to_numpy()
+    rows = {
+        "Marker": groups["label"],
+        "Stays": groups["n_stays"].map(count),
+        "Index, median (quartiles)": [wording.with_interval(*spread, ".2f") for spread in spreads],
+        "p": groups["marker"].map(tests).map(wording.p_value).where(groups["is_missing"], ""),
+    }
+    if len(top := release.table("missingness_groups", scope="top_quintile")):
+        top = groups[["marker", "is_missing"]].merge(top, how="left")
+        events = top["n_events"].map(count) + " of " + top["n_stays"].map(count)
+        rows["Events in the highest fifth"] = list(events)
+    caption = "The index is out of sample. The p-values are those of the Mann-Whitney test, uncorrected."
+    return Table("The index with and without each marker", caption, pd.DataFrame(rows), is_folded=True)
 
 
 def _variants(release: Release) -> pd.DataFrame:

@@ -135,12 +135,18 @@ def _cox(release: Release, model: str, about: "pd.Series[float]") -> Iterator[Bl
         table = {
             "Term": terms["label"],
             "Unit": terms["unit"],
-            "Hazard ratio": [wording.with_interval(*ratio, "#.5g") for ratio in ratios],
-            "SD": terms["sd"].map(measure),
+            "Hazard ratio": [wording.with_interval(*ratio, wording.ratio_form(*ratio)) for ratio in ratios],
+            "SD": terms["sd"].map(measure).where(terms["level"].isna(), ""),
+            "Per SD": wording.interval_texts(rows, ".2f").reindex(terms.index).where(has_sd, ""),
             "p": terms["p_value"].map(wording.p_value),
             "Proportional hazards p": terms["proportional_hazards_p"].map(wording.p_value),
         }
-        yield Table("Hazard ratios in each term's unit", "With 95% intervals.", pd.DataFrame(table), is_folded=True)
+        yield Table(
+            "Hazard ratios in each term's unit",
+            "With 95% intervals. Each term is adjusted for the others.",
+            pd.DataFrame(table),
+            is_folded=True,
+        )
 
 
 def _cox_caption(about: "pd.Series[float]") -> Iterator[str]:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from sepsimart.python_assets.display.charts.style import GREY, INK, Chart
 
-_BOX_WIDTH, _SIDE_LEFT, _LINE, _PADDING, _CHARACTERS = 290, 320, 17, 9, 40
+_BOX_WIDTH, _SIDE_LEFT, _LINE, _PADDING, _CHARACTERS = 194, 214, 16, 8, 27
 _WIDTH = _SIDE_LEFT + _BOX_WIDTH
 
 
