@@ -40,3 +40,8 @@ def is_fitting(study: Study) -> bool:
 
 def runs_index(study: Study) -> bool:
     return study.runs("index")
+
+
+def needs_index(study: Study) -> bool:
+    """False where the index only comes along with `course`, which also scores stays with few markers."""
+    return runs_index(study) and (set(study.analyses_run) != {"index", "course"} or "index" in (study.analyses or ()))

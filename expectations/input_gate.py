@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sepsimart.expectations import input_messages as messages
-from sepsimart.expectations.check import MIN_STAYS_TO_COMPARE, Check, is_fitting, runs_index
+from sepsimart.expectations.check import MIN_STAYS_TO_COMPARE, Check, is_fitting, needs_index
 from sepsimart.expectations.cohort_checks import DRAWS_HAVE_ONE_RESULT, FLOW_ADDS_UP
 from sepsimart.expectations.covariate_checks import COVARIATE_CHECKS
 from sepsimart.expectations.follow_up_check import (
@@ -55,9 +55,17 @@ def _matched_share(database: WorkingDatabase) -> pd.DataFrame:
 
 def _fitted_stays(study: Study) -> str:
     """A query for the smallest set that is fitted on, less the patients that a holdout rule names."""
+    flag = "in_index" if needs_index(study) else "in_outcome_known"
+    members = f"from stays join int_analysis_sets using (stay_id) where {flag}"
+    if study.runs("course") and study.course.within_hours:
+        # An early warning learns from the events inside the window too.
+        members = """
+            select stay_id, patient_id, (ending = 'event')::int as outcome
+            from stays join int_course_stays using (stay_id) where in_course
+        """
     return f"""
-        select * from stays join int_analysis_sets using (stay_id)
-        where {"in_index" if study.runs("index") else "in_outcome_known"} and patient_id not in (
+        from ({members})
+        where patient_id not in (
             select patient_id from int_stays join int_analysis_sets using (stay_id)
             where is_named_holdout and in_outcome_known
         ) and stay_id not in (select stay_id from recognised_stays where not is_external)
@@ -227,7 +235,19 @@ INPUT_GATE = Gate(
             _covered_share,
             messages.low_coverage,
             Between("share of stays that can be scored"),
-            applies=runs_index,
+            applies=needs_index,
+        ),
+        Check(
+            "events_have_times",
+            "Events whose time is more than a whole number of days, for a warning of under a day",
+            """
+            select count_if(end_hours % 24 <> 0) as observed from int_course_stays
+            where ending = 'event' having count(*) >= 5
+            """,
+            messages.untimed_events,
+            Between("number of events with a time of day", at_least=1),
+            applies=lambda study: study.runs("course") and (study.course.within_hours or 24) < 24,
+            error=InputError,
         ),
         PREDICTORS_DIFFER_FROM_OUTCOME,
         UNITS_MATCH_TRAINING,

@@ -231,6 +231,13 @@ def too_few_patients(database: WorkingDatabase, failed: pd.DataFrame) -> str:
     )
 
 
+def untimed_events(database: WorkingDatabase, failed: pd.DataFrame) -> str:
+    return (
+        f"{_file(database, 'stays')}: the events are dated in whole days, which cannot tell what happened within "
+        f"{database.study.course.within_hours} hours. Give their times, or set `course.within_hours` to 24 or more."
+    )
+
+
 def empty_holdout(database: WorkingDatabase, failed: pd.DataFrame) -> str:
     return f"{_file(database, 'stays')}: `validation.holdout` names no stay with a known outcome. Check that rule."
 

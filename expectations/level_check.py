@@ -50,5 +50,5 @@ LEVELS_MATCH_TRAINING = Check(
     _unknown_shares,
     _explain,
     Between("share of values with an unknown level"),
-    applies=lambda study: bool(study.frozen and (study.runs("models") or study.scorers)),
+    applies=lambda study: bool(study.frozen) and study.reads_covariates,
 )

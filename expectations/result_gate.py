@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from sepsimart.expectations.check import Check, is_fitting, runs_index
+from sepsimart.expectations.check import Check, is_fitting, needs_index, runs_index
 from sepsimart.expectations.gate import Gate
 from sepsimart.expectations.own_suites import own_checks
 from sepsimart.expectations.rules import TOLERANCE, Between, Equal, SumsToOne
@@ -69,7 +69,7 @@ RESULT_GATE = Gate(
             "select weight from marker_weights",
             _no_weights,
             SumsToOne("weight"),
-            applies=runs_index,
+            applies=needs_index,
         ),
         Check(
             "scores_are_in_range",
@@ -123,7 +123,7 @@ RESULT_GATE = Gate(
                 "from sample_accounting where analysis_set = 'outcome_known'",
             ),
             expect=Equal("sums_of_the_parts", "totals"),
-            applies=lambda study: is_fitting(study) and study.runs("models"),
+            applies=lambda study: is_fitting(study) and study.sets_stays_aside,
         ),
         Check(
             "predictions_are_unique",

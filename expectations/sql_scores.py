@@ -66,7 +66,7 @@ def _largest_difference(first: Floats, second: Floats) -> float:
 
 
 def _may_score_in_sql(study: Study) -> bool:
-    others = SCORERS.keys() - {"entropy_index", "equal_index", "shaped_index"}
+    others = SCORERS.keys() - {"entropy_index", "equal_index", "shaped_index", "course"}
     return runs_index(study) or any(scorer_class(recipe).in_sql for recipe in others)
 
 

@@ -1,6 +1,6 @@
 {{ config(post_hook="{{ add_covariate_columns() }}") }}
 
-{% set shown = ['bei', 'bei_shaped', 'logistic', 'ebm', 'xgboost', 'lightgbm', 'biomarker_only'] %}
+{% set shown = ['bei', 'bei_shaped', 'logistic', 'ebm', 'xgboost', 'lightgbm', 'biomarker_only', 'course'] %}
 
 with pivoted as (
     select

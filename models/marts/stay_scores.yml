@@ -25,4 +25,5 @@ models:
       - {name: xgboost_probability, data_type: double, description: The probability of the event by XGBoost.}
       - {name: lightgbm_probability, data_type: double, description: The probability of the event by LightGBM.}
       - {name: biomarker_only_probability, data_type: double, description: The probability of the event by the biomarker-only model.}
+      - {name: course_probability, data_type: double, description: "The probability of the event by the course score, at the stay's last hour."}
       - {name: weight, data_type: double, description: "See stays.", config: {meta: {if_absent: "case when outcome is not null then 1 end"}}}

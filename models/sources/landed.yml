@@ -8,6 +8,8 @@ sources:
           - {name: has_ids, data_type: boolean, description: Whether the stays have an id column.}
           - {name: has_last_contact, data_type: boolean, description: Whether a date of last contact is mapped.}
           - {name: counts_readings, data_type: boolean, description: Whether the number of readings is a comparator.}
+          - {name: runs_course, data_type: boolean, description: Whether the study has the analysis course.}
+          - {name: within_hours, data_type: integer, description: "How far ahead course looks, if it is an early warning."}
           - {name: count_repeats, data_type: boolean, description: "Whether exactly repeated readings each count; NULL where the study does not say."}
           - {name: time_field_id, data_type: integer, description: The field that times the readings.}
           - {name: follow_up_field_id, data_type: integer, description: The field under which negative follow-up is listed.}

@@ -57,12 +57,13 @@ def _published_model(warehouse: duckdb.DuckDBPyConnection) -> FrozenModel:
     }
     protect(warehouse, origin, entries, distributions)
     learners = [each["state"] for each in entries if each["recipe"] == "learner"]
-    for_own_scorers = settings["covariates"] if any(each["recipe"] == "own" for each in entries) else ()
-    levels = known_levels(learners, for_own_scorers, distributions["training_bins"])
+    for_others = settings["covariates"] if any(each["recipe"] in ("own", "course") for each in entries) else ()
+    levels = known_levels(learners, for_others, distributions["training_bins"])
     as_given = {each["scorer"] for each in entries if each["description"]["n_parameters"] == 0}
     content = {
         "origin": origin,
         "window_hours": measurements and measurements["window_hours"],
+        "within_hours": settings.get("course", {}).get("within_hours"),
         "had_follow_up": any(map(settings["outcome"].get, ("days", "event_date", "last_contact", "derived"))),
         "records": (records := settings.get("records"))
         and {key: records[key] for key in ("definitions", "time_zero")} | {"outcome": settings["outcome"]["derived"]},

@@ -26,7 +26,10 @@ Tables: TypeAlias = "Mapping[str, pd.DataFrame]"
 Parts: TypeAlias = "Iterator[tuple[str, pd.DataFrame]]"
 """A table's name and some of its rows. Each part is written as it is yielded, so large tables need little memory."""
 
-_COHORT = ("stays", "marker_values", "covariate_values", "comparator_values", "int_analysis_sets", "int_stays")
+_COHORT = (
+    *("stays", "marker_values", "covariate_values", "comparator_values", "int_analysis_sets", "int_stays"),
+    *("course_readings", "int_course_stays"),
+)
 _NOT_TABLES: dict[str, tuple[str, ...]] = {
     "study": (),
     "progress": (),
@@ -102,8 +105,8 @@ class Analysis:
         if self.is_on:
             return self.is_on(study)
         if study.frozen and self.fits_scorers:
-            return self.name in (study.frozen.analyses.intersection(study.analyses or ()) or study.frozen.analyses)
-        return self.name in study.analyses if study.analyses else self.by_default(study)
+            return self.name in (study.frozen.analyses.intersection(study.analyses_named) or study.frozen.analyses)
+        return self.name in study.analyses_named if study.analyses else self.by_default(study)
 
     def is_in(self, release: "Release") -> bool:
         return release.ran(self.name) if self.is_optional else not release.only_derives

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Generator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,9 +12,10 @@ import numpy as np
 import pandas as pd
 
 from sepsimart.python_assets.analyses.analysis import Step
-from sepsimart.python_assets.analyses.long_tables import wide
+from sepsimart.python_assets.analyses.long_tables import where, wide
 from sepsimart.python_assets.inputs.cohort import Cohort
 from sepsimart.python_assets.inputs.design import Design
+from sepsimart.python_assets.inputs.readings import Readings
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.threads import one_blas_thread
 from sepsimart.python_assets.warehouse.tables import declared_tables
@@ -110,7 +111,7 @@ class WorkingDatabase:
             if covariate.type == "category":
                 levels = self.frame("covariate_values").query("covariate == @name")["level"]
                 covariates[name] = levels.reindex(stays.index).astype(object)
-        return Cohort(
+        cohort = Cohort(
             panel=study.panel,
             stays=stays,
             markers=values("marker", [marker.name for marker in study.panel]),
@@ -119,6 +120,31 @@ class WorkingDatabase:
             sets=self.query("select * exclude (stay_id, position) from int_analysis_sets order by position").rename(
                 columns=lambda flag: flag.removeprefix("in_")
             ),
+        )
+        return self._with_course(cohort) if study.runs("course") and study.measurements else cohort
+
+    def _with_course(self, cohort: Cohort) -> Cohort:
+        def readings_of(name: str) -> pd.DataFrame:
+            column = "level" if cohort.predictors.dtypes[name] == "object" else "value"
+            return (
+                where(self.relation("course_readings"), variable=name)
+                .select(f"position, hours, {column} as value")
+                .df()
+            )
+
+        assert self.study.measurements
+        followed = self.query(
+            """
+            select last_hour::double as last_hour, end_hours, ending, early_outcome::double as early_outcome, in_course
+            from int_course_stays order by position
+            """
+        )
+        variables = ((name, readings_of(name)) for name in cohort.predictors.columns)
+        return replace(
+            cohort,
+            sets=cohort.sets.assign(course=followed.pop("in_course")),
+            stays=cohort.stays.join(followed),
+            readings=Readings(variables, len(cohort), self.study.measurements.window_hours[0]),
         )
 
     @cached_property

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sepsimart.python_assets.arrays import Flags, Floats, Ints
+from sepsimart.python_assets.inputs.readings import Readings
 from sepsimart.python_assets.study.catalogue import Marker
 
 
@@ -24,6 +25,8 @@ class Cohort:
     comparators: pd.DataFrame
     sets: pd.DataFrame
     """A boolean column per analysis set."""
+    readings: Readings | None = None
+    """Every reading of the whole cohort, where the study runs `course`. `stays` then has its follow-up by hour too."""
 
     def __len__(self) -> int:
         return len(self.stays)
@@ -66,9 +69,11 @@ class Cohort:
         )
 
     def renumbered(self) -> Self:
-        """The stays as a cohort of their own, with positions from 0."""
+        """The stays as a cohort of their own, with positions from 0 and without the readings."""
         frames = {name: frame for name, frame in vars(self).items() if isinstance(frame, pd.DataFrame)}
-        return type(self)(self.panel, **{name: frame.reset_index(drop=True) for name, frame in frames.items()})
+        return type(self)(
+            self.panel, readings=None, **{name: frame.reset_index(drop=True) for name, frame in frames.items()}
+        )
 
     def with_markers(self, markers: pd.DataFrame) -> Self:
         """The same stays with other values, or with part of the panel."""

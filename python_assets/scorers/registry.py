@@ -21,6 +21,7 @@ SCORERS = {
     "fixed": "comparators:FixedScorer",
     "baseline": "baselines.scorer:BaselineClassifier",
     "learner": "admission:AdmissionModel",
+    "course": "course.scorer:CourseScorer",
 }
 
 

@@ -71,6 +71,8 @@ class Scorer(ABC, Generic[State]):
     kind: Kind = "learner"
     analysis_set: str = "outcome_known"
     """The stays that it is fitted and evaluated on, as far as they have a fold or are in the holdout."""
+    training_set: str | None = None
+    """A larger set that it is fitted on instead, such as one with the stays that ended inside the window."""
     variant_of: str | None = None
     """For a sensitivity analysis, the scorer that it varies."""
     recipe: str = ""
@@ -96,6 +98,10 @@ class Scorer(ABC, Generic[State]):
 
     def final_fit(self, stays: Cohort) -> State:
         """The fit on all training stays, which is the one that is published."""
+        return self.fit(stays)
+
+    def refit(self, stays: Cohort) -> State:
+        """The fit that a permutation test repeats hundreds of times. It may skip what those scores do not need."""
         return self.fit(stays)
 
     def fitted_on(self, cohort: Cohort, training: Flags) -> Flags:

@@ -57,7 +57,10 @@ def loaded_tables(
             else:
                 # A comparator that training did not have only ranks the stays.
                 state, decision = None, Decision(np.nan, np.nan, np.nan)
-            fitted, rows = Fitted(scorer, state, decision, in_sample), external & cohort.members(scorer.analysis_set)
+            seen = in_sample & (
+                bool(scorer.training_set) | (cohort.stays["outcome_status"] != "ended_in_window").to_numpy()
+            )
+            fitted, rows = Fitted(scorer, state, decision, seen), external & cohort.members(scorer.analysis_set)
             yield Validated(fitted, fitted.predictions(cohort.take(rows), "external"), [("external", state, rows)])
 
     return _tables(loaded(), cohort, progress)

@@ -74,9 +74,10 @@ def with_folds(cohort: Cohort, design: Design) -> Cohort:
 
 
 def validate(scorer: Scorer[State], cohort: Cohort, design: Design) -> Validated[State]:
-    cohort, members = with_folds(cohort, design), cohort.members(scorer.analysis_set)
+    cohort, members = with_folds(cohort, design), cohort.members(scorer.training_set or scorer.analysis_set)
     splits = [*design.splits(members)] if scorer.is_cross_validated else []
     splits.append(Split(1, None, members & design.training, members & design.holdout))
+    splits = [split._replace(held_out=split.held_out & cohort.members(scorer.analysis_set)) for split in splits]
 
     def fit_and_predict(split: Split) -> Validated[State]:
         fitted = fit(scorer, cohort, split.training, is_final=not split.fold)

@@ -31,6 +31,9 @@ def fill_from_model(content: dict[str, Any], model: TrainingStudy) -> None:
         defaults.append((_part(content, "comparators", name), {"probability": comparator.probability}))
     for part, values in defaults:
         part.update({key: value for key, value in values.items() if value is not None and key not in part})
+    if model.within_hours:
+        content.setdefault("course", {})
+        _part(content, "course").setdefault("within_hours", model.within_hours)
     # A frozen model needs no holdout. Dropping the key lets the training study run as it is once `model` is added.
     _part(content, "validation").pop("holdout", None)
 
@@ -38,7 +41,7 @@ def fill_from_model(content: dict[str, Any], model: TrainingStudy) -> None:
 def contradictions(study: Study, model: TrainingStudy) -> Iterator[str]:
     if not study.markers.keys() & model.markers.keys():
         yield f"markers: none is in the model's panel ({', '.join(model.markers)}). Is this the right model?"
-    for analysis in sorted({"index", "models"}.intersection(study.analyses or ()) - model.analyses):
+    for analysis in sorted({"index", "models", "course"}.intersection(study.analyses or ()) - model.analyses):
         yield f"analyses: the model was frozen without `{analysis}`; remove it, or use another model."
     yield from _outcome_contradictions(study, model)
     yield from _marker_contradictions(study, model)
@@ -64,6 +67,8 @@ def _outcome_contradictions(study: Study, model: TrainingStudy) -> Iterator[str]
         )
     elif horizon and not trained and model.had_follow_up:
         yield "outcome.horizon_days: the model was fitted without a horizon. Remove this key, or use another model."
+    if study.runs("course") and study.course.within_hours != model.within_hours:
+        yield "course.within_hours: the model predicts another outcome. Remove this key, or use another model."
     if study.measurements and model.window_hours and study.measurements.window_hours != model.window_hours:
         yield (
             "measurements.window_hours: the model predicts from the readings of hours {:g} to {:g}. "

@@ -82,9 +82,11 @@ class TrainingStudy(Strict):
     """Without it, the outcome's column may imply a horizon that the model does not know."""
     markers: dict[str, PanelMarker] = Field(min_length=1)
     covariates: dict[str, Covariate]
-    """Those that the learners or their imputer read, or all of them where a user's scorer may."""
+    """Those that the learners or their imputer read, or all of them where `course` or a user's scorer may."""
     comparators: dict[str, Comparator]
     records: Derivation | None = None
+    within_hours: int | None = None
+    """How far ahead its course score looks, if that is an early warning."""
 
     @property
     @abstractmethod

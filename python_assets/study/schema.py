@@ -22,6 +22,7 @@ from sepsimart.python_assets.study.cohort import (
     Stays,
 )
 from sepsimart.python_assets.study.concepts import COMPUTED
+from sepsimart.python_assets.study.course import Course
 from sepsimart.python_assets.study.criteria import Criterion, criterion_problems
 from sepsimart.python_assets.study.exports import Export
 from sepsimart.python_assets.study.frozen import TrainingStudy
@@ -86,6 +87,7 @@ class Study(Section):
     baselines: Baselines = Baselines()
     kinetics: Kinetics = Kinetics()
     models: Models = Models()
+    course: Course = Course()
     model: str | None = Field(None, min_length=1)
     """A file from `sepsimart freeze`. The study then scores with it and fits nothing."""
     scenarios: dict[Name, dict[str, Any]] = Field({}, max_length=MAX_SCENARIOS, repr=False)
@@ -206,7 +208,23 @@ class Study(Section):
     @property
     def analyses_run(self) -> list[str]:
         """The subclass adds the analyses' defaults, and allows for a frozen model."""
-        return self.analyses or ["index"]
+        return self.analyses_named or ["index"]
+
+    @property
+    def analyses_named(self) -> list[str]:
+        """Those in `analyses`. The trajectories of `course` include the index's, so that comes with it."""
+        named = self.analyses or []
+        return ["index", *named] if "course" in named and "index" not in named else named
+
+    @property
+    def reads_covariates(self) -> bool:
+        """Whether any scorer may."""
+        return self.runs("models") or self.runs("course") or bool(self.scorers)
+
+    @property
+    def sets_stays_aside(self) -> bool:
+        """Whether there is a holdout. The learners need one, and `course` has one where the study names it."""
+        return self.runs("models") or (self.runs("course") and "holdout" in self.validation.model_fields_set)
 
     def runs(self, analysis: str) -> bool:
         return analysis in self.analyses_run
@@ -217,8 +235,8 @@ class Study(Section):
 
     @property
     def analysis_set(self) -> str:
-        """The set of stays that get folds. The learners take every known outcome; the index needs 60% of the panel."""
-        return "outcome_known" if self.runs("models") else "index"
+        """The stays that are evaluated. The learners take every known outcome; the index needs 60% of the panel."""
+        return "outcome_known" if self.runs("models") or self.runs("course") else "index"
 
     def marker(self, name: str) -> Marker:
         """The catalogue's entry, with this study's overrides; or the frozen model's."""
@@ -321,7 +339,7 @@ class Study(Section):
         if not (self.outcome.is_mapped or self.frozen):
             yield "outcome: this key is required, unless the study scores with a frozen `model`."
         if not (self.runs("index") or self.runs("models")):
-            yield "analyses: include `index` or `models`; the others build on them."
+            yield "analyses: include `index`, `models` or `course`; the others build on them."
         if self.measurements and 24 * (self.outcome.horizon_days or inf) < self.measurements.window_hours[1]:
             yield "outcome.horizon_days: predictions are made when `measurements.window_hours` ends; set a later day."
 

@@ -10,10 +10,12 @@ from sepsimart.python_assets.scorers.conformance import conformance_problems
 from sepsimart.python_assets.scorers.registry import SCORERS, scorers_of
 from sepsimart.python_assets.scorers.tables import fitted_tables
 from sepsimart.python_assets.scorers.validation import with_folds
+from sepsimart.python_assets.study.cohort import Measurements
 from sepsimart.python_assets.study_file import load_study
 from tests.frozen.hospital import MARKERS, VARIABLES, stays
 from tests.learners.admission import TINY
 from tests.support.cohorts import cohort_of, design_of
+from tests.support.courses import WINDOW, course_cohort, course_stays
 from tests.support.pages import write_files
 from tests.support.studies import write_study
 
@@ -28,7 +30,7 @@ def cohort_from(table):
 
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
-    """It has every class of scorer."""
+    """It has every class of scorer but the course score, which needs readings."""
     folder = tmp_path_factory.mktemp("conformance")
     models = TINY | {"biomarker_only": ["lactate", "urea"], "biomarker_added": ["ferritin"], "iterations": 1}
     keys = {"analyses": ["index", "baselines", "models"], "models": models, "baselines": {"trees": 25}}
@@ -40,6 +42,10 @@ def study(tmp_path_factory):
 @pytest.mark.parametrize("recipe", SCORERS)
 def test_every_registered_scorer_conforms(study, recipe):
     cohort = cohort_from(STAYS)
+    if recipe == "course":
+        cohort = course_cohort(*course_stays(200))
+        measurements = Measurements(path="readings.csv", id="id", hours="hours", window_hours=WINDOW)
+        study = study.model_copy(update={"analyses": ["course"], "measurements": measurements})
     name = SCORERS[recipe].partition(":")[2]
     scorers = scorers_of(study, with_folds(cohort, design_of(cohort, folds=2)), only=lambda kind: kind.__name__ == name)
     problems = {scorer.name: conformance_problems(scorer, cohort) for scorer in scorers}

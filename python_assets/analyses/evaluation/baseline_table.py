@@ -37,7 +37,7 @@ def baseline_tables(cohort: Cohort, design: Design, seed: int) -> dict[str, pd.D
     ]
     groupings = {"outcome": ({"event": outcome == 1, "no_event": outcome == 0}, variables)}
     if design.holdout.any():
-        sides = {"holdout": design.holdout & ~np.isnan(outcome), "training": design.training}
+        sides = {"holdout": design.holdout & ~np.isnan(outcome), "training": design.training & ~np.isnan(outcome)}
         status = ("outcome", "outcome", None, cohort.stays["outcome"].map({1: "event", 0: "no_event"}).astype(object))
         groupings["split"] = (sides, [status, *variables])
     summaries, contrasts = [], []

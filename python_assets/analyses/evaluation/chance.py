@@ -94,7 +94,7 @@ def _out_of_fold(scorers: Sequence[Scorer[Any]], stays: Cohort, folds: Ints) -> 
         held_out = stays.take(folds == fold)
         training = {name: stays.take((folds != fold) & stays.members(name)) for name in sets}
         for column, scorer in enumerate(scorers):
-            risks[folds == fold, column] = scorer.risk_score(scorer.fit(training[scorer.analysis_set]), held_out)
+            risks[folds == fold, column] = scorer.risk_score(scorer.refit(training[scorer.analysis_set]), held_out)
     return pd.DataFrame(risks, columns=[scorer.name for scorer in scorers])
 
 

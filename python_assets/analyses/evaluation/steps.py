@@ -111,11 +111,12 @@ def check_sample_sizes(
     pooled_coefficients: pd.DataFrame,
 ) -> Tables:
     seed = study.validation.seed
-    stays = {"index": cohort.members("index") & design.training, "other": design.training}
+    training = design.training & cohort.members("outcome_known")
+    stays = {"index": cohort.members("index") & training, "other": training}
     if study.runs("baselines"):
         stays["baseline"] = sample_among(cohort, stays["index"], MAX_FITTED_STAYS, seed)
     if study.runs("models"):
-        stays["learner"] = stays["comparator"] = fitted_on(cohort, design.training, study.models, seed)
+        stays["learner"] = stays["comparator"] = fitted_on(cohort, training, study.models, seed)
     # Only the admission-stage models are fitted on a sample, and after a LASSO.
     is_other = scorers["kind"].isin(["learner", "comparator"]) & ~scorers["scorer"].isin(model_parameters["scorer"])
     is_fitted = (scorers["kind"] == "learner") | (scorers["n_parameters"] > 1)

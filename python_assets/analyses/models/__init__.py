@@ -9,8 +9,8 @@ from sepsimart.python_assets.study.schema import Study, unknown_names
 
 def _problems(study: Study) -> Iterator[str]:
     yield from unknown_names("models", study.models.named_markers(), study.mapped_panel, "marker")
-    if "holdout" in study.validation.model_fields_set and not study.runs("models"):
-        yield "validation.holdout: only the `models` analysis sets stays aside; add it, or remove this key."
+    if "holdout" in study.validation.model_fields_set and not study.sets_stays_aside:
+        yield "validation.holdout: only `models` and `course` set stays aside; add one, or remove this key."
 
 
 ANALYSIS = Analysis("models", Models, problems=_problems, fits_scorers=True, order=60)

@@ -37,6 +37,8 @@ def _settings(study: Study, fields: Sequence[Field]) -> dict[str, object]:
         "has_ids": bool(study.stays.id),
         "has_last_contact": "last_contact" in by_role,
         "counts_readings": study.counts_readings,
+        "runs_course": study.runs("course"),
+        "within_hours": study.course.within_hours,
         "count_repeats": study.measurements.count_repeats if study.measurements else None,
         "time_field_id": by_role.get("time"),
         "follow_up_field_id": by_role.get("days", by_role.get("time_zero")),

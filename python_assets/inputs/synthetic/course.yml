@@ -40,4 +40,4 @@ covariates:
 comparators:
   admission_sofa: {column: admission_sofa, direction: high_is_bad}
 
-analyses: [index]
+analyses: [course]

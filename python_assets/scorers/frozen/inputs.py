@@ -17,7 +17,7 @@ def listed_levels(levels: list[str]) -> str:
 
 def input_table(study: Study, model: FrozenModel, cohort: Cohort) -> pd.DataFrame:
     rows = list(_markers(study, model, cohort))
-    rows += _covariates(study, model, cohort) if study.runs("models") or study.scorers else ()
+    rows += _covariates(study, model, cohort) if study.reads_covariates else ()
     rows += _own_scorers(study, model)
     return pd.DataFrame(rows, columns=["name", "role", "is_mapped", "n_observed", "note"])
 

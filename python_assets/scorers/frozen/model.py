@@ -63,7 +63,8 @@ class FrozenModel(TrainingStudy):
     @property
     def analyses(self) -> set[str]:
         recipes = {entry.recipe for entry in self.scorers}
-        return {name for name, recipe in (("index", "entropy_index"), ("models", "learner")) if recipe in recipes}
+        analyses = {"entropy_index": "index", "learner": "models", "course": "course"}
+        return {analyses[recipe] for recipe in recipes & analyses.keys()}
 
     @property
     def levels(self) -> dict[str, list[str]]:
@@ -114,7 +115,7 @@ def first_problem(error: ValidationError, within: str) -> str:
 def known_levels(learners: list[Row], covariates: Iterable[str], training_bins: Iterable[Row]) -> dict[str, list[str]]:
     """By variable, the levels that the model knows; none for a number. `learners` are the learners' data.
 
-    For a covariate that only a user's scorer reads, they are training's common levels.
+    For a covariate that only `course` or a user's scorer reads, they are training's common levels.
     """
     common = [(row["name"], row["level"]) for row in training_bins if row["kind"] == "covariate" and row["level"]]
     levels = {name: [level for owner, level in common if owner == name] for name in covariates}

@@ -91,7 +91,7 @@ def fit_shaped(training: Cohort, settings: IndexSettings, left_out: Collection[s
             values[:, list(knots)],
             list(knots.values()),
             [marker_shapes(placed, panel[column]) for column, placed in knots.items()],
-            _deficits(fit_index(values, outcome, panel, settings), knots),
+            index_deficits(fit_index(values, outcome, panel, settings), knots),
         )
         # A patient's stays are not independent evidence, so together the stays count as many as the patients.
         fit = fit_ridge(basis, outcome, training.weights * (len(np.unique(patients)) / training.weights.sum()))
@@ -108,7 +108,7 @@ def _curve_rows(marker: str, values: Floats, heights: Floats, counts: Ints) -> l
     return [(marker, number, *knot) for number, knot in enumerate(zip(values, heights, counts, strict=True), start=1)]
 
 
-def _deficits(index: IndexModel, knots: dict[int, Knots]) -> list[Floats]:
+def index_deficits(index: IndexModel, knots: dict[int, Knots]) -> list[Floats]:
     """Each marker's weight times its lost energy, at its knots."""
     grid = np.full((max(len(placed.values) for placed in knots.values()), len(index.panel)), np.nan)
     for column, placed in knots.items():

@@ -1,0 +1,3 @@
+models:
+  - name: int_course_readings
+    description: The readings before each stay's last hour. A value without a time is dated at the start of the window.
