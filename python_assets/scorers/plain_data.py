@@ -21,15 +21,18 @@ class NotPlainDataError(Exception):
 
 def state_as_json(scorer: Scorer[State], state: State, stays: Cohort) -> str:
     """It is read back and tried on these stays. Raises NotImplementedError for a scorer without `to_data`."""
-    data = scorer.to_data(state)
-    try:
-        text = json.dumps(data, allow_nan=False)
-    except (TypeError, ValueError):
-        raise NotPlainDataError("its to_data gives more than finite numbers, text, lists and dictionaries") from None
+    text = as_json(scorer.to_data(state))
     restored = scorer.from_data(json.loads(text))
     if not are_equal(scorer.risk_score(restored, stays), scorer.risk_score(state, stays)):
         raise NotPlainDataError("its scores change when its state goes through to_data and from_data")
     return text
+
+
+def as_json(data: object) -> str:
+    try:
+        return json.dumps(data, allow_nan=False)
+    except (TypeError, ValueError):
+        raise NotPlainDataError("its to_data gives more than finite numbers, text, lists and dictionaries") from None
 
 
 def are_equal(first: Floats, second: Floats) -> bool:

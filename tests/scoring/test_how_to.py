@@ -18,6 +18,7 @@ from sepsimart.expectations.input_gate import INPUT_GATE
 from sepsimart.expectations.result_gate import RESULT_GATE
 from sepsimart.python_assets import scorers
 from sepsimart.python_assets.display.release import whole_release
+from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.scorers.conformance import conformance_problems
 from sepsimart.python_assets.scorers.frozen.inputs import input_table
 from sepsimart.python_assets.scorers.registry import SCORERS, scorer_class
@@ -156,10 +157,20 @@ def test_those_with_plain_data_are_frozen_and_score_as_they_did(out, tmp_path):
     elsewhere = replace(cohort, covariates=cohort.covariates[["age"]].assign(ward="east"))
     assert input_table(named, named.frozen, elsewhere).set_index("name")["note"]["sex"] == "not mapped"
     code, everyone = study.with_name("unit_weights.py"), np.ones(len(cohort), dtype=bool)
-    code.write_text(code.read_text() + "UnitWeights.explain = lambda self, state, stays: stays.covariates.isna()\n")
+    # Its terms now show which covariates it lacks, and the baseline keeps its scores as they were.
+    code.write_text(
+        code.read_text() + "explain = UnitWeights.explain\n"
+        "UnitWeights.risk_score = lambda self, state, stays: explain(self, state, stays).sum(axis=1, min_count=1)\n"
+        "UnitWeights.explain = lambda self, state, stays: stays.covariates.isna().assign("
+        "baseline=self.risk_score(state, stays) - stays.covariates.isna().sum(axis=1))\n"
+    )
     parts = loaded_tables(named, elsewhere, everyone, everyone)
     terms = next(rows for table, rows in parts if table == "scorer_explanations" and "age" in set(rows["term"]))
-    assert terms.groupby("term")["contribution"].min().to_dict() == {"age": 0, "sex": 1}
+    assert terms.groupby("term")["contribution"].min().drop("baseline").to_dict() == {"age": 0, "sex": 1}
+
+    code.write_text(code.read_text().replace("min_count=1)", "min_count=1).clip(upper=3)"))
+    with pytest.raises(InputError, match=r"unit_weights.py, line 7: the scorer 'unit_weights' no longer gives"):
+        list(loaded_tables(named, cohort, everyone, everyone))
 
     # Without the study's word, the model's own scorer has no code to run.
     study.write_text(yaml.safe_dump(yaml.safe_load(study.read_text()) | {"scorers": {}}))

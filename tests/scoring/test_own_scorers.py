@@ -1,5 +1,6 @@
 """What a user's estimator is given, and what is said of each mistake."""
 
+import json
 import sys
 import textwrap
 
@@ -213,14 +214,19 @@ def test_a_bad_reference_is_refused_when_the_study_is_read(tmp_path, keys, said)
 @pytest.mark.parametrize(
     ("lines", "state", "note"),
     [
-        ([], "{}", None),
+        ([], {}, None),
+        (
+            ["def risk_score(self, state, stays): return stays.stays.stay_id.map({})"],
+            None,
+            "it scores none",
+        ),
         (["def fit(self, stays): return 1"], None, "it cannot turn into plain data"),
         (["def to_data(self, state): return {1}"], None, "its to_data gives more than"),
     ],
 )
 def test_only_plain_data_is_kept_for_freezing(tmp_path, lines, state, note):
     row = own_tables(study_with(tmp_path, scorer_with(LACTATE, *lines)))["scorer_states"].iloc[0]
-    assert row["state"] == state
+    assert (row["state"] and json.loads(row["state"])["data"]) == state
     assert row["note"].startswith(note) if note else row["note"] is None
 
 

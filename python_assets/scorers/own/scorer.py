@@ -1,22 +1,28 @@
 """A user's scorer or estimator as a run uses it: copied for each fit, kept from held-out outcomes, and checked."""
 
+import json
 from collections.abc import Iterator
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic import JsonValue
 
 from sepsimart.python_assets.arrays import Flags, Floats, Progress
 from sepsimart.python_assets.inputs.cohort import Cohort
 from sepsimart.python_assets.scorers.frozen.model import frozen_model
 from sepsimart.python_assets.scorers.own.code import BadPredictionError, UsersCode
 from sepsimart.python_assets.scorers.own.estimator import EstimatorScorer, is_classifier
-from sepsimart.python_assets.scorers.plain_data import adds_up
+from sepsimart.python_assets.scorers.own.probes import Probes, record_probes
+from sepsimart.python_assets.scorers.plain_data import NotPlainDataError, adds_up, as_json
 from sepsimart.python_assets.scorers.scorer import Scorer
 from sepsimart.python_assets.scorers.validation import out_of_fold_risk
 from sepsimart.python_assets.stats.decision import Decision, fit_decision
+from sepsimart.python_assets.study.frozen import Strict
 from sepsimart.python_assets.study.schema import Study
 
 INNER_FOLDS = 3
@@ -27,12 +33,21 @@ class OwnFit:
     scorer: Scorer[Any]
     """A copy of the user's, since its `fit` may also have set attributes."""
     state: Any
+    probes: Probes | None = None
+    """Only a final fit that can be frozen has them."""
+
+
+class OwnData(Strict):
+    data: JsonValue
+    """What the user's `to_data` gave."""
+    probes: Probes
 
 
 class OwnScorer(Scorer[OwnFit | None]):
     """Its state is None where the training stays lack events or non-events."""
 
     is_thread_safe = False
+    data_schema = OwnData
 
     def __init__(self, given: object, code: UsersCode) -> None:
         if not (isinstance(given, Scorer) or is_classifier(given)):
@@ -46,15 +61,27 @@ class OwnScorer(Scorer[OwnFit | None]):
     def for_study(cls, study: Study, cohort: Cohort, progress: Progress) -> Iterator["OwnScorer"]:
         """Only the study file says which code runs. A model file gives no more than the state."""
         for name, reference in study.scorers.items():
-            if not study.frozen or frozen_model(study).entry(name, "own"):
+            entry = frozen_model(study).entry(name, "own") if study.frozen else None
+            if entry or not study.frozen:
                 code, given = UsersCode.load(name, reference, study.file, study.validation.seed)
-                yield cls(given, replace(code, columns=(*cohort.markers.columns, *cohort.covariates.columns)))
+                scorer = cls(given, replace(code, columns=(*cohort.markers.columns, *cohort.covariates.columns)))
+                if entry:
+                    scorer._require_frozen_scores(scorer.from_data(entry.state), cohort)
+                yield scorer
 
     def fit(self, stays: Cohort) -> OwnFit | None:
         if not 0 < stays.outcome.sum() < len(stays):
             return None
         scorer = self._copy()
         return OwnFit(scorer, self.code.call("failed to fit", scorer.fit, deepcopy(stays)))
+
+    def final_fit(self, stays: Cohort) -> OwnFit | None:
+        if state := self.fit(stays):
+            with suppress(NotImplementedError, NotPlainDataError):
+                # From its data, so that the probes' scores tell nothing of the patients that the data does not.
+                restored = self._restore(self._users_data(state))
+                return replace(state, probes=record_probes(partial(self.risk_score, restored), stays))
+        return state
 
     def decide(self, state: OwnFit | None, stays: Cohort) -> Decision:
         """From out-of-fold scores, since it may memorise its training stays."""
@@ -100,19 +127,39 @@ class OwnScorer(Scorer[OwnFit | None]):
         return terms
 
     def to_data(self, state: OwnFit | None) -> Any:
+        if not state:
+            raise NotImplementedError
+        data = self._users_data(state)
+        if not state.probes:
+            raise NotPlainDataError("it scores none of the synthetic stays that would show a change of its code")
+        return {"data": data, "probes": state.probes.model_dump()}
+
+    def from_data(self, data: Any) -> OwnFit:
+        return replace(self._restore(data["data"]), probes=Probes.model_validate(data["probes"]))
+
+    def _users_data(self, state: OwnFit) -> Any:
         def data_if_any() -> Any:
             try:
-                return state.scorer.to_data(state.state) if state else NotImplemented
+                return state.scorer.to_data(state.state)
             except NotImplementedError:
                 return NotImplemented
 
         if (data := self.code.call("failed in to_data", data_if_any)) is NotImplemented:
             raise NotImplementedError
-        return data
+        return json.loads(as_json(data))
 
-    def from_data(self, data: Any) -> OwnFit:
+    def _restore(self, data: Any) -> OwnFit:
         scorer = self._copy()
-        return OwnFit(scorer, self.code.call("failed in from_data", scorer.from_data, data))
+        return OwnFit(scorer, self.code.call("failed in from_data", scorer.from_data, deepcopy(data)))
+
+    def _require_frozen_scores(self, state: OwnFit, cohort: Cohort) -> None:
+        assert state.probes
+        if n_changed := state.probes.n_changed(partial(self.risk_score, state), cohort.panel):
+            raise self.code.mistake(
+                f"no longer gives the scores that it gave when it was frozen: {n_changed:,} of the model's synthetic"
+                " stays get another. Put back the code, files and libraries that it had then, or fit and freeze a"
+                " new model."
+            )
 
     def _copy(self) -> Scorer[Any]:
         return self.code.call("could not be copied", deepcopy, self.given)
