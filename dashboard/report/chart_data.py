@@ -17,15 +17,16 @@ def chart_data(figure: Figure) -> pd.DataFrame:
         return figure.data
     assert figure.chart is not None
     spec = specification(figure.chart)
-    layers = [pd.DataFrame(rows).dropna(axis=1, how="all") for rows in spec["datasets"].values()]
-    layers = [rows.drop(columns=_FOR_LAYOUT, errors="ignore") for rows in layers]
+    frames = (pd.DataFrame(rows).drop(columns=_FOR_LAYOUT, errors="ignore") for rows in spec["datasets"].values())
+    layers = [rows.dropna(axis=1, how="all") for rows in frames if not rows.empty]
+    rows = pd.concat(layers) if "concat" in spec else reduce(_joined, layers)
+    if {"label", "group"} <= set(rows.columns):  # a chart names only the first of the rows that share a label
+        rows["label"] = rows["label"].mask(rows["label"] == "").ffill()
     axes = [view.get("encoding", {}).get(name, {}) for view in views(spec) for name in ("x", "y")]
     titles = {axis["field"]: axis["title"] for axis in axes if axis.get("title") and "field" in axis}
     if "concat" in spec:
-        return pd.concat(layers).rename(columns={"x": "value", "y": titles.get("y", "y")})
-    return reduce(_joined, filter(len, layers)).rename(
-        columns={name: titles.get(name, name) for name in ("x", "y", "value")}
-    )
+        titles["x"] = "value"  # each panel has its own variable
+    return rows.rename(columns={name: titles.get(name, name) for name in ("x", "y", "value")})
 
 
 def _joined(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """What a report holds, whatever its format: its notices, and its sections with numbered tables and figures."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Any
@@ -10,12 +10,13 @@ import pandas as pd
 
 from sepsimart.dashboard.report import equations, methods, tripod
 from sepsimart.dashboard.sections.pages import pages
-from sepsimart.python_assets.display.blocks import Block, Callout, Choices, Figure, Heading, Table
+from sepsimart.python_assets.display.blocks import NOT_ESTIMATED, Block, Callout, Choices, Figure, Heading, Table
 from sepsimart.python_assets.display.release import Release
 from sepsimart.python_assets.display.section import Content
 from sepsimart.python_assets.suppression.counts import MIN_COUNT
 
 _INTERNAL = "Internal: exact counts, nothing hidden. It can identify patients, so it stays with the study's authors."
+_WITHHELD = "Not shown: the shareable form withholds its values, or they could not be estimated."
 _SHAREABLE = (
     f"This report holds aggregates only. Counts of under {MIN_COUNT} patients are hidden, and the others are rounded "
     "to the nearest 5, so parts need not add up to their whole. Rates, curves and the tests of categories come from "
@@ -59,7 +60,7 @@ def whole_report(release: Release) -> Report:
     """Every section that has something to say. Where the dashboard offers a choice, it takes the first."""
     numbers: Counter[str] = Counter()
     sections = {
-        title: list(_numbered(blocks, numbers))
+        title: [_numbered(explained(block, release), numbers) for block in blocks]
         for title, section in report_sections().items()
         if (blocks := _what_ran(section(release, Choices())))
     }
@@ -76,11 +77,16 @@ def _what_ran(blocks: Iterable[Block]) -> list[Block]:
     ]
 
 
-def _numbered(blocks: list[Block], numbers: Counter[str]) -> Iterator[Block]:
-    for block in blocks:
-        if isinstance(block, Figure | Table) and not block.is_empty:
-            kind = type(block).__name__
-            numbers[kind] += 1
-            yield replace(block, title=f"{kind} {numbers[kind]}. {block.title}")
-        else:
-            yield block
+def explained(block: Block, release: Release) -> Block:
+    """In the shareable form, a value can be absent because it is hidden."""
+    if release.is_shareable and isinstance(block, Figure | Table) and block.why_empty == NOT_ESTIMATED:
+        return replace(block, why_empty=_WITHHELD)
+    return block
+
+
+def _numbered(block: Block, numbers: Counter[str]) -> Block:
+    if not isinstance(block, Figure | Table) or block.is_empty:
+        return block
+    kind = type(block).__name__
+    numbers[kind] += 1
+    return replace(block, title=f"{kind} {numbers[kind]}. {block.title}")

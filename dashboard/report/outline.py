@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from sepsimart.dashboard.report.contents import Report, report_sections
+from sepsimart.dashboard.report.contents import Report, explained, report_sections
 from sepsimart.python_assets.display.blocks import Block, Choices, Figure, Table
 from sepsimart.python_assets.display.release import Release
 from sepsimart.python_assets.errors import InputError
@@ -89,7 +89,7 @@ def outlined_report(release: Release, path: Path) -> Report:
         raise InputError(f"{place}: nothing is titled “{item.title}”. The nearest are {nearest}.{only_internal}")
 
     chosen: list[Block] = [
-        replace(find(f"{path}, {number}", item), title=f"{number}. {item.title}")
+        explained(replace(find(f"{path}, {number}", item), title=f"{number}. {item.title}"), release)
         for number, item in read_outline(path).items()
     ]
     contents = {"Tables and figures": chosen, "Methods": by_default("Methods")}

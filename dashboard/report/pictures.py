@@ -1,6 +1,7 @@
 """Charts as pictures: SVG for the HTML report, and pictures of a size on paper for the others."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +16,7 @@ COLUMN_WIDTH = 252
 """A journal's single column of 89 mm, in points."""
 _COLUMN_PIXELS, _PAGE_PIXELS = 420, 740
 """How wide a chart is laid out, so that its type of 12 pixels is at least 7 points on paper."""
+_RAISED_OR_LOWERED = re.compile("(?P<raised>[⁰¹²³⁴-⁹]+)|[₀-₉]+")
 _SIZE = re.compile(r'width="([\d.]+)" height="([\d.]+)"')
 
 
@@ -58,7 +60,13 @@ def page_picture(figure: Figure) -> Picture:
 
 def _printed(figure: Figure, pixels: int) -> str:
     assert figure.chart is not None
-    return svg(for_print(specification(figure.chart), pixels))
+    return _RAISED_OR_LOWERED.sub(_shifted, svg(for_print(specification(figure.chart), pixels)))
+
+
+def _shifted(digits: re.Match[str]) -> str:
+    """Arial lacks the 9 of ×10⁹/L, and a whole label would be set in another font for its sake."""
+    shift = "super" if digits["raised"] else "sub"
+    return f'<tspan baseline-shift="{shift}" font-size="70%">{unicodedata.normalize("NFKC", digits[0])}</tspan>'
 
 
 def _size(drawn: str) -> tuple[float, float]:

@@ -35,7 +35,7 @@ def for_print(spec: Spec, width: int) -> Spec:
         if name == "x" and isinstance(
             title := (channel.get("axis") or channel).get("title", channel.get("title")), str
         ):
-            channel["axis"] = (channel.get("axis") or {}) | {"title": textwrap.wrap(title, int(room / _CHARACTER))}
+            channel["axis"] = (channel.get("axis") or {}) | {"title": _wrap(title, int(room / _CHARACTER) + 6)}
     return spec
 
 
@@ -51,11 +51,15 @@ def _rows(spec: Spec, field: str) -> list[Spec]:
 
 def _fit_plot(parts: list[Spec], width: int) -> int:
     """Like the other two, it returns the width that is left for the legend."""
-    ys = [view.get("encoding", {}).get("y", {}) for view in parts]
-    named = [y["axis"] for y in ys if y.get("type") == "nominal" and y.get("axis")]
-    for axis in named:
-        axis |= {"labelExpr": _wrapping(_NAME_CHARACTERS), "labelLimit": 0, "labelOverlap": False}
-    room = width - (_NAMED_AXIS if named else _AXIS)
+    room = width - _AXIS
+    for view in parts:
+        y = view.get("encoding", {}).get("y", {})
+        if y.get("type") == "nominal" and y.get("axis"):
+            room, lines = width - _NAMED_AXIS, _wrapping(_NAME_CHARACTERS)
+            y["axis"] |= {"labelExpr": lines, "labelOffset": _centring(lines), "labelLimit": 0, "labelOverlap": False}
+            if "height" in view:
+                names = y["scale"]["domain"]
+                view["height"] = len(names) * (max(len(_wrap(name, _NAME_CHARACTERS)) for name in names) * _LINE + 6)
     for view in parts:
         if "width" in view:
             view["width"] = min(view["width"], room)
@@ -97,9 +101,7 @@ def _fit_rows(spec: Spec, width: int) -> int:
     spec["height"] = len(rows) * max(ROW_HEIGHT - 3, untidiness(lines)[1] * _LINE + 6)
     for layer in spec["layer"]:
         if (field := layer["encoding"].get("text", {}).get("field")) in ("label", "text"):
-            centring = {"expr": f"(1 - length(datum.{field})) * {_LINE / 2}"}
-            layer["mark"] |= {"limit": 0, "lineHeight": _LINE, "dy": centring}
-            layer["encoding"]["x"] = {"value": "width" if field == "text" else 0}
+            layer["mark"] |= {"limit": 0, "lineHeight": _LINE, "dy": _centring(f"datum.{field}")}
     return int(spec["width"] + right - 10)
 
 
@@ -117,6 +119,10 @@ def _longest(lines: list[tuple[list[str], list[str]]]) -> list[int]:
 def _wrapping(characters: int) -> str:
     """A Vega expression that breaks a label into lines."""
     return rf"split(trim(replace(datum.label, regexp('(.{{1,{characters}}}|\\S+)(\\s+|$)', 'g'), '$1\n')), '\n')"
+
+
+def _centring(lines: str) -> Spec:
+    return {"expr": f"(1 - length({lines})) * {_LINE / 2}"}
 
 
 def _shade(view: Spec) -> None:

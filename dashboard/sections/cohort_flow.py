@@ -20,7 +20,7 @@ _SETS = {
 
 
 def flow_figure(release: Release) -> Figure:
-    caption = "“Data and drift” accounts for the rows of the files that are no stay."
+    caption = "From all stays to those that were analysed."
     if len(_criteria(release)) > 1:
         caption = "Each criterion was applied to the stays that met the ones above it."
         if release.is_shareable:

@@ -44,4 +44,6 @@ def _write_picture(figure: Figure, file: Path) -> None:
 
 
 def _write_csv(rows: pd.DataFrame, file: Path) -> None:
-    rows.map(not_a_formula).rename(columns=not_a_formula).to_csv(file, index=False, lineterminator="\r\n")
+    cells = rows.map(not_a_formula).rename(columns=not_a_formula)
+    # With this line ending, a text that holds a carriage return is quoted, and cannot start a row of its own.
+    cells.to_csv(file, index=False, float_format="%.15g", lineterminator="\r\n")

@@ -6,7 +6,7 @@ import pandas as pd
 
 from sepsimart.python_assets.analyses.index.taxonomy import MIN_STABLE_STAYS
 from sepsimart.python_assets.display import wording
-from sepsimart.python_assets.display.blocks import Block, Choices, Figure, Heading, Text
+from sepsimart.python_assets.display.blocks import Block, Choices, Figure, Heading, Table, Text
 from sepsimart.python_assets.display.charts import distributions, panels
 from sepsimart.python_assets.display.charts.rows import bars
 from sepsimart.python_assets.display.charts.style import BLUE, GREY, ORANGE, PURPLE, VERMILION, Chart
@@ -70,6 +70,7 @@ def _outcomes(release: Release) -> Iterator[Block]:
     caption = f"Each fit cuts its own training stays into thirds. {rate_caption(release)}"
     yield Figure("Outcome by energy tier", caption, rate_chart(release, tiers, width=240), is_half=True)
     yield _taxonomy(release)
+    yield _taxonomy_table(release)
 
 
 def _two_counts(release: Release) -> str:
@@ -116,6 +117,24 @@ def _taxonomy(release: Release) -> Figure:
     return Figure("Outcome by tipping marker", caption, rate_chart(release, rows, _CLASS_COLOURS))
 
 
+def _taxonomy_table(release: Release) -> Table:
+    taxonomy = release.table("tipping_taxonomy").merge(
+        release.table("marker_weights")[["marker", "weight"]], how="left"
+    )
+    taxonomy = taxonomy[taxonomy["marker"].notna() | (taxonomy["n_stays"] != 0)]
+    taxonomy = taxonomy.sort_values(["event_rate", "n_stays", "weight"], ascending=False)
+    rows = {
+        "Tipping marker": taxonomy["marker"].map(release.name, na_action="ignore").fillna("None"),
+        "Weight": taxonomy["weight"].map(wording.percent),
+        "Stays": taxonomy["n_stays"].map(wording.count),
+        "Events": taxonomy["n_events"].map(wording.count),
+        "Rate (95% CI)": wording.interval_texts(taxonomy.assign(estimate=taxonomy["event_rate"]), ".0%"),
+        "Class": taxonomy["tier"].fillna(wording.ABSENT),
+    }
+    caption = f"A class that rests on under {MIN_STABLE_STAYS} stays may well be chance."
+    return Table("The tipping taxonomy", caption, pd.DataFrame(rows), is_folded=True)
+
+
 def _weights(release: Release) -> Figure:
     rows = release.table("marker_weights").sort_values(["weight", "marker"], ascending=[False, True])
     rows["label"], rows["value"] = rows["marker"].map(release.name), rows["weight"]
@@ -155,6 +174,8 @@ def methods(release: Release) -> Iterator[str]:
         f"Spearman correlation with the outcome, with the marker cut into fifths {bins} for the first two. The index "
         "is the weighted mean of the observed markers, for stays with at least 60% of the panel; nothing was imputed."
     )
+    if "bei_equal" in release.scorers.index:
+        yield f"“{release.label('bei_equal')}” gave every marker the same weight."
     if "bei_shaped" in release.scorers.index:
         yield (
             "The shaped index is a ridge-penalised logistic model with a piecewise-linear curve for each marker, in "

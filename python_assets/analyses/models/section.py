@@ -17,6 +17,7 @@ from sepsimart.python_assets.display.section import PageSection
 from sepsimart.python_assets.display.wording import count, listed, measure, number
 
 _MOST_PREDICTORS = 20
+_NO_CURVE = "Not drawn: no predictor is a number with two or more bands of values to show."
 
 
 def blocks(release: Release, choices: Choices) -> Iterator[Block]:
@@ -63,9 +64,7 @@ def _explanations(release: Release, learner: str) -> Iterator[Block]:
             value=sample["level"].fillna(sample["value"].map(measure)),
         )
         n_stays = len(sample) // max(len(ranked), 1)
-        caption = (
-            f"A dot for each of {n_stays:,} stays that the fit did not see. Black is a category or an imputed value."
-        )
+        caption = f"A dot for each of {n_stays:,} stays that the fit did not see. Crosses are categories or imputed."
         yield Figure("Contributions stay by stay (SHAP beeswarm)", caption, beeswarm(points))
         dots = sample.assign(
             panel=sample["term"].map(release.name_and_unit), x=sample["value"], y=sample["contribution"]
@@ -80,7 +79,9 @@ def _explanations(release: Release, learner: str) -> Iterator[Block]:
         ends = numbers.groupby("panel")["x"].agg(["min", "max"]).reindex(dots["panel"]).set_axis(dots.index)
         dots = dots[dots["x"].between(ends["min"], ends["max"])]
         caption += " Dots and the rug are the sampled stays within the line's range."
-    yield Figure("Contribution by value (dependence)", caption, panels.effects(numbers, stays=dots))
+    yield Figure(
+        "Contribution by value (dependence)", caption, panels.effects(numbers, stays=dots), why_empty=_NO_CURVE
+    )
     yield from _levels(release, bands, "The mean, with the 10th to the 90th percentile.")
 
 
@@ -109,6 +110,7 @@ def _ebm(release: Release) -> Iterator[Block]:
         ("Small bins are pooled." if release.is_shareable else "These steps are the model itself.")
         + " A band is one standard deviation over the model's bags.",
         panels.effects(points.assign(panel=points["predictor"].map(release.name_and_unit)), is_stepped=True),
+        why_empty=_NO_CURVE,
     )
     yield from _levels(release, effects, "With one standard deviation over the bags.")
 
@@ -141,7 +143,7 @@ def _selection(release: Release) -> Iterator[Block]:
         "Model": tuning["scorer"].map(release.label),
         "Points tried": tuning["grid_points"].map(count),
         "Log loss": tuning["mean_log_loss"].map(number),
-        "AUROC": tuning["mean_auroc"].map(number),
+        "AUROC ± SD": tuning["mean_auroc"].map(number) + " ± " + tuning["sd_auroc"].map(number),
         "Chosen settings": [
             ", ".join(f"{key} {value}" for key, value in json.loads(chosen).items()) for chosen in tuning["settings"]
         ],

@@ -6,6 +6,7 @@ import pandas as pd
 
 from sepsimart.python_assets.display import wording
 from sepsimart.python_assets.display.blocks import Block, Choices, Figure, Table
+from sepsimart.python_assets.display.charts.rows import intervals
 from sepsimart.python_assets.display.charts.style import BLUE, VERMILION
 from sepsimart.python_assets.display.common import (
     difference_chart,
@@ -24,6 +25,7 @@ from sepsimart.python_assets.display.wording import (
 from sepsimart.python_assets.verdicts import differences_from
 
 _ON_SAMPLE = "bei_sample"
+_MISSING_COLOURS = {"Measured": BLUE, "Missing": VERMILION}
 
 
 def blocks(release: Release, choices: Choices) -> Iterator[Block]:
@@ -50,35 +52,35 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
     yield _stability(release)
     if not release.is_shareable:
         yield _taxonomy_by_variant(release)
-    groups = release.table("missingness_groups", scope="all")
-    lacked = groups.loc[groups["is_missing"] & (groups["n_stays"] > 0), "marker"]
-    groups = groups[groups["marker"].isin(lacked)].sort_values(["marker", "is_missing"])
-    if len(groups):
-        groups["group"] = groups["is_missing"].map({True: "Missing", False: "Measured"})
-        groups["label"] = groups["marker"].map(release.name) + ": " + groups["group"].str.lower()
-        yield Figure(
-            "Outcome with and without each marker",
-            f"Where the two rates differ, the very measuring of the marker tells of the risk. {rate_caption(release)}",
-            rate_chart(release, groups, {"Measured": BLUE, "Missing": VERMILION}),
-        )
-        yield _index_by_missingness(release, groups)
+    yield from _missingness(release)
 
 
-def _index_by_missingness(release: Release, groups: pd.DataFrame) -> Table:
+def _missingness(release: Release) -> Iterator[Figure]:
+    groups = release.table("missingness_groups").sort_values(["marker", "is_missing"])
+    groups = groups[groups["marker"].isin(groups.loc[groups["is_missing"] & (groups["n_stays"] > 0), "marker"])].copy()
+    if groups.empty:
+        return
+    groups["group"] = groups["is_missing"].map({True: "Missing", False: "Measured"})
+    groups["label"] = groups["marker"].map(release.name) + ": " + groups["group"].str.lower()
+    everyone, top = (groups[groups["scope"] == scope] for scope in ("all", "top_quintile"))
+    yield _index_by_missingness(release, everyone)
+    title = "Outcome with and without each marker"
+    caption = f"Where the two rates differ, the very measuring of the marker tells of the risk. {rate_caption(release)}"
+    yield Figure(title, caption, rate_chart(release, everyone, _MISSING_COLOURS))
+    if len(top):
+        caption = f"Among the stays whose index looks best, which it may owe to a gap. {rate_caption(release)}"
+        yield Figure(f"{title}, in the highest fifth", caption, rate_chart(release, top, _MISSING_COLOURS))
+
+
+def _index_by_missingness(release: Release, groups: pd.DataFrame) -> Figure:
     tests = release.table("missingness_tests").set_index("marker")["bei_p_value"]
-    spreads = groups[["bei_median", "bei_lower_quartile", "bei_upper_quartile"]].to_numpy()
-    rows = {
-        "Marker": groups["label"],
-        "Stays": groups["n_stays"].map(count),
-        "Index, median (quartiles)": [wording.with_interval(*spread, ".2f") for spread in spreads],
-        "p": groups["marker"].map(tests).map(wording.p_value).where(groups["is_missing"], ""),
-    }
-    if len(top := release.table("missingness_groups", scope="top_quintile")):
-        top = groups[["marker", "is_missing"]].merge(top, how="left")
-        events = top["n_events"].map(count) + " of " + top["n_stays"].map(count)
-        rows["Events in the highest fifth"] = list(events)
-    caption = "The index is out of sample. The p-values are those of the Mann-Whitney test, uncorrected."
-    return Table("The index with and without each marker", caption, pd.DataFrame(rows), is_folded=True)
+    rows = groups.assign(
+        estimate=groups["bei_median"], ci_low=groups["bei_lower_quartile"], ci_high=groups["bei_upper_quartile"]
+    )
+    p_values = ", " + rows["marker"].map(tests).map(wording.p_clause)
+    rows["text"] = wording.interval_texts(rows, ".2f") + p_values.where(rows["is_missing"], "")
+    caption = "Medians and quartiles of the out-of-sample index. The p-values are Mann-Whitney's, uncorrected."
+    return Figure("The index with and without each marker", caption, intervals(rows, "Index", colours=_MISSING_COLOURS))
 
 
 def _variants(release: Release) -> pd.DataFrame:

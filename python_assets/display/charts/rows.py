@@ -134,7 +134,8 @@ def beeswarm(points: pd.DataFrame) -> Chart | None:
             tooltip=["label:N", "value:N", alt.Tooltip("contribution:Q", format="+.3f")],
         )
     )
-    unranked = dots.transform_filter("!isValid(datum.rank)").encode(color=alt.value(INK))
+    crosses = dots.mark_point(shape="cross", filled=True, size=30, color=INK)
+    unranked = crosses.transform_filter("!isValid(datum.rank)")
     return alt.LayerChart(
         layer=[guide(x=alt.datum(0)), unranked, dots.encode(color=colour)], width=600, height=36 * len(labels)
     )
