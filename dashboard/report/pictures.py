@@ -16,7 +16,7 @@ COLUMN_WIDTH = 252
 """A journal's single column of 89 mm, in points."""
 _COLUMN_PIXELS, _PAGE_PIXELS = 420, 740
 """How wide a chart is laid out, so that its type of 12 pixels is at least 7 points on paper."""
-_RAISED_OR_LOWERED = re.compile("(?P<raised>[⁰¹²³⁴-⁹]+)|[₀-₉]+")
+_RAISED_OR_LOWERED = re.compile("(?:(?P<raised>[⁰¹²³⁴-⁹]+)|[₀-₉]+)(?=[^<>]*<)")  # in text, not in an attribute
 _SIZE = re.compile(r'width="([\d.]+)" height="([\d.]+)"')
 
 
