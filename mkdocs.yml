@@ -63,6 +63,7 @@ nav:
       - robustness.md
       - baselines.md
       - kinetics.md
+      - scenarios.md
       - performance.md
   - python-api.md
   - glossary.md

@@ -59,7 +59,7 @@ class Side:
     @classmethod
     def read(cls, place: Path) -> Self:
         with open_release(_file(place)) as warehouse:
-            [about] = warehouse.execute(_ABOUT).to_arrow_table().to_pylist()
+            [about] = warehouse.sql(_ABOUT).to_arrow_table().to_pylist()
             return cls(
                 str(place),
                 about,
@@ -135,7 +135,8 @@ def _pairing(first: Side, later: Side) -> Pairing:
     tests = paired_tests(stays[stays["agrees"]], predictions, as_in_first(later.predictions), min_events)
     folds = first.folds.merge(as_in_first(later.folds), on="stay_id")
     if (folds["fold_x"] != folds["fold_y"]).any():
-        is_refitted = (tests["validation"] == "cv") & tests["scorer"].isin(later.metrics.query("is_fitted")["scorer"])
+        fitted = later.metrics["scorer"][later.metrics["is_fitted"]]
+        is_refitted = (tests["validation"] == "cv") & tests["scorer"].isin(fitted)
         tests["note"] = tests["note"].astype(object).mask(is_refitted & tests["note"].isna(), OTHER_FOLDS)
     return Pairing(shared, tests.sort_values(SCORED))
 

@@ -4,7 +4,6 @@ import re
 import shutil
 from collections.abc import Iterator, Set
 from contextlib import contextmanager
-from functools import cache
 
 from sepsimart.orchestration.definitions.dbt_runner import DbtProject, Node, dbt_project
 from sepsimart.orchestration.definitions.graph import LANDING
@@ -38,8 +37,7 @@ def copy_for(scenario: Study, main: Draft) -> Iterator[Draft]:
         later = {name for name, table in declared_tables().items() if table.is_source} - {*LANDING.writes}
         _empty(own, later)
         changed = {name for name in _land(own, main) if _digest(own, name) != _digest(main.database, name)}
-        settings = own.read(_SETTINGS).compare(main.database.read(_SETTINGS)).columns.get_level_values(0)
-        stale = _stale(own, dbt_project(scenario), (changed - {_SETTINGS}) | later, set(settings))
+        stale = _stale(own, main.database, changed | later)
         for name, kind in stored_tables(own).items():
             if name in stale:
                 connection.execute(f'drop {kind} "{name}"')
@@ -65,9 +63,7 @@ def _land(own: WorkingDatabase, main: Draft) -> set[str]:
     """Write the scenario's settings and, if it maps the input in another way, its raw tables. Returns their names."""
     scenario, study, fields = own.study, main.study, study_fields(own.study)
     tables = study_tables(scenario, fields)
-    keys = {"stays", "measurements", "records"}
-    is_mapped_alike = scenario.model_dump(include=keys) == study.model_dump(include=keys)
-    is_mapped_alike &= fields == study_fields(study) and scenario.visits == study.visits
+    is_mapped_alike = _mapping(scenario) == _mapping(study)
     written = set(tables if is_mapped_alike else LANDING.writes)
     _empty(own, written)
     if not is_mapped_alike:
@@ -85,28 +81,46 @@ def _land(own: WorkingDatabase, main: Draft) -> set[str]:
     return written & stored_tables(own).keys()
 
 
+def _mapping(study: Study) -> object:
+    """All that the raw tables depend on. dbt applies the window and the definitions."""
+    in_dbt = {"measurements": {"window_hours"}, "records": {"window_hours", "definitions"}}
+    sources = study.model_dump(include={"stays", "measurements", "records"}, exclude=in_dbt)
+    return sources, study_fields(study), study.visits
+
+
 def _digest(database: WorkingDatabase, table: str) -> object:
     return database.connection.execute(f'select count(*), sum(hash(cells)) from "{table}" as cells').fetchall()
 
 
-def _stale(database: WorkingDatabase, project: DbtProject, changed: Set[str], settings: Set[str]) -> set[str]:
-    """The dbt models that follow from the changed tables, or from these columns of the study's settings.
+def _stale(own: WorkingDatabase, main: WorkingDatabase, changed: Set[str]) -> set[str]:
+    """The dbt models that follow from the changed tables.
 
-    Nearly every model follows from some setting, so those are told apart: by a model's SQL, macros and columns.
+    Nearly every model follows from `study_settings`, so there it counts which of the settings a model names.
     """
-    columns = "select column_name from duckdb_columns() where table_name = ?"
+    project = dbt_project(own.study)
+    settings = set(own.read(_SETTINGS).compare(main.read(_SETTINGS)).columns.get_level_values(0))
+    readers = (name for name, parents in project.parents.items() if _SETTINGS in parents)
+    affected = {name for name in readers if settings & _words(own, project, name)}
+    downstream = _downstream(project, (changed - {_SETTINGS}) | affected)
+    # The first of them often come out the same, as the parsed stays do under another horizon. That spares the readings.
+    stored = stored_tables(own)
+    first = [name for name in affected - downstream if name.startswith("stg_") and stored.get(name) == "table"]
+    project.build(first, own.folder)
+    same = {name for name in first if _digest(own, name) == _digest(main, name)}
+    return (affected - {*first}) | _downstream(project, (changed - {_SETTINGS}) | (affected - same))
 
-    @cache
-    def is_stale(name: str) -> bool:
-        if name not in project.parents:
-            return name in changed
-        if _SETTINGS in project.parents[name]:
-            words = re.findall(r"\w+", " ".join(_code(project, project.tables[name])))
-            if settings & {*words, *database.query(columns, [name])["column_name"]}:
-                return True
-        return any(map(is_stale, project.parents[name]))
 
-    return set(filter(is_stale, project.parents))
+def _downstream(project: DbtProject, tables: Set[str]) -> set[str]:
+    found: set[str] = set()
+    while more := {name for name, parents in project.parents.items() if {*parents} & (tables | found)} - found:
+        found |= more
+    return found
+
+
+def _words(database: WorkingDatabase, project: DbtProject, model: str) -> set[str]:
+    """Those of its SQL, and its columns, since `select *` can hand a setting on without naming it."""
+    columns = database.query("select column_name from duckdb_columns() where table_name = ?", [model])["column_name"]
+    return {*re.findall(r"\w+", " ".join(_code(project, project.tables[model]))), *columns}
 
 
 def _code(project: DbtProject, node: Node) -> Iterator[str]:

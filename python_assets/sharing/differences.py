@@ -11,6 +11,11 @@ from sepsimart.python_assets.suppression.source import VALUES, Tables
 
 DIGESTS = ["patient", "outcomes", "stays", "readings"]
 """The hashes kept for a patient: of the id, the known outcomes (0 without any), the stays, and the values."""
+OF_OUTCOMES = """
+    md5_number_lower(patient_id) as patient, if(outcome is null, 0, md5_number_lower(outcome::text)) as outcomes,
+    md5_number_lower(concat('stay', outcome)) as stays
+"""
+"""SQL for a stay's part of the first three."""
 _MAPPING = ("measurements", "markers", "covariates", "comparators", "kinetics")
 
 
@@ -39,10 +44,8 @@ def _patient_digests(tables: Tables) -> pd.DataFrame:
 
     They leave out weights, scores and open follow-up, which change nightly for everyone.
     """
-    facts = """
-        hash(stay_id) as stay, md5_number_lower(patient_id) as patient,
-        if(outcome is null, 0, md5_number_lower(outcome::text)) as outcomes,
-        md5_number_lower(concat('stay', outcome)) as stays,
+    facts = f"""
+        hash(stay_id) as stay, {OF_OUTCOMES},
         md5_number_lower(concat_ws('|', time_zero, if(outcome = 1, round(follow_up_days, 6), null))) as readings
     """
     stays = pd.DataFrame(tables("stays").project(facts).df()).set_index("stay")
@@ -63,6 +66,17 @@ def may_follow(before: PatientDigests, now: PatientDigests) -> bool:
     """
     outcomes, stays, anything = _differences(before, now)
     return anything >= MIN_COUNT and not (0 < outcomes < MIN_COUNT or 0 < stays < MIN_COUNT)
+
+
+def differ_by_a_few(before: PatientDigests, now: PatientDigests) -> bool:
+    """Whether 1 to 9 patients differ in any one way."""
+    return not are_far_apart(before.sizes, now.sizes) and any(0 < n < MIN_COUNT for n in _differences(before, now))
+
+
+def are_far_apart(first: tuple[int, int], second: tuple[int, int]) -> bool:
+    """Whether two cohorts' `sizes` alone differ by enough patients, so that they need not be compared one by one."""
+    known = (first[1], second[1])
+    return abs(first[0] - second[0]) >= MIN_COUNT and (abs(known[0] - known[1]) >= MIN_COUNT or not any(known))
 
 
 def _differences(before: PatientDigests, now: PatientDigests) -> list[int]:

@@ -1,7 +1,7 @@
 """Every shareable form that a study has given out. The record is as private as the warehouse, and is never pruned.
 
-Each form is one zip file that never changes: its tables, and the patients who came, went or changed since the form
-before. It is in place before anybody gets the form, so a kill can leave no form unrecorded.
+Each form is one zip file that never changes: its tables, the patients who came, went or changed since the form
+before, and those of its scenarios. It is in place before anybody gets the form, so a kill can leave no form unrecorded.
 """
 
 import json
@@ -17,9 +17,9 @@ from filelock import FileLock
 
 from sepsimart.python_assets.disk import flush, move_in
 from sepsimart.python_assets.errors import InputError
-from sepsimart.python_assets.sharing.differences import DIGESTS, PatientDigests, may_follow, unmatched
+from sepsimart.python_assets.sharing.differences import DIGESTS, PatientDigests, are_far_apart, may_follow, unmatched
+from sepsimart.python_assets.sharing.earlier_scenarios import scenario_patients, shown_patients, without_close_scenarios
 from sepsimart.python_assets.sharing.shareable import shareable_tables
-from sepsimart.python_assets.suppression.counts import MIN_COUNT
 from sepsimart.python_assets.suppression.source import Tables
 from sepsimart.python_assets.warehouse.workspace import private_files
 
@@ -37,13 +37,6 @@ class Entry:
     mapping: str
     format_version: int = FORMAT_VERSION
 
-    def is_far_from(self, other: "Entry") -> bool:
-        """Whether the sizes alone differ by enough patients, so that they need not be compared one by one."""
-        known = (self.n_with_outcome, other.n_with_outcome)
-        return abs(self.n_patients - other.n_patients) >= MIN_COUNT and (
-            abs(known[0] - known[1]) >= MIN_COUNT or not any(known)
-        )
-
 
 def shared_form(out: Path, tables: Tables) -> dict[str, pd.DataFrame]:
     """The shareable tables that have rows: this release's if it may be shared, and else the last that were shared."""
@@ -55,23 +48,27 @@ def shared_form(out: Path, tables: Tables) -> dict[str, pd.DataFrame]:
         if own := [file for file, held in forms.items() if held.release_id == release_id]:
             return _tables(own[0])
         digests, changes = PatientDigests.of(tables), [_frame(file, "patients") for file in forms]
-        entry = Entry(release_id, *digests.sizes, digests.has_ids, digests.mapping)
         # Prefer the forms of releases that were not rolled back, which are those in the history.
         earlier = [file for file, held in forms.items() if held.release_id in history] or [*forms]
         if not all(
-            held.is_far_from(entry)
+            are_far_apart((held.n_patients, held.n_with_outcome), digests.sizes)
             or may_follow(PatientDigests(_patients(changes[:n]), held.has_ids, held.mapping), digests)
             for n, held in enumerate(forms.values(), start=1)
         ):
             return _tables(earlier[-1])
-        form, last = shareable_tables(tables), _tables(earlier[-1]) if earlier else {}
+        in_scenarios = scenario_patients(tables)
+        before = (_frame(file, "scenario_patients") for file in forms if "scenario_patients.parquet" in _members(file))
+        form = shareable_tables(without_close_scenarios(tables, in_scenarios, before, has_ids=digests.has_ids))
+        shown, last = shown_patients(in_scenarios, form), _tables(earlier[-1]) if earlier else {}
         for name in last.keys() & _HISTORIES:
             form[name] = pd.DataFrame([*last[name].to_dict("records"), *form[name].to_dict("records")])
         form = {name: rows for name, rows in form.items() if len(rows)}
         with _locked(folder):
             if _forms(folder) == forms:  # else another command came first, and this one decides again
                 file = folder / _name(len(forms) + 1)
-                _record(file, entry, _changes(changes, digests.patients), form)
+                entry = Entry(release_id, *digests.sizes, digests.has_ids, digests.mapping)
+                private = {"patients": _changes(changes, digests.patients), "scenario_patients": shown}
+                _record(file, entry, private, form)
                 return _tables(file)
 
 
@@ -100,9 +97,13 @@ def _frame(file: Path, name: str) -> pd.DataFrame:
         return pd.read_parquet(BytesIO(archive.read(f"{name}.parquet")))
 
 
-def _tables(file: Path) -> dict[str, pd.DataFrame]:
+def _members(file: Path) -> list[str]:
     with _reading(file), ZipFile(file) as archive:
-        names = [Path(name).stem for name in archive.namelist() if name.startswith("tables/")]
+        return archive.namelist()
+
+
+def _tables(file: Path) -> dict[str, pd.DataFrame]:
+    names = [Path(name).stem for name in _members(file) if name.startswith("tables/")]
     return {name: _frame(file, f"tables/{name}") for name in names}
 
 
@@ -117,11 +118,11 @@ def _changes(so_far: list[pd.DataFrame], patients: pd.DataFrame) -> pd.DataFrame
     return pd.concat([gone.assign(is_present=False), new.assign(is_present=True)], ignore_index=True)
 
 
-def _record(file: Path, entry: Entry, changes: pd.DataFrame, form: dict[str, pd.DataFrame]) -> None:
+def _record(file: Path, entry: Entry, private: dict[str, pd.DataFrame], form: dict[str, pd.DataFrame]) -> None:
     draft = file.with_name("draft")
     with ZipFile(draft, "w") as archive:
         archive.writestr("entry.json", json.dumps(asdict(entry)))
-        for name, rows in {"patients": changes, **{f"tables/{name}": rows for name, rows in form.items()}}.items():
+        for name, rows in (private | {f"tables/{name}": rows for name, rows in form.items()}).items():
             archive.writestr(f"{name}.parquet", rows.to_parquet(index=False))
     move_in(draft, file)
     flush(file.parent)

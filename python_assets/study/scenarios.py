@@ -70,7 +70,8 @@ def _merged(whole: Content, part: Content, place: str) -> Content:
 
 def _fixed_keys(study: Content, scenario: Content) -> Iterator[str]:
     for path in (*((key,) for key in _OF_THE_RUN), *_OF_THE_INPUT):
-        if _at(study, path) != _at(scenario, path):
+        is_unread = path[0] == "measurements" and "measurements" not in scenario
+        if _at(study, path) != _at(scenario, path) and not is_unread:
             yield (
                 f"{'.'.join(path)}: a scenario shares this with its study. To vary it, run a second study, and use "
                 "`sepsimart compare`."

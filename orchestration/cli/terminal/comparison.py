@@ -10,7 +10,6 @@ from sepsimart.orchestration.cli.terminal.table import format_table
 from sepsimart.orchestration.releases.comparing import Pairing, Side, all_tests, differing_settings, pairings
 from sepsimart.python_assets.analyses.scenarios.pairing import SCORED
 from sepsimart.python_assets.display import wording
-from sepsimart.python_assets.frames import stack
 
 _ABOUT = {
     "study": "study",
@@ -34,21 +33,19 @@ def print_comparison(sides: Sequence[Side], output_format: str) -> None:
     if output_format == "table":
         print("\n\n".join(_tables(sides, found)))
         return
-    rows = stack(_long_rows(sides, found)).reindex(columns=_COLUMNS).astype({"n_stays": "Int64", "n_events": "Int64"})
-    print_rows(_COLUMNS, map(tuple, rows.astype(object).where(rows.notna(), None).to_numpy()), output_format)
+    rows = ([row.get(column) for column in _COLUMNS] for row in _long_rows(sides, found))
+    print_rows(_COLUMNS, (tuple(None if pd.isna(cell) else cell for cell in row) for row in rows), output_format)
 
 
-def _long_rows(sides: Sequence[Side], found: Sequence[Pairing]) -> Iterator[pd.DataFrame]:
+def _long_rows(sides: Sequence[Side], found: Sequence[Pairing]) -> Iterator[dict[Any, Any]]:
     """Every metric of each release, and its tests against the first as the metric `auroc_difference`."""
-    tests = all_tests(found)
+    tests = all_tests(found).to_dict("records")
     for number, side in enumerate(sides):
-        parts = [side.metrics.sort_values([*SCORED, "metric"])]
+        about = {"source": side.name, "study": side.about["study"], "release_id": side.about["release_id"]}
+        yield from (about | row for row in side.metrics.sort_values([*SCORED, "metric"]).to_dict("records"))
         if number:
-            own = tests[tests["number"] == number] if len(tests) else tests
-            if own.empty:
-                own = pd.DataFrame({"note": [found[number - 1].finding]})
-            parts.append(own.assign(metric="auroc_difference", estimate=own.get("auroc_difference")))
-        yield stack(parts).assign(source=side.name, study=side.about["study"], release_id=side.about["release_id"])
+            for test in [test for test in tests if test["number"] == number] or [{"note": found[number - 1].finding}]:
+                yield about | test | {"metric": "auroc_difference", "estimate": test.get("auroc_difference")}
 
 
 def _tables(sides: Sequence[Side], found: Sequence[Pairing]) -> Iterator[str]:
@@ -81,7 +78,8 @@ def _text(value: object) -> str:
 
 
 def _intervals(side: Side, metric: str) -> "pd.Series[str]":
-    rows = side.metrics.query("metric == @metric and is_headline and validation != 'loo'").dropna(subset="estimate")
+    rows = side.metrics.dropna(subset="estimate")
+    rows = rows[rows["is_headline"] & (rows["metric"] == metric) & (rows["validation"] != "loo")]
     return wording.interval_texts(rows.set_index(SCORED))
 
 

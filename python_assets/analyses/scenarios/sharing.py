@@ -18,14 +18,14 @@ from sepsimart.python_assets.suppression.columns import WITH_EVENTS, Columns, Ru
 from sepsimart.python_assets.suppression.counts import MIN_COUNT, SUPPRESSED, shared_count, shared_part
 from sepsimart.python_assets.suppression.source import Source
 
-TOO_CLOSE = f"suppressed: beside the study and other scenarios it may single out fewer than {MIN_COUNT} patients"
+TOO_CLOSE = f"suppressed: beside other results it may single out fewer than {MIN_COUNT} patients"
 _KEYS = ["scenario", *SCORED]
 # The others are rates, whose shareable form is counted again from alerts, or tests that are not shared.
 _METRICS = ("auroc", "auprc", "brier", "calibration_slope", "calibration_intercept", "calibration_in_the_large")
 # Each stay as one hash for each way in which two scenarios can be subtracted. 0 means that it does not count.
 _STAYS = """
-    scenario, hash(patient_id) as patient, hash(stay_id) as stay, outcome, hash(stay_id, outcome) as with_outcome,
-    if(outcome is null, 0, hash(stay_id, outcome))::ubigint as known,
+    scenario, hash(patient_id) as patient, hash(stay_id) as stay, outcome::double as outcome,
+    hash(stay_id, outcome) as with_outcome, if(outcome is null, 0, hash(stay_id, outcome))::ubigint as known,
     hash(stay_id, outcome, values_digest) as with_values
 """
 _OF_COHORTS = ("stay", "with_outcome", "known", "with_values")
@@ -61,8 +61,8 @@ def _far_apart(sets: Sets, views: Iterable[str]) -> list[str]:
 def _cohorts(source: Source) -> Sets:
     """The stays of the scenarios that may be shown."""
     stays = pd.DataFrame(source.tables("scenario_stays").project(_STAYS).df())
-    names = source.read("scenarios").query("status == 'estimated'").sort_values("scenario_order")["scenario"]
-    sets = {name: stays[stays["scenario"] == name] for name in names}
+    names = source.read("scenarios").sort_values("scenario_order")["scenario"]
+    sets = {name: own for name in names if len(own := stays[stays["scenario"] == name])}
     # The subgroups' results are shared too.
     for levels in source.once(performance.subgroup_levels).values():
         for _, level in sets[MAIN].groupby(levels.reindex(sets[MAIN]["stay"]).to_numpy()):
@@ -123,14 +123,15 @@ def scenarios(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
     cohorts, shared = source.once(_cohorts), rows[["scenario", "scenario_order", "changes", "status"]]
     counted = rows[rows["scenario"].isin(cohorts)]
 
-    def has_enough(condition: str) -> list[bool]:
-        return [cohorts[name].query(condition)["patient"].nunique() >= MIN_COUNT for name in counted["scenario"]]
+    def has_enough(*outcomes: float) -> list[bool]:
+        patients = (cohorts[name]["patient"][cohorts[name]["outcome"].isin(outcomes)] for name in counted["scenario"])
+        return [own.nunique() >= MIN_COUNT for own in patients]
 
     counts = counted[[]].assign(
-        n_stays=shared_count(counted["n_stays"], has_enough("stay == stay")),
-        n_patients=shared_count(counted["n_patients"], has_enough("stay == stay")),
-        n_outcome_known=shared_count(counted["n_outcome_known"], has_enough("known != 0")),
-        n_events=shared_part(counted["n_events"], counted["n_outcome_known"], has_enough("outcome == 1")),
+        n_stays=shared_count(counted["n_stays"], counted["n_patients"] >= MIN_COUNT),
+        n_patients=shared_count(counted["n_patients"], counted["n_patients"] >= MIN_COUNT),
+        n_outcome_known=shared_count(counted["n_outcome_known"], has_enough(0, 1)),
+        n_events=shared_part(counted["n_events"], counted["n_outcome_known"], has_enough(1)),
     )
     is_too_close = (rows["status"] == "estimated") & ~rows["scenario"].isin(cohorts)
     return shared.join(counts).assign(note=pd.Series(TOO_CLOSE, rows.index, dtype=object).where(is_too_close))
