@@ -12,17 +12,12 @@ from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.study.settings import Gates
 
 _NO_SEPSIS = "they cannot give suspected_infections or sepsis3"
-_NO_RESPIRATION = "they cannot give pf_ratios, and SOFA lacks its respiratory score"
 _INPUTS: dict[str, tuple[tuple[str, ...], str]] = {
     "heart_rate": (("heart_rate",), "they cannot give sofa_hourly or sepsis3, whose hours the heart rates set"),
-    "antibiotics": (("antibiotics",), _NO_SEPSIS),
+    "antibiotics": (("suspected_infections",), _NO_SEPSIS),
     "cultures": (("cultures",), _NO_SEPSIS),
-    "pao2": (("pao2",), _NO_RESPIRATION),
-    "fio2": (("fio2", "gas_fio2"), _NO_RESPIRATION),
-    "ventilation": (
-        ("ventilator_mode", "oxygen_device", "invasive_ventilation", "noninvasive_ventilation"),
-        "they cannot give ventilation_episodes, and SOFA's respiratory score stops at 2",
-    ),
+    "pao2 with fio2": (("pf_ratios",), "they cannot give pf_ratios, and SOFA lacks its respiratory score"),
+    "ventilation": (("ventilation_episodes",), "SOFA's respiratory score stops at 2"),
     "platelets": (("platelets",), "SOFA lacks its coagulation score"),
     "bilirubin": (("bilirubin",), "SOFA lacks its liver score"),
     "map": (("map",), "SOFA's cardiovascular score rests on the drugs alone"),
@@ -32,7 +27,14 @@ _INPUTS: dict[str, tuple[tuple[str, ...], str]] = {
     "urine_output": (("urine_output",), "SOFA's renal score rests on creatinine alone"),
     "lactate": (("lactate",), "they cannot show septic shock"),
 }
-"""By input of the clinical tables: the concepts of which any one gives it, and what follows without it."""
+"""By input of the clinical tables: what it is counted by in `_USABLE_ROWS`, and what follows without it."""
+# A drug or a ventilator's mode is usable only if a seed knows its name, which shows in the table made from it.
+_USABLE_ROWS = """
+    select concept, sum(n_rows) from int_record_counts where status = 'used' group by 1
+    union all select 'suspected_infections', count(*) from suspected_infections
+    union all select 'pf_ratios', count(*) from pf_ratios
+    union all select 'ventilation_episodes', count(*) from ventilation_episodes where support like '%invasive'
+"""
 _FIXES = {
     "unknown_unit": "Give its `unit` or its `unit_spellings` under `records.concepts.{concept}`.",
     "no_weight": "Name the column with the weight as `records.infusions.weight` or `records.stays.weight`.",
@@ -52,8 +54,7 @@ def _needed(study: Study) -> set[str]:
 
 def _rows_by_input(*, is_needed: bool) -> Measure:
     def measure(database: WorkingDatabase) -> pd.DataFrame:
-        used = "select concept, sum(n_rows) from int_record_counts where status = 'used' group by 1"
-        counts = dict(database.connection.execute(used).fetchall())
+        counts = dict(database.connection.execute(_USABLE_ROWS).fetchall())
         return pd.DataFrame(
             {"subject": name, "observed": sum(counts.get(concept, 0) for concept in concepts)}
             for name, (concepts, _) in _INPUTS.items()

@@ -29,7 +29,7 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
         yield Callout("This release has no timelines.", [how], "off")
         return
     timelines = Timelines(release.stays.connection)
-    counts = dict(timelines.counts().map(count))
+    counts = {name: _UNKNOWN if pd.isna(n) else count(n) for name, n in timelines.counts().items()}
     if not timelines.can_show_sepsis:
         counts["n_sepsis"] = counts["n_shock"] = _UNKNOWN
     yield Facts(

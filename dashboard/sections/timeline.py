@@ -44,9 +44,9 @@ def _why(stay: Timeline, sepsis: "pd.Series[Any]") -> Callout:
     ]
     if unmeasured := [label.lower() for organ, label in ORGANS.items() if pd.isna(sepsis[organ])]:
         lines.append(f"Not measured by then: {listed(unmeasured)}.")
-    if sepsis["has_shock"]:
+    if has_shock := pd.notna(sepsis["shock_at"]):
         lines.append(f"Shock: a vasopressor and a lactate above 2 mmol/L, both by {_when(stay, sepsis['shock_at'])}.")
-    name = "Septic shock" if sepsis["has_shock"] else "Sepsis"
+    name = "Septic shock" if has_shock else "Sepsis"
     return Callout(
         f"{name}, with the onset of sepsis at {_when(stay, sepsis['onset_at'])}.",
         lines,

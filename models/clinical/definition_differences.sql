@@ -30,6 +30,12 @@ counts as (
     from stays as changed
     inner join stays as original on changed.stay_id = original.stay_id and original.definitions = 'mimic_code'
     group by changed.definitions
+),
+
+inputs as (
+    select
+        exists (select 1 from {{ ref('int_antibiotics') }})
+        and exists (select 1 from {{ ref('int_cultures') }}) as can_show_sepsis
 )
 
 select
@@ -45,10 +51,10 @@ select
         else hourly.n_of_other_rules
     end as n_hourly_changed,
     counts.n_first_day_changed,
-    counts.n_sepsis,
-    counts.n_sepsis_gained,
-    counts.n_sepsis_lost,
-    counts.n_onset_moved
+    {% for column in ['n_sepsis', 'n_sepsis_gained', 'n_sepsis_lost', 'n_onset_moved'] %}
+        case when inputs.can_show_sepsis then counts.{{ column }} end as {{ column }}{{ ',' if not loop.last }}
+    {% endfor %}
 from {{ ref('definition_rules') }} as rules
 inner join counts on rules.rule = counts.definitions
 cross join hourly
+cross join inputs

@@ -1,6 +1,6 @@
 models:
   - name: definition_differences
-    description: "One row per rule in which `published` departs from `mimic_code`: what changing that rule alone does to mimic_code's results. The last row changes all of them."
+    description: "One row per rule in which `published` departs from `mimic_code`: what changing that rule alone does to mimic_code's results. The last row changes all of them. The counts of sepsis are NULL if the records have no antibiotics or no cultures."
     config:
       meta: {published: true, needs_records: true}
       contract: {enforced: "{{ (target.type != 'spark') | as_bool }}"}

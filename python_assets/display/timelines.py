@@ -34,7 +34,8 @@ class Timelines:
     connection: duckdb.DuckDBPyConnection
 
     def counts(self) -> "pd.Series[int]":
-        counted = "count(*) as n_stays, count(onset_at) as n_sepsis, count(shock_at) as n_shock"
+        n_shock = "if(count(has_shock) = count(onset_at), count(shock_at), null)"
+        counted = f"count(*) as n_stays, count(onset_at) as n_sepsis, {n_shock} as n_shock"
         return self._query(f"select {counted} from sofa_first_day left join sepsis3 using (stay_id)").iloc[0]
 
     @cached_property
@@ -46,7 +47,8 @@ class Timelines:
         """The first stays, septic ones first. `n_matching` counts all that pass the filters."""
         return self._query(
             f"""
-            select stay_id, has_shock, days.sofa, days.n_organs_measured, count(*) over () as n_matching,
+            select stay_id, if(onset_at is null, null, shock_at is not null) as has_shock,
+                days.sofa, days.n_organs_measured, count(*) over () as n_matching,
                 epoch(onset_at - started_at) / 3600 as onset_hour
             from sofa_first_day as days
             join (from stay_events where kind = 'stay') using (stay_id)

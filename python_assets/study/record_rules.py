@@ -29,6 +29,7 @@ _OUTCOME_NAMES = {
     "sepsis3": "Sepsis-3",
     "septic_shock": "septic shock",
 }
+_DEFINING = {"sepsis3": SOFA_MARKERS, "septic_shock": (*SOFA_MARKERS, "lactate")}
 _KEYS_OF_A_CONCEPT = ("codes", "unit", "unit_spellings", "missing")
 _OF_THE_PATIENT = ("age", "sex")
 _KEYS_UNDER_RECORDS = {
@@ -154,6 +155,7 @@ def record_problems(study: Study) -> Iterator[str]:
         return
     yield from _variable_problems(study, records)
     yield from _outcome_problems(study, records)
+    yield from _circular_problems(study, records)
     if study.needs_sepsis and records.lacks_infections:
         yield (
             f"records: {records.lacks_infections}, so these records cannot give suspected_infections or sepsis3, "
@@ -183,17 +185,24 @@ def _variable_problems(study: Study, records: Records) -> Iterator[str]:
         yield f"records.concepts.{name}: nothing reads this concept.{did_you_mean(name, known)}"
 
 
+def _circular_problems(study: Study, records: Records) -> Iterator[str]:
+    """Where the outcome is settled by the cohort, the window or a predictor."""
+    outcome = str(study.outcome.derived)
+    if outcome == "sepsis3" and any(criterion.sepsis3 for criterion in study.cohort):
+        yield "outcome.derived: every stay of a Sepsis-3 cohort has sepsis3. Change the cohort or the outcome."
+    if outcome == "septic_shock" and records.time_zero == "sepsis_onset" and records.window_hours[1] >= 24:
+        yield "records.window_hours: shock is looked for until 24 hours after the onset, so end the window earlier."
+    markers = [("markers", name, study.marker(name).of) for name in study.markers]
+    for key, name, concept in (*markers, *(("covariates", name, name) for name in study.covariates)):
+        if concept in _DEFINING.get(outcome, ()) and name not in study.gates.confirmed_predictors:
+            yield (
+                f"{key}.{name}: its value from up to 48 hours before the onset defines {_OUTCOME_NAMES[outcome]}, "
+                "so it is no fair predictor of it. Remove it, or list it under `gates.confirmed_predictors`."
+            )
+
+
 def _outcome_problems(study: Study, records: Records) -> Iterator[str]:
     outcome, stays = study.outcome, records.stays
-    if outcome.derived == "sepsis3":
-        if records.time_zero == "sepsis_onset" or any(criterion.sepsis3 for criterion in study.cohort):
-            yield "outcome.derived: every stay of a Sepsis-3 cohort has sepsis3. Change the cohort or the outcome."
-        for name in study.markers:
-            if study.marker(name).of in SOFA_MARKERS and name not in study.gates.confirmed_predictors:
-                yield (
-                    f"markers.{name}: SOFA from up to 48 hours before the onset defines Sepsis-3, so it is no fair "
-                    "predictor of it. Remove it, or list it under `gates.confirmed_predictors`."
-                )
     if records.time_zero == "sepsis_onset" and outcome.has_follow_up and not outcome.derived:
         yield "outcome: follow-up from the onset of sepsis needs `derived`."
     if stays and outcome.derived in ("death", "hospital_death") and not stays.died_at:

@@ -100,7 +100,7 @@ class Antibiotics(Episodes):
     drug: Name
     """The column with the drug's name."""
     route: Name | None = None
-    """The column with the route."""
+    """The column with the route, by which eye drops and other local treatments are left out."""
     has_other_drugs: bool = False
     """True if the file lists other drugs too. The antibiotics are then told by their names and routes."""
 

@@ -1,1 +1,1 @@
-from tests.records.conftest import records_demo, records_out  # noqa: F401
+from tests.records.conftest import mimic_out, records_demo, records_out  # noqa: F401

@@ -17,15 +17,10 @@ CLINICAL = [table.name for table in published_tables() if table.meta.get("needs_
 def test_the_unit_tests_pass(records_out, tmp_path):
     with reopened(records_out.parent / "input" / "study.yml", records_out, tmp_path) as build:
         project = dbt_project(build.study)
-        outcomes = project.run(["test", "--select", "sepsimart.clinical,test_type:unit"], build.folder)
+        folders = [f"sepsimart.{folder},test_type:unit" for folder in ("clinical", "intermediate.records")]
+        outcomes = project.run(["test", "--select", *folders], build.folder)
     assert len(outcomes) >= 20
     assert {outcome.status for outcome in outcomes} == {"pass"}
-
-
-def test_a_study_without_records_builds_none_of_them(demo, demo_out):
-    project = dbt_project(load_study(demo_out.parent / "input" / "study.yml"))
-    assert [name for name, node in project.tables.items() if "clinical" in node["fqn"]] == []
-    assert {table: len(demo.sql(f"from {table}")) for table in CLINICAL} == dict.fromkeys(CLINICAL, 0)
 
 
 def test_the_last_row_of_the_differences_counts_the_published_cohort(records_demo):

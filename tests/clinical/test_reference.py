@@ -1,24 +1,21 @@
 """The clinical tables of the MIMIC-IV demo against the output of mimic-code."""
 
+from contextlib import ExitStack
+
 import duckdb
 import pytest
 
 from tests.support.cohorts import SHARED, needs_real_cohorts
+from tests.support.records import write_yaml
+from tests.support.studies import staged
 
-pytestmark = needs_real_cohorts
+pytestmark = [needs_real_cohorts, pytest.mark.slow]
 
 DEMO, REFERENCE = SHARED / "data" / "mimic_raw", SHARED / "reference" / "sepsis3"
 ORGANS = ("respiration", "coagulation", "liver", "cardiovascular", "cns", "renal")
 OR_ZERO = ", ".join(f"coalesce({organ}, 0)" for organ in ORGANS)
 IDS = ("subject_id", "hadm_id", "stay_id", "specimen_id")
 TOP_ID, DAYS_BACK = 10**9, 73_001  # the calendar moves to both sides of 1970
-
-
-def write_study(folder, path):
-    folder.mkdir(parents=True, exist_ok=True)
-    records = f"{{format: mimic_iv, path: '{path}', definitions: mimic_code}}"
-    (folder / "study.yml").write_text(f"name: demo\nrecords: {records}\nanalyses: []\n")
-    return folder / "study.yml"
 
 
 def write_disguised(folder):
@@ -34,18 +31,21 @@ def write_disguised(folder):
             target = folder / file.parent.name / file.name.replace(".csv.gz", ".parquet")
             target.parent.mkdir(parents=True, exist_ok=True)
             rows.order("hash(*columns(*))").project(", ".join(columns)).write_parquet(str(target))
-    return write_study(folder, ".")
+    records = {"format": "mimic_iv", "definitions": "mimic_code"}
+    return write_yaml(folder / "study.yml", {"records": records, "analyses": []})
 
 
-@pytest.fixture(scope="module", params=["as published", pytest.param("disguised", marks=pytest.mark.slow)])
-def derived(request, run_once):
-    """The warehouse, with macros `id` and `moment` that give the demo's own ids and times."""
-    if request.param == "disguised":
-        out, to_id, days = run_once("mimic-disguised", write_disguised), f"{TOP_ID} - x::bigint", DAYS_BACK
-    else:
-        out, to_id, days = run_once("mimic-code", lambda folder: write_study(folder, DEMO)), "x::bigint", 0
-    with duckdb.connect() as connection:
-        connection.execute(f"attach '{out / 'warehouse.duckdb'}' as derived (read_only); use derived")
+@pytest.fixture(scope="module", params=["as published", "disguised"])
+def derived(request, mimic_out, tmp_path_factory):
+    """The tables, with macros `id` and `moment` that give the demo's own ids and times."""
+    with ExitStack() as stack:
+        if request.param == "disguised":
+            connection = stack.enter_context(staged(write_disguised(tmp_path_factory.mktemp("disguised")))).connection
+            to_id, days = f"{TOP_ID} - x::bigint", DAYS_BACK
+        else:
+            connection = stack.enter_context(duckdb.connect())
+            connection.execute(f"attach '{mimic_out / 'warehouse.duckdb'}' as derived (read_only); use derived")
+            to_id, days = "x::bigint", 0
         connection.execute(f"create temp macro id(x) as {to_id}")
         connection.execute(f"create temp macro moment(x) as x + interval {days} days")
         yield connection

@@ -17,9 +17,9 @@ OUTCOMES = "select stay_id, time_zero, outcome_status, follow_up_days from stays
 DEATH = {"outcome": {"derived": "death", "horizon_days": 90}, "covariates": ["age", "sex"]}
 
 
-def assert_same(build, warehouse, *queries):
+def assert_same(build, expected_of, *queries):
     for query in queries:
-        expected = warehouse.sql(query)
+        expected = expected_of(query)
         assert len(expected)
         pd.testing.assert_frame_equal(build.query(query), expected, check_dtype=False, obj=query)
 
@@ -36,9 +36,9 @@ def test_meds(records_demo, synthetic_records, tmp_path):
     records = as_meds(synthetic_records, tmp_path / "meds")
     study = {"records": records, "markers": ["sofa"], **DEATH, "outcome": {"derived": "hospital_death"}}
     with staged(write_yaml(tmp_path / "study.yml", study)) as build:
-        assert_same(build, records_demo, *SOFA)
+        assert_same(build, records_demo.sql, *SOFA)
         assert_rows_add_up(build)
-        assert build.count("sepsis3") == 0
+        assert build.count("sepsis3") == build.read("definition_differences")["n_sepsis"].count() == 0
         known = records_demo.sql("from covariate_values")
         assert len(known.merge(build.read("covariate_values"))) == len(known) > 0
         died = pd.read_csv(synthetic_records / "hosp" / "admissions.csv")["hospital_expire_flag"]
@@ -52,29 +52,27 @@ def test_own_tables(records_demo, synthetic_records, tmp_path):
     study = {"records": records, "markers": ["sofa", "creatinine", "map"], **DEATH}
     with staged(write_yaml(tmp_path / "study.yml", study)) as build:
         values = "select stay_id, marker, value from marker_values where marker in ('sofa', 'creatinine', 'map')"
-        assert_same(build, records_demo, *SOFA, ONSETS, OUTCOMES, f"{values} order by all")
+        assert_same(build, records_demo.sql, *SOFA, ONSETS, OUTCOMES, f"{values} order by all")
         assert_rows_add_up(build)
 
 
-@pytest.fixture(scope="module")
-def mimic(run_once):
+@needs_real_cohorts
+def test_the_real_records_as_own_tables(tmp_path):
+    """By the published definitions: own tables cannot file a result under no admission, which mimic-code ignores."""
     study = {"records": {"format": "mimic_iv", "path": str(MIMIC)}, "analyses": []}
-    return Warehouse(run_once("mimic-published", lambda folder: write_yaml(folder / "study.yml", study)))
+    with staged(write_yaml(tmp_path / "study.yml", study)) as build:
+        expected = {query: build.query(query) for query in (*SOFA, ONSETS)}
+        study["records"] = as_tables(MIMIC, build.read("ventilation_episodes"), tmp_path / "export")
+    with staged(write_yaml(tmp_path / "study.yml", study)) as build:
+        assert_same(build, expected.get, *expected)
 
 
 @needs_real_cohorts
-def test_the_real_records_as_own_tables(mimic, tmp_path):
-    records = as_tables(MIMIC, mimic.sql("from ventilation_episodes"), tmp_path / "export")
-    with staged(write_yaml(tmp_path / "study.yml", {"records": records, "analyses": []})) as build:
-        assert_same(build, mimic, *SOFA, ONSETS)
-
-
-@needs_real_cohorts
-def test_the_real_meds_copy(mimic, tmp_path):
-    records = {"format": "meds", "path": str(SHARED / "data" / "meds_demo")}
+def test_the_real_meds_copy(mimic_out, tmp_path):
+    records = {"format": "meds", "path": str(SHARED / "data" / "meds_demo"), "definitions": "mimic_code"}
     study = {"records": records, "analyses": [], "outcome": {"derived": "hospital_death"}}
     with staged(write_yaml(tmp_path / "study.yml", study)) as build:
-        assert_same(build, mimic, *SOFA)
+        assert_same(build, Warehouse(mimic_out).sql, *SOFA)
         assert_rows_add_up(build)
         deaths = f"""
             select stay_id::text as stay_id from '{MIMIC}/icu/icustays.csv.gz'

@@ -2,36 +2,29 @@
 
 import shutil
 import subprocess
-from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from sepsimart import Warehouse
 from sepsimart.expectations.input_gate import INPUT_GATE
-from sepsimart.orchestration.definitions.dbt_runner import dbt_project
 from sepsimart.python_assets.inputs.synthetic.records import write_records
 from sepsimart.python_assets.study.concepts import SOFA_MARKERS
 from tests.spark.test_engine import needs_spark
-from tests.support.cohorts import SHARED, needs_real_cohorts
+from tests.support.cohorts import needs_real_cohorts
 from tests.support.commands import SEPSIMART, sepsimart
 from tests.support.gates import run_check
 from tests.support.pages import write_files
 from tests.support.records import as_meds, as_tables, mimic_tables, write_yaml
-from tests.support.studies import reopened, staged
+from tests.support.studies import staged
 from tests.support.warehouses import assert_same_tables
 
 pytestmark = pytest.mark.slow
 
 
 @needs_real_cohorts
-def test_the_example_for_mimic_iv(run_once):
-    def write(folder):
-        (folder / "data").mkdir(parents=True)
-        (folder / "data" / "mimic_iv").symlink_to(SHARED / "data" / "mimic_raw")
-        return shutil.copy(Path(__file__).parents[2] / "examples" / "mimic_iv.yml", folder)
-
-    warehouse = Warehouse(run_once("mimic-example", write))
+def test_the_example_for_mimic_iv(mimic_out):
+    warehouse = Warehouse(mimic_out)
     counts = "select count(bei), sum(outcome) from stays join index_scores using (stay_id)"
     assert warehouse.sql(counts).to_numpy().tolist() == [[62, 24]]
     assert warehouse.sql("select sum(n_rows) from row_accounting where source = 'chartevents'").iloc[0, 0] == 668_862
@@ -171,12 +164,6 @@ def test_a_frozen_model_scores_records_of_another_format(records_out, records_de
     assert "the model was fitted with sepsis_onset" in sepsimart("check", file, "--out", tmp_path / "out").err
 
 
-def test_the_unit_tests_of_the_outcomes_pass(records_out, tmp_path):
-    with reopened(records_out.parent / "input" / "study.yml", records_out, tmp_path) as build:
-        selected = ["test", "--select", "int_record_outcomes,test_type:unit"]
-        assert [outcome.status for outcome in dbt_project(build.study).run(selected, tmp_path)] == ["pass", "pass"]
-
-
 @needs_spark
 @pytest.mark.parametrize("layout", ["tables", "meds", "mimic_iv"])
 def test_spark_gives_the_same(tmp_path, layout):
@@ -187,7 +174,12 @@ def test_spark_gives_the_same(tmp_path, layout):
             mimic, pd.DataFrame({"stay_id": 3001, "support": "invasive", **times}), tmp_path / "own"
         ),
         "meds": lambda: as_meds(mimic, tmp_path / "meds"),
-        "mimic_iv": lambda: {"format": "mimic_iv", "path": str(mimic), "time_zero": "sepsis_onset"},
+        "mimic_iv": lambda: {
+            "format": "mimic_iv",
+            "path": str(mimic),
+            "time_zero": "sepsis_onset",
+            "window_hours": [0, 6],
+        },
     }[layout]()
     study = {
         "records": records,
@@ -195,6 +187,7 @@ def test_spark_gives_the_same(tmp_path, layout):
         "markers": ["sofa", "gcs", "pf_ratio", "pao2", "creatinine"],
         "covariates": ["age", "sex"],
         "analyses": [],
+        "gates": {"confirmed_predictors": ["sofa"]},
     }
     file = write_yaml(tmp_path / "study.yml", study)
     command = [*SEPSIMART, "run", file, "--out", tmp_path / "spark", "--engine", "spark"]

@@ -15,6 +15,7 @@ MIMIC, MEDS = {"format": "mimic_iv"}, {"format": "meds"}
 OWN = yaml.safe_load(blocks("how-to/own-hospital.md", "yaml")[0])["records"]
 STUDY = {"records": MIMIC, "outcome": {"derived": "hospital_death"}, "markers": ["lactate"]}
 SEPTIC = {"cohort": [{"sepsis3": True}]}
+SHOCK = {"derived": "septic_shock"}
 DERIVES = {"analyses": [], "outcome": None, "markers": None}
 
 
@@ -59,6 +60,10 @@ def test_a_seed_of_the_studys_own_replaces_the_items(tmp_path):
         ({"records": OWN}, "records.stays.died_at: needed"),
         ({"outcome": {"derived": "sepsis3"}, "markers": ["sofa_renal"]}, "defines Sepsis-3"),
         ({"outcome": {"derived": "sepsis3"}, "markers": {"s": {"of": "sofa"}}}, "defines Sepsis-3"),
+        ({"outcome": SHOCK}, "markers.lactate: its value from up to 48 hours before the onset defines septic shock"),
+        ({"outcome": SHOCK, "markers": ["sofa_cardiovascular"]}, "defines septic shock"),
+        ({"outcome": SHOCK, "markers": ["urea"], "covariates": ["lactate"]}, "covariates.lactate: its value"),
+        ({"outcome": SHOCK, "records": MIMIC | {"time_zero": "sepsis_onset"}}, "end the window earlier"),
         ({"outcome": {"derived": "sepsis3"}, **SEPTIC}, "every stay of a Sepsis-3 cohort"),
         ({"outcome": {"derived": "death", "days": "d"}}, "needs no `days`"),
         ({"outcome": {"derived": "death", "horizon_days": 0.5}}, "`records.window_hours` ends"),
@@ -100,4 +105,6 @@ def test_rates_for_80_kg(drug, unit, rate, canonical):
 
 
 def test_a_study_without_records_builds_none_of_their_models():
-    assert [name for name in DbtProject().tables if "record" in name or "mimic" in name] == []
+    parts = {part for node in DbtProject().tables.values() for part in node["fqn"]}
+    assert "cohort" in parts
+    assert not parts & {"records", "clinical", "mimic_iv", "meds", "tables"}

@@ -7,7 +7,8 @@ with results as (
         observed_at,
         -- The limits are in mg/dL. Rounding keeps a result on its limit after a conversion there and back.
         {{ rounded("value / case concept when 'creatinine' then 88.42 when 'bilirubin' then 17.1 else 1 end", 2) }}
-            as amount
+        -- A result of "<20" lies just below that limit.
+        - case when qualifier = '<' then 0.001 else 0 end as amount
     from {{ ref('core_record_readings') }}
     where concept in ('platelets', 'bilirubin', 'creatinine') and value > 0
 )

@@ -51,3 +51,26 @@ unit_tests:
         2030-01-01 12:00:00,renal,2,false
         2030-01-01 13:00:00,renal,3,false
         2030-01-01 14:00:00,renal,4,true
+
+  - name: a_result_below_a_limit_is_graded_below_it
+    model: int_lab_grades
+    given:
+      - input: ref('core_record_readings')
+        format: csv
+        rows: |
+          patient_id,concept,observed_at,value,qualifier
+          1,platelets,2030-01-01 00:00:00,20,<
+          1,bilirubin,2030-01-01 00:00:00,20.52,<
+          1,creatinine,2030-01-01 00:00:00,442,>
+      - input: ref('int_stay_spans')
+        format: csv
+        rows: |
+          stay_id,patient_id,reads_from,reads_to
+          a,1,2030-01-01 00:00:00,2030-01-03 00:00:00
+    expect:
+      format: csv
+      rows: |
+        organ,grade
+        coagulation,4
+        liver,0
+        renal,4

@@ -19,6 +19,7 @@ unit_tests:
           Daptomycin,IV,
           Heparin,IV,
           Local brand,,true
+          Local drops,left eye,true
       - input: ref('antibiotic_names')
         format: csv
         rows: |

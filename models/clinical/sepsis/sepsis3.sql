@@ -24,7 +24,7 @@ lactates as (
     inner join {{ ref('core_record_readings') }} as readings on onsets.patient_id = readings.patient_id
     where
         readings.concept = 'lactate'
-        and {{ rounded('readings.value', 2) }} > 2
+        and ({{ rounded('readings.value', 2) }} > 2 or (readings.value = 2 and readings.qualifier = '>'))
         and readings.observed_at between onsets.window_from and onsets.window_to
     group by onsets.stay_id
 ),
@@ -33,6 +33,12 @@ shocks as (
     select vasopressors.stay_id, greatest(vasopressors.first_at, lactates.first_at) as met_at
     from vasopressors
     inner join lactates on vasopressors.stay_id = lactates.stay_id
+),
+
+inputs as (
+    select
+        exists (select 1 from {{ ref('int_infusions') }})
+        and exists (select 1 from {{ ref('core_record_readings') }} where concept = 'lactate') as can_show_shock
 )
 
 select
@@ -50,8 +56,9 @@ select
     hours.renal,
     hours.sofa,
     hours.n_organs_measured,
-    shocks.stay_id is not null as has_shock,
+    case when inputs.can_show_shock then shocks.stay_id is not null end as has_shock,
     case when shocks.stay_id is not null then greatest(shocks.met_at, onsets.suspected_at) end as shock_at
 from onsets
 inner join {{ ref('sofa_hourly') }} as hours on onsets.stay_id = hours.stay_id and onsets.sofa_at = hours.ends_at
 left join shocks on onsets.stay_id = shocks.stay_id
+cross join inputs

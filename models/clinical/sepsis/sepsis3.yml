@@ -22,7 +22,7 @@ models:
       - {name: renal, data_type: integer, description: "The grade of creatinine and urine, from 0 to 4; NULL if not measured."}
       - {name: sofa, data_type: integer, description: The sum of the measured organs.}
       - {name: n_organs_measured, data_type: integer, description: How many of the six were measured.}
-      - {name: has_shock, data_type: boolean, description: Whether that window has a vasopressor and a lactate above 2 mmol/L.}
+      - {name: has_shock, data_type: boolean, description: "Whether that window has a vasopressor and a lactate above 2 mmol/L; NULL if the records have no infusions or no lactate at all."}
       - {name: shock_at, data_type: timestamp, description: "When both had been seen, and no earlier than the onset."}
 
 unit_tests:
@@ -69,3 +69,14 @@ unit_tests:
         inotrope,false,
         lactate_of_2,false,
         late,false,
+
+  - name: shock_is_unknown_in_records_without_infusions
+    model: sepsis3
+    given:
+      - input: ref('int_sepsis_onsets')
+        rows: [{stay_id: a, patient_id: "1", is_chosen: true, sofa_at: "2030-01-03 00:00:00"}]
+      - {input: ref('int_infusions'), rows: []}
+      - {input: ref('core_record_readings'), rows: [{patient_id: "1", concept: lactate, value: 4}]}
+      - {input: ref('sofa_hourly'), rows: [{stay_id: a, ends_at: "2030-01-03 00:00:00"}]}
+    expect:
+      rows: [{stay_id: a, has_shock: null}]

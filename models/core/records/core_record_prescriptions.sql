@@ -1,2 +1,2 @@
-select patient_id, admission_id, stay_id, drug, route, started_at, ended_at, is_antibiotic
+select patient_id, admission_id, drug, route, started_at, ended_at, is_antibiotic
 from {{ ref('stg_records__prescriptions') }}

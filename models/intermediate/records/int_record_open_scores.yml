@@ -1,5 +1,5 @@
 models:
   - name: int_record_open_scores
     description: >
-      One row per gas or infusion whose grade depends on what is charted after the window ends. The organ's hourly scores
-      from open_from up to window_end, both in seconds since 1970, are not known then, and so give no marker.
+      One row per hour of a stay whose grades in sofa_hourly could depend on what is charted after the window ends.
+      It has the grades as they appear at that moment, which later charting can only lower. The markers take these.

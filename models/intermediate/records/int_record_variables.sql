@@ -8,13 +8,9 @@ with wanted as (
     where role <> 'record' and record_concept is not null
 ),
 
-readings as (
-    select * from {{ ref('stg_records__readings') }}
-),
-
 arterial_gases as (
     select distinct patient_id, observed_at, coalesce(specimen_id, '') as specimen_id
-    from readings
+    from {{ ref('stg_records__readings') }}
     where concept = 'gas_specimen' and label = 'arterial'
 ),
 
@@ -29,32 +25,42 @@ coma_scores as (
         min(case when concept = 'gcs_eye' then value end)
         + min(case when concept = 'gcs_verbal' then coalesce(value, 1) end)
         + min(case when concept = 'gcs_motor' then value end) as value
-    from readings
+    from {{ ref('stg_records__readings') }}
     where concept in ('gcs_eye', 'gcs_verbal', 'gcs_motor') and 'computed:gcs' in (select wanted.concept from wanted)
     group by stay_id, observed_at
+),
+
+scores as (
+    select
+        hours.stay_id,
+        hours.ends_at,
+        wanted.concept,
+        greatest(hours.respiration, pending.respiration) as respiration,
+        hours.coagulation,
+        hours.liver,
+        greatest(hours.cardiovascular, pending.cardiovascular) as cardiovascular,
+        hours.cns,
+        hours.renal
+    from {{ ref('sofa_hourly') }} as hours
+    inner join wanted on wanted.concept like 'computed:sofa%'
+    left join {{ ref('int_record_open_scores') }} as pending
+        on hours.stay_id = pending.stay_id and hours.ends_at = pending.ends_at
 ),
 
 computed as (
     -- A score is dated by the end of its hour.
     select
-        scores.stay_id,
-        wanted.concept,
-        scores.ends_at as observed_at,
-        case wanted.concept
+        stay_id,
+        concept,
+        ends_at as observed_at,
+        case concept
             {% for organ in organs %}
-                when 'computed:sofa_{{ organ }}' then scores.{{ organ }}
+                when 'computed:sofa_{{ organ }}' then {{ organ }}
             {% endfor %}
-            when 'computed:sofa' then scores.sofa
+            when 'computed:sofa' then {{ sofa_total() }}
         end as value
-    from {{ ref('sofa_hourly') }} as scores
-    inner join wanted on wanted.concept like 'computed:sofa%'
-    left join {{ ref('int_record_open_scores') }} as pending
-        on
-            scores.stay_id = pending.stay_id
-            and wanted.concept in ('computed:sofa', concat('computed:sofa_', pending.organ))
-            and {{ epoch_seconds('scores.ends_at') }} >= pending.open_from
-            and {{ epoch_seconds('scores.ends_at') }} < pending.window_end
-    where scores.n_organs_measured > 0 and pending.stay_id is null
+    from scores
+    where {{ n_organs_measured() }} > 0
     union all
     select ratios.stay_id, wanted.concept, ratios.observed_at, ratios.pf_ratio as value
     from {{ ref('pf_ratios') }} as ratios
@@ -73,7 +79,7 @@ select
     readings.value,
     readings.qualifier,
     readings.label
-from readings
+from {{ ref('stg_records__readings') }} as readings
 inner join wanted on readings.concept = wanted.concept
 left join arterial_gases as gases
     on

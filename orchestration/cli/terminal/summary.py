@@ -61,12 +61,13 @@ def _derived(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
         """
         select settings ->> '$.records.definitions' as definitions,
             (select count(*) from sofa_hourly), (select count(distinct stay_id) from sofa_hourly),
-            (select count(*) from sepsis3), (select count(*) from sepsis3 where has_shock),
+            (select count(*) from sepsis3), (select sum(has_shock::int) from sepsis3),
             exists (from quality_checks where not passed and subject in ('antibiotics', 'cultures'))
         from release where definitions is not null
         """
     ).fetchall():
-        sepsis = "" if lacks_infections else f" {n_septic:,} stays meet Sepsis-3, {n_shocks:,} of them with shock."
+        shock = "" if n_shocks is None else f", {n_shocks:,} of them with shock"
+        sepsis = "" if lacks_infections else f" {n_septic:,} stays meet Sepsis-3{shock}."
         yield f"By the {definitions} definitions, SOFA covers {n_hours:,} hours of {n_stays:,} stays.{sepsis}"
 
 

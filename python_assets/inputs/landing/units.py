@@ -58,7 +58,7 @@ def _unit(field: Field, spelling: str) -> Unit | None:
     if not marker:
         return Unit("") if spelling in ("", *field.unit_words) else None
     meanings = {unit_key(written): unit for written, unit in field.unit_spellings.items()}
-    spelling = meanings.get(unit_key(spelling), spelling)
+    spelling = meanings.get(unit_key(spelling), spelling.strip())
     if not marker.of:
         return own_unit(marker.unit, spelling or marker.unit)
     declared = find_unit(marker.of, field.declared_unit or "")

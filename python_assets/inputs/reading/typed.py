@@ -20,7 +20,7 @@ from sepsimart.python_assets.inputs.reading.table import read_table
 from sepsimart.python_assets.quoting import quoted
 from sepsimart.python_assets.study.sources import Source
 
-Kind = Literal["id", "text", "bigint", "double", "timestamp"]
+Kind = Literal["id", "text", "untrimmed", "bigint", "double", "timestamp"]
 _INTEGERS = ("tinyint", "smallint", "integer", "bigint", "utinyint", "usmallint", "uinteger")
 _UNREADABLE = re.compile(r"unreadable (\w+) (\w+) (\d+) (\d+)")
 
@@ -96,6 +96,8 @@ def _typed_select(connection: duckdb.DuckDBPyConnection, scan: str, columns: Map
 def _typed(cell: str, stored: DuckDBPyType, name: str, kind: Kind) -> str:
     if kind == "text":
         return as_text(cell, stored)
+    if kind == "untrimmed":  # trimming every cell of a large table takes as long as reading it
+        return f"cast({cell} as varchar)"
     if stored.id in _INTEGERS and kind != "timestamp":
         return {"id": f"cast({cell} as varchar)", "double": f"cast({cell} as double)"}.get(kind, cell)
     if kind == "double" and stored.id in ("float", "double"):

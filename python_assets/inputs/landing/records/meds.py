@@ -55,7 +55,8 @@ def land_meds(database: DuckDBLanding, name: str, source: Source, concepts: Sequ
         counts = dict(database.rows(f"select coalesce(code, ''), count(*) from {table.relation} group by 1"))
     listed = [(field, code_key(code)) for field in concepts for code in field.codes]
     numbers = {code: number for number, (_, code) in enumerate(listed)}
-    codes, rows_by_code = [], Counter[str]()
+    codes: list[dict[str, object]] = []
+    rows_by_code = Counter[str]()
     for code, n_rows in counts.items():
         kind, detail, unit, *_ = *code.split("//", 2), "", ""
         # A concept names an item, as in LAB//50912//mg/dL, or a whole code.

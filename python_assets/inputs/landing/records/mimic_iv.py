@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import pyarrow as pa
+from duckdb.sqltypes import VARCHAR
 
 from sepsimart.python_assets.inputs.landing.database import DuckDBLanding
 from sepsimart.python_assets.inputs.landing.fields import Field
 from sepsimart.python_assets.inputs.landing.records.source import Landed, insert, open_typed
+from sepsimart.python_assets.inputs.reading.cells import as_text
 from sepsimart.python_assets.inputs.reading.typed import Kind
 from sepsimart.python_assets.study.concepts import DRUGS, TEXTS
 from sepsimart.python_assets.study.sources import Source
@@ -18,8 +20,8 @@ _Columns = Mapping[str, tuple[str, Kind]]
 _PATIENT: _Columns = {"patient_id": ("subject_id", "id")}
 _ADMISSION: _Columns = {**_PATIENT, "admission_id": ("hadm_id", "id")}
 _STAY: _Columns = {"stay_id": ("stay_id", "id")}
-_READING: _Columns = {"observed_at": ("charttime", "timestamp"), "unit": ("valueuom", "text")}
-_RESULT: _Columns = {**_READING, "value": ("valuenum", "double"), "label": ("value", "text")}
+_READING: _Columns = {"observed_at": ("charttime", "timestamp"), "unit": ("valueuom", "untrimmed")}
+_RESULT: _Columns = {**_READING, "value": ("valuenum", "double"), "label": ("value", "untrimmed")}
 _TABLES: dict[str, tuple[str, _Columns]] = {
     "chartevents": ("raw_item_readings", {**_STAY, **_RESULT, "entered_at": ("storetime", "timestamp")}),
     "labevents": ("raw_item_readings", {**_ADMISSION, **_RESULT, "specimen_id": ("specimen_id", "id")}),
@@ -105,6 +107,7 @@ def land_mimic_iv(database: DuckDBLanding, name: str, source: Source, concepts: 
         chosen = ", ".join(str(item["itemid"]) for item in items)
         rows = f"(from {table.relation} where itemid in ({chosen})) as given join items using (itemid)"
         cells |= {"field_id": "field_id", "code_number": "code_number", "unit": f"coalesce({cells['unit']}, '')"}
+        cells |= {key: as_text(cells[key], VARCHAR) for key in cells.keys() & {"label"}}
         cells |= {key: f"case when has_label then {cells[key]} end" for key in cells.keys() & {"label", "entered_at"}}
     selected = ", ".join(f'{cell} as "{column}"' for column, cell in cells.items())
     with table.reading():
