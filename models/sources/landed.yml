@@ -141,7 +141,11 @@ sources:
           - {name: file_number, data_type: integer, description: See raw_files.}
           - {name: row_number, data_type: bigint, description: The row as an editor or spreadsheet numbers it.}
           - {name: stay_id, data_type: varchar, description: The stay.}
-          - {name: raw_time, data_type: varchar, description: "The hours, the timestamp or the visit as written."}
+          - {name: raw_time, data_type: varchar, description: "The hours, the timestamp or the visit as written; a stand-in of the same form where the next columns hold it."}
+          - {name: elapsed, data_type: double, description: "The time since time zero in the file's unit, where Parquet stores a number."}
+          - {name: day_number, data_type: double, description: "The date in days since 1970, where Parquet stores a timestamp."}
+          - {name: clock_seconds, data_type: double, description: That timestamp's time of day.}
+          - {name: is_utc, data_type: boolean, description: "Whether that timestamp is in UTC, and not without a zone."}
           - {name: raw_entered, data_type: varchar, description: The time of entry as written; empty for none.}
           - {name: field_id, data_type: integer, description: See study_fields.}
           - {name: code_number, data_type: integer, description: "Which of the study's codes it has, since a marker can have several."}

@@ -59,7 +59,10 @@ class SparkEngine:
             for table, cells in (
                 ("raw_stays", "stay_id, patient_id"),
                 ("raw_stay_cells", "field_id, raw_value"),
-                ("raw_readings", "stay_id, field_id, raw_value, raw_unit, raw_time"),
+                (
+                    "raw_readings",
+                    "stay_id, field_id, raw_value, raw_unit, raw_time, elapsed, day_number, clock_seconds",
+                ),
             )
         ]
         return hashlib.sha256(repr(sums).encode()).hexdigest()

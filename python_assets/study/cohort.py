@@ -85,6 +85,11 @@ class Measurements(Source):
         columns = {"hours": self.hours, "minutes": self.minutes, "seconds": self.seconds, "days": self.days}
         return {unit: column for unit, column in columns.items() if column}
 
+    @property
+    def time_column(self) -> str | tuple[str, str] | None:
+        """The column that places each reading, or its date and time columns."""
+        return next(iter(self.offsets.values()), self.time or self.visit)
+
     @model_validator(mode="after")
     def _is_long_or_wide(self) -> Self:
         if (self.code is None) != (self.value is None):

@@ -9,31 +9,33 @@ with timed as (
         replaced.status as replaced_status,
         repeats.status as repeat_status,
         readings.raw_time,
+        readings.is_typed_moment,
+        readings.is_utc,
+        readings.day_number * 86400 + readings.clock_seconds as local_seconds,
         stays.stay_id,
         parsed.status as value_status,
         parsed.value,
         parsed.qualifier,
         parsed.level,
-        times.status as time_status,
-        times.clock_seconds + stays.zero_clock is not null
-        and (times.zone_seconds is null) <> (stays.zero_zone is null) as mixes_time_zones,
+        readings.time_status,
+        readings.clock_seconds + stays.zero_clock is not null
+        and (readings.zone_seconds is null) <> (stays.zero_zone is null) as mixes_time_zones,
         -- A reading with a date and no time of day counts in whole days, so one from the day of admission is at hour 0.
         coalesce(
-            times.hours,
+            readings.hours,
             (
-                (times.day_number - stays.zero_day) * 86400
-                + coalesce(times.clock_seconds - coalesce(stays.zero_clock, 0), 0)
-                - coalesce(times.zone_seconds - stays.zero_zone, 0)
+                (readings.day_number - stays.zero_day) * 86400
+                + coalesce(readings.clock_seconds - coalesce(stays.zero_clock, 0), 0)
+                - coalesce(readings.zone_seconds - stays.zero_zone, 0)
             ) / 3600
         ) as hours
-    from {{ source('landed', 'raw_readings') }} as readings
+    from {{ ref('stg_timed_readings') }} as readings
     inner join {{ ref('stg_values') }} as parsed
         on
             parsed.source = 'measurements'
             and readings.field_id = parsed.field_id
             and readings.raw_value = parsed.raw_value
             and readings.raw_unit = parsed.raw_unit
-    inner join {{ ref('stg_reading_times') }} as times on readings.raw_time = times.raw_time
     left join {{ ref('stg_replaced_readings') }} as replaced
         on
             readings.file_number = replaced.file_number
@@ -60,6 +62,10 @@ select
     qualifier,
     level,
     case
+        when (hours is null or mixes_time_zones) and is_typed_moment
+            then concat(
+                cast({{ from_epoch_seconds('local_seconds') }} as string), case when is_utc then '+00:00' else '' end
+            )
         when hours is null or mixes_time_zones then raw_time
         when value_status <> 'used' or coalesce(replaced_status, repeat_status) is not null then raw_value
     end as raw_value,

@@ -1,11 +1,7 @@
 {% set duration = '^([+-]?)([0-9]+):([0-5][0-9])(?::([0-5][0-9](?:[.][0-9]+)?))?$' %}
 
 with settings as (
-    select
-        field_id as time_field_id,
-        case name when 'measurements.minutes' then 60 when 'measurements.seconds' then 3600 else 1 end
-            as units_per_hour,
-        case name when 'measurements.days' then 24 else 1 end as hours_per_unit
+    select field_id as time_field_id, name
     from {{ source('landed', 'study_fields') }}
     where role = 'time'
 ),
@@ -16,10 +12,12 @@ elapsed as (
         cells.status,
         case
             when cells.meaning like 'hours:%' then cast(substr(cells.meaning, 7) as double)
-            else cells.value * settings.hours_per_unit / settings.units_per_hour
+            else {{ in_hours('cells.value', 'settings.name') }}
         end as value,
         -- Among minutes, 31:20 could be minutes and seconds.
-        cells.level is null and (settings.units_per_hour = 1 or cells.raw_value like '%:%:%') as may_be_clock,
+        cells.level is null
+        and (settings.name not in ('measurements.minutes', 'measurements.seconds') or cells.raw_value like '%:%:%')
+            as may_be_clock,
         case when regexp_extract(trim(cells.raw_value), '{{ duration }}', 1) = '-' then -1 else 1 end * (
             try_cast(regexp_extract(trim(cells.raw_value), '{{ duration }}', 2) as double)
             + try_cast(regexp_extract(trim(cells.raw_value), '{{ duration }}', 3) as double) / 60

@@ -26,20 +26,20 @@ numbered as (
         settings.count_repeats,
         -- Within a day or a visit, two equal amounts may well be two readings.
         time_field.name in ('measurements.visit', 'measurements.days')
-        or coalesce(times.hours, times.clock_seconds) is null as is_roughly_timed,
+        or coalesce(readings.hours, readings.clock_seconds) is null as is_roughly_timed,
         row_number() over (
             partition by
                 {{ id_key('readings.stay_id') }},
                 readings.code_number,
-                times.hours,
-                times.day_number,
-                times.clock_seconds,
-                times.zone_seconds,
+                readings.hours,
+                readings.day_number,
+                readings.clock_seconds,
+                readings.zone_seconds,
                 parsed.value,
                 parsed.qualifier
             order by readings.file_number, readings.row_number
         ) as place
-    from {{ source('landed', 'raw_readings') }} as readings
+    from {{ ref('stg_timed_readings') }} as readings
     inner join affected on readings.field_id = affected.field_id
     inner join {{ ref('stg_values') }} as parsed
         on
@@ -47,7 +47,6 @@ numbered as (
             and readings.field_id = parsed.field_id
             and readings.raw_value = parsed.raw_value
             and readings.raw_unit = parsed.raw_unit
-    inner join {{ ref('stg_reading_times') }} as times on readings.raw_time = times.raw_time
     left join {{ ref('stg_replaced_readings') }} as replaced
         on
             readings.file_number = replaced.file_number

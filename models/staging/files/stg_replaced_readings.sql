@@ -9,10 +9,10 @@ results as (
         readings.file_number,
         readings.row_number,
         readings.code_number,
-        times.hours,
-        times.day_number,
-        times.clock_seconds,
-        times.zone_seconds,
+        readings.hours,
+        readings.day_number,
+        readings.clock_seconds,
+        readings.zone_seconds,
         stamps.status as entry_status,
         {{ id_key('readings.stay_id') }} as stay_key,
         -- A number, such as minutes since admission or a version, orders the results as well as a date does.
@@ -20,12 +20,11 @@ results as (
             try_cast(readings.raw_entered as double),
             stamps.day_number * 86400 + coalesce(stamps.clock_seconds, 0) - coalesce(stamps.zone_seconds, 0)
         ) as entered
-    from {{ source('landed', 'raw_readings') }} as readings
+    from {{ ref('stg_timed_readings') }} as readings
     cross join entry
-    inner join {{ ref('stg_reading_times') }} as times on readings.raw_time = times.raw_time
     left join {{ ref('stg_timestamps') }} as stamps
         on entry.field_id = stamps.field_id and readings.raw_entered = stamps.raw_value
-    where coalesce(times.hours, times.day_number) is not null
+    where coalesce(readings.hours, readings.day_number) is not null
 ),
 
 draws as (

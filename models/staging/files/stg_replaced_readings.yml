@@ -17,17 +17,11 @@ unit_tests:
           - {field_id: 9, role: entered}
       - input: ref('stg_timestamps')
         rows: []
-      - input: ref('stg_reading_times')
-        rows:
-          - {raw_time: "1", hours: 1}
-          - {raw_time: "1:00", hours: 1}
-          - {raw_time: "2", hours: 2}
-      - input: source('landed', 'raw_readings')
-        rows:
-          - {row_number: 2, stay_id: a, code_number: 0, raw_time: "1", raw_entered: "90"}
-          - {row_number: 3, stay_id: a, code_number: 0, raw_time: "1:00", raw_entered: "100"}
-          - {row_number: 4, stay_id: a, code_number: 1, raw_time: "1", raw_entered: "200"}
-          - {row_number: 5, stay_id: a, code_number: 0, raw_time: "2", raw_entered: "200"}
+      - input: ref('stg_timed_readings')
+        format: sql
+        rows: |
+          select *, 0 as file_number, 'a' as stay_id, null::double as day_number, null::double as clock_seconds, null::int as zone_seconds
+          from (values (2, 0, 1, '90'), (3, 0, 1, '100'), (4, 1, 1, '200'), (5, 0, 2, '200')) as given (row_number, code_number, hours, raw_entered)
     expect:
       rows:
         - {row_number: 2, status: replaced}

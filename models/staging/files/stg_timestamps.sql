@@ -152,9 +152,7 @@ select
         -- A bare date counts in whole days, whatever the clocks do, but as time zero it stands for local midnight.
         when usable.clock_seconds is null and usable.role <> 'time_zero' then null
         when usable.clock_seconds is not null and usable.zone_seconds is not null then usable.zone_seconds
-        when usable.day_number * 86400 + coalesce(usable.clock_seconds, 0) < offsets.changes_at
-            then offsets.seconds_before
-        else offsets.seconds_after
+        else {{ zone_offset('usable.day_number * 86400 + coalesce(usable.clock_seconds, 0)', 'offsets') }}
     end as zone_seconds
 from usable
 left join {{ source('landed', 'zone_offsets') }} as offsets on floor(usable.day_number / 7) = offsets.week_number

@@ -75,8 +75,8 @@ def landed_digest(connection: duckdb.DuckDBPyConnection, study: Study, scratch: 
             select sum(md5_number_lower((stay_id, patient_id, field_id, is_later, raw_value, raw_unit)::text))
             from raw_stays join raw_stay_cells using (stay_row)
             union all
-            select sum(md5_number_lower([stay_id, code_number::text, raw_value, raw_unit, raw_time, raw_entered]::text))
-            from raw_readings
+            select sum(md5_number_lower(cells::text))
+            from (select * exclude (file_number, row_number) from raw_readings) as cells
             order by all
             """
         ).fetchall()

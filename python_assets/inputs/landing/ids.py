@@ -32,7 +32,8 @@ def filled_down(table: TextTable, source: Stays | Measurements | Episodes, names
         for cell in names.values()
     )
     blocks = f"select *, count({_filled(stay_id)}) over (partition by file_number order by row_number) as block"
-    return replace(table, relation=f"(select file_number, row_number, {cells} from ({blocks} from {table.relation}))")
+    relation = f"(select file_number, row_number, {cells} from ({blocks} from {table.relation}))"
+    return replace(table, relation=relation, has_time_columns=False)
 
 
 def checked_ids(

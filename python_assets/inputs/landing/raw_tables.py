@@ -17,6 +17,7 @@ from sepsimart.python_assets.inputs.landing.rows import code_key, kept_rows, wit
 from sepsimart.python_assets.inputs.landing.units import unit_conversions
 from sepsimart.python_assets.inputs.landing.visits import refuse_events_at_other_visits
 from sepsimart.python_assets.inputs.reading.table import TextTable
+from sepsimart.python_assets.inputs.reading.typed_times import TIME_COLUMNS, time_columns
 from sepsimart.python_assets.study.cohort import Measurements, Stays
 from sepsimart.python_assets.study.concepts import DRUGS, VENTILATION
 from sepsimart.python_assets.study.record_tables import Episodes
@@ -126,7 +127,8 @@ class _Lander:
         )
         n_mapped = len(texts) - len(source.keep)
         kept, absent = kept_rows(self.database, table, texts[n_mapped:], source.keep)
-        draw = f"file_number, row_number, {stay_id}, coalesce({when}, ''), coalesce({entered}, '')"
+        times = ", ".join(TIME_COLUMNS) if table.has_time_columns else time_columns(raw_time=f"coalesce({when}, '')")
+        draw = f"file_number, row_number, {stay_id}, {times}, coalesce({entered}, '')"
         landed = (self._long if source.code else self._wide)(kept, draw, texts[:n_mapped], codes)
         n_left_out = (table.n_rows - kept.n_rows) * (1 if source.code else len(codes))
         return replace(landed, n_read=landed.n_read + n_left_out, n_left_out=n_left_out, n_absent_values=absent)
@@ -193,10 +195,9 @@ def _stay_columns(stays: Stays, fields: Sequence[Field]) -> list[Column]:
 
 
 def _reading_columns(source: Measurements, fields: Sequence[Field]) -> list[Column]:
-    time = next(iter(source.offsets.values()), source.time or source.visit)
     codes = [code for field in fields if field.record_concept not in (*DRUGS, *VENTILATION) for code in field.codes]
     mapped = [source.code, source.value, source.unit] if source.code else codes
-    return [source.id, time, source.entered, *mapped, *source.keep]
+    return [source.id, source.time_column, source.entered, *mapped, *source.keep]
 
 
 def _columns_of_scenarios(study: Study, key: str) -> dict[str, str]:

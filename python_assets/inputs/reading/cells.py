@@ -10,6 +10,8 @@ from python_calamine import CellError
 
 from sepsimart.python_assets.quoting import quoted
 
+INTEGERS = ("tinyint", "smallint", "integer", "bigint", "utinyint", "usmallint", "uinteger")
+ZONED = ("timestamp with time zone", "timestamptz_ns")
 SPACES = " \t\r\n\u00a0\u202f\u200b\ufeff"
 # Above these, floating-point types skip whole numbers. We write those with an exponent, so that such ids are refused.
 LARGEST_EXACT = {"float": 2**24, "double": 2**53}
@@ -52,7 +54,7 @@ def as_text(column: str, kind: DuckDBPyType, zone: str = "UTC") -> str:
                 f"case when {looks_grouped(column)} then rtrim({text}, '0') || '0' "
                 f"when contains({text}, '.') then rtrim(rtrim({text}, '0'), '.') else {text} end"
             )
-        case "timestamp with time zone" | "timestamptz_ns":
+        case zoned if zoned in ZONED:
             return _with_offset(f"cast({column} as timestamptz)", zone)
         case "interval":
             seconds = f"cast(abs(epoch({column})) as bigint)"
@@ -62,6 +64,13 @@ def as_text(column: str, kind: DuckDBPyType, zone: str = "UTC") -> str:
             return f"nullif(trim({text}, {quoted(SPACES)}), '')"
         case _:
             return text
+
+
+def as_number(column: str, kind: DuckDBPyType) -> str | None:
+    """A DuckDB expression for the number that the column's text would give; None unless it is an integer or a float."""
+    if kind.id == "float":  # widened directly, a 32-bit 1.9 would be 1.899999976
+        return f"cast(cast({column} as varchar) as double)"
+    return f"cast({column} as double)" if kind.id in (*INTEGERS, "double") else None
 
 
 def looks_grouped(number: str) -> str:

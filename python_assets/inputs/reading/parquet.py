@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from glob import escape
+from typing import NamedTuple
 
 import duckdb
 import pyarrow as pa
@@ -12,8 +13,17 @@ from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.inputs.reading.cells import as_text, private_connection, text_columns, text_rows, texts_of
 from sepsimart.python_assets.inputs.reading.files import InputFile
 from sepsimart.python_assets.inputs.reading.header import Header, OpenTable
+from sepsimart.python_assets.inputs.reading.typed_times import typed_times
 from sepsimart.python_assets.quoting import quoted
+from sepsimart.python_assets.study.cohort import Measurements
 from sepsimart.python_assets.study.sources import Source
+
+
+class TextQuery(NamedTuple):
+    sql: str
+    of_text: Sequence[int]
+    """The columns that are stored as text, and not as numbers or times."""
+    has_time_columns: bool = False
 
 
 def damaged(name: str) -> InputError:
@@ -69,20 +79,30 @@ def numbers_by_schema(files: Sequence[InputFile]) -> dict[pa.Schema, list[int]]:
     return by_schema
 
 
-def parquet_query(connection: duckdb.DuckDBPyConnection, files: Sequence[InputFile], columns: Sequence[str]) -> str:
-    """SQL for the files' text. Files of different types are scanned apart, so that float32 keeps its digits."""
-    queries = []
+def parquet_query(
+    connection: duckdb.DuckDBPyConnection, files: Sequence[InputFile], source: Source, columns: Sequence[str]
+) -> TextQuery:
+    """Files of different types are scanned apart, so that float32 keeps its digits."""
+    queries, of_text = [], set()
+    time = source.time_column if isinstance(source, Measurements) and source.time_column in columns else None
     for schema, numbers in numbers_by_schema(files).items():
         positions = Header.of(schema.names).positions(columns, files[numbers[0]].name)
         scan = parquet_scan([files[number] for number in numbers])
-        texts = _texts(connection.sql(f"from {scan}"), schema)
+        stored = connection.sql(f"from {scan}")
+        cells, texts = [quoted(name, '"') for name in stored.columns], _texts(stored, schema)
+        of_text |= {i for i, position in enumerate(positions) if not pa.types.is_primitive(schema.types[position])}
+        selected = text_columns(texts, positions)
+        if time and isinstance(source, Measurements):
+            at = positions[columns.index(time)]
+            selected += f", {typed_times(source, cells[at], stored.types[at], zones_of(schema).get(at), texts[at])}"
         query = (
             f"select {numbers}[cast(file_index as integer) + 1] as file_number, file_row_number + 1 as row_number"
-            f"{text_columns(texts, positions)} from {scan}"
+            f"{selected} from {scan}"
         )
+        # The hash reads every mapped cell, so that a damaged file fails here and not in a later step.
+        mapped, mapped_texts = (", ".join(of[at] for at in positions) or "null" for of in (cells, texts))
+        read_once = f"select bool_or(coalesce({mapped_texts}) is null), max(hash({mapped})) from {scan}"
+        [(could_be_empty, _)] = connection.execute(read_once).fetchall()
         # The unmapped columns are scanned only if some row could be empty.
-        mapped = ", ".join(texts[position] for position in positions) or "null"
-        if connection.sql(f"select 1 from {scan} where coalesce({mapped}) is null limit 1").fetchall():
-            query += f" where coalesce({', '.join(texts)}) is not null"
-        queries.append(query)
-    return " union all ".join(queries)
+        queries.append(f"{query} where coalesce({', '.join(texts)}) is not null" if could_be_empty else query)
+    return TextQuery(" union all ".join(queries), sorted(of_text), bool(time))

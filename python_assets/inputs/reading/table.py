@@ -15,7 +15,7 @@ from sepsimart.python_assets.inputs.reading.files import InputFile, find_files
 from sepsimart.python_assets.inputs.reading.formats import PARQUET, format_of
 from sepsimart.python_assets.inputs.reading.header import folded
 from sepsimart.python_assets.inputs.reading.limits import MAX_CELL_CHARACTERS
-from sepsimart.python_assets.inputs.reading.parquet import damaged, parquet_query
+from sepsimart.python_assets.inputs.reading.parquet import TextQuery, damaged, parquet_query
 from sepsimart.python_assets.quoting import quoted
 from sepsimart.python_assets.study.sources import Source
 
@@ -29,6 +29,8 @@ class TextTable:
     files: tuple[str, ...]
     """What to call each file in a message, by `file_number`."""
     n_rows: int
+    has_time_columns: bool = False
+    """Whether the view also has the readings' TIME_COLUMNS."""
 
 
 def input_files(source: Source, base: Path, key: str = "input") -> list[Path]:
@@ -56,7 +58,7 @@ def read_table(
     relation = f"text_of_{key}"
     if all(format_of(file, source) is PARQUET and not file.named_cells for file in files):
         try:
-            query = parquet_query(connection, files, columns)
+            query = parquet_query(connection, files, source, columns)
             return _declare(connection, relation, query, files, columns)
         except (duckdb.OutOfMemoryException, duckdb.InterruptException):
             raise
@@ -69,7 +71,8 @@ def read_table(
     copied = json.loads(pq.read_schema(copy).metadata[b"columns"])
     cells = "".join(f", c{copied.index(column)} as c{i}" for i, column in enumerate(columns))
     scan = f"read_parquet({quoted(escape(str(copy)))}, hive_partitioning = false)"
-    return _declare(connection, relation, f"select file_number, row_number{cells} from {scan}", files, columns)
+    query = TextQuery(f"select file_number, row_number{cells} from {scan}", range(len(columns)))
+    return _declare(connection, relation, query, files, columns)
 
 
 def copy_of(key: str, scratch: Path) -> Path:
@@ -108,17 +111,20 @@ def _text_of_file(file: InputFile, source: Source, columns: Sequence[str]) -> It
 
 
 def _declare(
-    connection: duckdb.DuckDBPyConnection, relation: str, query: str, files: Sequence[InputFile], columns: Sequence[str]
+    connection: duckdb.DuckDBPyConnection,
+    relation: str,
+    query: TextQuery,
+    files: Sequence[InputFile],
+    columns: Sequence[str],
 ) -> TextTable:
-    """Makes the view and reads it once, so that a damaged file fails here and not in a later step."""
+    """Makes the view, and refuses a cell that is too long."""
     # NFC joins each accent to its letter, which macOS may store apart.
-    composed = "".join(f", nfc_normalize(c{i}) as c{i}" for i in range(len(columns)))
-    connection.execute(
-        f"create or replace temp view {relation} as select file_number, row_number{composed} from ({query})"
-    )
-    longest = "".join(f", max(length(c{i}))" for i in range(len(columns)))
+    texts = [f"c{i}" for i in query.of_text] + ["raw_time"] * query.has_time_columns
+    composed = f"replace ({', '.join(f'nfc_normalize({text}) as {text}' for text in texts)})" if texts else ""
+    connection.execute(f"create or replace temp view {relation} as select * {composed} from ({query.sql})")
+    longest = "".join(f", max(length(c{i}))" for i in query.of_text)
     [(n_rows, *lengths)] = connection.execute(f"select count(*){longest} from {relation}").fetchall()
-    for i, length in enumerate(lengths):
+    for i, length in zip(query.of_text, lengths, strict=True):
         if (length or 0) > MAX_CELL_CHARACTERS:
             first = f"select file_number, row_number from {relation} where length(c{i}) = {length} limit 1"
             [(file_number, row_number)] = connection.execute(first).fetchall()
@@ -126,4 +132,4 @@ def _declare(
                 f"{files[file_number].name}, row {row_number}: a cell of {columns[i]!r} has {length:,} characters, "
                 f"and the limit is {MAX_CELL_CHARACTERS:,}. Check that this is the right column."
             )
-    return TextTable(relation, tuple(file.name for file in files), n_rows)
+    return TextTable(relation, tuple(file.name for file in files), n_rows, query.has_time_columns)

@@ -11,7 +11,7 @@ import duckdb
 from duckdb.sqltypes import DuckDBPyType
 
 from sepsimart.python_assets.errors import InputError
-from sepsimart.python_assets.inputs.reading.cells import as_text
+from sepsimart.python_assets.inputs.reading.cells import INTEGERS, ZONED, as_number, as_text
 from sepsimart.python_assets.inputs.reading.files import find_files
 from sepsimart.python_assets.inputs.reading.formats import PARQUET, format_of
 from sepsimart.python_assets.inputs.reading.header import Header
@@ -21,7 +21,6 @@ from sepsimart.python_assets.quoting import quoted
 from sepsimart.python_assets.study.sources import Source
 
 Kind = Literal["id", "text", "untrimmed", "bigint", "double", "timestamp"]
-_INTEGERS = ("tinyint", "smallint", "integer", "bigint", "utinyint", "usmallint", "uinteger")
 _UNREADABLE = re.compile(r"unreadable (\w+) (\w+) (\d+) (\d+)")
 
 
@@ -98,14 +97,13 @@ def _typed(cell: str, stored: DuckDBPyType, name: str, kind: Kind) -> str:
         return as_text(cell, stored)
     if kind == "untrimmed":  # trimming every cell of a large table takes as long as reading it
         return f"cast({cell} as varchar)"
-    if stored.id in _INTEGERS and kind != "timestamp":
-        return {"id": f"cast({cell} as varchar)", "double": f"cast({cell} as double)"}.get(kind, cell)
-    if kind == "double" and stored.id in ("float", "double"):
-        # Widened directly, a 32-bit 1.9 would be 1.899999976.
-        number = f"cast(cast({cell} as varchar) as double)" if stored.id == "float" else cell
+    if kind == "double" and (number := as_number(cell, stored)):
         return f"case when isfinite({cell}) then {number} end"
+    if stored.id in INTEGERS and kind != "timestamp":
+        return f"cast({cell} as varchar)" if kind == "id" else cell
     if kind == "timestamp" and stored.id.startswith(("timestamp", "date")):
-        return f"make_timestamp(epoch_us({cell}))" if "zone" in stored.id else f"cast({cell} as timestamp)"
+        in_utc = f"make_timestamp(epoch_us(cast({cell} as timestamptz)))"
+        return in_utc if stored.id in ZONED else f"cast({cell} as timestamp)"
     text = f"nullif(nullif({as_text(cell, stored)}, 'NA'), 'NULL')"
     if kind == "id":
         return f"regexp_replace({text}, '[.]0$', '')"
