@@ -1,0 +1,65 @@
+"""Each open stay's latest risk, and what has moved it."""
+
+import numpy as np
+import pandas as pd
+from duckdb import DuckDBPyRelation
+from scipy.special import expit
+
+from sepsimart.python_assets.analyses.analysis import Parts
+from sepsimart.python_assets.inputs.cohort import Cohort
+from sepsimart.python_assets.inputs.design import Design
+from sepsimart.python_assets.scorers.course.model import CourseModel
+from sepsimart.python_assets.scorers.course.scorer import recipe_of
+from sepsimart.python_assets.scorers.course.summaries import BASELINE
+from sepsimart.python_assets.study.schema import Study
+
+CHANGE_HOURS = 6
+
+
+def current_risks(
+    study: Study,
+    cohort: Cohort,
+    design: Design,
+    stays: DuckDBPyRelation,
+    course_stays: DuckDBPyRelation,
+    course_states: pd.DataFrame,
+    course_trajectories: DuckDBPyRelation,
+) -> Parts:
+    assert cohort.readings
+    latest = course_stays.filter("is_open").select("position, last_hour as hour").set_alias("latest")
+    rows = (
+        latest.join(course_trajectories.set_alias("scores"), "position, hour")
+        .join(stays.select("position, patient_id, time_zero").set_alias("stays"), "position")
+        .select(
+            f"""
+            position, stay_id, patient_id, hour, time_zero + to_hours(hour) as scored_at, probability, alert, n_readings,
+            n_markers, if(hour >= {recipe_of(study).first_hour + CHANGE_HOURS}, hour - {CHANGE_HOURS}, null) as earlier_hour
+            """
+        )
+        .df()
+        .set_index("position")
+    )
+    states = course_states.set_index("fold")["state"]
+    for fold, own in rows.groupby(design.folds[0][rows.index]):
+        model = CourseModel.model_validate_json(states[fold])
+        now, before = (
+            model.terms(cohort.readings, hours.index.to_numpy(), hours.to_numpy(dtype=np.int64)).set_axis(hours.index)
+            for hours in (own["hour"], own["earlier_hour"].dropna())
+        )
+        changes = now - before
+        # These have no new readings. Their terms move only because each hour has its own fit.
+        of_markers = changes.drop(columns=[BASELINE, *cohort.covariates.columns], errors="ignore")
+        earlier = expit(before.sum(axis=1))
+        moves = {"main_rise": _largest(of_markers), "main_fall": _largest(-of_markers)}
+        yield "current_risk", own.assign(earlier_probability=earlier, change=own["probability"] - earlier, **moves)
+        for term in now.columns:
+            yield (
+                "current_risk_changes",
+                own[["stay_id"]].assign(term=term, contribution=now[term], change=changes[term]),
+            )
+
+
+def _largest(changes: pd.DataFrame) -> "pd.Series[str]":
+    """Each row's column with the largest change, where any is positive."""
+    rising = changes[changes.max(axis=1) > 0]
+    return rising.idxmax(axis=1).astype(object)
