@@ -37,16 +37,16 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
     order = st.selectbox("Order", list(_ORDERS), on_change=forget_stay, width=220)
     listing = query(
         release,
-        f"select *, count(*) over () as n_open from current_risk order by {_ORDERS[order]}, stay_id limit {LIST_LENGTH}",
+        f"select *, count(*) over () as n from current_risk order by {_ORDERS[order]}, stay_id limit {LIST_LENGTH}",
     )
     if listing.empty:
         yield Callout("No stay is open.", ["A stay is listed here while it has no outcome and no end on record."])
         return
-    n_open, end = int(listing["n_open"].iloc[0]), release.settings["measurements"]["window_hours"][1]
+    n_open, end = int(listing["n"].iloc[0]), release.settings["measurements"]["window_hours"][1]
     yield Text(
-        f"{f'The first {len(listing):,} of ' * (n_open > len(listing))}{n_open:,} open stay{'s' * (n_open > 1)}, with the "
-        f"latest risk of {predicted_event(release)}. Scoring ends at hour {count(end)}, so a longer stay keeps that "
-        "hour's risk."
+        f"{f'The first {len(listing):,} of ' * (n_open > len(listing))}{n_open:,} open stay{'s' * (n_open > 1)}, "
+        f"with the latest risk of {predicted_event(release)}. Scoring ends at hour {count(end)}, so a longer stay "
+        "keeps that hour's risk."
     )
     formats = {name: st.column_config.NumberColumn(format=form) for name, form in _FORMATS.items()}
     stay_id = pick_stay(_shown(release, listing), (release.about["release_id"], "current", order), formats)
@@ -87,7 +87,9 @@ def _of_stay(release: Release, stay: "pd.Series[Any]") -> Iterator[Block]:
         sql = f"from current_risk_changes where stay_id = ? order by abs(change) desc, term limit {_MOST_TERMS}"
         terms = query(release, sql, [stay["stay_id"]]).sort_values("change", ascending=False)
         rows = terms.assign(
-            label=["Time since time zero" if term == "baseline" else term_name(release, term) for term in terms["term"]],
+            label=[
+                "Time since time zero" if term == "baseline" else term_name(release, term) for term in terms["term"]
+            ],
             value=terms["change"],
             text=[number(change, "+.2f") for change in terms["change"]],
             group=np.where(terms["change"] > 0, RAISES, LOWERS),

@@ -72,5 +72,8 @@ def _terms(release: Release, stay_id: str, measured: set[str]) -> pd.DataFrame:
     terms = explain_by_hour(lambda sql, parameters: query(release, sql, parameters), [stay_id])
     terms = terms[terms["term"].isin(measured)]
     last = terms.groupby("term")["contribution"].transform("last")
-    panel = [f"{release.name_and_unit(term)}: {number(end, '+.2f')} at the end" for term, end in zip(terms["term"], last, strict=True)]
+    panel = [
+        f"{release.name_and_unit(term)}: {number(end, '+.2f')} at the end"
+        for term, end in zip(terms["term"], last, strict=True)
+    ]
     return terms.assign(panel=panel, size=-last.abs()).sort_values(["size", "term", "hour"])

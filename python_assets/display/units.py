@@ -43,6 +43,9 @@ TABLES = {
     "cut_point_bands": Quantities("marker", _BAND, bands="label"),
     "cut_point_aurocs": Quantities("marker", "cut_point"),
     "shaped_curves": Quantities("marker", "value"),
+    "course_curves": Quantities(
+        "variable", readings="value", where="summary not in ('first_hour', 'readings_per_hour', 'is_measured')"
+    ),
     "kinetics": Quantities(
         "marker", f"{_SPREAD.format('baseline')} {_SPREAD.format('later')}", _SPREAD.format("change")
     ),

@@ -18,6 +18,7 @@ from tests.learners.test_models_study import write_small_demo
 pytestmark = pytest.mark.xdist_group("sharing")
 NO_COUNTS_OF_STAYS = {"n_parameters", "n_groups", "n_permutations"}
 FITTED_MODELS = ["scorer_states", "model_parameters", "model_imputers", "model_imputation_chains"]
+FITTED_MODELS += ["course_fits", "course_pairs", "course_states"]
 # These count nearly the same stays many times over, which would undo the rounding.
 RECOUNTS = [
     "baseline_folds",

@@ -32,8 +32,9 @@ def current_risks(
         .join(stays.select("position, patient_id, time_zero").set_alias("stays"), "position")
         .select(
             f"""
-            position, stay_id, patient_id, hour, time_zero + to_hours(hour) as scored_at, probability, alert, n_readings,
-            n_markers, if(hour >= {recipe_of(study).first_hour + CHANGE_HOURS}, hour - {CHANGE_HOURS}, null) as earlier_hour
+            position, stay_id, patient_id, hour, time_zero + to_hours(hour) as scored_at, probability, alert,
+            n_readings, n_markers,
+            if(hour - {CHANGE_HOURS} >= {recipe_of(study).first_hour}, hour - {CHANGE_HOURS}, null) as earlier_hour
             """
         )
         .df()

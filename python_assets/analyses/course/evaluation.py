@@ -79,12 +79,10 @@ def evaluate_by_hour(
 
 def _stay_hours(hours: DuckDBPyRelation, scores: DuckDBPyRelation) -> pd.DataFrame:
     """The course score and its outcome, indexed by position and in order of that and the hour."""
-    outcomes = hours.select(
-        "position, hour, validation::enum('cv', 'holdout', 'external') as validation, outcome::double as outcome, weight"
-    )
+    outcomes = hours.select("position, hour, outcome, weight, validation::enum('cv', 'holdout', 'external') validation")
     risks = scores.select("position, hour, risk_score, probability, n_readings, n_markers")
     rows: pd.DataFrame = outcomes.set_alias("a").join(risks.set_alias("b"), "position, hour").order("1, 2").df()
-    return rows.set_index("position")
+    return rows.astype({"outcome": float}).set_index("position")
 
 
 def _index_fits(study: Study, cohort: Cohort, design: Design) -> dict[int, IndexModel]:

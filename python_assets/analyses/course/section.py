@@ -61,12 +61,18 @@ def _accuracy(release: Release, validation: str) -> Iterator[Block]:
         yield Figure(f"{title} by hour", where + more, chart, is_half=True)
     hours = np.unique(rows["hour"])
     rows = rows[rows["hour"].isin(hours[:: -int(np.ceil(len(hours) / _TABLE_HOURS))])]
-    texts = rows.assign(text=wording.interval_texts(rows, ".2f").mask(rows["metric"] == "auroc", wording.interval_texts(rows)))
+    texts = rows.assign(
+        text=wording.interval_texts(rows, ".2f").mask(rows["metric"] == "auroc", wording.interval_texts(rows))
+    )
     cells = texts.pivot(index="hour", columns=["metric", "scorer"], values="text").fillna(wording.ABSENT)
     counts = rows[rows["scorer"] == "course"].groupby("hour")[["n_stays", "n_events"]].max().reindex(cells.index)
     headers = {("auroc", name): f"AUROC: {label}" for name, label in labels.items()}
     headers["calibration_slope", "course"] = "Calibration slope"
-    shown = {"Hour": cells.index.map(count), "At risk": counts["n_stays"].map(count), "Events": counts["n_events"].map(count)}
+    shown = {
+        "Hour": cells.index.map(count),
+        "At risk": counts["n_stays"].map(count),
+        "Events": counts["n_events"].map(count),
+    }
     table = pd.DataFrame(shown | {header: cells[key] for key, header in headers.items() if key in cells})
     yield Table("Accuracy by hour", "With 95% intervals. The slope is the course score's.", table, is_folded=True)
 
@@ -114,10 +120,18 @@ def _curves(release: Release, choices: Choices) -> Iterator[Figure]:
     options = {name: f"{label} alone" for name, label in _OF_VALUES.items() if name in set(rows["summary"])}
     summary = choices.one("Curves of", {"": "A steady value", **options})
     rows = rows[rows["summary"] == summary] if summary else rows
-    rows["panel"] = rows["variable"].map(release.name_and_unit) + np.where(rows["summary"].isin(_OF_AMOUNTS), " per hour", "")
+    rows["panel"] = rows["variable"].map(release.name_and_unit) + np.where(
+        rows["summary"].isin(_OF_AMOUNTS), " per hour", ""
+    )
     sums = sorted((_summed(own) for _, own in rows.groupby("panel")), key=lambda curve: -np.ptp(curve["y"]))
-    what = f"the {_OF_VALUES[summary].lower()} of its readings adds" if summary else "it adds if all its readings have this value"
-    caption = f"What {what}, at hour {measure(rows['hour'].max())}, with the strongest first. Pairs of markers add more."
+    what = (
+        f"the {_OF_VALUES[summary].lower()} of its readings adds"
+        if summary
+        else "it adds if all its readings have this value"
+    )
+    caption = (
+        f"What {what}, at hour {measure(rows['hour'].max())}, with the strongest first. Pairs of markers add more."
+    )
     yield Figure("Each marker's curve", caption, panels.effects(stack(sums)))
 
 
@@ -138,13 +152,13 @@ def methods(release: Release) -> Iterator[str]:
     )
     step = "hour" if settings["every_hours"] == 1 else f"{number(settings['every_hours'], 'd')} hours"
     yield (
-        f"The course score predicted {predicted_event(release)}. It was a ridge logistic regression on piecewise-linear "
-        "curves of summaries of each marker's readings so far (such as the last, first, lowest and highest, a recent "
-        "mean and their frequency), on the covariates, and on selected pairs of them, with penalties chosen by marginal "
-        f"likelihood. It was fitted {fitted}."
+        f"The course score predicted {predicted_event(release)}. It was a ridge logistic regression on "
+        "piecewise-linear curves of summaries of each marker's readings so far (such as the last, first, lowest and "
+        "highest, a recent mean and their frequency), on the covariates, and on selected pairs of them, with penalties "
+        f"chosen by marginal likelihood. It was fitted {fitted}."
     )
     yield (
-        f"Every {step}, it was evaluated out of sample among the stays still at risk, including those that ended inside "
+        f"Every {step}, it was evaluated out of sample among the stays still at risk, also those that ended inside "
         "the window. Intervals were analytic and clustered by patient, and weights allowed for any loss to follow-up. "
         "The index and the comparators were computed from the readings before that hour; a comparator with one value "
         "per stay was used as given. An alert was counted when the risk first exceeded a threshold, and again only "

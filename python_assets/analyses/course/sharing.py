@@ -22,7 +22,7 @@ def hours_far_apart(stays: pd.DataFrame) -> list[int]:
     patients, and differ from every other that is shared by none or by at least 10.
     """
     kept: dict[int, list[set[tuple[int, int]]]] = {}
-    for hour, own in reversed(list(stays.groupby("hour"))):
+    for _, own in reversed(list(stays.groupby("hour"))):
         sides = [set(map(tuple, own.loc[own["outcome"] == side, ["patient", "stay"]].to_numpy())) for side in (0, 1)]
         differences = (now ^ then for other in kept.values() for now, then in zip(sides, other, strict=True))
         groups = [*sides, *filter(None, differences)]

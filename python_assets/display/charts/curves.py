@@ -22,7 +22,7 @@ from sepsimart.python_assets.display.charts.style import (
 
 Channel = TypeVar("Channel", alt.X, alt.Y)
 
-_HEIGHT = 320
+_HEIGHT, _FEW_HOURS = 320, 12
 _TREAT_ALL, _TREAT_NONE = "Alert for every stay", "No alerts"
 
 
@@ -145,6 +145,25 @@ def trend(points: pd.DataFrame, x: alt.X, title: str, colours: Colours) -> Chart
     base = alt.Chart(points[["series", "x", "value", "ci_low", "ci_high"]]).encode(x, color=_tint(points, colours))
     spread = base.mark_rule(opacity=0.4).encode(alt.Y("ci_low:Q", title=title), y2="ci_high:Q")
     return _layers(spread, _lines(points, colours, x, y), base.mark_circle(opacity=1).encode(y))
+
+
+def by_hour(
+    points: pd.DataFrame, title: str, colours: Colours, *, reference: float | None = None, axis_format: str = ".6~g"
+) -> Chart | None:
+    """`value` at each `hour`, in a band from `ci_low` to `ci_high`."""
+    points = points.dropna(subset="value")
+    if points.empty:
+        return None
+    x = alt.X("hour:Q", title="Hours since time zero", scale=alt.Scale(nice=False), axis=alt.Axis(tickMinStep=1))
+    y, low = (
+        alt.Y(f"{field}:Q", title=title, scale=alt.Scale(zero=False), axis=alt.Axis(format=axis_format))
+        for field in ("value", "ci_low")
+    )
+    base = alt.Chart(points[["series", "hour", "value", "ci_low", "ci_high"]]).encode(x, color=_tint(points, colours))
+    layers = [_lines(points, colours, x, y), base.mark_area(opacity=0.12).encode(low, y2="ci_high:Q")]
+    if points["hour"].nunique() <= _FEW_HOURS:
+        layers.append(base.mark_circle(size=36, opacity=1).encode(y))
+    return _layers(*([] if reference is None else [guide(y=alt.datum(reference))]), *layers)
 
 
 def series_colours(names: list[str]) -> dict[str, str]:
