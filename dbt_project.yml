@@ -17,8 +17,7 @@ flags:
 # `sepsimart run` names its own source. It does so in the environment, since a package's settings cannot read `--vars`.
 models:
   sepsimart:
-    +materialized: >-
-      {{ 'new_table' if env_var('SEPSIMART_DBT_SOURCE', 'project') != 'project' and target.type == 'duckdb' else 'table' }}
+    +materialized: table
     +enabled: &in_a_run "{{ (env_var('SEPSIMART_DBT_SOURCE', 'project') != 'project') | as_bool }}"
     staging:
       project:
