@@ -25,6 +25,7 @@ nav:
   - How to:
       - how-to/own-hospital.md
       - how-to/own-check.md
+      - how-to/nightly-risk.md
       - how-to/bi.md
       - how-to/own-model.md
       - how-to/own-scorer.md
@@ -49,6 +50,7 @@ nav:
       - spark.md
   - Results:
       - dashboard.md
+      - by-hour.md
       - sharing.md
       - sql.md
       - tables.md

@@ -48,7 +48,11 @@ def _patient_digests(tables: Tables) -> pd.DataFrame:
         hash(stay_id) as stay, {OF_OUTCOMES},
         md5_number_lower(concat_ws('|', time_zero, if(outcome = 1, round(follow_up_days, 6), null))) as readings
     """
-    stays = pd.DataFrame(tables("stays").project(facts).df()).set_index("stay")
+    # The course score is also evaluated on stays that ended inside the window, whose outcome `stays` lacks.
+    early = tables("course_stays").project("stay_id, outcome as early").set_alias("hourly")
+    known = tables("stays").set_alias("whole").join(early, "stay_id", "left")
+    known = known.project("stay_id, patient_id, time_zero, follow_up_days, coalesce(outcome, early) as outcome")
+    stays = pd.DataFrame(known.project(facts).df()).set_index("stay")
     for table, name in (VALUES | {"later_values": "marker"}).items():
         level = "level" if table == "covariate_values" else "null"
         reading = f"md5_number_lower(concat_ws('|', '{table}', {name}, round(value, 6), {level}))"

@@ -1,5 +1,7 @@
 """The hourly tables of the synthetic demo, their shareable form, and their pages."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,8 +13,11 @@ from sepsimart.dashboard.report import methods
 from sepsimart.dashboard.sections import course
 from sepsimart.python_assets.analyses.course.sharing import hours_far_apart
 from sepsimart.python_assets.display.blocks import Choices, Figure
+from sepsimart.python_assets.sharing.contents import published_table
+from sepsimart.python_assets.sharing.differences import PatientDigests, may_follow
 from sepsimart.python_assets.suppression.counts import rounded
-from tests.dashboard.releases import as_reported, charts, drawn, opened, page, shareable_form, titled, words
+from sepsimart.python_assets.warehouse.connection import open_warehouse
+from tests.dashboard.releases import altered, as_reported, charts, drawn, opened, page, shareable_form, titled, words
 
 pytestmark = pytest.mark.xdist_group("course")
 
@@ -125,6 +130,20 @@ def test_the_shared_tables_have_few_hours_and_rounded_counts(shared, warehouse):
         np.testing.assert_array_equal(counts, rounded(counts))
         assert not (counts < 10).any(axis=None)
     assert shared["course_curves"]["level"].isna().all()
+
+
+def test_one_more_death_inside_the_window_does_not_renew_the_shared_form(course_out, tmp_path):
+    """However many admissions come with it."""
+    pending = "select stay_id from stays where outcome_status = 'pending'"
+    early = "select min(stay_id) from course_stays where outcome = 1 and last_hour < 48"
+
+    def digests(out):
+        with open_warehouse(out / "warehouse.duckdb") as connection:
+            return PatientDigests.of(partial(published_table, connection))
+
+    for name, gone in {"admissions": pending, "death": f"{pending} union {early}"}.items():
+        before = altered(course_out, tmp_path / name, f"delete from stays where stay_id in ({gone})")
+        assert may_follow(digests(before), digests(course_out)) == (name == "admissions")
 
 
 def test_the_page_and_the_report_draw_every_figure(course_out, shared):
