@@ -1,6 +1,7 @@
 """`sepsimart check`: a run as far as the input gate. It keeps no record, so it does not start Dagster."""
 
 from sepsimart.expectations.input_gate import INPUT_GATE
+from sepsimart.orchestration.definitions.building import build_models
 from sepsimart.orchestration.definitions.dbt_runner import dbt_project
 from sepsimart.orchestration.definitions.graph import (
     LANDING,
@@ -25,7 +26,7 @@ def check_input(draft: Draft) -> None:
                 draft.progress(step.title)
                 database.run(step, draft=draft)
             draft.progress(STAGING_TITLE)
-            project.build(names, database.folder)
+            build_models(draft, names)
     draft.progress("Checking the input")
     verdict = INPUT_GATE.run(database)
     database.write("input_checks", verdict.rows)

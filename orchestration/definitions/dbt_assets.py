@@ -6,6 +6,7 @@ from typing import Any
 import dagster as dg
 from dagster_dbt import DagsterDbtTranslator, dbt_assets
 
+from sepsimart.orchestration.definitions.building import build_models
 from sepsimart.orchestration.definitions.dbt_runner import dbt_project, without_dbt_settings
 from sepsimart.orchestration.definitions.graph import STAGING_TITLE
 from sepsimart.orchestration.definitions.materialising import Events, materialise
@@ -65,9 +66,7 @@ def _stage(study: Study, number: int, names: Sequence[str], translator: _Transla
 
 
 def _build(context: dg.AssetExecutionContext, draft: Draft, names: Sequence[str]) -> list[dg.AssetCheckResult]:
-    names = [name for name in names if name not in draft.reused]
-    project = dbt_project(draft.study)
-    outcomes = draft.spark.build(project, names) if draft.spark else project.build(names, draft.database.folder)
+    outcomes = build_models(draft, [name for name in names if name not in draft.reused])
     checks = {spec.metadata["dagster_dbt/unique_id"]: spec for spec in context.assets_def.check_specs}
     return [
         dg.AssetCheckResult(

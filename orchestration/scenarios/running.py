@@ -10,6 +10,7 @@ import pandas as pd
 from sepsimart.expectations.gate import Gate
 from sepsimart.expectations.input_gate import INPUT_GATE
 from sepsimart.expectations.result_gate import RESULT_GATE
+from sepsimart.orchestration.definitions.building import build_models
 from sepsimart.orchestration.definitions.dbt_runner import dbt_project
 from sepsimart.orchestration.definitions.graph import LANDING, LAST_RELEASE, dbt_stages, gated_tables, study_steps
 from sepsimart.orchestration.releases.draft import Draft
@@ -98,7 +99,7 @@ def _make(target: str, draft: Draft) -> str | None:
                 _run(step, draft)
             elif reason := _objection(INPUT_GATE, database):
                 return reason
-        project.build([name for name in stage if name in lacking], database.folder)
+        build_models(draft, [name for name in stage if name in lacking])
         lacking -= {*stage}
     return None
 

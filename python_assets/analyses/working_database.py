@@ -63,8 +63,12 @@ class WorkingDatabase:
         """Make every table that Python writes, empty, so that an analysis that is off leaves its tables behind."""
         for table in declared_tables().values():
             if table.starts_empty(has_records=bool(self.study.records)):
-                columns = ", ".join(f'"{column.name}" {column.data_type}' for column in table.columns)
-                self.connection.execute(f'create table "{table.name}" ({columns})')
+                self.create(table.name)
+
+    def create(self, table: str) -> None:
+        """Make a table with its declared columns and no rows. A step within an analysis may declare none."""
+        if columns := ", ".join(f'"{column.name}" {column.data_type}' for column in declared_tables()[table].columns):
+            self.connection.execute(f'create table "{table}" ({columns})')
 
     def write(self, table: str, frame: pd.DataFrame) -> None:
         """Add a frame with exactly its columns to a declared table. NaN becomes NULL."""
