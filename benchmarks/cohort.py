@@ -14,6 +14,7 @@ from sepsimart.python_assets.study_file import load_study
 
 PANEL = load_study(demo_template("index")).panel
 READINGS_PER_STAY = 50
+SMALL, LARGE = 225, 300_000
 OUTCOME = {"column": "status", "positive": ["dead"], "negative": ["alive"]}
 _STAY_COLUMNS = ["stay", "status", "days", "age", "sex"]
 _BATCH = 20_000
@@ -22,12 +23,8 @@ _BATCH = 20_000
 def write_cohort(folder: Path, n_stays: int, **settings: object) -> Path:
     """Returns the study file, which runs the index unless `settings` replace its keys."""
     folder.mkdir(parents=True)
-    batches = range(0, n_stays, _BATCH)
-    for seed, first_id in enumerate(batches):
-        stays = index_cohort(min(_BATCH, n_stays - first_id), seed)
-        stays["stay"] = first_id + stays.index
-        stays[_STAY_COLUMNS].to_parquet(folder / f"stays-{seed:03d}.parquet", index=False)
-        pq.write_table(_readings(stays, np.random.default_rng(seed)), folder / f"readings-{seed:03d}.parquet")
+    for number, first_id in enumerate(range(0, n_stays, _BATCH)):
+        write_batch(folder, number, min(_BATCH, n_stays - first_id))
     study = {
         "name": "synthetic benchmark",
         "stays": {"path": "stays-*.parquet", "id": "stay"},
@@ -43,6 +40,14 @@ def write_cohort(folder: Path, n_stays: int, **settings: object) -> Path:
     }
     (folder / "study.yml").write_text(yaml.safe_dump(study | settings))
     return folder / "study.yml"
+
+
+def write_batch(folder: Path, number: int, n_stays: int) -> None:
+    """A file of stays and one of their readings. The number is their seed, and keeps their ids apart from others'."""
+    stays = index_cohort(n_stays, number)
+    stays["stay"] = number * _BATCH + stays.index
+    stays[_STAY_COLUMNS].to_parquet(folder / f"stays-{number:03d}.parquet", index=False)
+    pq.write_table(_readings(stays, np.random.default_rng(number)), folder / f"readings-{number:03d}.parquet")
 
 
 def _readings(stays: pd.DataFrame, rng: np.random.Generator) -> pa.Table:

@@ -10,7 +10,7 @@ from benchmarks.timing import SEPSIMART, timed
 from sepsimart import Warehouse
 
 SIZES = (100_000, 1_000_000)
-TARGET_RATIO, TARGET_GIGABYTES = 11, 6
+TARGET_RATIO, TARGET_GIGABYTES = 11, 4
 
 
 def main() -> None:
