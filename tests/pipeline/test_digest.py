@@ -49,9 +49,9 @@ def test_rows_that_reach_a_server_while_spark_works(tmp_path, postgres, monkeypa
     ):
         server.execute("create table late (id, died, gcs) as values (1, 0, 15)")
         # Like Spark, it lands the rows outside the working database.
-        build.spark = SimpleNamespace(
-            landing=lambda local: DuckDBLanding(cluster.database.connection, tmp_path, cluster.database.folder)
-        )
+        elsewhere = DuckDBLanding(cluster.database.connection, tmp_path, cluster.database.folder)
+        monkeypatch.setattr(DuckDBLanding, "column_names", lambda self, source: [], raising=False)
+        build.spark = SimpleNamespace(landing=lambda local: elsewhere)
         build.database.run(LANDING, draft=build)
         server.execute("insert into late values (2, 1, 9)")
         assert build.input_digest == cluster.input_digest

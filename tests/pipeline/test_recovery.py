@@ -7,8 +7,8 @@ import duckdb
 import pytest
 
 from sepsimart import Warehouse
-from sepsimart.orchestration.definitions import build
 from sepsimart.orchestration.definitions.refresh import open_refresh
+from sepsimart.orchestration.releases import draft
 from sepsimart.orchestration.releases.kept import next_release_id, prune, read_release
 from sepsimart.python_assets.warehouse.connection import DamagedError
 from tests.support.commands import sepsimart
@@ -186,7 +186,7 @@ def test_a_release_from_a_clock_that_was_ahead_is_pruned_in_its_turn(published, 
 
     _, out = published
     with monkeypatch.context() as clock:
-        clock.setattr(build, "datetime", Ahead)
+        clock.setattr(draft, "datetime", Ahead)
         assert sepsimart("run", quick_study(81), "--out", out).status == 0
     for n_stays in (82, 83):
         assert sepsimart("run", quick_study(n_stays, releases={"keep": 2}), "--out", out).status == 0
