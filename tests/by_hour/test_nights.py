@@ -31,7 +31,8 @@ def test_each_night_scores_the_open_stays_at_their_own_hour(course_out, tmp_path
         assert finished.status == 0, finished.err
         warehouse = Warehouse(tmp_path / "out")
         current = warehouse.sql("from current_risk order by stay_id").set_index("stay_id")
-        admitted = stays[stays["status"] == "in hospital"].set_index("stay_id")["admitted"]
+        is_before_horizon = stays["admitted"].dt.normalize() > exported - timedelta(days=14)
+        admitted = stays[(stays["status"] == "in hospital") & is_before_horizon].set_index("stay_id")["admitted"]
         hours = ((exported - admitted) // pd.Timedelta(hours=1)).clip(upper=48)
         assert current["hour"].to_dict() == hours[hours > 0].to_dict()
         nights.append((current, warehouse.sql("from trajectories").set_index(["scorer", "stay_id", "hour"])))
