@@ -32,7 +32,8 @@ def upstream(definitions, table):
 
 def test_every_table_is_an_asset_that_the_release_waits_for(definitions, tmp_path):
     models = dbt_runner.dbt_project(load_study(write_study(tmp_path, plain_stays()))).tables
-    of_a_run = {*models, *(name for name, table in declared_tables().items() if table.is_source)}
+    sources = [table for table in declared_tables().values() if table.is_source and table.source != "records"]
+    of_a_run = {*models, *(table.name for table in sources)}
     assert upstream(definitions, "release") >= of_a_run - {"quality_checks", "unit_spellings"}
 
 
@@ -116,5 +117,5 @@ def test_the_cached_parse_of_an_earlier_version_is_removed(tmp_path, monkeypatch
     monkeypatch.setattr(dbt_runner, "user_cache_path", lambda name: tmp_path)
     for version in ("earlier", "later"):
         monkeypatch.setattr(dbt_runner, "_project_digest", lambda version=version: version)
-        (dbt_runner._cache_folder() / "parse").touch()
-    assert [file.parent.name for file in tmp_path.rglob("parse")] == ["later"]
+        dbt_runner._cache_folder("files").touch()
+    assert [file.parent.name for file in tmp_path.rglob("files")] == ["later"]
