@@ -74,6 +74,12 @@ def test_sharing_work_across_a_grid_gives_what_separate_fits_do(name, more, trai
             assert log_odds[rows] == pytest.approx(alone, abs=1e-5 if name == "logistic" else 1e-12)
 
 
+def test_a_fit_that_finds_no_split_serves_every_number_of_trees(training):
+    settings = Models(lightgbm=TINY["lightgbm"] | {"min_data_in_leaf": 1000}).lightgbm.points()
+    few, many = ALGORITHMS["lightgbm"].trial(training, training.inputs, 1)(settings)
+    assert 1 / (1 + np.exp(-np.array([few, many]))) == pytest.approx(training.outcome.mean())
+
+
 @pytest.mark.parametrize(
     ("name", "deep"),
     [
