@@ -30,6 +30,8 @@ class Check:
     applies: Callable[[Study], bool] = lambda study: True
     blocks: Callable[[Study], bool] = lambda study: True
     error: type[SepsimartError] = GateError
+    place: str = ""
+    """A query for a sentence on where in the files it failed. That goes into the warehouse, and into no message."""
     suite: str | None = None
     """The suite under which Data Docs show it, where several checks share one. By default it is GATE.NAME."""
 

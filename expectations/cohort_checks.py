@@ -39,4 +39,9 @@ DRAWS_HAVE_ONE_RESULT = Check(
     applies=lambda study: study.measurements is not None,
     # A monitor can well record two values within a minute.
     blocks=lambda study: False,
+    place="""
+    select 'Rows of the measurements to start with: '
+        || string_agg(first_row_number || ' (' || field || ')', ', ' order by first_row_number) || '.'
+    from int_repeated_draws
+    """,
 )

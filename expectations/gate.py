@@ -58,19 +58,24 @@ class Gate:
                 rows = rows.assign(**{key: value for key, value in _DEFAULTS.items() if key not in rows})
                 rows = rows.assign(gate=self.name, name=check.name, description=check.description, blocking=blocks)
                 records = rows[_COLUMNS].to_dict("records")
-                all_rows += records
                 validation = validations.setdefault(check.suite or name, {"rows": [], "results": []})
                 validation["rows"] += records
                 validation["results"] += rule.shown(results)
+                advice = None
                 if not rows["passed"].all():
                     problems[check.name] = in_its_keys(study, _explain(check, database, rows[~rows["passed"]]))
                     blockers += [check] * blocks
+                    place = database.query(check.place).iloc[:, 0] if check.place else ()
+                    advice = " ".join([problems[check.name], *place])
+                all_rows += [row | {"advice": None if row["passed"] else advice} for row in records]
         error = None
         if blockers:
             reasons = "".join(f"\n- {line}" for check in blockers for line in problems[check.name].splitlines())
             error = blockers[0].error(f"The {self.name} gate blocked the release of {study.file.name}:{reasons}")
         numbers = dict.fromkeys(("observed", "at_least", "at_most"), float)
-        return Verdict(pd.DataFrame(all_rows, columns=_COLUMNS).astype(numbers), problems, error, validations)
+        return Verdict(
+            pd.DataFrame(all_rows, columns=[*_COLUMNS, "advice"]).astype(numbers), problems, error, validations
+        )
 
 
 def _explain(check: Check, database: WorkingDatabase, failed: pd.DataFrame) -> str:

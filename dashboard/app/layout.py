@@ -26,13 +26,17 @@ class Widgets(Choices):
         )
 
 
-def show(blocks: Iterable[Block]) -> None:
-    """Each block is drawn before the next is made, so that a section's widgets appear where it asks."""
-    row = None
+def show(blocks: Iterable[Block]) -> str:
+    """Each block is drawn before the next is made, so that a section's widgets appear where it asks.
+
+    Returns the HTML of their text.
+    """
+    row, texts = None, []
     for block in blocks:
+        texts.append(block_html(block, may_fold=True))
         if not isinstance(block, Figure):
             row = None
-            st.html(block_html(block, may_fold=True))
+            st.html(texts[-1])
             continue
         spec = {} if block.chart is None else specification(block.chart)
         if block.is_half:
@@ -40,11 +44,12 @@ def show(blocks: Iterable[Block]) -> None:
             place = row.container(width=_HALF_WIDTH, gap=None)
         else:
             row, place = None, st.container(width=_WHOLE_WIDTH if "concat" not in spec else "stretch", gap=None)
-        place.html(block_html(block))
+        place.html(texts[-1])
         if "concat" in spec:
             _draw_panels(place, spec)
         elif spec:
             _draw(place, spec)
+    return "".join(texts)
 
 
 def _draw_panels(place: DeltaGenerator, spec: dict[str, Any]) -> None:

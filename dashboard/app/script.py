@@ -9,11 +9,12 @@ import streamlit as st
 
 from sepsimart.dashboard.app import patients, sepsis
 from sepsimart.dashboard.app.freshness import banner
+from sepsimart.dashboard.app.guide import PURPOSES, terms_in
 from sepsimart.dashboard.app.layout import Widgets, show
-from sepsimart.dashboard.markup import masthead_html, stylesheet
+from sepsimart.dashboard.markup import block_html, masthead_html, stylesheet
 from sepsimart.dashboard.sections import mending
 from sepsimart.dashboard.sections.pages import pages, slug
-from sepsimart.python_assets.display.blocks import Callout
+from sepsimart.python_assets.display.blocks import Callout, Text
 from sepsimart.python_assets.display.release import whole_release
 from sepsimart.python_assets.display.section import Content
 from sepsimart.python_assets.errors import FolderBusyError, SepsimartError, without_data
@@ -30,7 +31,7 @@ def main(warehouse: Path) -> None:
     of_stays = {"Patients": patients.blocks, "Sepsis": sepsis.blocks}
     contents: dict[str, Content] = {"Overview": shared["Overview"], **of_stays, **shared}
     menu = [
-        st.Page(partial(_page, warehouse, content), title=title, url_path=slug(title))
+        st.Page(partial(_page, warehouse, title, content), title=title, url_path=slug(title))
         for title, content in contents.items()
     ]
     page = st.navigation(menu, position="top")
@@ -38,7 +39,7 @@ def main(warehouse: Path) -> None:
     page.run()
 
 
-def _page(warehouse: Path, content: Content) -> None:
+def _page(warehouse: Path, title: str, content: Content) -> None:
     """Draws a page. It uses one connection, so a release that is published meanwhile cannot mix into it."""
     masthead, freshness, shown = st.container(), st.container(key="freshness"), None
     try:
@@ -48,7 +49,12 @@ def _page(warehouse: Path, content: Content) -> None:
             shown = release.about["release_id"], release.about["published_at"]
             with freshness:
                 _show_freshness(warehouse.parent, shown)
-            show(content(release, Widgets()))
+            with st.container(key="guide"):
+                show([Text(PURPOSES[title])] if title in PURPOSES else [])
+                # The terms are known only once the page is drawn. Their line is there before, so that nothing moves.
+                terms = st.empty()
+                terms.html(block_html(terms_in(""), may_fold=True))
+            terms.html(block_html(terms_in(show(content(release, Widgets()))), may_fold=True))
     except FolderBusyError as error:
         show([Callout("The warehouse is in use.", [str(error), "Then reload this page."], "warning")])
     except DamagedError as error:

@@ -26,7 +26,11 @@ def what_was_read(release: Release, choices: Choices) -> Iterator[Block]:
         yield Figure("Coverage", "The share of all stays that have each variable.", chart)
     fates = release.table("row_accounting").sort_values(["source", "n_rows"], ascending=False)
     table = {"File": fates["source"], "Fate": fates["description"], "Rows": fates["n_rows"].map(count)}
-    yield Table("Every row of the files", "A wide table of measurements counts its mapped cells.", pd.DataFrame(table))
+    yield Table(
+        "Every row of the files",
+        "What became of each row. Where a row holds several measurements, each of its cells is counted.",
+        pd.DataFrame(table),
+    )
     issues = release.table("issue_summary").merge(release.table("reasons"), how="left")
     issues = issues.sort_values("n_values", ascending=False)
     if issues.empty:
@@ -53,8 +57,12 @@ def gates(release: Release, choices: Choices) -> Iterator[Block]:
         yield Callout(
             f"{len(failed)} of {len(checks)} checks failed without blocking the release.", list(lines), "warning"
         )
+
+
+def list_of_checks(release: Release, choices: Choices) -> Iterator[Block]:
     by_check = (
-        checks.groupby(["gate", "description"], sort=False)
+        release.table("quality_checks")
+        .groupby(["gate", "description"], sort=False)
         .agg(n_passed=("passed", "sum"), n_checks=("passed", "size"), is_changed=("limit_changed", "any"))
         .reset_index()
     )
@@ -65,5 +73,8 @@ def gates(release: Release, choices: Choices) -> Iterator[Block]:
         "Limit": by_check["is_changed"].map({True: "changed by the study", False: "default"}),
     }
     yield Table(
-        "The checks", "The input gate checks the files, and the result gate the arithmetic.", pd.DataFrame(table), True
+        "The checks, counted",
+        "The input gate checks the files, and the result gate the arithmetic.",
+        pd.DataFrame(table),
+        True,
     )

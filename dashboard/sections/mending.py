@@ -3,6 +3,7 @@
 These are patients' values, so only the app has these sections, and no report does.
 """
 
+import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -41,9 +42,10 @@ def cells(release: Release, choices: Choices) -> Iterator[Block]:
 
 def cell_rows(release: Release, issues: pd.DataFrame) -> pd.DataFrame:
     """`issues` are rows of `Stays.issues`."""
+    folder = os.path.commonprefix([file[: file.rfind("/") + 1] for file in issues["file"]]).rpartition("/")[0]
     rows = {
-        "File": issues["file"],
-        "Row": issues["row_number"].map(count),
+        "File": issues["file"].str.removeprefix(f"{folder}/"),
+        "Row": issues["row_number"].astype(str),
         "Variable": [_variable(release, field) for field in issues["field"]],
         "As written": (issues["raw_value"].fillna("") + " " + issues["unknown_unit"].fillna("")).str.strip(),
         "Why": issues["description"],
@@ -106,7 +108,9 @@ def checks(release: Release, choices: Choices) -> Iterator[Block]:
     found = release.table("quality_checks")
     issues = release.stays.issues(_OF_EACH)
     issues = issues[issues["is_fault"]]
-    first_rows = (issues["file"] + ", row " + issues["row_number"].map(count)).groupby(issues["field"]).first()
+    first_rows = (
+        ("First in " + issues["file"] + ", row " + issues["row_number"].astype(str)).groupby(issues["field"]).first()
+    )
     is_about_cells = (found["name"] == "values_are_usable") & (found["observed"] > 0)
     rows = pd.DataFrame(
         {
@@ -114,7 +118,7 @@ def checks(release: Release, choices: Choices) -> Iterator[Block]:
             "Of": found["subject"].map(release.name, na_action="ignore").fillna("the whole"),
             "Found": found["observed"].map(_amount),
             "Limit": [_limit(*row) for row in found[["at_least", "at_most", "limit_changed"]].to_numpy()],
-            "First row": found["subject"].map(first_rows).where(is_about_cells).fillna(ABSENT),
+            "Where, and what to do": found["advice"].mask(is_about_cells, found["subject"].map(first_rows)).fillna(""),
         }
     )
     is_passed = found["passed"].astype(bool)
@@ -133,4 +137,4 @@ def _limit(at_least: float, at_most: float, is_changed: bool) -> str:
     return (", ".join(ends) or ABSENT) + " (set by the study)" * (pd.notna(is_changed) and bool(is_changed))
 
 
-SECTIONS = (PageSection(cells, "Data and drift", 88), PageSection(checks, "Data and drift", 90))
+SECTIONS = (PageSection(cells, "Data and drift", 87), PageSection(checks, "Data and drift", 89))

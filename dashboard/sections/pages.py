@@ -13,8 +13,9 @@ from sepsimart.python_assets.display.section import Content, PageSection
 
 _OWN = (
     PageSection(overview.blocks, "Overview", 0),
-    PageSection(data.what_was_read, "Data and drift", 87, "What was read"),
-    PageSection(data.gates, "Data and drift", 89, "Checks"),
+    PageSection(data.what_was_read, "Data and drift", 86, "What was read"),
+    PageSection(data.gates, "Data and drift", 88, "Checks"),
+    PageSection(data.list_of_checks, "Data and drift", 90),
     PageSection(history.blocks, "Data and drift", 99),
 )
 

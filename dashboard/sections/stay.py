@@ -57,8 +57,9 @@ def _markers(release: Release, markers: pd.DataFrame, set_aside: set[str]) -> pd
             return "recorded, but set aside"
         return "not measured" + " in the window" * bool(mapping.get("codes"))
 
+    by_label = sorted(markers["marker"], key=lambda marker: release.name(marker).lower())
     shown = release.in_display_units(markers, "marker", "value lower_quartile median upper_quartile")
-    return shown.assign(absence=shown["marker"].map(absence)).set_index("marker")
+    return shown.assign(absence=shown["marker"].map(absence)).set_index("marker").loc[by_label]
 
 
 def _explanation(

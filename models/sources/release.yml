@@ -41,3 +41,4 @@ sources:
           - {name: limit_changed, data_type: boolean, description: Whether the study file changed the limit.}
           - {name: blocking, data_type: boolean, description: Whether a failure stops the release.}
           - {name: description, data_type: varchar, description: What the check measures.}
+          - {name: advice, data_type: varchar, description: "For a failed check, where the fault is and how to mend it. It is never shared."}

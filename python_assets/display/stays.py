@@ -69,7 +69,6 @@ class Stays:
             from markers
             left join (from marker_values where stay_id = $stay) using (marker)
             left join (from input_quality where role = 'marker') on field = marker
-            order by lower(label)
             """,
             stay=stay_id,
         )
