@@ -11,6 +11,7 @@ from sepsimart.orchestration.cli.terminal.summary import print_summary
 from sepsimart.python_assets.display.charts.style import specification
 from sepsimart.python_assets.display.units import TABLES, convert
 from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.scorers.frozen.file import read_model
 from sepsimart.python_assets.study.display_units import Conversion, conversions
 from sepsimart.python_assets.study_file import load_study
 from sepsimart.python_assets.warehouse.tables import declared_tables
@@ -24,6 +25,7 @@ from tests.dashboard.releases import (
     with_display_keys,
     words,
 )
+from tests.frozen.hospital import FORMAT_1
 from tests.support.studies import PLAIN_MARKERS, write_study
 
 READINGS = {"path": "readings.csv", "id": "id", "code": "code", "value": "value", "hours": "hours"}
@@ -145,6 +147,18 @@ def test_no_page_has_a_name_that_a_label_replaces(labelled_out, is_shareable):
     assert not re.findall(r".{20}(?:Lactate|\bsex\b|\bage\b|(?<!_)\bSOFA(?! on day 1)).{20}", text)
     for said in ("Blood lactate (mg/dL)", "Index without Blood lactate", "Sex at birth: female", "Age (months)"):
         assert said in text
+
+
+@pytest.mark.slow
+def test_a_frozen_model_keeps_its_id_and_its_units_in_store(frozen_out):
+    with opened(frozen_out) as release:
+        stay, blocks = stay_page(release, "bei", search="synthetic-0001")
+        stored = release.stays.markers(stay["stay_id"]).set_index("marker")["value"]["urea"]
+        assert release.about["model_id"] == read_model(FORMAT_1 / "model.json").origin.model_id
+        assert release.label("comparator:mews") == "Early warning score"
+    in_file = pd.read_csv(frozen_out.parent / "input" / "stays.csv")["BUN"][1]
+    assert stored == pytest.approx(in_file / 2.801)
+    assert f"<td>Urea nitrogen (mg/dL BUN)</td><td>{in_file:.4g}</td>" in words(blocks)
 
 
 def test_the_summary_uses_the_labels(labelled_out, capsys):

@@ -97,6 +97,8 @@ def write_second_hospital(folder):
         subgroups=["sex"],
         analyses=["survival", "baselines", "kinetics"],
         kinetics={"window_hours": [24, 48]},
+        labels={"urea": "Urea nitrogen", "mews": "Early warning score"},
+        display_units={"urea": "mg/dL BUN", "ferritin": "ug/L"},
         validation={"bootstrap": 20},
     )
 
