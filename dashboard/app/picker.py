@@ -30,7 +30,9 @@ def pick_stay(rows: pd.DataFrame, key: object, formats: Mapping[str, Any] | None
     def follow_click() -> None:
         clicked = st.session_state[name]["selection"]
         for row in [row for row, _ in clicked["cells"]] or clicked["rows"]:
-            st.query_params[_STAY] = ids[row]
+            # This is also called when the browser merely confirms the tick that is set below.
+            if ids[row] != stay_id:
+                st.query_params[_STAY] = ids[row]
 
     st.session_state[name] = {"selection": {"rows": [ids.index(stay_id)] if stay_id in ids else [], "cells": []}}
     st.dataframe(

@@ -3,7 +3,6 @@
 These are patients' values, so only the app has these sections, and no report does.
 """
 
-import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -42,9 +41,8 @@ def cells(release: Release, choices: Choices) -> Iterator[Block]:
 
 def cell_rows(release: Release, issues: pd.DataFrame) -> pd.DataFrame:
     """`issues` are rows of `Stays.issues`."""
-    folder = os.path.commonprefix([file[: file.rfind("/") + 1] for file in issues["file"]]).rpartition("/")[0]
     rows = {
-        "File": issues["file"].str.removeprefix(f"{folder}/"),
+        "File": issues["file"].str.split("/").str[-2:].str.join("/"),
         "Row": issues["row_number"].astype(str),
         "Variable": [_variable(release, field) for field in issues["field"]],
         "As written": (issues["raw_value"].fillna("") + " " + issues["unknown_unit"].fillna("")).str.strip(),

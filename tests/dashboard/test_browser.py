@@ -99,12 +99,6 @@ def reason(tab):
     return tab.locator(".sm-callout").first
 
 
-def first_cells(tab, column):
-    """The list is drawn on a canvas, with its visible rows behind it for screen readers."""
-    headers = tab.locator('[data-testid="stDataFrame"] th').all_text_contents()
-    return tab.locator(f'[data-testid="stDataFrame"] tbody tr td:nth-child({headers.index(column) + 1})')
-
-
 def choose(tab, question, option):
     box = tab.get_by_role("combobox", name=question)
     # Scrolling closes an open list, so it has to be over before the click.
@@ -257,7 +251,11 @@ def test_a_comparator_is_explained_in_its_own_direction(tab, server, frozen_out,
     expect(reason(tab)).to_contain_text("and 0% a worse one")
     choose(tab, "Score", "Partial qSOFA")
     expect(reason(tab)).to_contain_text(re.compile("of 3 criteria met.*went with fewer events", re.DOTALL))
-    expect(first_cells(tab, "Predicted risk").first).to_have_text("50")
+    choose(tab, "Order", "Lowest risk first")
+    most = Warehouse(out).sql("select max(risk_score) from scores where scorer = 'qsofa'").iloc[0, 0]
+    first = Warehouse(out).sql("select min(stay_id) from scores where scorer = 'qsofa' and risk_score = ?", [most])
+    expect(heading(tab)).to_have_text(f"Stay {first.iloc[0, 0]}")
+    expect(reason(tab)).to_contain_text(f"{most:g} of 3 criteria met")
 
 
 def test_the_index_page_explains_its_counts_and_names_each_class(tab, server, demo, demo_out):

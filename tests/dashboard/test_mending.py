@@ -26,13 +26,13 @@ from tests.support.studies import plain_stays, staged, write_study
     ],
 )
 def test_a_limit_is_in_the_unit_of_the_file(demo_out, field, reason, accepted):
-    cell = {"file": "in/a.csv", "row_number": 1234, "raw_value": "0", "unknown_unit": None, "description": ""}
+    cell = {"file": "/data/in/a.csv", "row_number": 1234, "raw_value": "0", "unknown_unit": None, "description": ""}
     with opened(demo_out) as release:
         markers = release.settings["markers"]
         markers["urea"]["unit"], markers["temperature"] = "mg/dL BUN", markers["map"] | {"unit": "F"}
         release.settings["covariates"]["sex"]["levels"] = {"f": [], "m": []}
         row = mending.cell_rows(release, pd.DataFrame([cell | {"field": field, "reason": reason}])).iloc[0]
-    assert list(row[["File", "Row", "Accepted"]]) == ["a.csv", "1234", accepted]
+    assert list(row[["File", "Row", "Accepted"]]) == ["in/a.csv", "1234", accepted]
 
 
 def test_no_report_and_no_shared_table_has_a_cell_or_its_row(demo_out, tmp_path):

@@ -45,7 +45,8 @@ def intervals(
     drawn = base.transform_filter("isValid(datum.estimate)")
     scale = alt.Scale(type="log", nice=False, padding=8) if is_ratio else alt.Scale(zero=False, nice=False, padding=8)
     if reach:
-        scale.domain = alt.DomainUnionWith(unionWith=[-reach, reach])
+        ends = rows[["estimate", "ci_low", "ci_high"]].astype(float)
+        scale.domain = [min(ends.min().min(), -reach), max(ends.max().max(), reach)]
     axis = alt.Axis(title=title, format=axis_format, tickCount=6)
     colour = _colour(rows, colours)
     shape: alt.Shape | alt.ShapeValue = alt.ShapeValue("circle")
