@@ -11,8 +11,10 @@ from sepsimart.python_assets.display.blocks import Table
 PURPOSES = {
     "Overview": "Does any new score predict the outcome better than the scores in use, and in which patients?",
     "Patients": "What does a score say about one stay, and why?",
+    "Current risk": "Which stays without an outcome yet have the highest risk, and what has changed it?",
     "Sepsis": "Which stays meet the Sepsis-3 definition, from when, and on what evidence?",
     "Index": "What goes into the index, and how does the outcome change with it?",
+    "Course": "How does the prediction improve as readings come in, and how early would it alert?",
     "Validation": "How well does each score work on stays that it did not learn from?",
     "Survival": "How soon does the event occur, and what goes with an earlier one?",
     "Models": "Which variables does each model use, and how?",

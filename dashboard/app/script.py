@@ -7,7 +7,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from sepsimart.dashboard.app import patients, sepsis
+from sepsimart.dashboard.app import current, patients, sepsis
 from sepsimart.dashboard.app.freshness import banner
 from sepsimart.dashboard.app.guide import PURPOSES, terms_in
 from sepsimart.dashboard.app.layout import Widgets, show
@@ -28,7 +28,7 @@ def main(warehouse: Path) -> None:
     st.set_page_config(page_title="sepsimart", layout="wide")
     st.html(f"<style>{stylesheet('blocks.css')}{stylesheet('app.css')}</style>")
     shared = pages(*mending.SECTIONS)
-    of_stays = {"Patients": patients.blocks, "Sepsis": sepsis.blocks}
+    of_stays = {"Patients": patients.blocks, "Current risk": current.blocks, "Sepsis": sepsis.blocks}
     contents: dict[str, Content] = {"Overview": shared["Overview"], **of_stays, **shared}
     menu = [
         st.Page(partial(_page, warehouse, title, content), title=title, url_path=slug(title))

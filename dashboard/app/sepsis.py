@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import pandas as pd
 import streamlit as st
 
+from sepsimart.dashboard.app.picker import forget_stay, no_such_stay, pick_stay
 from sepsimart.dashboard.sections import timeline
 from sepsimart.python_assets.display.blocks import Block, Callout, Choices, Facts, Table, Text
 from sepsimart.python_assets.display.release import Release
 from sepsimart.python_assets.display.timelines import GROUPS, Timelines
-from sepsimart.python_assets.display.wording import ABSENT, count
+from sepsimart.python_assets.display.wording import count
 
 _UNKNOWN = "Not known"
 _DIFFERENCES = {
@@ -50,13 +51,13 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
 
 def _chosen_stay(release: Release, timelines: Timelines) -> Iterator[Block]:
     with st.container(horizontal=True):
-        search = st.text_input("Stay id", autocomplete="off", width=250).strip()
-        group = st.selectbox("Stays", list(GROUPS), format_func=GROUPS.__getitem__, width=250)
+        search = st.text_input("Stay id", autocomplete="off", on_change=forget_stay, width=250).strip()
+        group = st.selectbox("Stays", list(GROUPS), format_func=GROUPS.__getitem__, on_change=forget_stay, width=250)
     listing = timelines.listing(search, group)
     if listing.empty:
         yield Text("No stay matches.")
         return
-    yield Text(f"Stays: {len(listing):,} of {listing['n_matching'].iloc[0]:,}. Tick a row to see its timeline.")
+    yield Text(f"Stays: {len(listing):,} of {listing['n_matching'].iloc[0]:,}. Click one to see its timeline.")
     otherwise = "No" if timelines.can_show_sepsis else _UNKNOWN
     shown = {
         "Stay": listing["stay_id"],
@@ -65,14 +66,8 @@ def _chosen_stay(release: Release, timelines: Timelines) -> Iterator[Block]:
         "First-day SOFA": listing["sofa"],
         "Organs measured": listing["n_organs_measured"],
     }
-    picked = st.dataframe(
-        pd.DataFrame(shown),
-        hide_index=True,
-        height=min(213, 38 + 35 * len(listing)),
-        placeholder=ABSENT,
-        on_select="rerun",
-        selection_mode="single-row-required",
-        key=repr((release.about["release_id"], search, group)),
-    )
-    row = next(iter(picked["selection"]["rows"]), 0)
-    yield from timeline.blocks(timelines.of(listing["stay_id"].iloc[row]))
+    stay_id = pick_stay(pd.DataFrame(shown), (release.about["release_id"], search, group))
+    if stay_id in set(timelines.listing(stay_id, "")["stay_id"]):
+        yield from timeline.blocks(timelines.of(stay_id), release.conversions.get("lactate"))
+    else:
+        yield no_such_stay(stay_id)

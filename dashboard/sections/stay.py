@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from sepsimart.dashboard.sections import reasons
+from sepsimart.dashboard.sections import course, reasons
 from sepsimart.dashboard.sections.mending import cell_rows
 from sepsimart.python_assets.analyses.index.section import index_distribution
 from sepsimart.python_assets.display import wording
@@ -39,6 +39,8 @@ def blocks(release: Release, stays: Stays, scorer: str, stay: "pd.Series[Any]") 
     else:
         yield _facts(release, scorer, stay)
         yield from _explanation(release, stays, scorer, stay, markers)
+        if scorer in ("course", "bei"):
+            yield from course.blocks(release, stay["stay_id"])
         if scorer in ENERGY_INDICES or pd.notna(stay["probability"]):
             yield _position(release, stays, scorer, stay)
     yield _values(release, markers)
@@ -93,7 +95,7 @@ def _terms(release: Release, explanation: pd.DataFrame, markers: pd.DataFrame) -
             term["level"] if pd.notna(term["level"]) else f"{qualifier}{measure(term['value'])} {release.unit(name)}"
         )
         has_input = pd.notna(term["level"]) or pd.notna(term["value"])
-        label = f"{release.name(name)} = {value}".strip() if has_input else release.name(name)
+        label = f"{release.name(name)} = {value}".strip() if has_input else course.term_name(release, name)
         is_imputed = pd.notna(term["is_imputed"]) and term["is_imputed"]
         labels.append(
             "Allowance for missing markers" if name == reasons.ALLOWANCE else label + " (imputed)" * bool(is_imputed)

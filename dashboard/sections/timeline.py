@@ -8,18 +8,21 @@ import pandas as pd
 from sepsimart.python_assets.display.blocks import Block, Callout, Figure, Heading, Table
 from sepsimart.python_assets.display.charts.timeline import ORGANS, timeline
 from sepsimart.python_assets.display.timelines import Timeline
-from sepsimart.python_assets.display.wording import ABSENT, listed
+from sepsimart.python_assets.display.wording import ABSENT, listed, measure
+from sepsimart.python_assets.study.display_units import Conversion
 
 _KINDS = {"culture": "Culture", "antibiotic": "Antibiotic", "infusion": "Infusion", "lactate": "Lactate"}
 
 
-def blocks(stay: Timeline) -> Iterator[Block]:
+def blocks(stay: Timeline, lactate: Conversion | None = None) -> Iterator[Block]:
+    """`lactate` is its display unit, if the study has one."""
     yield Heading(f"Stay {stay.stay_id}")
-    yield _why_not(stay) if stay.sepsis is None else _why(stay, stay.sepsis)
+    yield _why_not(stay) if stay.sepsis is None else _why(stay, stay.sepsis, lactate)
     shaded = " The shaded span runs from 48 hours before the onset to 24 hours after it." * (stay.sepsis is not None)
     yield Figure(
         "Timeline",
-        f"Each grade is the worst of the past 24 hours. An organ that was not measured is left blank.{shaded}",
+        f"Each grade is the worst of the past 24 hours. An organ that was not measured is left blank.{shaded} "
+        f"Lactate is raised above {_lactate(2, lactate)}.",
         timeline(stay) if len(stay.hours) else None,
     )
     events = stay.events[stay.events["kind"].isin(_KINDS)]
@@ -27,12 +30,12 @@ def blocks(stay: Timeline) -> Iterator[Block]:
         "From": [_when(stay, moment) for moment in events["started_at"]],
         "To": [_when(stay, moment) for moment in events["ended_at"]],
         "Event": list(events["kind"].map(_KINDS)),
-        "Detail": [_detail(event) for _, event in events.iterrows()],
+        "Detail": [_detail(event, lactate) for _, event in events.iterrows()],
     }
     yield Table("Events", "From 3 days before the stay to 6 days after it.", pd.DataFrame(rows), is_folded=True)
 
 
-def _why(stay: Timeline, sepsis: "pd.Series[Any]") -> Callout:
+def _why(stay: Timeline, sepsis: "pd.Series[Any]", lactate: Conversion | None) -> Callout:
     orders = stay.orders[stay.orders["antibiotic_at"] == sepsis["antibiotic_at"]]
     specimen = next(iter(orders["specimen"].dropna()), "type not given")
     grades = [f"{label.lower()} {sepsis[organ]:.0f}" for organ, label in ORGANS.items() if _is_raised(sepsis[organ])]
@@ -45,7 +48,8 @@ def _why(stay: Timeline, sepsis: "pd.Series[Any]") -> Callout:
     if unmeasured := [label.lower() for organ, label in ORGANS.items() if pd.isna(sepsis[organ])]:
         lines.append(f"Not measured by then: {listed(unmeasured)}.")
     if has_shock := pd.notna(sepsis["shock_at"]):
-        lines.append(f"Shock: a vasopressor and a lactate above 2 mmol/L, both by {_when(stay, sepsis['shock_at'])}.")
+        limit, when = _lactate(2, lactate), _when(stay, sepsis["shock_at"])
+        lines.append(f"Shock: a vasopressor and a lactate above {limit}, both by {when}.")
     name = "Septic shock" if has_shock else "Sepsis"
     return Callout(
         f"{name}, with the onset of sepsis at {_when(stay, sepsis['onset_at'])}.",
@@ -83,10 +87,14 @@ def _when(stay: Timeline, moment: pd.Timestamp) -> str:
     return f"{moment:%Y-%m-%d %H:%M} (hour {f'{stay.hour(moment):.1f}'.replace('-', '−')})"
 
 
-def _detail(event: "pd.Series[Any]") -> str:
+def _lactate(mmol_per_litre: float, to: Conversion | None) -> str:
+    return f"{measure(round(mmol_per_litre * (to.factor if to else 1), 1))} {to.unit if to else 'mmol/L'}"
+
+
+def _detail(event: "pd.Series[Any]", lactate: Conversion | None) -> str:
     name = event["name"] if pd.notna(event["name"]) else ABSENT
     if event["kind"] == "lactate":
-        return f"{event['value']:.1f} mmol/L"
+        return _lactate(event["value"], lactate)
     if event["kind"] == "culture" and pd.notna(event["value"]):
         return f"{name}: {'positive' if event['value'] else 'negative'}"
     if event["kind"] == "infusion" and name not in ("phenylephrine", "vasopressin"):

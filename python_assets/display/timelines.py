@@ -44,7 +44,7 @@ class Timelines:
         return {"antibiotic", "culture"} <= set(self._query("select distinct kind from stay_events")["kind"])
 
     def listing(self, search: str, group: str) -> pd.DataFrame:
-        """The first stays, septic ones first. `n_matching` counts all that pass the filters."""
+        """The first stays: the one whose id is the search, then the septic ones. `n_matching` counts all that match."""
         return self._query(
             f"""
             select stay_id, if(onset_at is null, null, shock_at is not null) as has_shock,
@@ -56,7 +56,7 @@ class Timelines:
             where contains(lower(stay_id), lower($search)) and case $group
                 when 'sepsis' then onset_at is not null when 'shock' then has_shock when 'none' then onset_at is null
                 else true end
-            order by onset_at is null, stay_id
+            order by stay_id <> $search, lower(stay_id) <> lower($search), onset_at is null, stay_id
             limit {LIST_LENGTH}
             """,
             search=search,

@@ -4,6 +4,7 @@ from tests.dashboard.releases import HOSTILE_NAMES, renamed, write_models_only
 from tests.frozen.hospital import FORMAT_1
 from tests.frozen.test_runs import write_second_hospital
 from tests.learners.test_models_study import write_small_demo
+from tests.records.conftest import records_out as records_out
 
 
 @pytest.fixture(scope="session")

@@ -232,6 +232,13 @@ def test_an_exact_id_comes_first_and_the_reason_tells_what_is_lacking(tab, serve
     expect(tab.locator("tr", has_text="Mean arterial pressure (mmHg)")).to_contain_text("recorded, but set aside")
 
 
+def test_the_list_of_septic_stays_follows_the_address_too(tab, server, records_out):
+    publish(server, records_out)
+    last = Warehouse(records_out).sql("select max(stay_id) from sofa_first_day").iloc[0, 0]
+    open_at(tab, server, f"sepsis?stay={last}")
+    expect(heading(tab)).to_have_text(f"Stay {last}")
+
+
 def test_a_comparator_is_explained_in_its_own_direction(tab, server, frozen_out, tmp_path):
     """The early warning score is declared low when bad, and qSOFA's points go with fewer events."""
     low_is_bad = '{"comparators": {"mews": {"direction": "low_is_bad"}}}'

@@ -26,7 +26,7 @@ _CLASS_COLOURS = dict(zip((*_CLASSES.values(), _NO_CLASS), (VERMILION, ORANGE, P
 
 def blocks(release: Release, choices: Choices) -> Iterator[Block]:
     yield Text(
-        "The Biological Energy Index (BEI) is a weighted mean of the markers, each scaled from 0 (failed) to "
+        f"The index, “{release.label('bei')}”, is a weighted mean of the markers, each scaled from 0 (failed) to "
         "1 (intact). A low index is bad."
     )
     yield from _outcomes(release)

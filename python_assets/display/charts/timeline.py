@@ -20,14 +20,14 @@ _EVENTS = {
     "Positive culture": INK,
     "Antibiotic": BLUE,
     "Vasoactive drug": PURPLE,
-    "Lactate above 2": VERMILION,
+    "Raised lactate": VERMILION,
     "Ventilation": GREEN,
 }
 _KINDS = {
     "culture": "Culture",
     "antibiotic": "Antibiotic",
     "infusion": "Vasoactive drug",
-    "lactate": "Lactate above 2",
+    "lactate": "Raised lactate",
     "ventilation": "Ventilation",
 }
 _VENTILATION = {"invasive": "Invasive ventilation", "noninvasive": "Non-invasive ventilation"}
