@@ -10,7 +10,7 @@ from pydantic import ValidationError, create_model
 from sepsimart.python_assets.analyses.analysis import all_analyses
 from sepsimart.python_assets.errors import InputError, SepsimartError
 from sepsimart.python_assets.study.agreement import contradictions, fill_from_model
-from sepsimart.python_assets.study.changes import changed_settings, own_settings
+from sepsimart.python_assets.study.changes import described_changes
 from sepsimart.python_assets.study.display_units import display_unit_problems
 from sepsimart.python_assets.study.frozen import TrainingStudy
 from sepsimart.python_assets.study.labels import label_problems
@@ -82,7 +82,7 @@ def _scenario(study: Study, name: str, content: dict[str, Any], file: Path) -> S
         scenario = _validated(merged, file, study.frozen)
         if scenario.only_derives:
             raise InputError("analyses: with an empty list it would have no metrics.")
-        if not changed_settings([own_settings(study), own_settings(scenario)]):
+        if not described_changes(study, scenario):
             raise InputError("it changes nothing of the study. Correct or remove it.")
     except InputError as error:
         raise InputError(f"{file}, scenario {name!r}: {str(error).removeprefix(f'{file}: ')}") from None

@@ -27,7 +27,7 @@ from sepsimart.python_assets.analyses.scenarios.same_folds import on_same_folds
 from sepsimart.python_assets.analyses.working_database import WorkingDatabase
 from sepsimart.python_assets.errors import without_data
 from sepsimart.python_assets.frames import stack
-from sepsimart.python_assets.study.changes import changed_settings, own_settings
+from sepsimart.python_assets.study.changes import described_changes
 from sepsimart.python_assets.study.scenarios import MAIN
 from sepsimart.python_assets.study.schema import Study
 
@@ -144,9 +144,7 @@ def _tests(ours: Tables, theirs: Tables, main: WorkingDatabase, scenario: Workin
 
 
 def _description(database: WorkingDatabase, main: Study, order: int, reason: str | None) -> pd.DataFrame:
-    changed = changed_settings([own_settings(main), own_settings(database.study)])
-    changes = "; ".join(f"{key}: {own}" for key, (_, own) in changed.items())
-    status = "blocked" if reason else "estimated"
+    changes, status = described_changes(main, database.study), "blocked" if reason else "estimated"
     return database.query(COUNTS).assign(scenario_order=order, changes=changes or None, status=status, note=reason)
 
 

@@ -7,7 +7,6 @@ from pydantic_core import to_jsonable_python
 
 from sepsimart.python_assets.study.schema import Study
 
-UNSET = "none"
 _NAMED = ("markers", "covariates", "comparators", "cohort")
 # These list cells of the input, which can be ids or rare diagnoses.
 _OF_CELLS = ("among", "keep", "levels", "values", "missing")
@@ -19,8 +18,19 @@ def changed_settings(studies: Sequence[Mapping[str, Any]]) -> dict[str, list[str
     return {".".join(path): texts for path, texts in _changes(studies, ())}
 
 
-def own_settings(study: Study) -> dict[str, Any]:
-    """The settings in which a scenario can differ from its study. With `records`, two parts only repeat that one."""
+def described_changes(study: Study, scenario: Study) -> str:
+    """What a scenario changes, as in "markers without urea, ph; outcome.horizon_days: 28". Empty for nothing."""
+    phrases: dict[str, list[str]] = {}
+    for path, (_, own) in _changes([_own_settings(study), _own_settings(scenario)], ()):
+        if _is_named(path):
+            phrases.setdefault(f"{path[0]} {'with' if own == 'yes' else 'without'}", []).append(path[1])
+        else:
+            phrases[f"{'.'.join(path)}:"] = [own]
+    return "; ".join(f"{opening} {', '.join(words)}" for opening, words in phrases.items())
+
+
+def _own_settings(study: Study) -> dict[str, Any]:
+    # With `records`, these two parts only repeat what it says.
     repeated = {"stays", "measurements"} if study.records else set()
     return study.model_dump(mode="json", exclude={"scenarios", "labels", "display_units", *repeated})
 
@@ -40,7 +50,7 @@ def _changes(values: Sequence[Any], path: Path) -> Iterator[tuple[Path, list[str
     if all(value == values[0] for value in values):
         return
     mappings = [value for value in values if isinstance(value, dict)]
-    if len(path) == 2 and path[0] in _NAMED and len(mappings) < len(values):
+    if _is_named(path) and len(mappings) < len(values):
         yield path, ["yes" if isinstance(value, dict) else "no" for value in values]
         if len(mappings) < 2:
             return
@@ -52,6 +62,11 @@ def _changes(values: Sequence[Any], path: Path) -> Iterator[tuple[Path, list[str
         yield path, [_text(value, path) for value in values]
 
 
+def _is_named(path: Path) -> bool:
+    """Whether it is one variable or one criterion."""
+    return len(path) == 2 and path[0] in _NAMED
+
+
 def _by_key(value: Any, path: Path) -> Any:
     """Criteria go by their names. Whatever is empty or off is the same as absent."""
     if path == ("cohort",):
@@ -61,7 +76,7 @@ def _by_key(value: Any, path: Path) -> Any:
 
 def _text(value: Any, path: Path) -> str:
     if value is None:
-        return UNSET
+        return "none"
     if path[-1] in _OF_CELLS:
         return f"{len(value)} listed"
     if isinstance(value, list):

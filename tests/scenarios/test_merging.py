@@ -3,7 +3,7 @@
 import pytest
 
 from sepsimart.python_assets.errors import InputError
-from sepsimart.python_assets.study.changes import changed_settings, own_settings
+from sepsimart.python_assets.study.changes import described_changes
 from sepsimart.python_assets.study_file import load_study
 from tests.support.commands import sepsimart
 from tests.support.pages import blocks
@@ -20,23 +20,22 @@ STUDY = {
 
 def changes(folder, part):
     study = load_study(write_study(folder, "id", **STUDY, scenarios={"other": part}))
-    changed = changed_settings([own_settings(study), own_settings(study.scenario_studies["other"])])
-    return {key: own for key, (_, own) in changed.items()}
+    return described_changes(study, study.scenario_studies["other"])
 
 
 @pytest.mark.parametrize(
     ("part", "expected"),
     [
-        ({"outcome": {"horizon_days": 28}}, {"outcome.horizon_days": "28"}),
-        ({"outcome": {"days": None, "horizon_days": None}}, {"outcome.days": "none", "outcome.horizon_days": "none"}),
-        ({"markers": {"gcs": None}}, {"markers.gcs": "no"}),
-        ({"markers": ["lactate"]}, {"markers.gcs": "no", "markers.sodium": "no"}),
-        ({"markers": {"map": {"column": "map"}}}, {"markers.map": "yes"}),
-        ({"cohort": None}, {"cohort.Adults": "no"}),
-        ({"cohort": []}, {"cohort.Adults": "no"}),
-        ({"cohort": [ADULTS | {"at_least": 0, "below": None}]}, {"cohort.Adults.at_least": "0"}),
-        ({"cohort": [{"name": "Some", "column": "id", "in": ["A7"]}]}, {"cohort.Adults": "no", "cohort.Some": "yes"}),
-        ({"stays": {"keep": {"id": ["A7", "B9"]}}}, {"stays.keep": "1 listed"}),
+        ({"outcome": {"horizon_days": 28}}, "outcome.horizon_days: 28"),
+        ({"outcome": {"days": None, "horizon_days": None}}, "outcome.days: none; outcome.horizon_days: none"),
+        ({"markers": {"gcs": None}}, "markers without gcs"),
+        ({"markers": ["lactate"]}, "markers without gcs, sodium"),
+        ({"markers": {"map": {"column": "map"}}}, "markers with map"),
+        ({"cohort": None}, "cohort without Adults"),
+        ({"cohort": []}, "cohort without Adults"),
+        ({"cohort": [ADULTS | {"at_least": 0, "below": None}]}, "cohort.Adults.at_least: 0"),
+        ({"cohort": [{"name": "Some", "column": "id", "in": ["A7"]}]}, "cohort without Adults; cohort with Some"),
+        ({"stays": {"keep": {"id": ["A7", "B9"]}}}, "stays.keep: 1 listed"),
     ],
 )
 def test_mappings_merge_lists_replace_and_null_removes(tmp_path, part, expected):

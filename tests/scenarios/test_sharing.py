@@ -66,6 +66,7 @@ def shown(form, table, column):
         ([{"outcome": "if(n < 30, 1 - outcome, outcome)", "cohort": "n < 398"}], []),
         ([{"values": "(n < 3)::int", "score": "bei + 1"}], []),
         ([{"score": "bei + 1"}], ["s1"]),
+        ([{"values": "1", "score": "if(n < 3, null, bei + 1)"}], ["s1"]),
     ],
 )
 def test_which_scenarios_are_shown(tmp_path, scenarios, expected):
@@ -82,7 +83,7 @@ def test_which_scenarios_are_shown(tmp_path, scenarios, expected):
 
 
 @pytest.mark.parametrize(
-    "score", ["if(n < 3, null, bei)", "if(n < 3, 1 - bei, bei)", "(bei > 0.5)::int", "(n < 5)::int"]
+    "score", ["if(n < 3, null, bei + 1)", "if(n < 3, 1 - bei, bei)", "(bei > 0.5)::int", "(n < 5)::int"]
 )
 def test_a_score_is_hidden_where_only_it_would_single_out_a_few(tmp_path, score):
     form = shared(tmp_path, {"score": score})

@@ -52,7 +52,9 @@ def _tables(sides: Sequence[Side], found: Sequence[Pairing]) -> Iterator[str]:
     names = [side.name for side in sides]
     about = [(label, *(_text(side.about[key]) for side in sides)) for key, label in _ABOUT.items()]
     digests = [side.about["input_digest"] for side in sides]
-    about.append(("input", "", *("the same" if digest == digests[0] else "other files" for digest in digests[1:])))
+    about.append(
+        ("input", "", *("the same" if digest == digests[0] else "other files or paths" for digest in digests[1:]))
+    )
     yield format_table(["", *names], about, "  ")
     if settings := [(key, *values) for key, values in differing_settings(sides).items()]:
         yield f"Settings that differ\n{format_table(['', *names], settings, '  ')}"

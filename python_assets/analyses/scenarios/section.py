@@ -8,7 +8,6 @@ from sepsimart.python_assets.analyses.scenarios.pairing import OTHER_OUTCOME
 from sepsimart.python_assets.display import wording
 from sepsimart.python_assets.display.blocks import Block, Callout, Choices, Figure, Table
 from sepsimart.python_assets.display.charts.rows import intervals
-from sepsimart.python_assets.display.charts.style import BLUE, INK
 from sepsimart.python_assets.display.common import not_evaluated, notes
 from sepsimart.python_assets.display.release import Release
 from sepsimart.python_assets.display.section import PageSection
@@ -16,7 +15,6 @@ from sepsimart.python_assets.display.wording import VALIDATIONS, count, interval
 from sepsimart.python_assets.study.scenarios import MAIN
 
 _METRICS = {"auroc": "AUROC", "auprc": "AUPRC", "brier": "Brier score", "calibration_slope": "Calibration slope"}
-_MAIN, _SCENARIO = "Main analysis", "Scenario"
 
 
 def blocks(release: Release, choices: Choices) -> Iterator[Block]:
@@ -25,7 +23,7 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
         how = "To try another horizon, outcome, window, panel or cohort, add “scenarios” to the study file."
         yield Callout("This release has no scenarios.", [how], "off")
         return
-    scenarios["label"] = scenarios["scenario"].replace(MAIN, _MAIN)
+    scenarios["label"] = scenarios["scenario"].replace(MAIN, "Main analysis")
     yield _cohorts(scenarios)
     yield from notes(list(_reasons(scenarios)))
     estimates = release.table("scenario_metrics").dropna(subset="estimate")
@@ -61,7 +59,7 @@ def _cohorts(scenarios: pd.DataFrame) -> Table:
 def _reasons(scenarios: pd.DataFrame) -> Iterator[str]:
     for name, status, note in scenarios[["scenario", "status", "note"]].fillna("").to_numpy():
         if status == "blocked":
-            yield f"“{name}” did not pass the checks of its input, and has no results. {note}".strip()
+            yield f"“{name}” did not pass its checks, and has no results. {note}".strip()
         elif note:
             yield f"“{name}” is {note}."
 
@@ -71,15 +69,13 @@ def _forest(release: Release, scenarios: pd.DataFrame, scorer: str, validation: 
     rows = scenarios[["scenario", "label", "status"]].merge(found, how="left")
     counts = ", " + rows["n_events"].map(count).astype(object) + " of " + rows["n_stays"].map(count).astype(object)
     absent = rows["note"].map(_why_absent).mask(rows["status"] == "blocked", "blocked")
-    is_main = rows["scenario"] == MAIN
     rows["text"] = (interval_texts(rows) + counts).where(rows["estimate"].notna(), absent)
-    rows["group"] = is_main.map({True: _MAIN, False: _SCENARIO})
-    reference = rows.loc[is_main, "estimate"].max()
+    reference = rows.loc[rows["scenario"] == MAIN, "estimate"].max()
     return Figure(
         f"{release.label(scorer)} by scenario",
         f"{VALIDATIONS[validation].capitalize()}, with 95% intervals and the events among the stays. The dashed line "
         "is the main analysis.",
-        intervals(rows, _METRICS[metric], reference=reference, colours={_MAIN: INK, _SCENARIO: BLUE}, width=320),
+        intervals(rows, _METRICS[metric], reference=reference, width=320),
     )
 
 

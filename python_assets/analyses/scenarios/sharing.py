@@ -29,7 +29,7 @@ _STAYS = """
     hash(stay_id, outcome, values_digest) as with_values
 """
 _OF_COHORTS = ("stay", "with_outcome", "known", "with_values")
-_OF_SCORES = ("stay", "known", "with_score")
+_OF_SCORES = ("with_values", "with_score")
 Sets = Mapping[str, pd.DataFrame]
 """The stays of each scenario, the study's own first."""
 
