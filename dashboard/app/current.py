@@ -24,8 +24,8 @@ _ORDERS = {
     "Steepest rise first": "change desc nulls last",
     "Newest score first": "scored_at desc nulls last, hour",
 }
-_CHANGE = f"Points in {CHANGE_HOURS} hours"
-_FORMATS = {"Risk": "%.1f%%", _CHANGE: "%+.1f"}
+_CHANGE = f"Change in {CHANGE_HOURS} hours"
+_FORMATS = {"Risk": "%.1f%%", _CHANGE: "%+.1f points"}
 _MOST_TERMS = 8
 
 
@@ -87,9 +87,7 @@ def _of_stay(release: Release, stay: "pd.Series[Any]") -> Iterator[Block]:
         sql = f"from current_risk_changes where stay_id = ? order by abs(change) desc, term limit {_MOST_TERMS}"
         terms = query(release, sql, [stay["stay_id"]]).sort_values("change", ascending=False)
         rows = terms.assign(
-            label=[
-                "Time since time zero" if term == "baseline" else term_name(release, term) for term in terms["term"]
-            ],
+            label=[_label(release, term) for _, term in terms.iterrows()],
             value=terms["change"],
             text=[number(change, "+.2f") for change in terms["change"]],
             group=np.where(terms["change"] > 0, RAISES, LOWERS),
@@ -97,3 +95,9 @@ def _of_stay(release: Release, stay: "pd.Series[Any]") -> Iterator[Block]:
         chart = bars(rows, "Change in log-odds", colours={RAISES: VERMILION, LOWERS: BLUE})
         yield Figure(f"What moved its risk in {CHANGE_HOURS} hours", "The terms that changed most.", chart)
     yield from course.blocks(release, stay["stay_id"])
+
+
+def _label(release: Release, term: "pd.Series[Any]") -> str:
+    if term["term"] == "baseline":
+        return "Time passing"
+    return term_name(release, term["term"]) + " (no new reading)" * bool(term["n_new_readings"] == 0)

@@ -96,8 +96,14 @@ def test_the_current_risk_is_of_the_open_stays_and_its_changes_add_up(warehouse,
     changes = warehouse.sql("from current_risk_changes").pivot(index="stay_id", columns="term", values="change")
     moved = logit(current["probability"]) - logit(current["probability"] - current["change"])
     np.testing.assert_allclose(changes.sum(axis=1)[current.index], moved, atol=1e-9)
-    for stay, term in current["main_rise"].dropna().items():
-        assert changes.loc[stay, term] == changes.loc[stay].drop(["baseline", "age", "sex"]).max() > 0
+    rises = warehouse.sql(
+        """
+        select stay_id, arg_max(term, terms.change) as term
+        from current_risk join current_risk_changes as terms using (stay_id) join course_readings using (stay_id)
+        where term = variable and hours >= earlier_hour and hours < hour and terms.change > 0 group by stay_id
+        """
+    )
+    assert current["main_rise"].dropna().to_dict() == rises.set_index("stay_id")["term"].to_dict()
 
 
 def at_risk(*n_left, repeats=1):

@@ -67,8 +67,8 @@ sources:
           - {name: earlier_hour, data_type: integer, description: "Six hours before; NULL for a stay that had no score then."}
           - {name: earlier_probability, data_type: double, description: The probability at that hour.}
           - {name: change, data_type: double, description: The probability less the earlier one.}
-          - {name: main_rise, data_type: varchar, description: The term that raised the risk most since then; NULL if none did.}
-          - {name: main_fall, data_type: varchar, description: The term that lowered it most.}
+          - {name: main_rise, data_type: varchar, description: "Of the terms with a new reading since then, the one that raised the risk most; NULL if none did."}
+          - {name: main_fall, data_type: varchar, description: The one that lowered it most.}
           - {name: n_readings, data_type: integer, description: The readings that the score rests on.}
           - {name: n_markers, data_type: integer, description: The markers among them.}
       - name: current_risk_changes
@@ -79,3 +79,4 @@ sources:
           - {name: term, data_type: varchar, description: As in explanations.}
           - {name: contribution, data_type: double, description: What it adds to the log-odds at the latest hour.}
           - {name: change, data_type: double, description: That less what it added at the earlier hour.}
+          - {name: n_new_readings, data_type: integer, description: "Its readings in between; NULL for the baseline. Without any, a term moves only as time passes."}

@@ -8,9 +8,9 @@ from scipy.special import expit
 from sepsimart.python_assets.analyses.analysis import Parts
 from sepsimart.python_assets.inputs.cohort import Cohort
 from sepsimart.python_assets.inputs.design import Design
+from sepsimart.python_assets.inputs.readings import Readings
 from sepsimart.python_assets.scorers.course.model import CourseModel
 from sepsimart.python_assets.scorers.course.scorer import recipe_of
-from sepsimart.python_assets.scorers.course.summaries import BASELINE
 from sepsimart.python_assets.study.schema import Study
 
 CHANGE_HOURS = 6
@@ -47,17 +47,25 @@ def current_risks(
             model.terms(cohort.readings, hours.index.to_numpy(), hours.to_numpy(dtype=np.int64)).set_axis(hours.index)
             for hours in (own["hour"], own["earlier_hour"].dropna())
         )
-        changes = now - before
-        # These have no new readings. Their terms move only because each hour has its own fit.
-        of_markers = changes.drop(columns=[BASELINE, *cohort.covariates.columns], errors="ignore")
+        changes, n_new = now - before, _new_readings(cohort.readings, model, own["earlier_hour"].dropna())
+        # Every term moves a little as time passes. Only one with a new reading is named as the reason.
+        of_news = changes.where(n_new.reindex_like(changes) > 0)
         earlier = expit(before.sum(axis=1))
-        moves = {"main_rise": _largest(of_markers), "main_fall": _largest(-of_markers)}
+        moves = {"main_rise": _largest(of_news), "main_fall": _largest(-of_news)}
         yield "current_risk", own.assign(earlier_probability=earlier, change=own["probability"] - earlier, **moves)
         for term in now.columns:
-            yield (
-                "current_risk_changes",
-                own[["stay_id"]].assign(term=term, contribution=now[term], change=changes[term]),
-            )
+            found = {"contribution": now[term], "change": changes[term], "n_new_readings": n_new.get(term)}
+            yield "current_risk_changes", own[["stay_id"]].assign(term=term, **found)
+
+
+def _new_readings(readings: Readings, model: CourseModel, since: "pd.Series[int]") -> pd.DataFrame:
+    """By stay and term, the readings of its variables between the earlier hour and the latest."""
+    rows, hours, counts = np.arange(len(since)), since.to_numpy(dtype=np.int64), {}
+    for name in model.variables:
+        series = readings.of(name, since.index)
+        counts[name] = series.before(rows, hours + CHANGE_HOURS)[1] - series.before(rows, hours)[1]
+    of_pairs = {pair.term: counts[pair.first] + counts[pair.second] for fit in model.fits for pair in fit.pairs}
+    return pd.DataFrame(counts | of_pairs, since.index)
 
 
 def _largest(changes: pd.DataFrame) -> "pd.Series[str]":

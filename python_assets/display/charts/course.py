@@ -46,7 +46,7 @@ def _risk(risk: pd.DataFrame, threshold: float, x: alt.X) -> alt.LayerChart:
     base = alt.Chart(risk[["hour", "value"]]).encode(x, y, tooltip=tooltip)
     limit = [guide(y=alt.datum(threshold))] if pd.notna(threshold) else []
     marks = base.mark_line(color=VERMILION, strokeWidth=2.5), base.mark_circle(color=VERMILION, size=20, opacity=1)
-    return _row("Predicted risk", 150, *limit, *marks)
+    return _row("Risk from the course score", 150, *limit, *marks)
 
 
 def _index(index: pd.DataFrame, x: alt.X) -> alt.LayerChart:
@@ -54,12 +54,15 @@ def _index(index: pd.DataFrame, x: alt.X) -> alt.LayerChart:
     spell = index["tipping"].ne(index["tipping"].shift()).cumsum()
     hours = index.groupby(spell)["hour"]
     is_named = ~spell.duplicated() & (hours.transform("max") - index["hour"] >= index["hour"].max() / 8)
-    base = alt.Chart(index[["hour", "value", "tipping"]].assign(is_named=is_named)).encode(x, _y(format=".2~f"))
+    y = _y(format=".2~f").scale(zero=False, nice=False, padding=18)
+    base = alt.Chart(index[["hour", "value", "tipping"]].assign(is_named=is_named)).encode(x, y)
     tooltip = ["hour:Q", alt.Tooltip("value:Q", title="index", format=".3f"), "tipping:N"]
     names = base.transform_filter("datum.is_named").mark_text(align="left", dx=3, dy=-9, limit=150)
     dots = base.mark_circle(color=BLUE, size=20, opacity=1).encode(tooltip=tooltip)
-    title = "Biological Energy Index (lower is worse), with its tipping marker"
-    return _row(title, 70, base.mark_line(color=BLUE), dots, names.encode(text="tipping:N"))
+    title = (
+        f"Biological Energy Index (lower is worse). Tipping marker at the end: {index['tipping'].iloc[-1] or 'none'}"
+    )
+    return _row(title, 90, base.mark_line(color=BLUE), dots, names.encode(text="tipping:N"))
 
 
 def _marker(name: str, terms: pd.DataFrame, readings: pd.DataFrame, x: alt.X, shade: alt.Color) -> alt.LayerChart:
