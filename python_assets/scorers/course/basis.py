@@ -101,10 +101,7 @@ class Basis:
         for shapes in (each for each in self.shapes if each.indices.any()):
             indices += shapes.of_stays(shapes.indices)
         self.index_scales = np.array([1 / spread if spread > 1e-6 else 0 for spread in indices.std(axis=1)])
-        own = (shapes.of_stays(shapes.table) for shapes in self.shapes)
-        self.design: Matrix = np.vstack(
-            [np.ones(len(outcome)), indices * self.index_scales[:, None], *own], dtype=np.float32
-        )
+        self._indices = indices * self.index_scales[:, None]
         columns = [
             (
                 shapes.variable,
@@ -122,6 +119,10 @@ class Basis:
         fixed: list[object] = [""] * (1 + N_INDICES)
         self.kinds = pd.factorize(pd.Series(fixed + [column[1:] for column in columns]))[0]
         self.owners = pd.factorize(pd.Series(fixed + [column[0] for column in columns]))[0]
+
+    def design(self) -> Matrix:
+        own = (shapes.of_stays(shapes.table) for shapes in self.shapes)
+        return np.vstack([np.ones(self._indices.shape[1]), self._indices, *own], dtype=np.float32)
 
     def curves(self, coefficients: Floats, paired: set[str]) -> list[Curve]:
         """The curves that these coefficients make. `paired` are the variables that are in a pair."""
