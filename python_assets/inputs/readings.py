@@ -40,7 +40,7 @@ class Readings:
             order = np.lexsort((value, hours, position))
             self._variables[name] = np.searchsorted(position[order], np.arange(n_stays + 1)), hours[order], value[order]
 
-    def of(self, variable: str, positions: ArrayLike) -> Series:
+    def of(self, variable: str, positions: ArrayLike, before: float = np.inf) -> Series:
         if variable not in self._variables:
             return Series(np.empty(0, dtype=np.int64), np.empty(0), np.empty(0))
         starts, hours, values = self._variables[variable]
@@ -48,4 +48,5 @@ class Readings:
         sizes = starts[stays + 1] - starts[stays]
         row = np.repeat(np.arange(len(stays)), sizes)
         at = np.arange(len(row)) + (starts[stays] - np.cumsum(sizes) + sizes)[row]
-        return Series(row, hours[at], values[at])
+        is_early = hours[at] < before
+        return Series(row[is_early], hours[at[is_early]], values[at[is_early]])

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import cho_solve, cholesky
-from scipy.linalg.lapack import dtrtri
+from scipy.linalg.lapack import strtri
+from scipy.linalg.blas import ssyrk
 from scipy.special import expit, logit
 
 from sepsimart.python_assets.arrays import Flags, Floats, Ints
@@ -22,6 +23,7 @@ PRIOR_EVIDENCE = 3
 """A factor of 1 counts as this many coefficients' worth of evidence, so a small cohort keeps the first variances."""
 MAX_FACTOR = 500
 """A marker that separates the outcomes would otherwise drive its variance up without end."""
+STAYS_PER_BLOCK = 1000
 MAX_STEPS = 20
 UPDATES_PER_STEP = 2
 TOLERANCE = 0.05
@@ -38,26 +40,30 @@ class Quadratic(NamedTuple):
     """The log-likelihood near some log-odds, as a function of the coefficients."""
 
     information: Matrix
+    """Only its lower triangle is filled."""
     target: Floats
 
     @classmethod
     def around(cls, log_odds: Floats, design: Matrix, outcome: Floats, weights: Floats) -> "Quadratic":
         probability = expit(log_odds)
         spread = weights * probability * (1 - probability)
-        scaled = design * np.sqrt(spread, dtype=np.float32)
+        roots, information = np.sqrt(spread, dtype=np.float32), np.zeros((len(design),) * 2, np.float32, order="F")
+        for stays in (slice(first, first + STAYS_PER_BLOCK) for first in range(0, len(outcome), STAYS_PER_BLOCK)):
+            block = design[:, stays] * roots[stays]
+            information = ssyrk(1, block.T, beta=1, c=information, trans=True, lower=True, overwrite_c=True)
         working = spread * log_odds + weights * (outcome - probability)
-        return cls(scaled @ scaled.T, (design @ working.astype(np.float32)).astype(float))
+        return cls(information, (design @ working.astype(np.float32)).astype(float))
 
     def keeping(self, kept: Flags) -> "Quadratic":
         return Quadratic(self.information[np.ix_(kept, kept)], self.target[kept])
 
     def solve(self, variances: Floats) -> Solution:
-        precision = self.information.astype(float).T  # in the memory order that LAPACK needs
+        precision = self.information.copy(order="F")
         precision[np.diag_indices_from(precision)] += 1 / variances
         root = cholesky(precision, lower=True, overwrite_a=True, check_finite=False)
-        coefficients = cho_solve((root, True), self.target, check_finite=False)
-        inverse, _ = dtrtri(root, lower=True, overwrite_c=True)
-        return Solution(coefficients, (1 - np.einsum("ij,ij->j", inverse, inverse) / variances).clip(0))
+        coefficients = cho_solve((root, True), self.target.astype(np.float32), check_finite=False)
+        inverse, _ = strtri(root, lower=True, overwrite_c=True)
+        return Solution(coefficients.astype(float), (1 - np.einsum("ij,ij->j", inverse, inverse) / variances).clip(0))
 
 
 def updated(

@@ -35,7 +35,7 @@ FADING_HOURS = 12
 def summarise(readings: Readings, variables: Iterable[str], positions: Ints, hours: Ints, start: int) -> Summaries:
     """For each position, at the hour beside it. `start` is the hour at which the window opens."""
     stays, row = np.unique(positions, return_inverse=True)
-    summaries = {name: _summaries(readings.of(name, stays), row, hours, start) for name in variables}
+    summaries = {name: _summaries(readings.of(name, stays, hours.max()), row, hours, start) for name in variables}
     return summaries | {BASELINE: {"hour": hours}}
 
 
