@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import cho_solve, cholesky
-from scipy.linalg.lapack import strtri
 from scipy.linalg.blas import ssyrk
+from scipy.linalg.lapack import strtri
 from scipy.special import expit, logit
 
 from sepsimart.python_assets.arrays import Flags, Floats, Ints

@@ -51,8 +51,10 @@ def _summaries(series: Series, row: Ints, hours: Ints, start: int) -> dict[str, 
     if series.value.dtype == object:
         return counts | {"last": pick(series.value)}
     weight = np.exp((series.hours - start) / FADING_HOURS)
-    parts = pd.DataFrame({"value": series.value, "weight": weight, "weighted": weight * series.value})
-    by_stay = parts.groupby(series.row, sort=False)
+    parts = pd.DataFrame(
+        {"row": series.row, "value": series.value, "weight": weight, "weighted": weight * series.value}
+    )
+    by_stay = parts.groupby("row", sort=False)
     sums = by_stay.cumsum()
     weighted = pick(sums["weighted"])
     return counts | {
