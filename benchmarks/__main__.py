@@ -13,6 +13,7 @@ BENCHMARKS = (
     "every_analysis",
     "null_cohorts",
     "sepsis3",
+    "course",
 )
 
 for name in sys.argv[1:] or BENCHMARKS:

@@ -58,6 +58,12 @@ class Warehouse:
         with open_for_query(self.path, query) as connection:
             return connection.execute(query, parameters).df()
 
+    def explain_by_hour(self, *stay_ids: str) -> "pd.DataFrame":
+        """The terms of these stays' course score at every hour: `stay_id`, `hour`, `term` and `contribution`."""
+        from sepsimart.python_assets.scorers.course.by_hour import explain_by_hour
+
+        return explain_by_hour(self.sql, stay_ids)
+
     def __repr__(self) -> str:
         return f"Warehouse({str(self.path.parent)!r})"
 

@@ -105,6 +105,7 @@ def messy_study(folder):
         },
         covariates={"sex": {"column": "sex", "type": "category"}},
         validation={"bootstrap": 50},
+        analyses=["index", "survival", "course"],
     )
 
 

@@ -1,17 +1,23 @@
 {% set fading_hours = 12 %}
 
 with spans as (
-    select stay_id, variable, min(hours) as first_hour, max(hours) as latest_hour
+    select
+        stay_id,
+        variable,
+        min(hours) as first_hour,
+        max(hours) as latest_hour,
+        coalesce(nullif(max(abs(value)), 0), 1) as size
     from {{ ref('int_course_readings') }}
     group by stay_id, variable
 ),
 
--- The latest reading has a weight of 1, so that the exact sums lose no digits however long ago it was.
+-- Exact sums have a fixed number of digits, so the weights and the values are scaled to at most 1.
 weighted as (
     select
         readings.*,
         spans.first_hour,
         spans.latest_hour,
+        spans.size,
         exp((readings.hours - spans.latest_hour) / {{ fading_hours }}) as weight
     from {{ ref('int_course_readings') }} as readings
     inner join spans on readings.stay_id = spans.stay_id and readings.variable = spans.variable
@@ -31,11 +37,11 @@ summed as (
         max(case when hours = latest_hour then value end) as last_reading,
         min(value) as lowest,
         max(value) as highest,
-        {{ exact_sum('value') }} as total,
+        size * {{ exact_sum('value / size') }} as total,
         {{ exact_sum('weight') }} as weight,
-        {{ exact_sum('weight * value') }} as weighted_total
+        size * {{ exact_sum('weight * value / size') }} as weighted_total
     from weighted
-    group by stay_id, variable, last_hour, first_hour, latest_hour
+    group by stay_id, variable, last_hour, first_hour, latest_hour, size
 )
 
 select

@@ -27,6 +27,7 @@ STRAIGHT: tuple[Summary, ...] = ("first", "first_hour", "is_measured")
 TOTALS: tuple[Summary, ...] = ("total", "recent_total")
 WORST = {"low_is_bad": ("lowest",), "high_is_bad": ("highest",), "two_sided": ("lowest", "highest")}
 KNOT_SHARES = ndtr(np.linspace(-2.5, 2.5, 13))
+KNOT_DIGITS = 5
 MAX_LEVELS = 50
 LEVEL_SCALE = 2
 """Of a level's indicator, so that an even split has a standard deviation of 1."""
@@ -164,8 +165,10 @@ def _shapes(name: str, summary: Summary, values: NDArray[Any], patients: Ints, *
         return Shapes(
             name, summary, list(sizes.index), sizes["size"].to_numpy(float), LEVEL_SCALE * np.eye(len(sizes)), positions
         )
-    # Rounded, since the means of equal readings can differ in their last bits.
-    quantiles = rounded_quantiles(values.astype(float).round(9), patients, KNOT_SHARES)
+    # Rounded, or else the means of nearly equal readings would give knots so close that the curve is a cliff.
+    sizes = np.abs(values[(values > 0) | (values < 0)])
+    decimals = KNOT_DIGITS - int(np.ceil(np.log10(np.median(sizes)))) if len(sizes) else 0
+    quantiles = rounded_quantiles(values.astype(float).round(decimals), patients, KNOT_SHARES)
     if len(quantiles.values) < 2:
         return None
     knots = Knots(quantiles.values, quantiles.counts.astype(float))
