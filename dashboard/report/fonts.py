@@ -20,7 +20,7 @@ def require_fonts(text: str) -> None:
 
 
 @cache
-def _compiler() -> typst.Compiler:
+def compiler() -> typst.Compiler:
     return typst.Compiler()
 
 
@@ -28,7 +28,7 @@ def _compiler() -> typst.Compiler:
 def _has_font(character: str) -> bool:
     """The archival kind of PDF forbids a missing letter, where any other output draws a box and says nothing."""
     try:
-        _compiler().compile(b"#sys.inputs.it", sys_inputs={"it": character}, pdf_standards="a-2b", timestamp=0)
+        compiler().compile(b"#sys.inputs.it", sys_inputs={"it": character}, pdf_standards="a-2b", timestamp=0)
     except typst.TypstError:
         return False
     return True

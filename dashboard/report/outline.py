@@ -6,13 +6,13 @@ from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 
-import yaml
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from sepsimart.dashboard.report.contents import Report, explained, report_sections
 from sepsimart.python_assets.display.blocks import Block, Choices, Figure, Table
 from sepsimart.python_assets.display.release import Release
 from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.study.loading import read_yaml
 
 
 class Item(BaseModel, extra="forbid"):
@@ -47,10 +47,8 @@ class _Answers(Choices):
 def read_outline(path: Path) -> dict[str, Item]:
     """Each item by its number, such as "Figure 2A"."""
     try:
-        entries = TypeAdapter(dict[str, str | Item]).validate_python(yaml.load(path.read_bytes(), yaml.BaseLoader))
-    except OSError as error:
-        raise InputError(f"{path}: cannot read this outline ({error.strerror}).") from None
-    except (yaml.YAMLError, ValidationError):
+        entries = TypeAdapter(dict[str, str | Item]).validate_python(read_yaml(path, "outline"))
+    except ValidationError:
         raise InputError(
             f"{path}: an outline is YAML, with a line such as `Figure 1: ROC curves` or "
             "`Figure 2: {title: Hazard ratios, choose: {Model: complete_cases}}` for each table and figure."
@@ -58,7 +56,7 @@ def read_outline(path: Path) -> dict[str, Item]:
     return {number: Item(title=entry) if isinstance(entry, str) else entry for number, entry in entries.items()}
 
 
-def outlined_report(release: Release, path: Path) -> Report:
+def outlined_report(release: Release, outline: Mapping[str, Item]) -> Report:
     """The tables and figures that the outline names, and then the methods."""
     sections = report_sections()
     questions: dict[str, set[str]] = {title: set() for title in sections}
@@ -74,7 +72,6 @@ def outlined_report(release: Release, path: Path) -> Report:
             if item.choose:
                 if not questions[section] >= item.choose.keys():
                     continue
-                # Two pages can ask the same question, with different options.
                 blocks = list(content(release, answers))
             for block in blocks:
                 if isinstance(block, Figure | Table):
@@ -89,8 +86,8 @@ def outlined_report(release: Release, path: Path) -> Report:
         raise InputError(f"{place}: nothing is titled “{item.title}”. The nearest are {nearest}.{only_internal}")
 
     chosen: list[Block] = [
-        explained(replace(find(f"{path}, {number}", item), title=f"{number}. {item.title}"), release)
-        for number, item in read_outline(path).items()
+        explained(replace(find(f"{number} of the outline", item), title=f"{number}. {item.title}"), release)
+        for number, item in outline.items()
     ]
     contents = {"Tables and figures": chosen, "Methods": by_default("Methods")}
     return Report(release.about, not release.is_shareable, contents)

@@ -8,7 +8,7 @@ import typst
 from sepsimart.dashboard.markup import NOTICE
 from sepsimart.dashboard.report.contents import Report
 from sepsimart.dashboard.report.fonts import require_fonts
-from sepsimart.dashboard.report.paper import MARGIN, byline, cells, column_widths
+from sepsimart.dashboard.report.paper import CELL_PADDING, MARGIN, byline, cells, column_widths
 from sepsimart.dashboard.report.pictures import page_picture
 from sepsimart.python_assets.display.blocks import Block, Figure, Table
 
@@ -22,6 +22,7 @@ def report_pdf(report: Report) -> bytes:
         "preface": report.preface,
         "notice": NOTICE,
         "margin": MARGIN,
+        "padding": CELL_PADDING,
         "sections": {title: list(map(_plain, blocks)) for title, blocks in report.sections.items()},
     }
     data = json.dumps(contents, ensure_ascii=False, default=list)

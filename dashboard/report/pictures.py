@@ -7,6 +7,7 @@ from typing import Any
 
 import vl_convert
 
+from sepsimart.dashboard.report.fonts import compiler
 from sepsimart.dashboard.report.paper import TALLEST_PICTURE, TEXT_WIDTH, printable
 from sepsimart.dashboard.report.print_style import for_print
 from sepsimart.python_assets.display.blocks import Figure
@@ -17,6 +18,10 @@ COLUMN_WIDTH = 252
 _COLUMN_PIXELS, _PAGE_PIXELS = 420, 740
 """How wide a chart is laid out, so that its type of 12 pixels is at least 7 points on paper."""
 _RAISED_OR_LOWERED = re.compile("(?:(?P<raised>[⁰¹²³⁴-⁹]+)|[₀-₉]+)(?=[^<>]*<)")  # in text, not in an attribute
+_ONE_PICTURE = b"""
+#set page(width: auto, height: auto, margin: 0pt)
+#image(bytes(sys.inputs.svg), format: "svg", width: float(sys.inputs.width) * 1pt)
+"""
 _SIZE = re.compile(r'width="([\d.]+)" height="([\d.]+)"')
 
 
@@ -35,6 +40,11 @@ class Picture:
     def png(self, pixels_per_inch: int) -> bytes:
         return vl_convert.svg_to_png(self.sized_svg(""), ppi=pixels_per_inch)
 
+    def quick_png(self, pixels_per_inch: int) -> bytes:
+        """Three times as fast as `png`, but in a serif type on a machine that has neither Arial nor Liberation Sans."""
+        page = {"svg": self.svg, "width": str(self.width)}
+        return compiler().compile(_ONE_PICTURE, sys_inputs=page, format="png", ppi=pixels_per_inch)
+
     def pdf(self) -> bytes:
         return vl_convert.svg_to_pdf(self.sized_svg(""))
 
@@ -42,7 +52,16 @@ class Picture:
 def svg(spec: dict[str, Any]) -> str:
     # Vega escapes the text that it draws. Without `aria` it writes out no value that it does not draw.
     spec = spec | {"config": spec["config"] | {"aria": False}}
-    return printable(vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))
+    return vl_convert.vegalite_to_svg(_printable_texts(spec), allowed_base_urls=[])
+
+
+def _printable_texts(part: Any) -> Any:
+    """vl-convert ends the whole process if it meets a control character."""
+    if isinstance(part, dict):
+        return {key: _printable_texts(value) for key, value in part.items()}
+    if isinstance(part, list):
+        return list(map(_printable_texts, part))
+    return printable(part) if isinstance(part, str) else part
 
 
 def column_picture(figure: Figure) -> Picture:

@@ -6,13 +6,14 @@ from copy import deepcopy
 from functools import cache
 from typing import Any
 
+from sepsimart.dashboard.report.paper import unbroken
 from sepsimart.python_assets.display.charts.style import BLUE, GREY, ROW_HEIGHT, VERMILION
 
 Spec = dict[str, Any]
 
 _CHARACTER, _LINE = 5.9, 13
 """The mean width of a character and the height of a line, in pixels."""
-_AXIS, _NAMED_AXIS, _NAME_CHARACTERS = 66, 160, 19
+_AXIS = 66
 # Lines and points have dashes and shapes. Bars have only their fill, so these must differ in lightness too.
 _FILLS = {BLUE: "#00649C", VERMILION: "#F0904A", GREY: "#CDD3DA"}
 _DARK_TO_LIGHT = ["#003A66", "#8A8F98", "#FFB566"]
@@ -20,6 +21,8 @@ _DARK_TO_LIGHT = ["#003A66", "#8A8F98", "#FFB566"]
 
 def for_print(spec: Spec, width: int) -> Spec:
     spec = deepcopy(spec) | {"autosize": "pad"}
+    for guide in ("axis", "legend"):  # without a limit, Vega also measures each text less often
+        spec["config"][guide] |= {"labelLimit": 0, "titleLimit": 0}
     parts = list(views(spec))
     channels = [channel for view in parts for channel in view.get("encoding", {}).items() if channel[0] != "tooltip"]
     if "concat" in spec:
@@ -51,15 +54,15 @@ def _rows(spec: Spec, field: str) -> list[Spec]:
 
 def _fit_plot(parts: list[Spec], width: int) -> int:
     """Like the other two, it returns the width that is left for the legend."""
-    room = width - _AXIS
+    room, characters = width - _AXIS, width // 22
     for view in parts:
         y = view.get("encoding", {}).get("y", {})
         if y.get("type") == "nominal" and y.get("axis"):
-            room, lines = width - _NAMED_AXIS, _wrapping(_NAME_CHARACTERS)
-            y["axis"] |= {"labelExpr": lines, "labelOffset": _centring(lines), "labelLimit": 0, "labelOverlap": False}
+            room, lines = width - round(characters * _CHARACTER) - 48, _wrapping(characters)
+            y["axis"] |= {"labelExpr": lines, "labelOffset": _centring(lines), "labelOverlap": False}
             if "height" in view:
                 names = y["scale"]["domain"]
-                view["height"] = len(names) * (max(len(_wrap(name, _NAME_CHARACTERS)) for name in names) * _LINE + 6)
+                view["height"] = len(names) * (max(len(_wrap(name, characters)) for name in names) * _LINE + 6)
     for view in parts:
         if "width" in view:
             view["width"] = min(view["width"], room)
@@ -107,9 +110,7 @@ def _fit_rows(spec: Spec, width: int) -> int:
 
 @cache
 def _wrap(text: str, characters: int) -> list[str]:
-    """An interval stays on one line."""
-    joined = text.replace(" to ", "\u00a0to\u00a0").replace(" = ", "\u00a0=\u00a0").replace(" < ", "\u00a0<\u00a0")
-    return textwrap.wrap(joined, characters, break_long_words=len(max(text.split(" "), key=len)) > 24)
+    return textwrap.wrap(unbroken(text), characters, break_long_words=len(max(text.split(" "), key=len)) > 24)
 
 
 def _longest(lines: list[tuple[list[str], list[str]]]) -> list[int]:

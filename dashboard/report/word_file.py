@@ -16,7 +16,7 @@ from docx.shared import Mm, Pt, RGBColor
 from sepsimart.dashboard.markup import NOTICE
 from sepsimart.dashboard.report.contents import Report
 from sepsimart.dashboard.report.fonts import require_fonts
-from sepsimart.dashboard.report.paper import MARGIN, byline, cells, column_widths, printable
+from sepsimart.dashboard.report.paper import CELL_PADDING, MARGIN, byline, cells, column_widths, printable
 from sepsimart.dashboard.report.pictures import page_picture
 from sepsimart.python_assets.display.blocks import Block, Callout, Facts, Figure, Heading, Table, Text
 
@@ -78,10 +78,7 @@ def _blank_document(report: Report) -> Document:
     page.header.paragraphs[0].text = report.banner
     footer = page.footer.paragraphs[0]
     footer.text = f"{NOTICE} Page "
-    field = footer.add_run().element
-    _child(field, "fldChar", fldCharType="begin")
-    _child(field, "instrText").text = "PAGE"
-    _child(field, "fldChar", fldCharType="end")
+    footer.add_run().element.addnext(_element("fldSimple", instr="PAGE"))
     return document
 
 
@@ -118,18 +115,22 @@ def _picture(document: Document, figure: Figure) -> None:
     picture = page_picture(figure)
     require_fonts(picture.svg)
     run = _paragraph(document, "", keeps_next=True).add_run()
-    run.add_picture(BytesIO(picture.png(_PIXELS_PER_INCH)), width=Pt(picture.width))
+    run.add_picture(BytesIO(picture.quick_png(_PIXELS_PER_INCH)), width=Pt(picture.width))
     run.element.xpath(".//wp:docPr")[0].set("descr", printable(figure.title))
 
 
 def _table(document: Document, rows: list[list[str]]) -> None:
-    """Cells are added as XML: python-docx looks a style up afresh for each one, which takes most of a report's time."""
+    """Rows are added as XML, since python-docx has no way to set a cell's rules or to repeat a header."""
     table, widths = document.add_table(0, len(rows[0])), column_widths(rows)
     table.autofit = False
     for column, width in zip(table.columns, widths, strict=True):
         column.width = Pt(width)
     header, body = (document.styles[name].style_id for name in ("Table Heading", "Table Text"))
     element, last = document.element.body.tbl_lst[-1], len(rows) - 1
+    padding = _element("tblCellMar")
+    element.tblPr.find(qn("w:tblLook")).addprevious(padding)  # Word insists on the schema's order
+    for side in ("left", "right"):
+        _child(padding, side, w=Pt(CELL_PADDING).twips, type="dxa")
     for number, texts in enumerate(rows):
         row = _child(element, "tr")
         settings = _child(row, "trPr")
@@ -152,7 +153,11 @@ def _table(document: Document, rows: list[list[str]]) -> None:
             _child(paragraph, "r").text = text
 
 
+def _element(tag: str, **attributes: object) -> Any:
+    return OxmlElement(f"w:{tag}", {qn(f"w:{name}"): str(value) for name, value in attributes.items()})
+
+
 def _child(parent: Any, tag: str, **attributes: object) -> Any:
-    child = OxmlElement(f"w:{tag}", {qn(f"w:{name}"): str(value) for name, value in attributes.items()})
+    child = _element(tag, **attributes)
     parent.append(child)
     return child

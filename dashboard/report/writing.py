@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sepsimart.dashboard.report.contents import Report, whole_report
 from sepsimart.dashboard.report.html_file import report_html
-from sepsimart.dashboard.report.outline import outlined_report
+from sepsimart.dashboard.report.outline import outlined_report, read_outline
 from sepsimart.dashboard.report.pdf_file import report_pdf
 from sepsimart.dashboard.report.word_file import is_untouched, report_word
 from sepsimart.python_assets.disk import write_whole
@@ -20,6 +20,7 @@ _FORMATS = {".html": report_html, ".htm": report_html, ".docx": report_word, ".p
 
 def read_report(out: Path, outline: Path | None, *, is_internal: bool) -> tuple[Report, str]:
     """The report, and a message if it is of an earlier release. Unless internal, it sees the shareable form alone."""
+    items = read_outline(outline) if outline else None
     with open_release(out / WAREHOUSE) as connection:
         if is_internal:
             release, why_behind = whole_release(connection), ""
@@ -27,7 +28,7 @@ def read_report(out: Path, outline: Path | None, *, is_internal: bool) -> tuple[
             contents = read_contents(out, connection, shareable=True)
             release = Release({export.table.name: export.rows.df() for export in contents.tables}.get)
             why_behind = contents.why_behind
-        return outlined_report(release, outline) if outline else whole_report(release), why_behind
+        return whole_report(release) if items is None else outlined_report(release, items), why_behind
 
 
 def write_report(out: Path, path: Path, outline: Path | None, *, is_internal: bool) -> str:

@@ -68,5 +68,5 @@ def _summary(row: "pd.Series[float]") -> str:
     if summary == "median_iqr" and pd.isna(row["q1"]):
         return measure(row["median"])
     if summary == "median_iqr":
-        return f"{measure(row['median'])} ({measure(row['q1'])}\u00a0to\u00a0{measure(row['q3'])})"
+        return f"{measure(row['median'])} ({measure(row['q1'])} to {measure(row['q3'])})"
     return ABSENT

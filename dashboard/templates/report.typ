@@ -4,7 +4,8 @@
 #let caption(words) = block(above: 14pt, below: 5pt, sticky: true, text(9pt, weight: "bold", words))
 
 #set document(title: report.title, author: "sepsimart")
-#set text(10pt, font: ("Arial", "Liberation Sans", "Helvetica"), number-width: "tabular")
+// The last font comes with Typst. It is narrow enough for charts that were laid out in Arial.
+#set text(10pt, font: ("Arial", "Liberation Sans", "Helvetica", "Libertinus Serif"), number-width: "tabular")
 #set page(
   paper: "a4",
   margin: report.margin * 1pt,
@@ -22,7 +23,7 @@
   table(
     columns: item.widths.map(width => width * 1fr),
     stroke: none,
-    inset: (x: 4pt, y: 3.5pt),
+    inset: (x: report.padding * 1pt, y: 3.5pt),
     table.header(table.hline(stroke: 0.75pt), ..header.map(strong), table.hline(stroke: 0.5pt)),
     ..rows.flatten(),
     table.hline(stroke: 0.75pt),

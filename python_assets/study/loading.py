@@ -80,30 +80,34 @@ def _refuse_unconfirmed(events: Iterable[yaml.Event], text: str, file: Path) -> 
         raise InputError(f"{file}: check each guess, correct it if need be, and delete the word {UNCONFIRMED}:{listed}")
 
 
-def _read_text(file: Path) -> str:
+def _read_text(file: Path, kind: str) -> str:
     try:
         with file.open("rb") as stream:
             content = stream.read(MAX_BYTES + 1)
     except OSError as error:
-        raise InputError(f"{file}: the study file cannot be opened ({error.strerror}). Check the path.") from None
+        raise InputError(f"{file}: the {kind} cannot be opened ({error.strerror}). Check the path.") from None
     if len(content) > MAX_BYTES:
-        raise InputError(f"{file}: it is over a study file's limit of {MAX_BYTES >> 20} MB. Is it the cohort's file?")
+        raise InputError(f"{file}: it is over the {kind}'s limit of {MAX_BYTES >> 20} MB. Is it the cohort's file?")
     # Text copied from a web page has no-break spaces, which YAML does not take for spaces.
     return content.decode("utf-8-sig").replace("\u00a0", " ")
 
 
-def read_content(file: Path) -> dict[str, Any]:
-    """The file's keys, not yet validated."""
+def read_yaml(file: Path, kind: str) -> Any:
     try:
-        text = _read_text(file)
+        text = _read_text(file, kind)
         _refuse_oversized(yaml.parse(text, _TextLoader), file)
         _refuse_unconfirmed(yaml.parse(text, _TextLoader), text, file)
-        content = yaml.load(text, _TextLoader)
+        return yaml.load(text, _TextLoader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{file}{line}: not valid YAML: {error.problem}. Correct that line.") from None
     except (yaml.YAMLError, UnicodeError):
-        raise InputError(f"{file}: the study file is not plain text in UTF-8. Save it so.") from None
+        raise InputError(f"{file}: the {kind} is not plain text in UTF-8. Save it so.") from None
+
+
+def read_content(file: Path) -> dict[str, Any]:
+    """The study file's keys, not yet validated."""
+    content = read_yaml(file, "study file")
     if not isinstance(content, dict):
         raise InputError(f"{file}: this is no study file, which is YAML with `name`, `stays`, `outcome` and `markers`.")
     # In a scenario, null removes a key of the study.
