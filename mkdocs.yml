@@ -50,6 +50,7 @@ nav:
       - spark.md
   - Results:
       - dashboard.md
+      - manuscript.md
       - course.md
       - by-hour.md
       - sharing.md
