@@ -14,8 +14,8 @@ from sepsimart.python_assets.threads import one_openmp_thread
 SLIGHT_RIDGE = 1e-6
 """Keeps a plain fit finite where a term separates the outcomes or repeats others; it moves no other estimate."""
 GRADIENT_TOLERANCE = 1e-8
-MAX_SWEEPS = 1000
-"""Of coordinate descent, in each Newton step. More would only move weight between columns that are nearly copies."""
+L1_LIMITS = {"max_iter": 20, "max_inner_iter": 1000}
+"""Newton steps, and sweeps over the columns in each. More only move weight between columns that are nearly copies."""
 
 
 class Logistic(Algorithm):
@@ -68,8 +68,7 @@ def elastic_net_path(training: Training, l1_ratio: float, penalties: Sequence[fl
         alpha=[penalty or SLIGHT_RIDGE / len(matrix) for penalty in descending],
         alpha_search=True,
         gradient_tol=GRADIENT_TOLERANCE,
-        max_iter=20 if l1_ratio else 100,
-        max_inner_iter=MAX_SWEEPS,
+        **(L1_LIMITS if l1_ratio else {}),
     )
     with one_openmp_thread(Logistic.library):
         model.fit(np.asfortranarray(matrix), training.outcome, sample_weight=training.weights)
