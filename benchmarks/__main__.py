@@ -6,6 +6,7 @@ from importlib import import_module
 BENCHMARKS = (
     "bootstrap",
     "mice",
+    "models",
     "fixed_cost",
     "large_cohort",
     "nightly",
