@@ -6,6 +6,7 @@ On a small cohort it also spends four fifths of its time on checks that it repea
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from sklearn import config_context
 from sklearn.tree import DecisionTreeRegressor
 
 from sepsimart.python_assets.arrays import Floats, Ints
+from sepsimart.python_assets.threads import run_all
 
 # Trees grow in full below twice this many stays, and keep about that size above, which bounds memory and SHAP's cost.
 MAX_LEAVES = 250
@@ -44,7 +46,8 @@ class Forest:
 
     def shap_values(self, values: Floats) -> Floats:
         """Path-dependent TreeSHAP. A stay's values add up to its vote less the trees' mean root value."""
-        import shap
+        # shap keeps an error of its import for good, and with it every caller's variables. A new thread has none.
+        [shap] = run_all(import_module, ["shap"])
 
         trees = [
             {
