@@ -24,12 +24,12 @@ def histogram(
             color=colour_by("series", among(bins["series"], colours), columns=3),
         )
     )
-    cuts = alt.Chart(marks).encode(x="x:Q")
-    layers = [
-        counts,
-        cuts.transform_filter("datum.is_cut").mark_rule(color=INK, strokeDash=[4, 3]),
-        cuts.transform_filter("!datum.is_cut").mark_text(dy=-8).encode(y=alt.value(0), text="label:N"),
-    ]
+    layers, cuts = [counts], alt.Chart(marks).encode(x="x:Q")
+    if len(marks):
+        layers += [
+            cuts.transform_filter("datum.is_cut").mark_rule(color=INK, strokeDash=[4, 3]),
+            cuts.transform_filter("!datum.is_cut").mark_text(dy=-8).encode(y=alt.value(0), text="label:N"),
+        ]
     if stay is not None:
         here = alt.Chart({"values": [{"x": stay}]}).encode(x="x:Q")
         layers += [
