@@ -53,10 +53,10 @@ def of_rule(
 
 def of_comparator(release: Release, stays: Stays, scorer: str, stay: "pd.Series[Any]", label: str) -> Callout:
     """For a score that is one number in the files. `label` has its name and this stay's value."""
-    better, worse = stays.shares_around(scorer, stay["risk_score"])
+    better, worse = stays.counts_around(scorer, stay["risk_score"])
     lines = [
-        f"The study declares that a {'lower' if is_low_bad(release, scorer) else 'higher'} value is worse.",
-        f"Of the scored stays, {percent(better)} have a better value and {percent(worse)} a worse one.",
+        f"A {'lower' if is_low_bad(release, scorer) else 'higher'} value counts as worse.",
+        f"Of the scored stays, {count(better)} have a better value and {count(worse)} a worse one.",
     ]
     return Callout(f"{label}.", [*lines, *cautions(release, scorer, stay)])
 

@@ -92,9 +92,9 @@ class Stays:
     def fields_set_aside(self) -> list[str]:
         return list(self._query("select distinct field from input_issues where field is not null order by 1")["field"])
 
-    def shares_around(self, scorer: str, risk_score: float) -> tuple[float, float]:
-        """The shares of the scored stays with a lower and with a higher risk score."""
-        sql = "select avg((risk_score < $2)::int), avg((risk_score > $2)::int) from scores where scorer = $1"
+    def counts_around(self, scorer: str, risk_score: float) -> tuple[int, int]:
+        """How many scored stays have a lower, and how many a higher risk score."""
+        sql = "select count_if(risk_score < $2), count_if(risk_score > $2) from scores where scorer = $1"
         [(lower, higher)] = self.connection.execute(sql, [scorer, risk_score]).fetchall()
         return lower, higher
 

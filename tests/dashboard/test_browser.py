@@ -254,8 +254,8 @@ def test_a_comparator_is_explained_in_its_own_direction(tab, server, frozen_out,
     publish(server, out)
     open_at(tab, server, "patients?score=Early+warning+score")
     lowest = Warehouse(out).sql("select min(value) from comparator_values").iloc[0, 0]
-    expect(reason(tab)).to_contain_text(f"Early warning score = {lowest:g}. The study declares that a lower value is")
-    expect(reason(tab)).to_contain_text("and 0% a worse one")
+    expect(reason(tab)).to_contain_text(f"Early warning score = {lowest:g}. A lower value counts as worse.")
+    expect(reason(tab)).to_contain_text("and 0 a worse one")
     choose(tab, "Score", "Partial qSOFA")
     expect(reason(tab)).to_contain_text(re.compile("of 3 criteria met.*went with fewer events", re.DOTALL))
     choose(tab, "Order", "Lowest risk first")
