@@ -9,7 +9,7 @@ import pandas as pd
 from sepsimart.python_assets.display.blocks import Table
 
 PURPOSES = {
-    "Overview": "Does any new score predict the outcome better than the scores in use, and in which patients?",
+    "Overview": "Does any new score predict the outcome better than the scores in use?",
     "Patients": "What does a score say about one stay, and why?",
     "Current risk": "Which stays without an outcome yet have the highest risk, and what has changed it?",
     "Sepsis": "Which stays meet the Sepsis-3 definition, from when, and on what evidence?",

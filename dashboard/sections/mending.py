@@ -94,7 +94,8 @@ def _plausible(release: Release, field: str) -> tuple[float, float] | None:
     """In the canonical unit."""
     mapping, known = _mapping(release, field), _catalogued(release, field)
     if field in release.markers.index:
-        low, high = release.stored("markers").set_index("marker").loc[field, ["plausible_low", "plausible_high"]]
+        stored = release.stored("markers").set_index("marker")
+        low, high = stored["plausible_low"][field], stored["plausible_high"][field]
         return (low, high) if pd.notna(low) else None
     if field in release.settings["covariates"]:
         return mapping["range"] or default_range(*measure_and_unit(field, mapping["column"], mapping.get("unit")))

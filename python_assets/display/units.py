@@ -74,7 +74,7 @@ def convert(rows: pd.DataFrame, columns: Quantities, conversions: Mapping[str, C
     for name, to in conversions.items() if len(rows) else ():
         is_its = rows[columns.variable].isin([name, f"marker:{name}"])
         if columns.where:
-            is_its &= rows.eval(columns.where, engine="python")
+            is_its &= rows.index.isin(rows.query(columns.where, engine="python").index)
         for names, change in _changes(columns, to) if is_its.any() else ():
             for column in names.split():
                 rows.loc[is_its, column] = change(rows.loc[is_its, column])

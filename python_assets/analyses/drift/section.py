@@ -54,19 +54,19 @@ def _drift(release: Release, choices: Choices) -> Iterator[Block]:
     reference = "Training cohort" if release.is_frozen else "Earlier stays"
     for scope, stays in _SCOPES.items():
         if len(rows := drift[drift["scope"] == scope]):
-            yield from _shifts(rows, stays, reference.lower(), is_rounded=release.is_shareable)
+            yield from _shifts(release, rows, stays, reference.lower())
     measured = drift[drift["statistic"] == "psi"].dropna(subset="value")
     options = dict(zip(measured["kind"] + ":" + measured["name"], measured["label"], strict=True))
     chosen = choices.one("Distribution to draw", options)
     yield _then_and_now(release, *chosen.split(":", 1), label=options[chosen], reference=reference)
 
 
-def _shifts(drift: pd.DataFrame, stays: str, reference: str, *, is_rounded: bool) -> Iterator[Figure]:
+def _shifts(release: Release, drift: pd.DataFrame, stays: str, reference: str) -> Iterator[Figure]:
     shifts, gaps = (drift[drift["statistic"] == name].copy() for name in ("psi", "missing_rate_change"))
     size = f"{count(gaps['n_stays'].max())} stays. " if gaps["n_stays"].notna().any() else ""
     shifts["text"] = [
         ("not assessed" if pd.isna(row.value) else number(row.value, ".2f"))
-        + f", median {measure(row.training_level)} → {measure(row.current_level)}"
+        + f", median {measure(row.training_level)} → {measure(row.current_level)} {release.unit(str(row.name))}".rstrip()
         * bool(row.kind != "score" and pd.notna(row.current_level) and pd.notna(row.training_level))
         for row in shifts.itertuples()
     ]
@@ -77,7 +77,7 @@ def _shifts(drift: pd.DataFrame, stays: str, reference: str, *, is_rounded: bool
     )
     gaps["text"] = [f"{percent(row.training_level)} → {percent(row.current_level)}" for row in gaps.itertuples()]
     chart = bars(gaps, "Change in the share missing", colours=_DRIFT_COLOURS, axis_format="+.0%")
-    caption = f"In the {reference}, and in these." + " The shares are rounded." * is_rounded
+    caption = f"In the {reference}, and in these." + " The shares are rounded." * release.is_shareable
     yield Figure(f"{stays}: how often each is missing", caption, chart)
 
 

@@ -41,7 +41,7 @@ def effects(points: pd.DataFrame, *, is_stepped: bool = False, stays: pd.DataFra
 
     def layers_of(rows: pd.DataFrame) -> list[Any]:
         x = alt.X("x:Q", **value_axis(rows.loc[~rows["is_stay"], "x"]))
-        return [zero, alt.LayerChart(layer=layers, encoding=alt.SharedEncoding(x=x.to_dict()))]
+        return [zero, alt.LayerChart(layer=layers).encode(x)]
 
     return _panels(data, layers_of)
 
@@ -71,7 +71,9 @@ def changes(points: pd.DataFrame, colours: Colours) -> Chart | None:
 def _panels(data: pd.DataFrame, layers_of: Callable[[pd.DataFrame], list[Any]]) -> alt.ConcatChart:
     """Separate charts, since the panels of a facet cannot differ in the kind of their scale."""
     panels = [
-        alt.LayerChart(rows, layers_of(rows), title=alt.Title(str(name), fontSize=13), width=_WIDTH, height=_HEIGHT)
+        alt.LayerChart(
+            data=rows, layer=layers_of(rows), title=alt.Title(str(name), fontSize=13), width=_WIDTH, height=_HEIGHT
+        )
         for name, rows in data.groupby("panel", sort=False)
     ]
     return alt.ConcatChart(concat=panels, columns=_COLUMNS)
