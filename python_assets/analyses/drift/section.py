@@ -66,9 +66,9 @@ def _shifts(release: Release, drift: pd.DataFrame, stays: str, reference: str) -
     size = f"{count(gaps['n_stays'].max())} stays. " if gaps["n_stays"].notna().any() else ""
     shifts["text"] = [
         ("not assessed" if pd.isna(row.value) else number(row.value, ".2f"))
-        + f", median {measure(row.training_level)} → {measure(row.current_level)} {release.unit(str(row.name))}".rstrip()
+        + f", median {measure(row.training_level)} → {measure(row.current_level)} {unit}".rstrip()
         * bool(row.kind != "score" and pd.notna(row.current_level) and pd.notna(row.training_level))
-        for row in shifts.itertuples()
+        for row, unit in zip(shifts.itertuples(), shifts["name"].map(release.unit), strict=True)
     ]
     yield Figure(
         f"{stays}: how far each distribution has moved from the {reference}",
