@@ -4,6 +4,8 @@ BENCHMARK_MIMIC names the folder of the demo, with its `hosp` and `icu`.
 """
 
 import os
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -59,7 +61,9 @@ def main() -> None:
     for n_copies in COPIES:
         with TemporaryDirectory() as scratch:
             records, out = Path(scratch) / "records", Path(scratch) / "out"
-            study = write_copies(Path(os.environ["BENCHMARK_MIMIC"]), records, n_copies)
+            # In another process, since a command's peak memory counts that of the process that started it.
+            with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+                study = pool.submit(write_copies, Path(os.environ["BENCHMARK_MIMIC"]), records, n_copies).result()
             if n_copies == 1:  # the first run of an installation also parses the dbt project
                 timed(SEPSIMART, "run", study, "--out", Path(scratch) / "first")
             cost = costs[n_copies] = timed(SEPSIMART, "run", study, "--out", out)

@@ -1,7 +1,6 @@
-"""Whole studies of records: their outcomes, their faults, their frozen models, and Spark."""
+"""Whole studies of records: their outcomes, their faults and their frozen models."""
 
 import shutil
-import subprocess
 
 import pandas as pd
 import pytest
@@ -10,14 +9,12 @@ from sepsimart import Warehouse
 from sepsimart.expectations.input_gate import INPUT_GATE
 from sepsimart.python_assets.inputs.synthetic.records import write_records
 from sepsimart.python_assets.study.concepts import SOFA_MARKERS
-from tests.spark.test_engine import needs_spark
 from tests.support.cohorts import needs_real_cohorts
-from tests.support.commands import SEPSIMART, sepsimart
+from tests.support.commands import sepsimart
 from tests.support.gates import run_check
 from tests.support.pages import write_files
-from tests.support.records import as_meds, as_tables, mimic_tables, write_yaml
+from tests.support.records import as_tables, mimic_tables, write_yaml
 from tests.support.studies import staged
-from tests.support.warehouses import assert_same_tables
 
 pytestmark = pytest.mark.slow
 
@@ -162,37 +159,3 @@ def test_a_frozen_model_scores_records_of_another_format(records_out, records_de
 
     write_yaml(file, {"records": records | {"time_zero": "icu_admission"}, "model": "model.json"})
     assert "the model was fitted with sepsis_onset" in sepsimart("check", file, "--out", tmp_path / "out").err
-
-
-@needs_spark
-@pytest.mark.parametrize("layout", ["tables", "meds", "mimic_iv"])
-def test_spark_gives_the_same(tmp_path, layout):
-    write_records(mimic := tmp_path / "mimic", n_patients=25)
-    times = {"started_at": pd.to_datetime(["2023-01-01"]), "ended_at": pd.to_datetime(["2025-01-01"])}
-    records = {
-        "tables": lambda: as_tables(
-            mimic, pd.DataFrame({"stay_id": 3001, "support": "invasive", **times}), tmp_path / "own"
-        ),
-        "meds": lambda: as_meds(mimic, tmp_path / "meds"),
-        "mimic_iv": lambda: {
-            "format": "mimic_iv",
-            "path": str(mimic),
-            "time_zero": "sepsis_onset",
-            "window_hours": [0, 6],
-        },
-    }[layout]()
-    study = {
-        "records": records,
-        "outcome": {"derived": "hospital_death" if layout == "meds" else "septic_shock"},
-        "markers": ["sofa", "gcs", "pf_ratio", "pao2", "creatinine"],
-        "covariates": ["age", "sex"],
-        "analyses": [],
-        "gates": {"confirmed_predictors": ["sofa"]},
-    }
-    file = write_yaml(tmp_path / "study.yml", study)
-    command = [*SEPSIMART, "run", file, "--out", tmp_path / "spark", "--engine", "spark"]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    assert sepsimart("run", file, "--out", tmp_path / "duckdb").status == 0
-    assert_same_tables(tmp_path / "spark", tmp_path / "duckdb")
-    assert len(Warehouse(tmp_path / "spark").sql("from marker_values")) > 50

@@ -35,7 +35,8 @@ _WIDTH, _ROW = 820, 18
 
 
 def timeline(stay: Timeline) -> Chart:
-    hours = stay.hours.assign(end=stay.hour(stay.hours["ends_at"])).eval("start = end - 1")
+    ends = stay.hour(stay.hours["ends_at"])
+    hours = stay.hours.assign(start=ends - 1, end=ends)
     moments = [0, hours["start"].min(), hours["end"].max()]
     if stay.sepsis is not None:
         moments += [stay.hour(stay.sepsis[name]) for name in ("culture_at", "antibiotic_at")]
@@ -49,11 +50,8 @@ def timeline(stay: Timeline) -> Chart:
         at_onset = alt.Chart(pd.DataFrame({"start": [onset]})).encode(x)
         shade, line = window.mark_rect(color=BLUE, opacity=0.07).encode(x, x2="end:Q"), at_onset.mark_rule(size=1.5)
         label = at_onset.mark_text(text="Onset", fontWeight="bold", dy=-8).encode(y=alt.value(0))
-        panels = [
-            alt.layer(panels[0], shade, line, label),
-            alt.layer(panels[1], line),
-            alt.layer(panels[2], shade, line),
-        ]
+        for panel, marks in zip(panels, ([shade, line, label], [line], [shade, line]), strict=True):
+            panel.layer += marks
     chart: Chart = alt.vconcat(*panels, spacing=10).resolve_scale(color="independent")
     return chart
 

@@ -58,7 +58,7 @@ def land_meds(database: DuckDBLanding, name: str, source: Source, concepts: Sequ
     codes: list[dict[str, object]] = []
     rows_by_code = Counter[str]()
     for code, n_rows in counts.items():
-        kind, detail, unit, *_ = *code.split("//", 2), "", ""
+        kind, detail, unit, *_ = [*code.split("//", 2), "", ""]
         # A concept names an item, as in LAB//50912//mg/dL, or a whole code.
         number = numbers.get(code_key(code), numbers.get(code_key(detail)) if kind in _READINGS + _INFUSIONS else None)
         if kind in _FACTS:
