@@ -37,7 +37,7 @@ def alerts_by_threshold(
     _, starts, stay = np.unique(sample.position, return_index=True, return_inverse=True)
     patients, weights = sample.patients[starts], np.maximum.reduceat(sample.weight, starts)
     has_event, days = np.logical_or.reduceat(sample.is_event, starts), np.fmin(hours_left, step) / 24
-    weighted_days = np.bincount(sample.patients, sample.weight * days)
+    weighted_days = np.bincount(sample.patients, sample.weight * days).astype(float)
     for threshold in thresholds:
         above = np.flatnonzero(sample.probability > threshold)
         is_first = np.diff(stay[above], prepend=-1) > 0
@@ -46,7 +46,7 @@ def alerts_by_threshold(
         warned, first_warning = np.unique(stay[timely], return_index=True)
         is_warned, lead = np.isin(np.flatnonzero(has_event), warned), hours_left[timely[first_warning]]
         share = proportion(is_warned, patients[has_event], weights[has_event]) if has_event.any() else Estimate()
-        rate = _rate(np.bincount(sample.patients[alerts], sample.weight[alerts], len(weighted_days)), weighted_days)
+        weighted_alerts = np.bincount(sample.patients[alerts], sample.weight[alerts], len(weighted_days)).astype(float)
         yield {
             "threshold": threshold,
             "n_stays": len(starts),
@@ -55,7 +55,7 @@ def alerts_by_threshold(
             "n_warned": len(warned),
             "n_alerts": len(alerts),
             "patient_days": float(days.sum()),
-            **_with_ends("alerts_per_100_days", 100 * rate),
+            **_with_ends("alerts_per_100_days", 100 * _rate(weighted_alerts, weighted_days)),
             **_with_ends("share_warned", share[:3]),
             **dict(
                 zip(("lead_hours_q1", "lead_hours", "lead_hours_q3"), quartiles(lead, weights[warned]), strict=True)
@@ -76,7 +76,7 @@ def _rate(counts: Floats, days: Floats) -> Floats:
     if not counts.any():
         return np.array([0, np.nan, np.nan])
     margin = Z_95 * np.linalg.norm(counts / counts.sum() - days / days.sum())
-    return np.asarray(counts.sum() / days.sum() * np.exp([0, -margin, margin]))
+    return np.asarray(counts.sum() / days.sum() * np.exp(margin * np.array([0, -1, 1])))
 
 
 def _with_ends(name: str, values: Iterable[float]) -> Row:

@@ -22,6 +22,7 @@ from sepsimart.python_assets.warehouse.workspace import WAREHOUSE
 _VALIDATIONS = {"cv": "out of fold", "holdout": "on the holdout", "external": "on stays new to the frozen model"}
 _INDEX_QUERY = "select stay_id, bei, energy_tier, tipping_marker from index_scores order by bei limit 5"
 _SOFA_QUERY = "select stay_id, sofa, n_organs_measured from sofa_first_day order by sofa desc limit 5"
+_CURRENT_QUERY = "select stay_id, hour, probability, change from current_risk order by probability desc limit 5"
 _FROZEN_QUERY = "select stay_id, scorer, probability from scores order by probability desc limit 5"
 _MODELS_QUERY = (
     "select scorer, metric, estimate from metrics where validation = 'holdout' and metric = 'brier' order by 3"
@@ -47,12 +48,13 @@ def print_summary(out: Path) -> None:
         if paragraphs := list(frozen_paragraphs(warehouse)):
             print("", *map(_wrapped, paragraphs), sep="\n")
         print_scenarios(warehouse.table("scenarios").df(), _scenario_aurocs(warehouse))
-        weights = list(_weights(warehouse))
+        weights, has_open_stays = list(_weights(warehouse)), len(warehouse.table("current_risk")) > 0
         if weights:
             print("", *map(_wrapped, weights), sep="\n")
     where = "" if out == DEFAULT_OUT else f" --out {shlex.quote(str(out))}"
     print(f"\nRelease {release} is in {out / WAREHOUSE}. Try:")
     query = _INDEX_QUERY if weights else _FROZEN_QUERY if paragraphs else _MODELS_QUERY
+    query = _CURRENT_QUERY if has_open_stays else query
     print(f'  sepsimart sql "{query if has_scores else _SOFA_QUERY}"{where}')
 
 

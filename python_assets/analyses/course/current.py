@@ -60,10 +60,10 @@ def current_risks(
 
 def _new_readings(readings: Readings, model: CourseModel, since: "pd.Series[int]") -> pd.DataFrame:
     """By stay and term, the readings of its variables between the earlier hour and the latest."""
-    rows, hours, counts = np.arange(len(since)), since.to_numpy(dtype=np.int64), {}
+    rows, hours, counts = np.arange(len(since), dtype=np.int64), since.to_numpy(dtype=np.int64), {}
     for name in model.variables:
         series = readings.of(name, since.index)
-        counts[name] = series.before(rows, hours + CHANGE_HOURS)[1] - series.before(rows, hours)[1]
+        counts[name] = np.subtract(series.before(rows, np.add(hours, CHANGE_HOURS))[1], series.before(rows, hours)[1])
     of_pairs = {pair.term: counts[pair.first] + counts[pair.second] for fit in model.fits for pair in fit.pairs}
     return pd.DataFrame(counts | of_pairs, since.index)
 

@@ -62,7 +62,7 @@ def evaluate_by_hour(
             probability=published["probability"].where(now["hour"].reindex(published.index) == end),
             in_sample=published["in_sample"],
             alert=None,
-            tipping_marker=final.tipping_markers(values),
+            tipping_marker=np.array(final.tipping_markers(values), dtype=object),
         )
         yield "index_trajectories", index.dropna(subset="risk_score")
 
@@ -104,8 +104,10 @@ def _hourly_sofa(sofa: DuckDBPyRelation, stays: DuckDBPyRelation, end: int) -> p
 
 def _sample(cohort: Cohort, rows: pd.DataFrame) -> Sample:
     at: Ints = rows.index.to_numpy(dtype=np.int64)
-    columns = (rows[name].to_numpy(dtype=float) for name in ("outcome", "weight", "risk_score", "probability"))
-    return Sample(at, cohort.patients[at], *columns, np.full(len(at), np.nan))
+    outcome, weight, risk, probability = (
+        rows[name].to_numpy(dtype=float) for name in ("outcome", "weight", "risk_score", "probability")
+    )
+    return Sample(at, cohort.patients[at], outcome, weight, risk, probability, np.full(len(at), np.nan))
 
 
 def _alerts(study: Study, cohort: Cohort, rows: pd.DataFrame) -> Iterator[pd.DataFrame]:

@@ -97,7 +97,11 @@ def _alerts(release: Release, validation: str) -> Iterator[Table]:
         return
 
     def spread(name: str, low: str, high: str, form: str) -> list[str]:
-        return [wording.with_interval(*row, form) for row in rows[[name, name + low, name + high]].to_numpy()]
+        return list(
+            wording.interval_texts(
+                rows.assign(estimate=rows[name], ci_low=rows[name + low], ci_high=rows[name + high]), form
+            )
+        )
 
     shown = {
         "Risk above": [f"{100 * threshold:g}%" for threshold in rows["threshold"]],

@@ -42,7 +42,7 @@ def _y(**axis: object) -> alt.Y:
 
 def _risk(risk: pd.DataFrame, threshold: float, x: alt.X) -> alt.LayerChart:
     y = _y(format=".1~%", tickCount=4).scale(zero=True)
-    tooltip = ["hour:Q", alt.Tooltip("value:Q", title="risk", format=".1%")]
+    tooltip = [alt.Tooltip("hour:Q"), alt.Tooltip("value:Q", title="risk", format=".1%")]
     base = alt.Chart(risk[["hour", "value"]]).encode(x, y, tooltip=tooltip)
     limit = [guide(y=alt.datum(threshold))] if pd.notna(threshold) else []
     marks = base.mark_line(color=VERMILION, strokeWidth=2.5), base.mark_circle(color=VERMILION, size=20, opacity=1)

@@ -73,8 +73,8 @@ def hourly_cohort(
     stay = readings.pop("stay").to_numpy()
     readings.insert(0, "stay_id", stays["stay_id"].to_numpy()[stay])
     stays.loc[ended > exported, ["last_seen", "status"]] = exported, "in hospital"
-    hours_seen = ((stays["last_seen"] - stays["admitted"]) / pd.Timedelta(hours=1)).to_numpy()
-    return stays[admitted < exported], readings[readings["hours"] < hours_seen[stay]]
+    hours_seen = (stays["last_seen"].to_numpy() - stays["admitted"].to_numpy()) / np.timedelta64(1, "h")
+    return stays[stays["admitted"] < exported], readings[readings["hours"] < hours_seen[stay]]
 
 
 def _severity(rng: np.random.Generator, n_stays: int) -> Floats:
