@@ -50,14 +50,3 @@ cast({{ 'null' if value is none else value }} as double)
 {% macro hours_between(start, end) -%}
 cast({{ epoch_seconds(end) }} - {{ epoch_seconds(start) }} as double) / 3600
 {%- endmacro %}
-
-{# A time since time zero in hours, given the key of the study file that names its column. #}
-{% macro in_hours(elapsed, key) -%}
-{{ elapsed }} * case {{ key }} when 'measurements.days' then 24 else 1 end
-/ case {{ key }} when 'measurements.minutes' then 60 when 'measurements.seconds' then 3600 else 1 end
-{%- endmacro %}
-
-{# The offset from UTC at a local time in seconds since 1970, given its week's row of zone_offsets. #}
-{% macro zone_offset(seconds, offsets) -%}
-case when {{ seconds }} < {{ offsets }}.changes_at then {{ offsets }}.seconds_before else {{ offsets }}.seconds_after end
-{%- endmacro %}

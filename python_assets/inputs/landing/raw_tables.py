@@ -202,7 +202,7 @@ def _reading_columns(source: Measurements, fields: Sequence[Field]) -> list[Colu
 
 def _columns_of_scenarios(study: Study, key: str) -> dict[str, str]:
     """Each column of this table that a scenario needs, and the scenario's name."""
-    needed = {}
+    needed: dict[str, str] = {}
     for name, scenario in study.scenario_studies.items():
         columns = _stay_columns(scenario.stays, study_fields(scenario)) if key == "stays" else []
         if key == "measurements" and scenario.measurements:
