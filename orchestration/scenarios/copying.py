@@ -125,7 +125,7 @@ def _words(database: WorkingDatabase, project: DbtProject, model: str) -> set[st
 
 def _code(project: DbtProject, node: Node) -> Iterator[str]:
     """A model's SQL, with that of the macros and ephemeral models that it uses."""
-    everything, seen, waiting = project.manifest["nodes"] | project.manifest["macros"], set(), [node]
+    everything, seen, waiting = project.manifest["nodes"] | project.manifest["macros"], set[str](), [node]
     while waiting:
         node = waiting.pop()
         yield node.get("raw_code") or node.get("macro_sql", "")

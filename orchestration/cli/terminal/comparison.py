@@ -71,8 +71,8 @@ def _tables(sides: Sequence[Side], found: Sequence[Pairing]) -> Iterator[str]:
             yield heading
             continue
         headers = [*SCORED, "stays", "its AUROC", "the first's", "difference (95% CI)", "DeLong's p", ""]
-        rows = map(_test_row, tests[tests["number"] == number].to_dict("records"))
-        yield f"{heading}\n{format_table(headers, rows, '  ')}"
+        lines = map(_test_row, tests[tests["number"] == number].to_dict("records"))
+        yield f"{heading}\n{format_table(headers, lines, '  ')}"
 
 
 def _text(value: object) -> str:
