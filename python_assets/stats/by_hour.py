@@ -7,7 +7,7 @@ import pandas as pd
 
 from sepsimart.python_assets.arrays import Floats, Ints
 from sepsimart.python_assets.stats.calibration import CALIBRATION, calibration_metrics
-from sepsimart.python_assets.stats.estimate import Z_95, Estimate
+from sepsimart.python_assets.stats.estimate import Z_95, Estimate, with_interval
 from sepsimart.python_assets.stats.overall import overall_metrics
 from sepsimart.python_assets.stats.proportions import proportion
 from sepsimart.python_assets.stats.sample import Row, Sample, shortfall
@@ -75,8 +75,9 @@ def _rate(counts: Floats, days: Floats) -> Floats:
     """The rate and its interval, by the delta method on the log scale. The arrays have an entry per patient."""
     if not counts.any():
         return np.array([0, np.nan, np.nan])
-    margin = Z_95 * np.linalg.norm(counts / counts.sum() - days / days.sum())
-    return np.asarray(counts.sum() / days.sum() * np.exp(margin * np.array([0, -1, 1])))
+    rate = counts.sum() / days.sum()
+    stretch = np.exp(Z_95 * np.linalg.norm(counts / counts.sum() - days / days.sum()))
+    return np.array(with_interval(rate, rate / stretch, rate * stretch, "delta")[:3])
 
 
 def _with_ends(name: str, values: Iterable[float]) -> Row:

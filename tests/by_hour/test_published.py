@@ -166,3 +166,11 @@ def test_a_stays_chart_has_its_risk_and_readings_up_to_its_last_hour(course_out,
         chart = titled(course.blocks(release, stay.stay_id), "Its risk, hour by hour").chart
     assert drawn(chart, "value")[-1] == {"hour": stay.hour, "value": stay.probability}
     assert sum(len(row.layer[1].data) for row in chart.vconcat[2:]) == stay.n_readings
+
+
+def test_a_stay_without_a_reading_still_has_its_risk_drawn(course_out, tmp_path):
+    emptied = ("delete from course_readings where hours is not null", "delete from trajectories where scorer = 'bei'")
+    with opened(altered(course_out, tmp_path, *emptied)) as release:
+        [figure] = course.blocks(release, "synthetic-0800")
+    [risk] = figure.chart.to_dict()["vconcat"]
+    assert risk["layer"][-1]["encoding"]["x"]["scale"]["domain"] == [0, 6]

@@ -98,3 +98,9 @@ def test_no_alerts_and_no_events():
     row = alerts([("...", 9, 0)])
     assert row["alerts_per_100_days"] == 0
     assert np.isnan([row["share_warned"], row["lead_hours"]]).all()
+
+
+def test_a_rate_that_is_the_same_for_every_patient_has_no_interval():
+    row = alerts([("xx", 9, 0), ("x.", 9, 1)])
+    assert row["alerts_per_100_days"] == pytest.approx(1200)
+    assert np.isnan(row["alerts_per_100_days_ci_low"])

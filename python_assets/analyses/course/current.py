@@ -6,6 +6,7 @@ from duckdb import DuckDBPyRelation
 from scipy.special import expit
 
 from sepsimart.python_assets.analyses.analysis import Parts
+from sepsimart.python_assets.arrays import Ints
 from sepsimart.python_assets.inputs.cohort import Cohort
 from sepsimart.python_assets.inputs.design import Design
 from sepsimart.python_assets.inputs.readings import Readings
@@ -60,7 +61,8 @@ def current_risks(
 
 def _new_readings(readings: Readings, model: CourseModel, since: "pd.Series[int]") -> pd.DataFrame:
     """By stay and term, the readings of its variables between the earlier hour and the latest."""
-    rows, hours, counts = np.arange(len(since), dtype=np.int64), since.to_numpy(dtype=np.int64), {}
+    hours: Ints = np.asarray(since, dtype=np.int64)
+    rows, counts = np.arange(len(since), dtype=np.int64), {}
     for name in model.variables:
         series = readings.of(name, since.index)
         counts[name] = np.subtract(series.before(rows, np.add(hours, CHANGE_HOURS))[1], series.before(rows, hours)[1])

@@ -15,7 +15,7 @@ def course(
 
     There is a row for each `panel` of `terms`, with its `contribution` at each `hour` behind its `readings`.
     """
-    span = alt.Scale(domain=[float(min(readings["hour"].min(), 0)), float(risk["hour"].max())], nice=False)
+    span = alt.Scale(domain=[float(min([0, *readings["hour"]])), float(risk["hour"].max())], nice=False)
     x = alt.X("hour:Q", scale=span, title=None, axis=alt.Axis(tickMinStep=1, tickCount=10, format="d", grid=False))
     limit = max(float(terms["contribution"].abs().max()), _LEAST_LOG_ODDS)
     shade = alt.Color(
