@@ -30,7 +30,7 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
         "Equation": [_equation(release, scorer, is_printed=scorer in regressions) for scorer in scorers],
     }
     caption = (
-        "These are the final fits. A probability is 1 / (1 + exp(−log-odds)). Each score is also in "
+        "These are the final fits. A probability is 1 / (1 + exp(−log-odds)). Each built-in score is also in "
         f"{_MODEL_FILE}, with its handling of missing values and its alert threshold."
     )
     yield Table("Each score's equation", caption, pd.DataFrame(rows))
@@ -43,7 +43,7 @@ def blocks(release: Release, choices: Choices) -> Iterator[Block]:
 def _equation(release: Release, scorer: str, *, is_printed: bool) -> str:
     if scorer in ("bei", "bei_equal"):
         mean = "Σ weight × energy / Σ weight, over" if scorer == "bei" else "the mean energy of"
-        intercept, slope = release.scorers.loc[scorer, ["intercept", "slope"]]
+        intercept, slope = release.scorers["intercept"][scorer], release.scorers["slope"][scorer]
         log_odds = f"Log-odds = {number(intercept, _DIGITS)} + {number(slope, _DIGITS)} × (1 − index)."
         hidden = f"Its log-odds are {_IN_INTERNAL}." * release.is_shareable
         return f"Index = {mean} the observed markers. {hidden if pd.isna(slope) else log_odds}"
@@ -53,6 +53,8 @@ def _equation(release: Release, scorer: str, *, is_printed: bool) -> str:
         return "Log-odds = intercept + Σ coefficient × value, as tabled below."
     if scorer in (*release.admission_models, *_BIOMARKERS):
         return "Its parameters are in the warehouse's table model_parameters."
+    if scorer in release.own_scorers:
+        return "The study's own code defines it."
     return f"Its parameters are in {_MODEL_FILE}."
 
 

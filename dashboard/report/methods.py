@@ -132,7 +132,7 @@ def _scores(release: Release) -> Iterator[str]:
         )
         return
     yield from _of_analyses("Scores", release)
-    own = [release.label(scorer) for scorer in release.of_kind("learner") if scorer not in release.admission_models]
+    own = list(map(release.label, release.own_scorers))
     if own:
         yield f"The study added {listed(own)}, fitted on the same training stays by code that is not described here."
     comparators = [*map(release.label, release.of_kind("comparator")), "each single marker"]

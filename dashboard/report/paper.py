@@ -32,7 +32,7 @@ def unbroken(text: str) -> str:
 
 def cells(rows: pd.DataFrame) -> list[list[str]]:
     """The header and then the rows."""
-    table = (rows.columns, *rows.itertuples(index=False))
+    table = [list(rows.columns), *rows.to_numpy().tolist()]
     return [[unbroken(printable(cell)) for cell in row] for row in table]
 
 

@@ -34,7 +34,7 @@ def report_pdf(report: Report) -> bytes:
 def _plain(block: Block) -> dict[str, object]:
     if not isinstance(block, Figure | Table):
         return {"kind": type(block).__name__, **vars(block)}
-    words = {"kind": type(block).__name__, "title": block.title, "caption": block.caption}
+    words: dict[str, object] = {"kind": type(block).__name__, "title": block.title, "caption": block.caption}
     if block.is_empty:
         return words | {"kind": "Empty", "caption": block.why_empty}
     if isinstance(block, Table):

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import vl_convert
 
@@ -43,7 +43,7 @@ class Picture:
     def quick_png(self, pixels_per_inch: int) -> bytes:
         """Three times as fast as `png`, but in a serif type on a machine that has neither Arial nor Liberation Sans."""
         page = {"svg": self.svg, "width": str(self.width)}
-        return compiler().compile(_ONE_PICTURE, sys_inputs=page, format="png", ppi=pixels_per_inch)
+        return cast(bytes, compiler().compile(_ONE_PICTURE, sys_inputs=page, format="png", ppi=pixels_per_inch))
 
     def pdf(self) -> bytes:
         return vl_convert.svg_to_pdf(self.sized_svg(""))

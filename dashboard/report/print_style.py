@@ -66,6 +66,8 @@ def _fit_plot(parts: list[Spec], width: int) -> int:
     for view in parts:
         if "width" in view:
             view["width"] = min(view["width"], room)
+    if room == width - _AXIS and "height" in parts[0]:
+        parts[0]["height"] = min(parts[0]["height"], round(room * 0.9))
     return room
 
 
@@ -74,7 +76,7 @@ def _fit_panels(spec: Spec, width: int) -> int:
     spec["spacing"] = 12
     side = (width - 6) // columns - 42
     for place, panel in enumerate(spec["concat"]):
-        panel |= {"width": side, "height": 110}
+        panel |= {"width": side, "height": 110 if len(spec["concat"]) <= 12 else 66}
         panel["title"] |= {"text": _wrap(panel["title"]["text"], int((side + 12) / 6.6)), "fontSize": 12}
         for view in views(panel) if place % columns else ():
             if "title" in (y := view.get("encoding", {}).get("y", {})):

@@ -51,7 +51,7 @@ def report_word(report: Report) -> bytes:
 def is_untouched(path: Path) -> bool:
     """Whether this is a report that nobody has saved since. A word processor records who saved a file last."""
     try:
-        return docx.Document(str(path)).core_properties.last_modified_by == _WRITER
+        return bool(docx.Document(str(path)).core_properties.last_modified_by == _WRITER)
     except (OpcError, BadZipFile, KeyError, ValueError):
         return False
 

@@ -42,7 +42,8 @@ def _table(release: Release, grouped_by: str, sizes: dict[str, float]) -> Table:
         missing = count(n_all) + f" ({', '.join(map(count, n_sides))})".replace(" ", "\u00a0") * bool(n_all > 0)
         once = [missing, number(test["standardised_difference"], ".2f"), p_value(test["p_value"])]
         name = "Outcome" if role == "outcome" else release.name_and_unit(str(variable))
-        for level, rows in own.groupby("level"):
+        levels = own["level"].str.replace("_", " ") if role == "outcome" else own["level"]
+        for level, rows in own.groupby(levels):
             by_group = rows.drop_duplicates("stay_group").set_index("stay_group").reindex(list(sizes))
             lines.append(
                 [f"{name}: {level}" if level else name, *(_summary(row) for _, row in by_group.iterrows()), *once]

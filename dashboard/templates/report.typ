@@ -27,8 +27,8 @@
     table.header(table.hline(stroke: 0.75pt), ..header.map(strong), table.hline(stroke: 0.5pt)),
     ..rows.flatten(),
     table.hline(stroke: 0.75pt),
+    table.footer(repeat: false, table.cell(colspan: header.len(), inset: (x: 0pt, top: 5pt), note(item.caption))),
   )
-  note(item.caption)
 })
 
 #let show-figure(item) = block(breakable: false, above: 14pt, {

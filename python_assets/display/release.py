@@ -95,6 +95,11 @@ class Release:
         """The learners of the `models` analysis. The study's own scorers are of the kind `learner` too."""
         return [scorer for scorer in self.of_kind("learner") if scorer in get_args(LearnerName)]
 
+    @property
+    def own_scorers(self) -> list[str]:
+        """Those that the study's own code defines."""
+        return [scorer for scorer in self.of_kind("learner") if scorer not in (*self.admission_models, "course")]
+
     def label(self, scorer: str) -> str:
         return str(self.scorers["label"].get(scorer, self._labels.get(scorer)))
 

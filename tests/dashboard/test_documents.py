@@ -160,6 +160,16 @@ def test_the_methods_define_the_biomarker_model_as_it_was_fitted(admission_out, 
     assert "A variant added C-reactive protein." in text
 
 
+def test_only_the_studys_own_scorers_are_put_down_to_its_code(demo_out, tmp_path):
+    added = (
+        "insert into scorers (scorer, label, kind) values ('course', 'Ours', 'learner'), ('mine', 'Mine', 'learner')"
+    )
+    with opened(altered(demo_out, tmp_path, added)) as release:
+        assert "The study added Mine, fitted" in words(methods.blocks(release, None))
+        rows = titled(equations.blocks(release, None), "Each score's equation").rows
+    assert list(rows.loc[rows["Equation"].str.contains("own code"), "Score"]) == ["Mine"]
+
+
 def test_too_few_stays_is_not_the_reason_where_stays_are_many(admission_out, tmp_path):
     """Nothing dates these stays, no predictor has a curve, and then no score is fitted."""
     with opened(altered(admission_out, tmp_path, "delete from model_dependence")) as release:

@@ -45,7 +45,7 @@ def index_distribution(release: Release, stays: Stays, scorer: str, stay: float 
         low = bins["low"].min() if pd.isna(tier["bei_above"]) else tier["bei_above"]
         high = bins["high"].max() if pd.isna(tier["bei_up_to"]) else tier["bei_up_to"]
         if high > low:
-            marks.append((ENERGY_TIERS[tier["energy_tier"]], (low + high) / 2, False))
+            marks.append((ENERGY_TIERS[tier["energy_tier"]].removesuffix(" energy"), (low + high) / 2, False))
         if pd.notna(tier["bei_up_to"]):
             marks.append(("", high, True))
     cuts = pd.DataFrame(marks, columns=["label", "x", "is_cut"])
