@@ -12,7 +12,7 @@ from sepsimart.expectations.check import Check
 from sepsimart.expectations.gate import Gate
 from sepsimart.expectations.rules import Between, Equal, Expect, expectation
 
-DATABASE = SimpleNamespace(study=SimpleNamespace(file=SimpleNamespace(name="study.yml")))
+DATABASE = SimpleNamespace(study=SimpleNamespace(records=None, file=SimpleNamespace(name="study.yml")))
 
 
 def run(rule, **columns):
