@@ -83,7 +83,7 @@ def _steps(release: Release) -> Iterator[tuple[Box | None, Box]]:
 
 def _excluded(n_stays: float) -> str:
     if pd.isna(n_stays):
-        return f"Excluded: fewer than {MIN_COUNT} patients"
+        return f"Excluded: under {MIN_COUNT} patients"
     return f"Excluded: {count(n_stays)} {'stay' if n_stays == 1 else 'stays'}"
 
 

@@ -105,7 +105,7 @@ def test_the_shareable_flow_hides_a_small_step(out):
     assert form["row_accounting"].query("status == 'excluded'")["n_rows"].isna().item()
     drawn = specification(flow_figure(Release(form.get)).chart)["datasets"].values()
     texts = [row["text"] for rows in drawn for row in rows if "text" in row]
-    assert {"Adults", "Excluded: fewer than 10 patients", f"Excluded: {flow['n_excluded'][1]:.0f} stays"} <= set(texts)
+    assert {"Adults", "Excluded: under 10 patients", f"Excluded: {flow['n_excluded'][1]:.0f} stays"} <= set(texts)
 
 
 def test_bounds_order_and_unusable_values(tmp_path):
