@@ -38,7 +38,10 @@ followed as (
 timed as (
     select
         *,
-        outcome is null and discharge_hours is null and coalesce(ending, 'censored') = 'censored' as is_open,
+        outcome is null
+        and outcome_status <> 'invalid'
+        and discharge_hours is null
+        and coalesce(ending, 'censored') = 'censored' as is_open,
         case
             when outcome is not null then end_hours
             when ending in ('event', 'competing') and end_hours is not null then end_hours

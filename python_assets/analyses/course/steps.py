@@ -1,10 +1,12 @@
 """Scores every stay at each hour at which it is at risk, with a fit that has not seen it."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from duckdb import DuckDBPyRelation
+from numpy.typing import NDArray
 from scipy.special import expit
 
 from sepsimart.python_assets.analyses.analysis import Parts, Step
@@ -69,7 +71,7 @@ def _hours_at_risk(cohort: Cohort, first_hour: int, step: int) -> tuple[Ints, In
     return positions, np.minimum(hours, last[positions])
 
 
-def _scores(model: CourseModel, cohort: Cohort, positions: Ints, hours: Ints) -> dict[str, np.ndarray]:
+def _scores(model: CourseModel, cohort: Cohort, positions: Ints, hours: Ints) -> dict[str, NDArray[Any]]:
     assert cohort.readings
     risk = model.log_odds(cohort.readings, positions, hours)
     stays, rows = np.unique(positions, return_inverse=True)

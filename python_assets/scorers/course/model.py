@@ -91,6 +91,17 @@ class CourseModel(Strict):
     threshold: float | None
     """The log-odds above which an hour is an alert."""
 
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        for fit in self.fits:
+            factors = {(curve.variable, None) for curve in fit.curves if curve.normal_scores}
+            levels = {(curve.variable, knot) for curve in fit.curves for knot in curve.knots}
+            paired = {(pair.first, pair.first_level) for pair in fit.pairs}
+            paired |= {(pair.second, pair.second_level) for pair in fit.pairs}
+            if {curve.variable for curve in fit.curves} - {BASELINE, *self.variables} or paired - factors - levels:
+                raise ValueError("a curve or a pair is for no variable of the model")
+        return self
+
     def terms(self, readings: Readings, positions: Ints, hours: Ints) -> pd.DataFrame:
         """A row for each position, at the hour beside it, and a column per term. A row adds up to the log-odds."""
         names = [BASELINE, *self.variables, *sorted({pair.term for fit in self.fits for pair in fit.pairs})]
