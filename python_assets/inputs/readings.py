@@ -28,6 +28,25 @@ class Series(NamedTuple):
         return (np.cumsum(sizes) - sizes)[rows], np.searchsorted(keys, (rows << 32) + hours)
 
 
+class _Coded(NamedTuple):
+    """Millions of readings have few different times and values, so small codes take a quarter of the memory."""
+
+    codes: NDArray[np.unsignedinteger]
+    levels: NDArray[Any]
+    """Ascending, so that the codes sort as the values do."""
+
+    @classmethod
+    def of(cls, column: "pd.Series[Any]") -> "_Coded":
+        codes, levels = pd.factorize(column.to_numpy(), sort=True, use_na_sentinel=False)
+        return cls(codes.astype(np.min_scalar_type(len(levels))), levels)
+
+    def reordered(self, order: Ints) -> "_Coded":
+        return _Coded(self.codes[order], self.levels)
+
+    def take(self, at: Ints) -> NDArray[Any]:
+        return self.levels.take(self.codes[at])
+
+
 class Readings:
     """The table `course_readings`. A stay is known by its position in the whole cohort, which is its index."""
 
@@ -35,10 +54,11 @@ class Readings:
         """Each variable comes with a frame of `position`, `hours` and `value`, in any order."""
         self._variables = {}
         for name, rows in variables:
-            position, value = rows["position"].to_numpy(), rows["value"].to_numpy()
-            hours = rows["hours"].astype(float).fillna(window_from).to_numpy()
-            order = np.lexsort((value, hours, position))
-            self._variables[name] = np.searchsorted(position[order], np.arange(n_stays + 1)), hours[order], value[order]
+            position = rows["position"].to_numpy()
+            hours, values = _Coded.of(rows["hours"].astype(float).fillna(window_from)), _Coded.of(rows["value"])
+            order = np.lexsort((values.codes, hours.codes, position))
+            starts = np.searchsorted(position[order], np.arange(n_stays + 1))
+            self._variables[name] = starts, hours.reordered(order), values.reordered(order)
 
     def of(self, variable: str, positions: ArrayLike, before: float = np.inf) -> Series:
         if variable not in self._variables:
@@ -48,5 +68,5 @@ class Readings:
         sizes = starts[stays + 1] - starts[stays]
         row = np.repeat(np.arange(len(stays)), sizes)
         at = np.arange(len(row)) + (starts[stays] - np.cumsum(sizes) + sizes)[row]
-        is_early = hours[at] < before
-        return Series(row[is_early], hours[at[is_early]], values[at[is_early]])
+        is_early = hours.take(at) < before
+        return Series(row[is_early], hours.take(at[is_early]), values.take(at[is_early]))
