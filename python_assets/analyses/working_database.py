@@ -130,11 +130,8 @@ class WorkingDatabase:
     def _with_course(self, cohort: Cohort) -> Cohort:
         def readings_of(name: str) -> pd.DataFrame:
             column = "level" if cohort.predictors.dtypes[name] == "object" else "value"
-            return (
-                where(self.relation("course_readings"), variable=name)
-                .select(f"position, hours, {column} as value")
-                .df()
-            )
+            rows = where(self.relation("course_readings"), variable=name)
+            return pd.DataFrame(rows.select(f"position, hours, {column} as value").df())
 
         assert self.study.measurements
         followed = self.query(

@@ -14,7 +14,7 @@ from sepsimart.python_assets.inputs.cohort import Cohort
 from sepsimart.python_assets.scorers.course.basis import Basis
 from sepsimart.python_assets.scorers.course.follow_up import every_hour, outcomes_at
 from sepsimart.python_assets.scorers.course.model import CourseModel
-from sepsimart.python_assets.scorers.course.pairs import draft_fit, pairs_allowed
+from sepsimart.python_assets.scorers.course.pairs import Draft, draft_fit, pairs_allowed
 from sepsimart.python_assets.scorers.course.summaries import summarise
 from sepsimart.python_assets.stats.decision import fit_decision
 from sepsimart.python_assets.study.settings import IndexSettings
@@ -62,7 +62,8 @@ def fit_course(stays: Cohort, recipe: Recipe, anchors: Sequence[int]) -> CourseM
         return CourseModel(start=start, variables=variables, fits=[], threshold=None)
     n_events = max(len(np.unique(stays.patients[sample.rows[sample.outcome == 1]])) for sample in samples)
     n_pairs = pairs_allowed(n_events)
-    drafts, log_odds, hindsight = [], [], np.full(len(stays), np.nan)
+    drafts: list[Draft] = []
+    log_odds, hindsight = [], np.full(len(stays), np.nan)
     for sample in samples:
         summaries = summarise(stays.readings, variables, stays.stays.index.to_numpy()[sample.rows], sample.hours, start)
         basis = Basis(summaries, stays.panel, stays.patients[sample.rows], sample.outcome, recipe.index)

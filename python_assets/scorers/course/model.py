@@ -98,7 +98,7 @@ class CourseModel(Strict):
             levels = {(curve.variable, knot) for curve in fit.curves for knot in curve.knots}
             paired = {(pair.first, pair.first_level) for pair in fit.pairs}
             paired |= {(pair.second, pair.second_level) for pair in fit.pairs}
-            if {curve.variable for curve in fit.curves} - {BASELINE, *self.variables} or paired - factors - levels:
+            if {curve.variable for curve in fit.curves} - {BASELINE, *self.variables} or not paired <= factors | levels:
                 raise ValueError("a curve or a pair is for no variable of the model")
         return self
 

@@ -80,9 +80,9 @@ def draft_fit(hour: int, basis: Basis, target: Floats, weights: Floats, *, has_p
 
 def _paired(basis: Basis, coefficients: Floats) -> list[Shapes]:
     """The variables that matter most by themselves, in order of name."""
-    sizes = Counter[str]()
+    sizes = {shapes.variable: 0.0 for shapes in basis.shapes}
     for shapes, curve in zip(basis.shapes, basis.curves(coefficients, set()), strict=True):
-        sizes[shapes.variable] += np.sqrt(shapes.counts @ np.square(curve.contributions))
+        sizes[shapes.variable] += float(np.sqrt(shapes.counts @ np.square(curve.contributions)))
     able = [each for each in basis.shapes if each.is_paired]
     able = [each for each in able if not each.is_category or len(each.knots) <= MAX_PAIRED_LEVELS]
     largest = sorted(able, key=lambda shapes: -sizes[shapes.variable])[:MAX_PAIRED_VARIABLES]
@@ -114,7 +114,7 @@ def _with_pair_variances(quadratic: Quadratic, of_curves: Floats, pairs: Sequenc
         coefficients, effective = quadratic.solve(variances)
         squares, evidence = coefficients[own] ** 2 / variances[own], effective[own]
         growth = (common * squares.sum() + PRIOR_EVIDENCE) / (evidence.sum() + PRIOR_EVIDENCE) / common
-        squares, evidence = (np.bincount(owners, np.tile(each, 2)) for each in (squares / growth, evidence))
-        common, factors = common * growth, (factors * squares + 1) / (evidence + 1)
+        own_squares, own_evidence = (np.bincount(owners, np.tile(each, 2)) for each in (squares / growth, evidence))
+        common, factors = common * growth, (factors * own_squares + 1) / (own_evidence + 1)
         variances[own] = PAIR_VARIANCE * np.minimum(common * factors[owners].reshape(2, -1).prod(axis=0), MAX_FACTOR)
     return variances

@@ -90,7 +90,8 @@ class CourseScorer(Scorer[CourseModel]):
             for fit in fits
             for curve in fit.curves
             for number, (knot, *heights) in enumerate(
-                zip(curve.knots, curve.contributions, curve.normal_scores or [None] * len(curve.knots), strict=True), 1
+                zip(curve.knots, curve.contributions, curve.normal_scores or [np.nan] * len(curve.knots), strict=True),
+                1,
             )
         ]
         columns = ["hour", "variable", "summary", "knot", "value", "level", "contribution", "normal_score"]
