@@ -28,8 +28,8 @@ from sepsimart.python_assets.warehouse.connection import open_release
 from sepsimart.python_assets.warehouse.workspace import RELEASES, WAREHOUSE
 
 MAX_CORRECTED_SHARE = 0.1
-"""How many shared stays may have another outcome, as a share of those with the rarer one. More are no corrections."""
-OTHER_FOLDS = "on other folds, whose noise the test does not allow for"
+"""Outcomes that differ count as corrections up to this share of the stays with the rarer outcome."""
+OTHER_FOLDS = "no test, since the folds differ"
 _METRICS = f"""
     select metrics.*, scorer in ({HEADLINE_SCORERS}) as is_headline, kind in ('index', 'learner') as is_fitted
     from metrics join scorers using (scorer)
@@ -136,9 +136,18 @@ def _pairing(first: Side, later: Side) -> Pairing:
     folds = first.folds.merge(as_in_first(later.folds), on="stay_id")
     if (folds["fold_x"] != folds["fold_y"]).any():
         fitted = later.metrics["scorer"][later.metrics["is_fitted"]]
-        is_refitted = (tests["validation"] == "cv") & tests["scorer"].isin(fitted)
-        tests["note"] = tests["note"].astype(object).mask(is_refitted & tests["note"].isna(), OTHER_FOLDS)
+        tests = _untested(tests, (tests["validation"] == "cv") & tests["scorer"].isin(fitted))
     return Pairing(shared, tests.sort_values(SCORED))
+
+
+def _untested(tests: pd.DataFrame, is_on_other_folds: "pd.Series[bool]") -> pd.DataFrame:
+    """Keeps those rows' differences, and drops their intervals and p-values.
+
+    DeLong's variance leaves out the noise of drawing the folds, which one draw on each side cannot measure.
+    """
+    rows = is_on_other_folds & tests["p_value"].notna()
+    tests = tests.assign(note=tests["note"].astype(object).mask(rows, OTHER_FOLDS))
+    return tests.assign(**{name: tests[name].mask(rows) for name in ("ci_low", "ci_high", "z", "p_value")})
 
 
 def _outcome(side: Side) -> dict[str, Any]:
@@ -146,7 +155,7 @@ def _outcome(side: Side) -> dict[str, Any]:
 
 
 def _same_stays(first: Side, later: Side) -> "pd.Series[str]":
-    """By the later release's id, that of the same stay in the first.
+    """Maps each stay's id in the later release to its id in the first.
 
     Equal ids prove nothing, since two hospitals may both count from 1. So the values must bear them out, unless both
     releases read the very same files. Stays without equal ids are paired only by values that no other stay has.

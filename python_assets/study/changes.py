@@ -47,6 +47,10 @@ def with_defaults(settings: Mapping[str, Any], study_file: type[Study]) -> dict[
 
 def _changes(values: Sequence[Any], path: Path) -> Iterator[tuple[Path, list[str]]]:
     values = [_by_key(value, path) for value in values]
+    if path == ("cohort",):
+        orders = [", ".join(name for name in own if all(name in other for other in values)) for own in values]
+        if len(set(orders)) > 1:
+            yield ("order of the criteria",), orders
     if all(value == values[0] for value in values):
         return
     mappings = [value for value in values if isinstance(value, dict)]

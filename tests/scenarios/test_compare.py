@@ -87,18 +87,20 @@ def test_what_is_never_paired(demo_out, tmp_path, changes, said):
     assert (pd.isna(row["p_value"]), said in row["note"]) == (True, True)
 
 
-def test_a_corrected_outcome_is_left_out_and_other_folds_are_noted(demo_out, tmp_path):
+def test_a_corrected_outcome_is_left_out_and_other_folds_are_not_tested(demo_out, tmp_path):
     stay = "(select min(stay_id) from folds)"
     changes = (f"update stays set outcome = 1 - outcome where stay_id = {stay}", "update folds set fold = 1")
-    found = differences(demo_out, altered(demo_out, tmp_path, *changes))
+    found = differences(demo_out, altered(demo_out, tmp_path, *SWAPPED, *changes))
     assert found["n_stays"]["bei"] == differences(demo_out, demo_out)["n_stays"]["bei"] - 1
     assert (found["note"]["bei"], pd.isna(found["note"]["marker:sofa"])) == (OTHER_FOLDS, True)
+    assert found.loc["bei", ["ci_low", "ci_high", "p_value", "p_holm"]].isna().all()
+    assert (found["estimate"]["bei"] != 0, found["p_value"]["marker:sofa"]) == (True, 1)
 
 
 def test_the_screen_names_what_differs_and_no_patient(demo, demo_out, tmp_path):
     ids = list(demo.sql("from stays")["stay_id"])
     criteria = [[{"name": "Consented", "column": "id", "among": listed}] for listed in (ids, ids[1:])]
-    first = altered(demo_out, tmp_path / "a", settings(cohort=criteria[0]))
+    first = altered(demo_out, tmp_path / "a", settings(cohort=criteria[0], labels={"bei": "Energy"}))
     second = altered(
         demo_out, tmp_path / "b", settings(cohort=criteria[1], markers={"lactate": None}, validation={"seed": 1})
     )
@@ -106,6 +108,7 @@ def test_the_screen_names_what_differs_and_no_patient(demo, demo_out, tmp_path):
     for line in ("markers.lactate yes no", "validation.seed 42 1", f"cohort.Consented.among {len(ids)} listed"):
         assert line in screen
     assert f"{len(ids)} stays are in both" in screen
+    assert ("Energy cv" in screen, " bei cv" in screen) == (True, False)
     assert [stay for stay in ids if stay in screen] == []
 
 

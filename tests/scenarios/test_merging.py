@@ -3,7 +3,7 @@
 import pytest
 
 from sepsimart.python_assets.errors import InputError
-from sepsimart.python_assets.study.changes import described_changes
+from sepsimart.python_assets.study.changes import changed_settings, described_changes
 from sepsimart.python_assets.study_file import load_study
 from tests.support.commands import sepsimart
 from tests.support.pages import blocks
@@ -92,3 +92,9 @@ def test_a_scenario_can_do_without_the_readings(tmp_path):
     scenarios = {"bedside": {"markers": ["gcs"], "measurements": None}}
     study = write_study(tmp_path, "id", "id", measurements={"hours": "hours"}, markers=markers, scenarios=scenarios)
     assert list(load_study(study).scenario_studies["bedside"].sources) == ["stays"]
+
+
+def test_another_order_of_the_criteria_is_a_change():
+    first_stay = {"name": "First stay", "first_stay": True}
+    studies = [{"cohort": [ADULTS, first_stay]}, {"cohort": [first_stay, ADULTS]}]
+    assert changed_settings(studies) == {"order of the criteria": ["Adults, First stay", "First stay, Adults"]}

@@ -10,6 +10,7 @@ from sepsimart.orchestration.cli.terminal.table import format_table
 from sepsimart.orchestration.releases.comparing import Pairing, Side, all_tests, differing_settings, pairings
 from sepsimart.python_assets.analyses.scenarios.pairing import SCORED
 from sepsimart.python_assets.display import wording
+from sepsimart.python_assets.display.naming import Labels
 
 _ABOUT = {
     "study": "study",
@@ -50,6 +51,7 @@ def _long_rows(sides: Sequence[Side], found: Sequence[Pairing]) -> Iterator[dict
 
 def _tables(sides: Sequence[Side], found: Sequence[Pairing]) -> Iterator[str]:
     names = [side.name for side in sides]
+    labels = Labels({name: label for side in reversed(sides) for name, label in side.settings["labels"].items()})
     about = [(label, *(_text(side.about[key]) for side in sides)) for key, label in _ABOUT.items()]
     digests = [side.about["input_digest"] for side in sides]
     about.append(
@@ -62,16 +64,18 @@ def _tables(sides: Sequence[Side], found: Sequence[Pairing]) -> Iterator[str]:
         yield "No recorded setting differs."
     for metric, title in _METRICS.items():
         if len(rows := pd.concat([_intervals(side, metric) for side in sides], axis=1).sort_index().fillna("")):
-            table = format_table([*SCORED, *names], rows.reset_index().to_numpy(), "  ")
+            table = format_table(
+                [*SCORED, *names], rows.rename(labels.get, level="scorer").reset_index().to_numpy(), "  "
+            )
             yield f"{title} (95% CI)\n{table}"
-    tests = all_tests(found)
+    tests, p_header = all_tests(found), "DeLong's p" + " (Holm)" * (len(found) > 1)
     for number, pairing in enumerate(found, start=1):
         heading = f"{names[number]} against {names[0]}: {pairing.finding}."
         if pairing.tests.empty:
             yield heading
             continue
-        headers = [*SCORED, "stays", "its AUROC", "the first's", "difference (95% CI)", "DeLong's p", ""]
-        lines = map(_test_row, tests[tests["number"] == number].to_dict("records"))
+        headers = [*SCORED, "stays", "its AUROC", "the first's", "difference (95% CI)", p_header, ""]
+        lines = (_test_row(test, labels) for test in tests[tests["number"] == number].to_dict("records"))
         yield f"{heading}\n{format_table(headers, lines, '  ')}"
 
 
@@ -85,8 +89,8 @@ def _intervals(side: Side, metric: str) -> "pd.Series[str]":
     return wording.interval_texts(rows.set_index(SCORED))
 
 
-def _test_row(test: dict[Any, Any]) -> tuple[object, ...]:
+def _test_row(test: dict[Any, Any], labels: Labels) -> tuple[object, ...]:
     difference = wording.with_interval(test["auroc_difference"], test["ci_low"], test["ci_high"], "+.3f")
     aurocs = (wording.number(test[key]) for key in ("auroc_a", "auroc_b"))
     p_value, note = wording.p_value(test["p_holm"]), test["note"] if pd.notna(test["note"]) else ""
-    return test["scorer"], test["validation"], test["n_stays"], *aurocs, difference, p_value, note
+    return labels.get(test["scorer"]), test["validation"], test["n_stays"], *aurocs, difference, p_value, note
