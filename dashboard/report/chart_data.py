@@ -9,6 +9,8 @@ from sepsimart.python_assets.display.blocks import Figure
 from sepsimart.python_assets.display.charts.style import specification
 
 _FOR_LAYOUT = ["row", "order", "place", "offset"]
+# A line or a band can also span quartiles or an SD. The caption says which.
+_ENDS = {"ci_low": "low", "ci_high": "high"}
 
 
 def chart_data(figure: Figure) -> pd.DataFrame:
@@ -26,7 +28,9 @@ def chart_data(figure: Figure) -> pd.DataFrame:
     titles = {axis["field"]: axis["title"] for axis in axes if axis.get("title") and "field" in axis}
     if "concat" in spec:
         titles["x"] = "value"  # each panel has its own variable
-    return rows.rename(columns={name: titles.get(name, name) for name in ("x", "y", "value")})
+    if "is_stay" in rows and not rows["is_stay"].any():
+        del rows["is_stay"]
+    return rows.rename(columns=_ENDS | {name: titles.get(name, name) for name in ("x", "y", "value")})
 
 
 def _joined(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:

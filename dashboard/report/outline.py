@@ -66,18 +66,24 @@ def outlined_report(release: Release, outline: Mapping[str, Item]) -> Report:
         return list(sections[section](release, _Answers("", {}, questions[section])))
 
     def find(place: str, item: Item) -> Figure | Table:
-        answers, titles = _Answers(place, item.choose), []
+        answers, titles, refusals = _Answers(place, item.choose), [], []
         for section, content in sections.items():
             blocks = by_default(section)
             if item.choose:
                 if not questions[section] >= item.choose.keys():
                     continue
-                blocks = list(content(release, answers))
+                try:
+                    blocks = list(content(release, answers))
+                except InputError as refusal:  # another page may ask the same question, with other options
+                    refusals.append(str(refusal))
+                    continue
             for block in blocks:
                 if isinstance(block, Figure | Table):
                     if block.title == item.title:
                         return block
                     titles.append(block.title)
+        if refusals and not titles:
+            raise InputError("\n".join(dict.fromkeys(refusals)))
         if not titles:
             asked = "; ".join(", ".join(sorted(own)) for own in questions.values() if own)
             raise InputError(f"{place}: no page asks these questions. Page by page, they are: {asked}.")

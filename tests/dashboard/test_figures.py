@@ -13,9 +13,11 @@ import yaml
 from PIL import Image, ImageColor
 from pypdf import PdfReader
 
+from sepsimart.dashboard.report import outline as outlines
 from sepsimart.dashboard.report.contents import whole_report
 from sepsimart.dashboard.report.pictures import column_picture
 from sepsimart.dashboard.report.print_style import for_print, views
+from sepsimart.python_assets.display.blocks import Table
 from sepsimart.python_assets.display.charts.style import specification
 from tests.dashboard.documents import word_tables, write_outline
 from tests.dashboard.releases import FORMULA, opened, with_display_keys
@@ -43,8 +45,21 @@ def test_each_figure_has_its_data_and_no_cell_is_a_formula(demo_out, demo, tmp_p
     expected = demo.sql(
         "select estimate, ci_low, ci_high from metrics where (scorer, validation, metric) = ('bei', 'cv', 'auroc')"
     )
-    np.testing.assert_allclose(data.loc[[f"'{FORMULA}"], expected.columns], expected)
+    np.testing.assert_allclose(data.loc[[f"'{FORMULA}"], ["estimate", "low", "high"]], expected)
     assert not [file for file in (folder, *folder.iterdir()) if file.stat().st_mode & stat.S_IRWXO]
+
+
+def test_an_outline_finds_the_page_that_has_its_answer(monkeypatch, demo_out):
+    def asking(*options):
+        return lambda _, choices: [
+            Table(choices.one("Model", dict(zip(options, options, strict=True))), "", pd.DataFrame())
+        ]
+
+    pages = {"Survival": asking("all_stays"), "Models": asking("lightgbm", "xgboost"), "Methods": lambda *_: []}
+    monkeypatch.setattr(outlines, "report_sections", lambda: pages)
+    with opened(demo_out) as release:
+        report = outlines.outlined_report(release, {"S1": outlines.Item(title="xgboost", choose={"Model": "xgboost"})})
+    assert [table.title for table in report.sections["Tables and figures"]] == ["S1. xgboost"]
 
 
 @pytest.mark.slow
