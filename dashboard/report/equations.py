@@ -15,7 +15,10 @@ _DIGITS = ".6g"
 _BIOMARKERS = ("biomarker_only", "biomarker_extended")
 _MODEL_FILE = "the file that “sepsimart freeze” writes"
 _IN_INTERNAL = "in the internal report"
-_SHAPED = "Log-odds: the baseline in the warehouse's table shaped_model, plus each marker's curve in shaped_curves."
+_IN_TABLES = {
+    "bei_shaped": "Log-odds: the baseline in the warehouse's table shaped_model, plus the curves in shaped_curves.",
+    "course": "Log-odds: the baseline in the warehouse's table course_fits, plus course_curves and course_pairs.",
+}
 
 
 def blocks(release: Release, choices: Choices) -> Iterator[Block]:
@@ -47,8 +50,8 @@ def _equation(release: Release, scorer: str, *, is_printed: bool) -> str:
         log_odds = f"Log-odds = {number(intercept, _DIGITS)} + {number(slope, _DIGITS)} × (1 − index)."
         hidden = f"Its log-odds are {_IN_INTERNAL}." * release.is_shareable
         return f"Index = {mean} the observed markers. {hidden if pd.isna(slope) else log_odds}"
-    if scorer == "bei_shaped":
-        return _SHAPED
+    if scorer in _IN_TABLES:
+        return _IN_TABLES[scorer]
     if is_printed:
         return "Log-odds = intercept + Σ coefficient × value, as tabled below."
     if scorer in (*release.admission_models, *_BIOMARKERS):

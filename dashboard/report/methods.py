@@ -76,10 +76,13 @@ def _data(release: Release) -> Iterator[str]:
         yield f"Time zero was {_TIME_ZEROS[records['time_zero']]}."
     if (measurements := release.settings.get("measurements")) and len(release.markers):
         start, end = map(measure, measurements["window_hours"])
-        takes = listed(sorted(set(release.markers["take"].dropna())))
+        takes = [
+            f"the {take} was taken" + f" for {listed(own['label'])}" * (len(own) < len(release.markers))
+            for take, own in release.markers.groupby("take")
+        ]
         is_timed = any(map(measurements.get, ("hours", "minutes", "seconds", "days", "time", "visit")))
         window = f" from hour {start} up to hour {end} after time zero" if is_timed else ""
-        yield f"Of a marker's repeated readings{window}, the {takes} was taken."
+        yield f"Of a marker's repeated readings{window}, {'; '.join(takes)}."
 
 
 def _outcome(release: Release) -> Iterator[str]:

@@ -78,9 +78,10 @@ def _fit_panels(spec: Spec, width: int) -> int:
     for place, panel in enumerate(spec["concat"]):
         panel |= {"width": side, "height": 110 if len(spec["concat"]) <= 12 else 66}
         panel["title"] |= {"text": _wrap(panel["title"]["text"], int((side + 12) / 6.6)), "fontSize": 12}
-        for view in views(panel) if place % columns else ():
+        for view in views(panel):
             if "title" in (y := view.get("encoding", {}).get("y", {})):
-                y["title"] = None
+                y["axis"] = y.get("axis", {}) | {"tickCount": 3, "labelSeparation": 0}
+                y["title"] = None if place % columns else y["title"]
     return width - _AXIS
 
 

@@ -41,7 +41,9 @@ def verdict(release: Release) -> Callout:
         f"{_extent(against[strongest])}. Brackets hold 95% intervals."
     )
     if not any(reference.lower() in SOFA for reference in against):
-        small_print += f" There is no AUROC of SOFA here, so {release.label(strongest)} is the score to beat."
+        small_print += (
+            f" No variable named “sofa” has an AUROC here, so {release.label(strongest)} is the score to beat."
+        )
     if N_READINGS in against:
         small_print += " Sicker patients are measured more often, so a score must also beat the number of readings."
     beats = pd.DataFrame({names[reference]: rows["standing"] == "better" for reference, rows in against.items()}).eq(

@@ -28,8 +28,6 @@ class Quantities:
     hazard_ratios: str = ""
     bands: str = ""
     """Values within a text, such as "above 2, up to 4"."""
-    per_unit: str = ""
-    """A ratio's unit in words, such as "per 1 C outside 36 to 38"."""
     where: str = ""
     """A pandas expression for the rows that hold such values, where not all do."""
 
@@ -55,7 +53,6 @@ TABLES = {
         differences="sd",
         coefficients="coefficient std_error",
         hazard_ratios="hazard_ratio ci_low ci_high",
-        per_unit="unit",
     ),
     "pooled_coefficients": Quantities("predictor", coefficients="coefficient std_error ci_low ci_high"),
     "model_imputed_values": Quantities("predictor", "observed_mean imputed_mean", "observed_sd imputed_sd"),
@@ -78,7 +75,7 @@ def convert(rows: pd.DataFrame, columns: Quantities, conversions: Mapping[str, C
         for names, change in _changes(columns, to) if is_its.any() else ():
             for column in names.split():
                 rows.loc[is_its, column] = change(rows.loc[is_its, column])
-        if "unit" in rows and not columns.per_unit:
+        if "unit" in rows:
             rows.loc[is_its, "unit"] = to.unit
     return rows
 
@@ -90,10 +87,6 @@ def _changes(columns: Quantities, to: Conversion) -> list[tuple[str, Callable[[A
     def in_text(text: str) -> str:
         return _NUMBER.sub(lambda number: measure(of_value(float(number[0]))), text)
 
-    def per_unit(text: str) -> str:
-        _, outside, normal = text.partition(" outside ")
-        return f"per 1 {typeset(to.unit) or 'unit'}{outside}{in_text(normal)}"
-
     return [
         (columns.values, of_value),
         (columns.readings, lambda stored: stored * to.factor + to.offset),
@@ -101,7 +94,6 @@ def _changes(columns: Quantities, to: Conversion) -> list[tuple[str, Callable[[A
         (columns.coefficients, lambda stored: stored / to.factor),
         (columns.hazard_ratios, lambda stored: stored ** (1 / to.factor)),
         (columns.bands, lambda texts: texts.map(in_text, na_action="ignore")),
-        (columns.per_unit, lambda texts: texts.map(per_unit, na_action="ignore")),
     ]
 
 

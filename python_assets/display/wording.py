@@ -58,7 +58,9 @@ def measure(value: Any) -> str:
 
 
 def band(above: Any, up_to: Any) -> str:
-    """A range of values, which may be open at either end."""
+    """A range of values, which may be open at either end. The shareable form can round both ends to one value."""
+    if pd.notna(above) and measure(above) == measure(up_to):
+        return f"about {measure(above)}"
     return ", ".join(f"{word} {measure(end)}" for word, end in (("over", above), ("up to", up_to)) if pd.notna(end))
 
 

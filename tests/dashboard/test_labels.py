@@ -22,6 +22,7 @@ from tests.dashboard.releases import (
     page,
     shareable_form,
     stay_page,
+    titled,
     with_display_keys,
     words,
 )
@@ -110,7 +111,9 @@ def test_ratios_bands_and_spreads_are_converted(demo_out, labelled_out):
 
     with opened(demo_out) as stored, opened(labelled_out) as shown:
         before, after = (lactate(release, "cox_terms") for release in (stored, shown))
-        assert after["unit"] == "per 1 mg/dL"
+        units = set(titled(page(shown, "Survival"), "Hazard ratios in each term's unit").rows["Unit"])
+        assert {"per 1 mg/dL", "per 1 point"} <= units
+        assert not [unit for unit in units if "^" in unit or "umol" in unit]
         for column in ("hazard_ratio", "ci_low", "ci_high"):
             assert after[column] ** 9.008 == pytest.approx(before[column])
         assert after["hazard_ratio"] ** after["sd"] == pytest.approx(before["hazard_ratio_per_sd"])
@@ -131,8 +134,7 @@ def test_an_offset_moves_values_and_leaves_differences():
     assert table[["mean", "sd"]].to_numpy().ravel() == pytest.approx([98.6, 1.8, 1.8, 1.8])
     assert shown("markers", marker=["rise"], plausible_low=[25.0])["plausible_low"][0] == pytest.approx(77)
     assert shown("cut_point_bands", marker=["t"], label=["> 36 to 38.5"])["label"][0] == "> 96.8 to 101.3"
-    term = shown("cox_terms", variable=["t"], unit=["per 1 C outside 36 to 38"], hazard_ratio=[2**1.8]).iloc[0]
-    assert (term["unit"], term["hazard_ratio"]) == ("per 1 °F outside 96.8 to 100.4", pytest.approx(2))
+    assert shown("cox_terms", variable=["t"], hazard_ratio=[2**1.8])["hazard_ratio"][0] == pytest.approx(2)
     drift = shown("drift", kind="marker", name="t", statistic=["psi", "missing_rate_change"], current_level=[40, 0.5])
     assert list(drift["current_level"]) == pytest.approx([104, 0.5])
 

@@ -10,10 +10,11 @@ from sepsimart.python_assets.display.blocks import Choices, Figure
 from sepsimart.python_assets.display.charts.axes import value_axis
 from sepsimart.python_assets.display.charts.curves import decision, precision_recall
 from sepsimart.python_assets.display.charts.panels import effects
+from sepsimart.python_assets.display.charts.rows import bars
 from sepsimart.python_assets.display.charts.style import specification
 from sepsimart.python_assets.display.common import difference_chart
 from sepsimart.python_assets.display.stays import LIST_LENGTH, SAMPLE_SIZE, Filters
-from sepsimart.python_assets.display.wording import measure, number, percent
+from sepsimart.python_assets.display.wording import band, measure, number, percent
 from tests.dashboard.releases import altered, charts, drawn, opened, page, stay_page, titled, words
 
 AGAINST_SOFA = "scorer_a = 'bei' and scorer_b = 'marker:sofa'"
@@ -288,9 +289,18 @@ def test_every_page_of_every_kind_of_release(name, request):
         "admission": ["SHAP beeswarm", "Each model against its sensitivity analyses"],
         "frozen": ["Drifted from the cohort", "Whether the probabilities hold here", "by quarter of time zero"],
         "no_outcome": ["no outcome is known", "too few stays to assess drift", "Why it scores as it does"],
-        "models_only": ["add “index” to “analyses”", "There is no AUROC of SOFA"],
+        "models_only": ["add “index” to “analyses”", "No variable named “sofa” has an AUROC"],
     }
     assert [text for text in said[name] if text not in words(blocks)] == []
     if name in ("demo", "admission", "frozen"):
         for chart in {block.title: block.chart for block in blocks if isinstance(block, Figure)}.values():
             chart.to_dict(validate=True)
+
+
+def test_a_band_whose_ends_were_rounded_together_is_not_called_empty():
+    assert [band(22, 22), band(22, 24), band(None, 22)] == ["about 22", "over 22, up to 24", "up to 22"]
+
+
+def test_a_tiny_change_gets_a_tiny_bar():
+    chart = bars(pd.DataFrame({"label": ["a"], "text": "", "value": -0.002}), "Change", reach=0.05)
+    assert specification(chart)["layer"][1]["encoding"]["x"]["scale"]["domain"] == [-0.05, 0.05]

@@ -76,7 +76,7 @@ def _shifts(release: Release, drift: pd.DataFrame, stays: str, reference: str) -
         bars(shifts, "Population stability index", colours=_DRIFT_COLOURS),
     )
     gaps["text"] = [f"{percent(row.training_level)} → {percent(row.current_level)}" for row in gaps.itertuples()]
-    chart = bars(gaps, "Change in the share missing", colours=_DRIFT_COLOURS, axis_format="+.0%")
+    chart = bars(gaps, "Change in the share missing", colours=_DRIFT_COLOURS, axis_format="+.0%", reach=0.05)
     caption = f"In the {reference}, and in these." + " The shares are rounded." * release.is_shareable
     yield Figure(f"{stays}: how often each is missing", caption, chart)
 
@@ -115,12 +115,14 @@ def _then_and_now(release: Release, kind: str, name: str, *, label: str, referen
     chart = bars(rows.assign(text=rows["value"].map(percent)), "Stays with a value", colours=colours, axis_format=".0%")
     unit = "risk score; higher is worse" if kind == "score" else release.unit(name)
     caption = "By level." if is_category else f"In bands of the {reference.lower()}{f' ({unit})' if unit else ''}."
+    caption += " Their ends are rounded." * (release.is_shareable and not is_category)
     return Figure(f"{label}, then and now", caption, chart)
 
 
 def _periods(release: Release) -> Iterator[Figure]:
     periods = release.table("period_metrics", validation=release.validation)
-    x = alt.X("x:T", title=None, scale=alt.Scale(type="utc"), axis=alt.Axis(format="%b %Y", tickCount=5))
+    scale = alt.Scale(type="utc", padding=12)  # or the first period's intervals would lie on the axis
+    x = alt.X("x:T", title=None, scale=scale, axis=alt.Axis(format="%b %Y", tickCount=5))
     for metric, title in (("auroc", "AUROC"), ("calibration_in_the_large", "Calibration in the large")):
         rows = periods[periods["metric"] == metric].dropna(subset="estimate").sort_values("period_start")
         if len(rows):

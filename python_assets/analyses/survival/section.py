@@ -16,6 +16,7 @@ from sepsimart.python_assets.display.wording import count, measure, number, p_cl
 from sepsimart.python_assets.verdicts import SIGNIFICANCE
 
 _COX_MODELS = {"all_stays": "All stays, missing values imputed", "complete_cases": "Complete cases only"}
+_PLURALS = ("points", "years", "months", "weeks", "days", "hours")
 _STRATA = {"all": "All stays", **wording.ENERGY_TIERS}
 _COLOURS = {"all": BLUE, "very_low": VERMILION, "at_risk": ORANGE, "sufficient": BLUE}
 _THIRDS_COLOURS = {
@@ -115,6 +116,9 @@ def _stratum(row: "pd.Series[float]") -> str:
 def _cox(release: Release, model: str, about: "pd.Series[float]") -> Iterator[Block]:
     terms = release.table("cox_terms", model=model)
     terms["label"] = terms["variable"].map(release.name) + (": " + terms["level"]).fillna("")
+    terms["unit"] = terms["unit"].where(
+        terms["level"].notna(), [_per_unit(release, name) for name in terms["variable"]]
+    )
     dropped, terms = terms[terms["hazard_ratio"].isna()], terms.dropna(subset="hazard_ratio")
     has_sd = terms["hazard_ratio_per_sd"].notna()
     is_distance = terms["variable"].map(release.markers["direction"]) == "two_sided"
@@ -147,6 +151,16 @@ def _cox(release: Release, model: str, about: "pd.Series[float]") -> Iterator[Bl
             pd.DataFrame(table),
             is_folded=True,
         )
+
+
+def _per_unit(release: Release, variable: str) -> str:
+    """What a number's hazard ratio is for, in the display unit, as in "per 1 °F outside 96.8 to 100.4"."""
+    unit = release.unit(variable) or "unit"
+    text = f"per 1 {unit.removesuffix('s') if unit in _PLURALS else unit}"
+    if release.markers["direction"].get(variable) != "two_sided":
+        return text
+    low, high = (measure(release.markers[end][variable]) for end in ("normal_low", "normal_high"))
+    return f"{text} outside {low} to {high}"
 
 
 def _cox_caption(about: "pd.Series[float]") -> Iterator[str]:

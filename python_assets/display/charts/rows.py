@@ -45,8 +45,7 @@ def intervals(
     drawn = base.transform_filter("isValid(datum.estimate)")
     scale = alt.Scale(type="log", nice=False, padding=8) if is_ratio else alt.Scale(zero=False, nice=False, padding=8)
     if reach:
-        ends = rows[["estimate", "ci_low", "ci_high"]].astype(float)
-        scale.domain = [min(ends.min().min(), -reach), max(ends.max().max(), reach)]
+        scale.domain = _reaching(rows[["estimate", "ci_low", "ci_high"]], reach)
     axis = alt.Axis(title=title, format=axis_format, tickCount=6)
     colour = _colour(rows, colours)
     shape: alt.Shape | alt.ShapeValue = alt.ShapeValue("circle")
@@ -74,14 +73,16 @@ def bars(
     *,
     colours: Colours | None = None,
     axis_format: str = ".6~g",
+    reach: float | None = None,
     width: int = 400,
 ) -> Chart | None:
-    """A bar for each `value`."""
+    """A bar for each `value`. `reach` is as in `intervals`."""
     if rows["value"].isna().all():
         return None
     base = _numbered(rows, "value")
+    scale = alt.Scale(domain=_reaching(rows[["value"]], reach)) if reach else alt.Scale()
     bar = base.mark_bar(size=14).encode(
-        alt.X("value:Q", title=title, axis=alt.Axis(format=axis_format, tickCount=5)),
+        alt.X("value:Q", title=title, scale=scale, axis=alt.Axis(format=axis_format, tickCount=5)),
         color=_colour(rows, colours),
         tooltip=_TOOLTIP,
     )
@@ -140,6 +141,11 @@ def beeswarm(points: pd.DataFrame) -> Chart | None:
     return alt.LayerChart(
         layer=[guide(x=alt.datum(0)), unranked, dots.encode(color=colour)], width=600, height=36 * len(labels)
     )
+
+
+def _reaching(values: pd.DataFrame, reach: float) -> list[float]:
+    ends = values.astype(float)
+    return [min(ends.min().min(), -reach), max(ends.max().max(), reach)]
 
 
 def _numbered(rows: pd.DataFrame, *numbers: str) -> alt.Chart:
