@@ -53,7 +53,7 @@ def _rows(spec: Spec, field: str) -> list[Spec]:
 
 
 def _fit_plot(parts: list[Spec], width: int) -> int:
-    """Like the other two, it returns the width that is left for the legend."""
+    """Returns the width that is left for the legend, as `_fit_panels` and `_fit_rows` do."""
     room, characters = width - _AXIS, width // 22
     for view in parts:
         y = view.get("encoding", {}).get("y", {})

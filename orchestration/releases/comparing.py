@@ -131,6 +131,8 @@ def _pairing(first: Side, later: Side) -> Pairing:
     predictions = first.predictions
     if later.validation not in {*predictions["validation"]}:  # as when one fits, and the other has a frozen model
         predictions = predictions[predictions["validation"] == first.validation].assign(validation=later.validation)
+        if first.validation and later.validation:
+            shared += f"; its {later.validation} scores are tested against the first's {first.validation} scores"
     min_events = min(side.settings["gates"]["min_events"] for side in (first, later))
     tests = paired_tests(stays[stays["agrees"]], predictions, as_in_first(later.predictions), min_events)
     folds = first.folds.merge(as_in_first(later.folds), on="stay_id")

@@ -95,14 +95,14 @@ def _digest(database: WorkingDatabase, table: str) -> object:
 def _stale(own: WorkingDatabase, main: WorkingDatabase, changed: Set[str]) -> set[str]:
     """The dbt models that follow from the changed tables.
 
-    Nearly every model follows from `study_settings`, so there it counts which of the settings a model names.
+    Nearly every model reads `study_settings`, so a changed setting makes stale only the models that name it.
     """
     project = dbt_project(own.study)
     settings = set(own.read(_SETTINGS).compare(main.read(_SETTINGS)).columns.get_level_values(0))
     readers = (name for name, parents in project.parents.items() if _SETTINGS in parents)
     affected = {name for name in readers if settings & _words(own, project, name)}
     downstream = _downstream(project, (changed - {_SETTINGS}) | affected)
-    # The first of them often come out the same, as the parsed stays do under another horizon. That spares the readings.
+    # Build the affected staging models now. If one comes out the same, the costly models after it can be kept.
     stored = stored_tables(own)
     first = [name for name in affected - downstream if name.startswith("stg_") and stored.get(name) == "table"]
     project.build(first, own.folder)
@@ -118,7 +118,7 @@ def _downstream(project: DbtProject, tables: Set[str]) -> set[str]:
 
 
 def _words(database: WorkingDatabase, project: DbtProject, model: str) -> set[str]:
-    """Those of its SQL, and its columns, since `select *` can hand a setting on without naming it."""
+    """The words of a model's SQL and its columns' names, since `select *` can use a setting without naming it."""
     columns = database.query("select column_name from duckdb_columns() where table_name = ?", [model])["column_name"]
     return {*re.findall(r"\w+", " ".join(_code(project, project.tables[model]))), *columns}
 

@@ -114,7 +114,7 @@ def _upstream(table: str, reads: Mapping[str, Sequence[str]]) -> set[str]:
 
 
 def _run(step: Step, draft: Draft) -> None:
-    """Leaves out what `metrics` does not need: the subgroups, and every stay's score, which the fits give last."""
+    """Runs a step without what `metrics` does not need: subgroups, and `scorer_scores`, which the fits yield last."""
     study = draft.study.model_copy(update={"subgroups": []})
     parts = draft.database.parts(step, study=study, draft=draft, progress=draft.progress)
     with closing(parts):

@@ -25,8 +25,8 @@ PREDICTIONS = f"""
 
 
 def shared_stays(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
-    """The stays whose outcome both know, from two frames like the table `stays`. `agrees` is for that outcome."""
-    # Censoring weights are right for the cohort that they were learned on, and the smaller is nearer to what is shared.
+    """The stays whose outcome both know, from two frames like the table `stays`. `agrees`: it is the same."""
+    # Censoring weights suit the cohort that they were learned on, so take those of the smaller, which is more alike.
     smaller, larger = sorted((side.dropna(subset="outcome").set_index("stay_id") for side in (first, second)), key=len)
     ids = smaller.index.intersection(larger.index).sort_values()
     smaller, larger = smaller.loc[ids], larger.loc[ids]
