@@ -8,6 +8,7 @@ import pandas as pd
 from sepsimart.expectations import input_messages as messages
 from sepsimart.expectations.check import MIN_STAYS_TO_COMPARE, Check, is_fitting, needs_index
 from sepsimart.expectations.cohort_checks import DRAWS_HAVE_ONE_RESULT, FLOW_ADDS_UP
+from sepsimart.expectations.course_checks import COURSE_CHECKS
 from sepsimart.expectations.covariate_checks import COVARIATE_CHECKS
 from sepsimart.expectations.follow_up_check import (
     EARLY_ENDS_ARE_EXPLAINED,
@@ -237,18 +238,7 @@ INPUT_GATE = Gate(
             Between("share of stays that can be scored"),
             applies=needs_index,
         ),
-        Check(
-            "events_have_times",
-            "Events whose time is more than a whole number of days, for a warning of under a day",
-            """
-            select count_if(end_hours % 24 <> 0) as observed from int_course_stays
-            where ending = 'event' having count(*) >= 5
-            """,
-            messages.untimed_events,
-            Between("number of events with a time of day", at_least=1),
-            applies=lambda study: study.runs("course") and (study.course.within_hours or 24) < 24,
-            error=InputError,
-        ),
+        *COURSE_CHECKS,
         PREDICTORS_DIFFER_FROM_OUTCOME,
         UNITS_MATCH_TRAINING,
         LEVELS_MATCH_TRAINING,

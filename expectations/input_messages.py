@@ -238,6 +238,14 @@ def untimed_events(database: WorkingDatabase, failed: pd.DataFrame) -> str:
     )
 
 
+def untimed_readings(database: WorkingDatabase, failed: pd.DataFrame) -> str:
+    return (
+        f"{_file(database, 'measurements')}: the readings of {', '.join(failed['subject'])} are dated in whole days, "
+        "so the score of an early hour would use readings from later that day. Give their times, or set "
+        "`course.every_hours` to 24."
+    )
+
+
 def empty_holdout(database: WorkingDatabase, failed: pd.DataFrame) -> str:
     return f"{_file(database, 'stays')}: `validation.holdout` names no stay with a known outcome. Check that rule."
 

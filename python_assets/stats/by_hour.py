@@ -29,14 +29,15 @@ def hour_metrics(sample: Sample, min_events: int) -> Iterator[Row]:
 def alerts_by_threshold(
     sample: Sample, hour: Ints, hours_left: Floats, step: int, thresholds: Iterable[float]
 ) -> Iterator[Row]:
-    """A row per threshold. The sample has an entry per stay and hour, sorted by both, `step` hours apart.
+    """A row per threshold. The sample has an entry per stay and hour, sorted by both, at most `step` hours apart.
 
     `hours_left` is the time to the stay's event or other end, or NaN. An event is warned of if the probability is above
     the threshold at an hour whose outcome is that event.
     """
     _, starts, stay = np.unique(sample.position, return_index=True, return_inverse=True)
     patients, weights = sample.patients[starts], np.maximum.reduceat(sample.weight, starts)
-    has_event, days = np.logical_or.reduceat(sample.is_event, starts), np.fmin(hours_left, step) / 24
+    until_next = np.where(np.diff(stay, append=-1) == 0, np.diff(hour, append=0), step)
+    has_event, days = np.logical_or.reduceat(sample.is_event, starts), np.fmin(hours_left, until_next) / 24
     weighted_days = np.bincount(sample.patients, sample.weight * days).astype(float)
     for threshold in thresholds:
         above = np.flatnonzero(sample.probability > threshold)

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sepsimart.python_assets.analyses.course.so_far import markers_so_far
+from sepsimart.python_assets.analyses.course.so_far import at_their_pace, markers_so_far
 from sepsimart.python_assets.inputs.readings import Readings
 from sepsimart.python_assets.scorers.index.model import fit_index
 from sepsimart.python_assets.study.settings import IndexSettings
@@ -43,6 +43,12 @@ def test_a_reading_counts_from_the_next_whole_hour(take, expected):
     readings = pd.DataFrame({"position": 7, "variable": "lactate", "hours": [1, 2.5, 2.5, 3], "value": [2.0, 5, 3, 1]})
     found = [markers.loc[7, "lactate"] for markers in so_far(readings, take, [1, 2, 3, 4])]
     np.testing.assert_allclose(found, [np.nan, *expected])
+
+
+def test_a_sum_so_far_is_scaled_to_the_whole_window():
+    markers = pd.DataFrame({"urine": [500.0], "lactate": [2.0]})
+    assert at_their_pace(markers, ["urine"], 6, (-6, 42)).loc[0].tolist() == [2000, 2]
+    assert at_their_pace(markers, ["urine"], 42, (-6, 42)).equals(markers)
 
 
 @given(st.sampled_from(TAKES), st.integers(1, 11), st.integers(0, 1000))

@@ -94,6 +94,12 @@ def test_a_coarse_step_does_not_repeat_a_standing_alert_and_an_event_without_a_t
     assert np.isnan(row["lead_hours"])
 
 
+def test_a_short_last_step_counts_no_hour_twice():
+    sample = sample_of([0, 0], [0.9, 0.9], stay=[0, 0])
+    [row] = alerts_by_threshold(sample, np.array([24, 30]), np.array([12.0, 6]), 24, [0.5])
+    assert row["patient_days"] == 0.5
+
+
 def test_no_alerts_and_no_events():
     row = alerts([("...", 9, 0)])
     assert row["alerts_per_100_days"] == 0

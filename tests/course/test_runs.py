@@ -64,29 +64,34 @@ def test_the_result_gate_compares_sql_with_python(course_out, tmp_path):
     ("keys", "message"),
     [
         ({"outcome": {"column": "status", "positive": ["died"], "negative": ["discharged"]}}, "the event needs a time"),
+        ({"course": {"within_hours": 6, "every_hours": 12}}, "at most `within_hours`"),
         ({"analyses": ["index"]}, "add `course` to `analyses`"),
         ({"measurements": {"path": "r.csv", "id": "id", "hours": "h", "window_hours": [0, 6.5]}}, "needs whole hours"),
     ],
 )
 def test_a_study_that_cannot_be_scored_by_hour_is_refused(tmp_path, keys, message):
     with pytest.raises(InputError, match=message):
-        load_study(changed_demo(tmp_path, course={"within_hours": 6}, **keys))
+        load_study(changed_demo(tmp_path, **{"course": {"within_hours": 6}} | keys))
 
 
-def test_whole_days_cannot_time_an_early_warning(tmp_path):
+def test_whole_days_cannot_time_an_early_warning_or_an_hours_readings(tmp_path):
     stays = plain_stays(60).assign(days=np.arange(60) % 7 + 1)
     study = write_study(
         tmp_path,
         stays,
-        pd.DataFrame({"id": stays["id"], "hours": 1, "lactate": stays["lactate"]}),
-        measurements={"hours": "hours"},
-        markers={"lactate": {"codes": ["lactate"], "unit": "mmol/L"}},
+        pd.DataFrame({"id": stays["id"], "day": 0, "lactate": stays["lactate"]}),
+        measurements={"days": "day"},
+        markers={"lactate": {"codes": ["lactate"], "unit": "mmol/L"}, "gcs": {"column": "gcs"}},
         outcome={"column": "died", "positive": [1], "negative": [0], "days": "days", "without_event": "competing"},
         analyses=["course"],
         course={"within_hours": 6},
     )
     with staged(study) as build:
-        assert "whole days" in INPUT_GATE.run(build).problems["events_have_times"]
+        problems = INPUT_GATE.run(build).problems
+        assert "whole days" in problems["events_have_times"]
+        assert "readings of lactate are dated in whole days" in problems["readings_have_times"]
+        build.connection.execute("update course_readings set hours = hours + 1.5")
+        assert "readings_have_times" not in INPUT_GATE.run(build).problems
 
 
 @pytest.mark.slow

@@ -10,6 +10,11 @@ latest_readings as (
     group by observations.stay_id
 ),
 
+export as (
+    select max(zero_day) as latest_admission_day, min(hours % 24 = 0) as has_whole_days
+    from {{ ref('int_stays') }}
+),
+
 followed as (
     select
         stays.stay_id,
@@ -17,6 +22,15 @@ followed as (
         outcomes.outcome,
         outcomes.outcome_status,
         latest_readings.hours as latest_reading,
+        greatest(floor(coalesce(latest_readings.hours, 0)), 0) + 1 as end_of_latest_reading_hour,
+        export.has_whole_days,
+        -- A patient who is still in hospital was last seen about when the export was made. NULL without dates.
+        case
+            when stays.hours is not null
+                then stays.zero_day + greatest(stays.hours, latest_readings.hours) / 24
+                    >= export.latest_admission_day - 1
+        end as is_seen_lately,
+        settings.horizon_days is not null as has_horizon,
         {{ hours_between('core.time_zero', 'core.ended_at') }} as discharge_hours,
         case when outcomes.outcome_status <> 'invalid' then stays.hours end as end_hours,
         case
@@ -33,24 +47,34 @@ followed as (
     inner join {{ ref('core_stays') }} as core on stays.stay_id = core.stay_id
     left join latest_readings on stays.stay_id = latest_readings.stay_id
     cross join settings
+    cross join export
+),
+
+classed as (
+    select
+        *,
+        case
+            when outcome_status = 'invalid' or discharge_hours is not null or ending <> 'censored' then false
+            when outcome is null then coalesce(is_seen_lately, true)
+            -- Without a horizon, a stay counts as having no event once it outlasts every event, though it goes on.
+            else not has_horizon and coalesce(is_seen_lately, false)
+        end as is_open
+    from followed
 ),
 
 timed as (
     select
         *,
-        outcome is null
-        and outcome_status <> 'invalid'
-        and discharge_hours is null
-        and coalesce(ending, 'censored') = 'censored' as is_open,
         case
             when outcome is not null then end_hours
             when ending in ('event', 'competing') and end_hours is not null then end_hours
             when discharge_hours is not null then greatest(discharge_hours, end_hours)
+            -- Day 1 can begin minutes after admission, so whole days vouch for a day less than they count.
+            when is_open and has_whole_days then greatest(end_hours - 24, end_of_latest_reading_hour)
             when end_hours >= coalesce(latest_reading, end_hours) then end_hours
-            -- Nothing else says how long the patient has been in: up to the end of the hour of the latest reading.
-            else greatest(floor(coalesce(latest_reading, 0)), 0) + 1
+            else end_of_latest_reading_hour
         end as hours_at_risk
-    from followed
+    from classed
 ),
 
 scored as (

@@ -55,3 +55,40 @@ unit_tests:
         e,9,true,,false
         f,9,true,,false
         g,9,true,,false
+
+  - name: a_stay_is_open_only_if_it_was_seen_lately_and_a_date_does_not_put_it_in_the_future
+    model: int_course_stays
+    given:
+      - input: source('landed', 'study_settings')
+        rows: [{runs_course: true, window_from: 0, window_to: 48}]
+      - input: ref('core_stays')
+        rows: [{stay_id: lost}, {stay_id: new}, {stay_id: long}, {stay_id: survivor}, {stay_id: today}]
+      - input: ref('int_stays')
+        format: csv
+        rows: |
+          stay_id,position,had_event,had_competing_event,zero_day,hours
+          lost,0,0,false,10,72
+          new,1,0,false,99,24
+          long,2,0,false,70,720
+          survivor,3,0,false,10,720
+          today,4,0,false,100,0
+      - input: ref('int_outcomes')
+        format: csv
+        rows: |
+          position,outcome_status,outcome
+          0,censored,
+          1,ended_in_window,
+          2,no_event,0
+          3,no_event,0
+          4,ended_in_window,
+      - input: ref('core_observations')
+        rows: [{stay_id: new, hours: 6.5}, {stay_id: today, hours: 1.5}]
+    expect:
+      format: csv
+      rows: |
+        stay_id,last_hour,is_open
+        lost,48,false
+        new,7,true
+        long,48,true
+        survivor,48,false
+        today,2,true

@@ -18,6 +18,8 @@ def _problems(study: Study) -> Iterator[str]:
     start, end = study.measurements.window_hours
     if start % 1 or end % 1 or end < 1 or end - min(start, 0) > MAX_HOURS:
         yield f"measurements.window_hours: `course` needs whole hours, an end after hour 0, and at most {MAX_HOURS}."
+    if study.course.every_hours > (study.course.within_hours or MAX_HOURS):
+        yield "course.every_hours: make it at most `within_hours`, or some events would have no score to warn of them."
     if study.course.within_hours and study.outcome.is_mapped and not study.outcome.has_follow_up:
         yield "course.within_hours: the event needs a time. Give the outcome's `days` or dates, or a `derived` one."
 

@@ -8,7 +8,7 @@ import pandas as pd
 from duckdb import DuckDBPyRelation
 
 from sepsimart.python_assets.analyses.analysis import Parts
-from sepsimart.python_assets.analyses.course.so_far import markers_so_far
+from sepsimart.python_assets.analyses.course.so_far import at_their_pace, markers_so_far
 from sepsimart.python_assets.analyses.long_tables import where
 from sepsimart.python_assets.arrays import Floats, Ints, silent
 from sepsimart.python_assets.frames import stack
@@ -36,7 +36,8 @@ def evaluate_by_hour(
     stays: DuckDBPyRelation,
     sofa_hourly: DuckDBPyRelation,
 ) -> Parts:
-    rows, end = _stay_hours(course_hours, course_trajectories), recipe_of(study).window[1]
+    rows, window = _stay_hours(course_hours, course_trajectories), recipe_of(study).window
+    end = window[1]
     is_on_grid = (rows["hour"] % study.course.every_hours == 0) | (rows["hour"] == end)
     rows["validation"] = rows["validation"].where(is_on_grid & rows["outcome"].notna())
     yield "alerts_by_threshold", stack(_alerts(study, cohort, rows))
@@ -50,9 +51,11 @@ def evaluate_by_hour(
         if scorer.kind == "comparator" or scorer.name == "marker:sofa"
     ]
     sofa, hours = _hourly_sofa(sofa_hourly, stays, end), rows.groupby("hour")
+    of_stays = {name for name, mapping in study.markers.items() if mapping.column}
+    summed = [marker.name for marker in cohort.panel if marker.take == "sum" and marker.name not in of_stays]
     for (hour, now), markers in zip(hours, markers_so_far(cohort, sorted(rows["hour"].unique())), strict=True):
         at = now.index.to_numpy()
-        values = markers.to_numpy()[at]
+        values = at_their_pace(markers, summed, int(str(hour)), window).to_numpy()[at]
         bei = final.bei(values)
         index = now[["hour", "n_readings", "n_markers"]].assign(
             scorer="bei",

@@ -23,6 +23,15 @@ def markers_so_far(cohort: Cohort, hours: Sequence[int]) -> Iterator[pd.DataFram
         yield pd.DataFrame(values, cohort.markers.index, cohort.markers.columns, copy=True)
 
 
+def at_their_pace(markers: pd.DataFrame, summed: Sequence[str], hour: int, window: tuple[int, int]) -> pd.DataFrame:
+    """With each summed marker as it would be at the window's end, if it went on at its rate so far.
+
+    The index learned its scales on whole windows, beside which anyone's first hours of urine look like kidney failure.
+    """
+    start, end = window
+    return markers.assign(**{name: markers[name] * ((end - start) / (hour - start)) for name in summed})
+
+
 def _updates(marker: Marker, series: Series, hours: Sequence[int]) -> list[tuple[Ints, Floats]]:
     """For each hour, the stays that have new readings, and their values after those."""
     readings = pd.DataFrame({"stay": series.row, "time": series.hours, "value": series.value})
