@@ -27,6 +27,10 @@ class Series(NamedTuple):
         sizes = np.bincount(self.row, minlength=rows.max(initial=0) + 1)
         return (np.cumsum(sizes) - sizes)[rows], np.searchsorted(keys, (rows << 32) + hours)
 
+    def n_before(self, rows: Ints, hours: Ints) -> Ints:
+        first, end = self.before(rows, hours)
+        return end - first
+
 
 class _Coded(NamedTuple):
     """Millions of readings have few different times and values, so small codes take a quarter of the memory."""

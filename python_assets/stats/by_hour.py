@@ -16,6 +16,12 @@ QUIET_HOURS = 6
 """Another alert sounds only once the risk has been at or under the threshold for longer than this."""
 
 
+def spaced_hours(hours: "pd.Series[int]", most: int = 8) -> Ints:
+    """A few of the distinct hours, evenly spaced from the last one back."""
+    distinct = np.unique(hours)
+    return distinct[:: -int(np.ceil(len(distinct) / most))]
+
+
 def hour_metrics(sample: Sample, min_events: int) -> Iterator[Row]:
     """A row per metric. Intervals are analytic, since a bootstrap at every hour would be slow."""
     names = ["auroc", "auprc", *(("brier", *CALIBRATION) if sample.has_probabilities else ())]

@@ -45,6 +45,8 @@ def test_each_night_scores_the_open_stays_at_their_own_hour(course_out, tmp_path
     for hour, risk in (("hour", "probability"), ("earlier_hour", "earlier_probability")):
         keys = list(zip(moved.index, moved[hour], strict=True))
         np.testing.assert_allclose(second_hours.loc["course"].loc[keys, "probability"], moved[risk])
+    ages = warehouse.sql("from drift_bins where scope = 'all' and name = 'age'")
+    assert ages["n_stays"].sum() == len(warehouse.sql("from course_stays where not is_open or last_hour = 48")) < 300
     assert set(warehouse.sql("from metrics_by_hour")["validation"]) == {"external"}
     with opened(tmp_path / "out") as release:
         for shown in (release, as_reported(shareable_form(tmp_path / "out"))):

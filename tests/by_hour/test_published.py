@@ -11,6 +11,7 @@ from sklearn.metrics import roc_auc_score
 from sepsimart import Warehouse
 from sepsimart.dashboard.report import methods
 from sepsimart.dashboard.sections import course
+from sepsimart.orchestration.cli.terminal.summary import print_summary
 from sepsimart.python_assets.analyses.course.sharing import hours_far_apart
 from sepsimart.python_assets.display.blocks import Choices, Figure
 from sepsimart.python_assets.sharing.contents import published_table
@@ -73,6 +74,12 @@ def test_an_early_hour_is_evaluated_on_the_stays_still_at_risk(warehouse, course
         assert found.loc[scorer, "estimate"] == pytest.approx(roc_auc_score(died, stays[column]))
     means = warehouse.sql("from mean_courses where scorer = 'course' and hour = 20 order by outcome")["mean"]
     np.testing.assert_allclose(means, stays.groupby(died)["probability"].mean())
+
+
+def test_the_screen_after_a_run_gives_a_few_hours(warehouse, course_out, capsys):
+    print_summary(course_out)
+    sql = "from metrics_by_hour where scorer = 'course' and metric = 'auroc' and hour = 12"
+    assert f"at risk: {warehouse.sql(sql)['estimate'][0]:.3f} at hour 12," in " ".join(capsys.readouterr().out.split())
 
 
 def test_the_warnings_are_those_that_sql_counts(warehouse):

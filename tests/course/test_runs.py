@@ -99,6 +99,7 @@ def test_an_early_warning_on_a_holdout_with_too_few_markers_for_the_index(run_on
     def write(folder):
         rare = {name: {"codes": [name], "direction": "high_is_bad"} for name in ("a", "b", "c", "d", "e")}
         markers = yaml.safe_load(write_demo("course", folder).read_text())["markers"] | rare
+        markers["last_lactate"] = {"of": "lactate", "take": "last"}
         with (folder / "synthetic_readings.csv").open("a") as readings:
             readings.writelines(f"synthetic-{n:04d},0.5,{'abcde'[n % 5]},{n}e13\n" for n in range(1, 61))
         course = {"within_hours": 12, "every_hours": 5}
@@ -119,6 +120,15 @@ def test_an_early_warning_on_a_holdout_with_too_few_markers_for_the_index(run_on
     assert (hours["outcome"] == hours["is_near"]).all()
     assert hours["probability"].mean() == pytest.approx(hours["outcome"].mean(), rel=0.25)
     assert_terms_add_up(warehouse)
+    counts = warehouse.sql(
+        """
+        select stays.n_readings as in_sql, scored.n_readings as in_python, count(*) as expected
+        from course_stays as stays join trajectories as scored using (stay_id) join course_readings using (stay_id)
+        where scorer = 'course' and hour = last_hour and hours < hour and variable <> 'last_lactate'
+        group by stay_id, in_sql, in_python
+        """
+    )
+    assert set(counts.nunique(axis=1)) == {1}
     freeze(warehouse.path, tmp_path / "model.json")
     assert load_study(changed_demo(tmp_path, model="model.json")).course.within_hours == 12
     with pytest.raises(InputError, match="predicts another outcome"):

@@ -1,8 +1,15 @@
-with counted as (
-    select summaries.stay_id, sum(summaries.n_readings) as n_readings, count(*) as n_markers
+-- Several markers can summarise the same readings, which then count once.
+with by_source as (
+    select summaries.stay_id, max(summaries.n_readings) as n_readings, count(*) as n_markers
     from {{ ref('course_summaries') }} as summaries
-    inner join {{ ref('markers') }} as markers on summaries.variable = markers.marker
-    group by summaries.stay_id
+    inner join {{ study('fields') }} as fields on summaries.variable = fields.name and fields.in_panel
+    group by summaries.stay_id, fields.readings_of
+),
+
+counted as (
+    select stay_id, sum(n_readings) as n_readings, sum(n_markers) as n_markers
+    from by_source
+    group by stay_id
 )
 
 select

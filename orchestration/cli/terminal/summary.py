@@ -14,6 +14,7 @@ from sepsimart.orchestration.cli.terminal.input_report import cohort_sentence, f
 from sepsimart.orchestration.cli.terminal.scenario_summary import print_scenarios
 from sepsimart.orchestration.cli.terminal.table import format_table
 from sepsimart.python_assets.display.naming import Labels
+from sepsimart.python_assets.stats.by_hour import spaced_hours
 from sepsimart.python_assets.study.scenarios import MAIN
 from sepsimart.python_assets.verdicts import best_reference, headline_validation, verdict_sentences
 from sepsimart.python_assets.warehouse.connection import open_warehouse
@@ -43,7 +44,11 @@ def print_summary(out: Path) -> None:
             *_without_follow_up(warehouse),
         ):
             print(_wrapped(paragraph))
-        for block in (*flow_table(warehouse), *(_discrimination(warehouse) if has_scores else ())):
+        for block in (
+            *flow_table(warehouse),
+            *(_discrimination(warehouse) if has_scores else ()),
+            *_by_hour(warehouse),
+        ):
             print(f"\n{block}")
         if paragraphs := list(frozen_paragraphs(warehouse)):
             print("", *map(_wrapped, paragraphs), sep="\n")
@@ -137,6 +142,20 @@ def _discrimination(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
     )
     if sentences := list(verdict_sentences(aurocs, comparisons, chance_tests, labels.get)):
         yield "\n".join(map(_wrapped, sentences))
+
+
+def _by_hour(warehouse: duckdb.DuckDBPyConnection) -> Iterator[str]:
+    aurocs = warehouse.execute("from metrics_by_hour where scorer = 'course' and metric = 'auroc' order by hour").df()
+    if validation := headline_validation(aurocs):
+        aurocs = aurocs[aurocs["validation"] == validation].dropna(subset="estimate")
+        shown = aurocs[aurocs["hour"].isin(spaced_hours(aurocs["hour"], 4))]
+        [(within,)] = warehouse.execute("select settings ->> '$.course.within_hours' from release").fetchall()
+        yield _wrapped(
+            f"The course score's AUROC{f' for the event within {within} hours' if within else ''}, "
+            f"{_VALIDATIONS[validation]} among the stays still at risk: "
+            + ", ".join(f"{auroc:.3f} at hour {hour:g}" for auroc, hour in shown[["estimate", "hour"]].to_numpy())
+            + ". The table metrics_by_hour has every hour."
+        )
 
 
 def _scenario_aurocs(warehouse: duckdb.DuckDBPyConnection) -> pd.DataFrame:

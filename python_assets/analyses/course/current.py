@@ -65,7 +65,7 @@ def _new_readings(readings: Readings, model: CourseModel, since: "pd.Series[int]
     rows, counts = np.arange(len(since), dtype=np.int64), {}
     for name in model.variables:
         series = readings.of(name, since.index)
-        counts[name] = np.subtract(series.before(rows, np.add(hours, CHANGE_HOURS))[1], series.before(rows, hours)[1])
+        counts[name] = series.n_before(rows, np.add(hours, CHANGE_HOURS)) - series.n_before(rows, hours)
     of_pairs = {pair.term: counts[pair.first] + counts[pair.second] for fit in model.fits for pair in fit.pairs}
     return pd.DataFrame(counts | of_pairs, since.index)
 

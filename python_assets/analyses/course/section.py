@@ -12,12 +12,11 @@ from sepsimart.python_assets.display.release import Release
 from sepsimart.python_assets.display.section import PageSection
 from sepsimart.python_assets.display.wording import OUTCOME_COLOURS, count, measure, number, percent
 from sepsimart.python_assets.frames import stack
-from sepsimart.python_assets.stats.by_hour import QUIET_HOURS
+from sepsimart.python_assets.stats.by_hour import QUIET_HOURS, spaced_hours
 from sepsimart.python_assets.suppression.counts import MIN_COUNT
 
 _OF_VALUES = {"recent": "Recent mean", "last": "Last", "first": "First", "lowest": "Lowest", "highest": "Highest"}
 _OF_AMOUNTS = ("total", "recent_total")
-_TABLE_HOURS = 8
 
 
 def predicted_event(release: Release) -> str:
@@ -59,8 +58,7 @@ def _accuracy(release: Release, validation: str) -> Iterator[Block]:
     ):
         chart = curves.by_hour(points[rows["metric"] == metric], title, colours, reference=ideal)
         yield Figure(f"{title} by hour", where + more, chart, is_half=True)
-    hours = np.unique(rows["hour"])
-    rows = rows[rows["hour"].isin(hours[:: -int(np.ceil(len(hours) / _TABLE_HOURS))])]
+    rows = rows[rows["hour"].isin(spaced_hours(rows["hour"]))]
     texts = rows.assign(
         text=wording.interval_texts(rows, ".2f").mask(rows["metric"] == "auroc", wording.interval_texts(rows))
     )

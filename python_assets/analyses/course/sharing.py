@@ -8,11 +8,10 @@ from duckdb import DuckDBPyRelation
 
 from sepsimart.python_assets.analyses.evaluation.sharing.performance import metrics
 from sepsimart.python_assets.analyses.long_tables import where
+from sepsimart.python_assets.stats.by_hour import spaced_hours
 from sepsimart.python_assets.suppression.columns import Columns, Rule
 from sepsimart.python_assets.suppression.counts import MIN_COUNT, Group, rounded
 from sepsimart.python_assets.suppression.source import Source
-
-MOST_HOURS = 8
 
 
 def hours_far_apart(stays: pd.DataFrame) -> list[int]:
@@ -32,12 +31,11 @@ def hours_far_apart(stays: pd.DataFrame) -> list[int]:
 
 
 def _shared_hours(source: Source) -> list[tuple[str, int]]:
-    """By validation, a few evenly spaced hours. A choice among all would tell at which one a tenth patient left."""
+    """By validation, a few evenly spaced hours. Choosing among all hours would reveal when a tenth patient left."""
     found = []
     for validation, rows in source.read("metrics_by_hour").groupby("validation"):
-        hours = np.unique(rows["hour"])
-        spaced = hours[:: -int(np.ceil(len(hours) / MOST_HOURS))]
-        stays = _judged(source, str(validation), spaced).project("hour, outcome, patient, hash(stay_id) as stay")
+        stays = _judged(source, str(validation), spaced_hours(rows["hour"]))
+        stays = stays.project("hour, outcome, patient, hash(stay_id) as stay")
         found += [(str(validation), hour) for hour in hours_far_apart(stays.df())]
     return found
 

@@ -59,7 +59,7 @@ def score_by_hour(
             at = positions[part]
             keys = pd.DataFrame({"stay_id": stay_ids[at], "hour": hours[part]})
             yield "course_hours", keys.assign(validation=validation[at], outcome=outcome[part], weight=weight[part])
-            scores = keys.assign(scorer="course", in_sample=seen[at], **_scores(model, cohort, at, hours[part]))
+            scores = keys.assign(scorer="course", in_sample=seen[at], **_scores(study, model, cohort, at, hours[part]))
             yield "course_trajectories", scores.dropna(subset="risk_score")
 
 
@@ -71,17 +71,17 @@ def _hours_at_risk(cohort: Cohort, first_hour: int, step: int) -> tuple[Ints, In
     return positions, np.minimum(hours, last[positions])
 
 
-def _scores(model: CourseModel, cohort: Cohort, positions: Ints, hours: Ints) -> dict[str, NDArray[Any]]:
+def _scores(study: Study, model: CourseModel, cohort: Cohort, positions: Ints, hours: Ints) -> dict[str, NDArray[Any]]:
     assert cohort.readings
     risk = model.log_odds(cohort.readings, positions, hours)
     stays, rows = np.unique(positions, return_inverse=True)
-    counts = np.array(
-        [np.diff(cohort.readings.of(name, stays).before(rows, hours), axis=0)[0] for name in cohort.markers.columns]
-    )
+    counts = {name: cohort.readings.of(name, stays).n_before(rows, hours) for name in cohort.markers.columns}
+    # Several markers can summarise the same readings, which then count once.
+    by_source = {study.marker_rules.reader(name): n for name, n in counts.items() if name in study.markers}
     return {
         "risk_score": risk,
         "probability": expit(risk),
         "alert": risk > (np.inf if model.threshold is None else model.threshold),
-        "n_readings": counts.sum(axis=0),
-        "n_markers": np.count_nonzero(counts, axis=0),
+        "n_readings": np.sum(list(by_source.values()), axis=0),
+        "n_markers": np.count_nonzero(list(counts.values()), axis=0),
     }

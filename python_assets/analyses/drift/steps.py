@@ -13,7 +13,7 @@ from sepsimart.python_assets.analyses.drift.periods import calendar, period_metr
 from sepsimart.python_assets.analyses.drift.stability import drift_tables
 from sepsimart.python_assets.analyses.evaluation.censoring import weights_within
 from sepsimart.python_assets.analyses.frozen.sides import is_new
-from sepsimart.python_assets.analyses.long_tables import MAIN_KINDS, headline_samples, wide
+from sepsimart.python_assets.analyses.long_tables import MAIN_KINDS, has_row, headline_samples, wide
 from sepsimart.python_assets.arrays import Flags, Ints
 from sepsimart.python_assets.inputs.cohort import Cohort
 from sepsimart.python_assets.scorers.frozen.model import frozen_model
@@ -62,9 +62,14 @@ def measure_drift(
     stays: DuckDBPyRelation,
     stay_arrivals: DuckDBPyRelation,
     recognised_stays: DuckDBPyRelation,
+    course_stays: DuckDBPyRelation,
 ) -> Tables:
     tables = {table: frozen_model(study).table(table) for table in _TRAINING}
     values, new = _values(cohort, scores, scorers), is_new(cohort, recognised_stays)
+    if study.measurements:
+        # An open stay's first hours always differ from training's whole windows, so it waits until its own is whole.
+        is_unfinished = f"is_open and coalesce(last_hour, 0) < {study.measurements.window_hours[1]}"
+        new = new & ~has_row(cohort, course_stays.filter(is_unfinished))
     training = list(restore_distributions(*tables.values()))
     scopes = {"all": new, "latest": _latest(study, stays, stay_arrivals, among=new)}
     return tables | drift_tables(

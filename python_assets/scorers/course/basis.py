@@ -182,8 +182,8 @@ def _add_indices(
 ) -> None:
     """Three sums over the markers, each with one coefficient, on which a small cohort falls back.
 
-    The first is the shaped index's own: the entropy-weighted sum of the worst values. The second adds up how bad the
-    recent means are, and the third how unusual.
+    The first is the shaped index's own: the entropy-weighted sum of the worst values. The second adds up how far the
+    recent means lie in their bad direction, and the third how far they lie from the median either way.
     """
     worst = []
     for each in shapes:

@@ -72,7 +72,7 @@ def fit_course(stays: Cohort, recipe: Recipe, anchors: Sequence[int]) -> CourseM
         target = sample.outcome + HINDSIGHT * np.nan_to_num(later - sample.outcome)
         weights = sample.weights * (1 + HINDSIGHT * np.mean(~np.isnan(later)))
         draft, fitted = draft_fit(sample.anchor, basis, target, weights, has_pairs=n_pairs > 0)
-        # In a sample that was drawn by outcome, the later risks would be known for the events more often.
+        # Only the last anchor gives these risks, and not if it was thinned: events would then have one more often.
         if not drafts and np.bincount(sample.outcome.astype(int)).max() < MAX_ROWS_PER_OUTCOME:
             hindsight[sample.rows] = expit(fitted)
         drafts.append(draft)
@@ -89,8 +89,8 @@ def _samples(stays: Cohort, recipe: Recipe, anchors: Sequence[int]) -> Iterator[
     last_hours, rng = stays.stays["last_hour"].to_numpy(dtype=np.int64), np.random.default_rng(recipe.seed)
     for anchor in anchors[:1] if recipe.within_hours else anchors:
         if recipe.within_hours:
-            # Few events follow any one hour, so one fit serves all hours. A stay is in it once every `within_hours`,
-            # which counts each event once, and the stays take turns, so that every hour is in it.
+            # Few events follow any one hour, so one fit serves all hours. A stay gives it a row every `within_hours`,
+            # which counts each event once. Stays start at different hours, so that every hour has rows.
             step = min(recipe.within_hours, anchor - recipe.first_hour + 1)
             rows, hours = every_hour(last_hours, recipe.first_hour + rng.permutation(len(stays)) % step, step)
         else:
