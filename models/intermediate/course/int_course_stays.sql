@@ -26,10 +26,8 @@ followed as (
         export.has_whole_days,
         -- A patient who is still in hospital was last seen about when the export was made. NULL without dates.
         case
-            when stays.hours is not null
-                then stays.zero_day + greatest(stays.hours, latest_readings.hours) / 24
-                    >= export.latest_admission_day - 1
-        end as is_seen_lately,
+            when stays.hours is not null then stays.zero_day + greatest(stays.hours, latest_readings.hours) / 24
+        end >= export.latest_admission_day - 1 as is_seen_lately,
         settings.horizon_days is not null as has_horizon,
         {{ hours_between('core.time_zero', 'core.ended_at') }} as discharge_hours,
         case when outcomes.outcome_status <> 'invalid' then stays.hours end as end_hours,
