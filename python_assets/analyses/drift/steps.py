@@ -66,7 +66,7 @@ def measure_drift(
 ) -> Tables:
     tables = {table: frozen_model(study).table(table) for table in _TRAINING}
     values, new = _values(cohort, scores, scorers), is_new(cohort, recognised_stays)
-    if study.measurements:
+    if study.runs("course") and study.measurements:
         # An open stay's first hours always differ from training's whole windows, so it waits until its own is whole.
         is_unfinished = f"is_open and coalesce(last_hour, 0) < {study.measurements.window_hours[1]}"
         new = new & ~has_row(cohort, course_stays.filter(is_unfinished))
