@@ -11,3 +11,23 @@ models:
       - {name: fio2, data_type: double, description: FiO2 as a fraction.}
       - {name: pf_ratio, data_type: double, description: "Their ratio, in mmHg."}
       - {name: is_ventilated, data_type: boolean, description: Whether it was taken under the support that grades 3 and 4 need.}
+
+unit_tests:
+  - name: a_gas_is_ventilated_as_the_definitions_have_it
+    model: pf_ratios
+    given:
+      - input: ref('int_gas_grades')
+        format: csv
+        rows: |
+          stay_id,is_ventilated,is_ventilated_published
+          a,false,true
+      - input: source('landed', 'study_settings')
+        format: csv
+        rows: |
+          definitions
+          published
+    expect:
+      format: csv
+      rows: |
+        stay_id,is_ventilated
+        a,true

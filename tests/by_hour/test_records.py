@@ -32,7 +32,7 @@ def test_the_hourly_sofa_is_the_latest_one_that_had_ended(run_once):
         select course_hours.outcome, course_hours.weight, arg_max(sofa, ends_at) as sofa
         from course_hours join stays using (stay_id) join sofa_hourly using (stay_id)
         where course_hours.hour = ? and course_hours.outcome is not null
-            and ends_at <= time_zero + to_hours(course_hours.hour)
+            and ends_at < time_zero + to_hours(course_hours.hour)
         group by stay_id, course_hours.outcome, course_hours.weight
         """,
         [int(row["hour"])],

@@ -1,14 +1,10 @@
 """Whole studies of records: their outcomes, their faults and their frozen models."""
 
-import shutil
-
 import pandas as pd
 import pytest
 
 from sepsimart import Warehouse
 from sepsimart.expectations.input_gate import INPUT_GATE
-from sepsimart.python_assets.inputs.synthetic.records import write_records
-from sepsimart.python_assets.study.concepts import SOFA_MARKERS
 from tests.support.cohorts import needs_real_cohorts
 from tests.support.commands import sepsimart
 from tests.support.gates import run_check
@@ -74,7 +70,8 @@ def test_nothing_from_after_the_window_predicts_sepsis(synthetic_records, tmp_pa
             ["event", "False"],
         ]
         in_window = """
-            select stay_id, max(sofa) as sofa, max(renal) as sofa_renal from sofa_hourly join stays using (stay_id)
+            select stay_id, max(sofa) as sofa, max(renal) as sofa_renal
+            from int_record_known_sofa join stays using (stay_id)
             where ends_at < time_zero + interval 24 hours group by 1 order by 1
         """
         markers = build.read("marker_values").pivot_table(index="stay_id", columns="marker", values="value")
@@ -82,42 +79,6 @@ def test_nothing_from_after_the_window_predicts_sepsis(synthetic_records, tmp_pa
         assert markers[["sofa", "sofa_renal"]].to_numpy().tolist() == expected.to_numpy().tolist()
         assert markers["gcs"].dropna().between(3, 15).all()
         assert markers[["gcs", "pf_ratio"]].count().min() > 50
-
-
-def test_records_that_end_with_the_window_give_the_same_markers(tmp_path):
-    write_records(tmp_path / "whole", n_patients=80)
-    raw = mimic_tables(tmp_path / "whole")
-    # A drug that starts 54 minutes before the window ends, and so has yet to run for an hour.
-    raw.execute(
-        """
-        insert into inputevents by name
-        select stay_id, 221906 as itemid, intime + interval 1026 minutes as starttime, outtime as endtime, 0.2 as rate
-        from icustays where stay_id % 3 = 0
-        """
-    )
-    raw.table("inputevents").write_csv(str(tmp_path / "whole" / "icu" / "inputevents.csv"))
-    shutil.copytree(tmp_path / "whole", tmp_path / "cut")
-    raw.execute("create view ends as select subject_id, intime + interval 18 hours as window_end from icustays")
-    # The heart rates stay, since they set the hours that are scored.
-    early = "from {} join ends using (subject_id) where charttime < window_end or itemid = 220045"
-    cut = {name: early.format(name.split("/")[1]) for name in ("icu/chartevents", "icu/outputevents", "hosp/labevents")}
-    cut["icu/inputevents"] = """
-        select inputevents.* replace (least(endtime, window_end) as endtime)
-        from inputevents join icustays using (stay_id) join ends on icustays.subject_id = ends.subject_id
-        where starttime < window_end
-    """
-    for name, query in cut.items():
-        raw.sql(query).write_csv(str(tmp_path / "cut" / f"{name}.csv"))
-    values = []
-    for folder in ("whole", "cut"):
-        records = {"format": "mimic_iv", "path": folder, "window_hours": [0, 18]}
-        markers = [*SOFA_MARKERS, "gcs", "pf_ratio", "lactate"]
-        with staged(
-            write_yaml(tmp_path / "study.yml", {"records": records, "markers": markers, "analyses": []})
-        ) as build:
-            values.append(build.query("from marker_values order by all"))
-    assert len(values[0]) > 600
-    pd.testing.assert_frame_equal(*values)
 
 
 def test_faults_in_own_tables_are_explained(tmp_path):

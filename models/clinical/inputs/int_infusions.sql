@@ -4,6 +4,7 @@ with infusions as (
         treatments.concept as drug,
         treatments.started_at,
         coalesce(treatments.ended_at, stays.discharged_at, stays.charted_to) as ended_at,
+        treatments.ended_at is null and stays.discharged_at is null as is_running,
         {{ rounded('treatments.rate', 10) }} as rate
     from {{ ref('core_record_treatments') }} as treatments
     inner join {{ ref('int_stay_spans') }} as stays on treatments.stay_id = stays.stay_id
@@ -18,7 +19,8 @@ with infusions as (
 marked as (
     select
         *,
-        case when started_at <= max(ended_at) over earlier then 0 else 1 end as starts_run
+        case when started_at <= max(ended_at) over earlier or bool_or(is_running) over earlier then 0 else 1 end
+            as starts_run
     from infusions
     window
         earlier as (
@@ -42,6 +44,8 @@ select
         when drug = 'dopamine' then case when rate > 15 then 4 when rate > 5 then 3 else 2 end
         when drug = 'dobutamine' then 2
     end as grade,
+    is_running,
+    bool_or(is_running) over whole_run as run_goes_on,
     min(started_at) over whole_run as run_started_at,
     max(ended_at) over whole_run >= min(started_at) over whole_run + interval 1 hours as ran_an_hour
 from numbered

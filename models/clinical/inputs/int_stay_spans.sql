@@ -5,17 +5,11 @@ with heart_rates as (
     group by stay_id
 ),
 
-open_without_heart_rate as (
-    select stays.stay_id, stays.patient_id
-    from {{ ref('core_record_stays') }} as stays
-    left join heart_rates on stays.stay_id = heart_rates.stay_id
-    where heart_rates.stay_id is null and stays.discharged_at is null
-),
-
 last_readings as (
     select stays.stay_id, max(readings.observed_at) as last_at
     from {{ ref('core_record_readings') }} as readings
-    inner join open_without_heart_rate as stays on readings.patient_id = stays.patient_id
+    inner join {{ ref('core_record_stays') }} as stays on readings.patient_id = stays.patient_id
+    where stays.discharged_at is null
     group by stays.stay_id
 ),
 
@@ -26,6 +20,7 @@ charted as (
         stays.admission_id,
         stays.admitted_at,
         stays.discharged_at,
+        coalesce(stays.discharged_at, last_readings.last_at) as last_seen_at,
         heart_rates.stay_id is not null as has_heart_rate,
         coalesce(heart_rates.first_at, stays.admitted_at) as charted_from,
         coalesce(
@@ -40,6 +35,6 @@ select
     *,
     {{ hour_ceiling('charted_from') }} as first_clock_hour,
     {{ hour_floor('charted_to') }} - {{ hour_floor('charted_from') }} as last_hour,
-    least(charted_from - interval 24 hours, admitted_at - interval 6 hours) as reads_from,
-    greatest(charted_to + interval 2 hours, admitted_at + interval 24 hours) as reads_to
+    least(charted_from, admitted_at) - interval 24 hours as reads_from,
+    greatest(greatest(charted_to, last_seen_at) + interval 2 hours, admitted_at + interval 24 hours) as reads_to
 from charted

@@ -16,3 +16,19 @@ models:
       - {name: renal, data_type: integer, description: "The grade of creatinine and urine, from 0 to 4; NULL if not measured."}
       - {name: sofa, data_type: integer, description: The sum of the measured organs.}
       - {name: n_organs_measured, data_type: integer, description: How many of the six were measured.}
+
+unit_tests:
+  - name: the_first_day_counts_its_measured_organs
+    model: sofa_first_day
+    given:
+      - input: ref('int_sofa_first_days')
+        format: csv
+        rows: |
+          stay_id,is_chosen,liver,cns,sofa
+          a,true,2,0,2
+          a,false,3,0,3
+    expect:
+      format: csv
+      rows: |
+        stay_id,renal,sofa,n_organs_measured
+        a,,2,2

@@ -30,37 +30,20 @@ coma_scores as (
     group by stay_id, observed_at
 ),
 
-scores as (
-    select
-        hours.stay_id,
-        hours.ends_at,
-        wanted.concept,
-        greatest(hours.respiration, pending.respiration) as respiration,
-        hours.coagulation,
-        hours.liver,
-        greatest(hours.cardiovascular, pending.cardiovascular) as cardiovascular,
-        hours.cns,
-        hours.renal
-    from {{ ref('sofa_hourly') }} as hours
-    inner join wanted on wanted.concept like 'computed:sofa%'
-    left join {{ ref('int_record_open_scores') }} as pending
-        on hours.stay_id = pending.stay_id and hours.ends_at = pending.ends_at
-),
-
 computed as (
     -- A score is dated by the end of its hour.
     select
-        stay_id,
-        concept,
-        ends_at as observed_at,
-        case concept
+        scores.stay_id,
+        wanted.concept,
+        scores.ends_at as observed_at,
+        case wanted.concept
             {% for organ in organs %}
-                when 'computed:sofa_{{ organ }}' then {{ organ }}
+                when 'computed:sofa_{{ organ }}' then scores.{{ organ }}
             {% endfor %}
-            when 'computed:sofa' then {{ sofa_total() }}
+            when 'computed:sofa' then scores.sofa
         end as value
-    from scores
-    where {{ n_organs_measured() }} > 0
+    from {{ ref('int_record_known_sofa') }} as scores
+    inner join wanted on wanted.concept like 'computed:sofa%'
     union all
     select ratios.stay_id, wanted.concept, ratios.observed_at, ratios.pf_ratio as value
     from {{ ref('pf_ratios') }} as ratios

@@ -34,7 +34,7 @@ def evaluate_by_hour(
     marker_weights: pd.DataFrame,
     scores: DuckDBPyRelation,
     stays: DuckDBPyRelation,
-    sofa_hourly: DuckDBPyRelation,
+    int_record_known_sofa: DuckDBPyRelation,
 ) -> Parts:
     rows, window = _stay_hours(course_hours, course_trajectories), recipe_of(study).window
     end = window[1]
@@ -50,7 +50,7 @@ def evaluate_by_hour(
         for scorer in FixedScorer.for_study(study, cohort, silent)
         if scorer.kind == "comparator" or scorer.name == "marker:sofa"
     ]
-    sofa, hours = _hourly_sofa(sofa_hourly, stays, end), rows.groupby("hour")
+    sofa, hours = _hourly_sofa(int_record_known_sofa, stays, end), rows.groupby("hour")
     of_stays = {name for name, mapping in study.markers.items() if mapping.column}
     summed = [marker.name for marker in cohort.panel if marker.take == "sum" and marker.name not in of_stays]
     for (hour, now), markers in zip(hours, markers_so_far(cohort, sorted(rows["hour"].unique())), strict=True):
@@ -75,7 +75,7 @@ def evaluate_by_hour(
         so_far = replace(cohort, markers=markers, comparators=cohort.comparators.assign(n_readings=now["n_readings"]))
         risks = {"bei": 1 - bei} | {scorer.name: scorer.risk_score(None, so_far)[at] for scorer in comparators}
         if len(sofa):
-            risks["sofa_hourly"] = sofa[sofa["hour"] == hour]["sofa"].reindex(at).to_numpy(dtype=float)
+            risks["sofa_hourly"] = sofa[hour].reindex(at).to_numpy(dtype=float)
         for table, found in _of_one_hour(cohort, now, risks, study.gates.min_events):
             yield table, found.assign(hour=hour)
 
@@ -96,13 +96,12 @@ def _index_fits(study: Study, cohort: Cohort, design: Design) -> dict[int, Index
 
 
 def _hourly_sofa(sofa: DuckDBPyRelation, stays: DuckDBPyRelation, end: int) -> pd.DataFrame:
-    """The latest SOFA at each whole hour since time zero, indexed by position. It is empty without records."""
+    """By position, a column for each hour since time zero with the latest SOFA before it. Empty without records."""
     timed = sofa.set_alias("a").join(stays.select("position, time_zero").set_alias("b"), "position")
-    rows = timed.filter("n_organs_measured > 0").select(
-        "position, ceil(epoch(ends_at - time_zero) / 3600) as hour, sofa"
-    )
+    rows = timed.select("position, floor(epoch(ends_at - time_zero) / 3600)::integer + 1 as hour, sofa")
     found: pd.DataFrame = rows.filter(f"hour between 1 and {end}").df()
-    return found.set_index("position")
+    by_hour = found.pivot_table("sofa", "position", "hour").reindex(columns=range(end + 1))
+    return by_hour.astype(float).ffill(axis="columns")
 
 
 def _sample(cohort: Cohort, rows: pd.DataFrame) -> Sample:
