@@ -22,6 +22,7 @@ FITTED_MODELS += ["course_fits", "course_pairs", "course_states"]
 # These count nearly the same stays many times over, which would undo the rounding.
 RECOUNTS = [
     "baseline_folds",
+    "definition_differences",
     "robustness_taxonomy",
     "subgroup_calibration_bins",
     "subgroup_decision_curves",
