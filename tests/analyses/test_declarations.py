@@ -25,7 +25,7 @@ def test_loading_a_study_imports_no_large_library(tmp_path):
 @pytest.mark.parametrize(
     ("keys", "said"),
     [
-        ({"analyses": ["index", "drift"]}, "'index', 'survival', 'robustness', 'baselines', 'kinetics' or 'models'"),
+        ({"analyses": ["index", "drift"]}, "'index', 'survival', 'robustness', 'baselines', 'kinetics', 'models' or"),
         ({"analyses": ["models", "robustness"]}, "`robustness` builds on `index`"),
         ({"analyses": ["index", "kinetics"]}, "`kinetics` needs `kinetics.columns`"),
         ({"robustness": {"max_stay": 500}}, "robustness: unknown key 'max_stay'. Did you mean 'max_stays'"),

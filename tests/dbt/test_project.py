@@ -6,6 +6,8 @@ from sepsimart.python_assets.warehouse.tables import PACKAGE
 
 def test_the_unit_tests_pass(demo_build):
     project = dbt_project(demo_build.study)
+    # A unit test takes its columns from the model's inputs, which this study does not need.
+    project.build([name for name, node in project.tables.items() if "course" in node["fqn"]], demo_build.folder)
     outcomes = project.run(["test", "--select", "test_type:unit"], demo_build.folder)
     assert {outcome.unique_id: outcome.status for outcome in outcomes} == dict.fromkeys(
         project.manifest["unit_tests"], "pass"
