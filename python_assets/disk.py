@@ -1,8 +1,14 @@
-"""Puts files in place whole, so that a crash leaves the old one or the new one."""
+"""Digests files, and puts them in place whole, so that a crash leaves the old one or the new one."""
 
+import hashlib
 import os
 from pathlib import Path
 from uuid import uuid4
+
+
+def digest_of_file(file: Path) -> bytes:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").digest()
 
 
 def flush(path: Path) -> None:

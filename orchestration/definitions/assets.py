@@ -1,6 +1,7 @@
 """A study's Dagster assets: one per table, named after it under the study's name."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import dagster as dg
@@ -25,7 +26,6 @@ from sepsimart.orchestration.definitions.own_tests import run_own_tests, with_ow
 from sepsimart.orchestration.exports.export import update_exports
 from sepsimart.orchestration.releases.draft import Draft
 from sepsimart.orchestration.releases.publishing import publish
-from sepsimart.orchestration.releases.reuse import keep_for_reuse, require_same_input
 from sepsimart.python_assets.analyses.analysis import Step
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.warehouse.tables import declared_tables, published_tables
@@ -42,7 +42,7 @@ def study_assets(study: Study) -> list[dg.AssetsDefinition]:
         *dbt_stage_assets(study, stages),
         _gate(study, INPUT_GATE, [*gated_tables(project, stages), "raw_codes", "last_release", "last_coverage"]),
         _gate(study, RESULT_GATE, ["input_checks", *results, *project.own]),
-        _publication(study, [table for step in steps if "draft" not in step.parameters for table in step.writes]),
+        _publication(study),
         *([_exports(study)] if study.export else []),
     ]
 
@@ -74,13 +74,13 @@ def _step(study: Study, step: Step) -> dg.AssetsDefinition:
         required_resource_keys={build_key(study)},
     )
     def compute(context: dg.AssetExecutionContext, **tables: Any) -> Events:
-        # The step writes its rows as it makes them. As outputs they would stay in memory until the run ends.
-        yield from materialise(
-            context,
-            study,
-            step.title,
-            lambda draft: draft.database.run(step, draft=draft, progress=draft.progress, **tables),
-        )
+        def write_tables(draft: Draft) -> None:
+            # The step writes its rows as it makes them. As outputs they would stay in memory until the run ends.
+            run = partial(draft.database.run, step, draft=draft, progress=draft.progress, **tables)
+            if draft.cache.run(step, draft.database, run):
+                draft.progress(f"{step.title}: unchanged since the last run")
+
+        yield from materialise(context, study, step.title, write_tables)
 
     return compute
 
@@ -124,12 +124,11 @@ def _gate(study: Study, gate: Gate, reads: Sequence[str]) -> dg.AssetsDefinition
     return compute
 
 
-def _publication(study: Study, reusable: Sequence[str]) -> dg.AssetsDefinition:
-    def publish_and_keep(draft: Draft) -> None:
-        require_same_input(draft)
+def _publication(study: Study) -> dg.AssetsDefinition:
+    def publish_and_prune(draft: Draft) -> None:
         publish(draft, dbt_project(draft.study).own)
         draft.is_published = True
-        keep_for_reuse(draft, reusable)
+        draft.cache.prune()
 
     @dg.multi_asset(
         name=f"{study.slug}__publish",
@@ -138,7 +137,7 @@ def _publication(study: Study, reusable: Sequence[str]) -> dg.AssetsDefinition:
         required_resource_keys={build_key(study)},
     )
     def compute(context: dg.AssetExecutionContext) -> Events:
-        yield from materialise(context, study, "Publishing", publish_and_keep)
+        yield from materialise(context, study, "Publishing", publish_and_prune)
 
     return compute
 

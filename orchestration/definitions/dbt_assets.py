@@ -66,7 +66,7 @@ def _stage(study: Study, number: int, names: Sequence[str], translator: _Transla
 
 
 def _build(context: dg.AssetExecutionContext, draft: Draft, names: Sequence[str]) -> list[dg.AssetCheckResult]:
-    outcomes = build_models(draft, [name for name in names if name not in draft.reused])
+    outcomes = build_models(draft, names)
     checks = {spec.metadata["dagster_dbt/unique_id"]: spec for spec in context.assets_def.check_specs}
     return [
         dg.AssetCheckResult(

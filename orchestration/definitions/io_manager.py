@@ -32,7 +32,7 @@ class TableIOManager(dg.ConfigurableIOManager):
             with open_warehouse(self.build.out / WAREHOUSE) as warehouse:
                 return warehouse.execute(f'from "{table}"').df()
         draft = self.build
-        if not isinstance(draft, Draft) or draft.failure or draft.reused.issuperset(step.writes):
+        if not isinstance(draft, Draft) or draft.failure:
             return None  # the step's function will not be called
         with without_patient_data(draft, f"Reading {table}"):
             return draft.database.load(table, step.inputs[table])

@@ -20,7 +20,7 @@ Events = Iterator[Result | dg.AssetMaterialization | dg.AssetCheckEvaluation]
 def materialise(
     context: dg.AssetExecutionContext, study: Study, title: str, work: Callable[[Draft], Sequence[Result] | None]
 ) -> Events:
-    """Do an asset's work on the run's draft, unless its tables were taken from the last release, and report them.
+    """Do an asset's work on the run's draft, and report its tables.
 
     The work returns the results of its checks, if it has any. It blocks the release by setting `draft.failure`.
     """
@@ -36,32 +36,18 @@ def materialise(
             context.log.info(draft.reason_to_skip)
             update_exports(study, draft.out, draft.progress)  # one that failed last time is still owed
             return
-        keys, results = selected_in_order(context), list[Result]()
-        if any(key.path[-1] not in draft.reused for key in keys):
-            if title:
-                draft.progress(title)
-            results += work(draft) or []
+        if title:
+            draft.progress(title)
+        keys, results = selected_in_order(context), list(work(draft) or [])
         if not draft.failure:
             reported = {result.asset_key for result in results if isinstance(result, dg.MaterializeResult)}
             counts = draft.database.row_counts([key.path[-1] for key in keys])
             results[:0] = (
                 table_result(key, counts.get(key.path[-1]), draft.data_version) for key in keys if key not in reported
             )
-            results += _checks_of_reused(context, draft, results)
     yield from results
     if draft.failure:
         raise dg.Failure(str(draft.failure), allow_retries=False)
-
-
-def _checks_of_reused(context: dg.AssetExecutionContext, draft: Draft, results: Sequence[Result]) -> list[Result]:
-    """A release is published only if its blocking checks pass. Dagster warns of each one that gives no result."""
-    ran = {(result.asset_key, result.check_name) for result in results if isinstance(result, dg.AssetCheckResult)}
-    said = "It passed in the last release, from which the table is taken."
-    return [
-        dg.AssetCheckResult(passed=True, asset_key=spec.asset_key, check_name=spec.name, description=said)
-        for spec in context.assets_def.check_specs
-        if spec.blocking and spec.asset_key.path[-1] in draft.reused and (spec.asset_key, spec.name) not in ran
-    ]
 
 
 def selected_in_order(context: dg.AssetExecutionContext) -> list[dg.AssetKey]:

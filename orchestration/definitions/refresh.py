@@ -19,6 +19,7 @@ from sepsimart.python_assets.errors import InputError, SepsimartError, without_d
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.study_file import load_study
 from sepsimart.python_assets.warehouse.attempts import read_attempts
+from sepsimart.python_assets.warehouse.tables import declared_tables
 from sepsimart.python_assets.warehouse.workspace import RELEASES, WAREHOUSE, hold_folder
 
 if TYPE_CHECKING:
@@ -58,6 +59,7 @@ def open_refresh(
                 warn(fault)
                 report.attempt.cause = fault
             try:
+                draft.cache.must_compute = frozenset(declared_tables() if force else ())
                 draft.reason_to_skip = None if force else reason_to_skip(draft)
                 yield draft
             finally:

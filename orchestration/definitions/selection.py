@@ -1,7 +1,7 @@
 """Materialises any selection of a study's assets.
 
 Dagster runs only the selected assets, but a release is published whole. So the first of them to start runs the whole
-job inside itself: the selection and all downstream of it are computed, and the rest is taken from the last release.
+job inside itself: the selection and all downstream of it are computed, and the other steps come from the cache.
 The other selected assets, which may be in other processes, then only report their tables.
 """
 
@@ -9,24 +9,17 @@ import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import dagster as dg
 from filelock import FileLock
 from pydantic import BaseModel
 
-from sepsimart.orchestration.definitions.graph import (
-    EXPORTS,
-    HISTORY,
-    leave_empty,
-    study_steps,
-)
+from sepsimart.orchestration.definitions.graph import EXPORTS, HISTORY, leave_empty, study_steps
 from sepsimart.orchestration.definitions.job import execute
 from sepsimart.orchestration.definitions.materialising import Events, selected_in_order, table_result
 from sepsimart.orchestration.definitions.refresh import export_again
 from sepsimart.orchestration.releases.draft import Draft
-from sepsimart.orchestration.releases.reuse import reuse
 from sepsimart.python_assets.disk import write_whole
 from sepsimart.python_assets.errors import without_data
 from sepsimart.python_assets.study.schema import Study
@@ -84,9 +77,14 @@ class Selection:
                 export_again(self.study, self.out, context.log.info)
                 return _Outcome(), []
             with self.open_draft() as draft:
+                unchanged = set[str]()
                 if not self.force:
-                    context.log.info(reuse(draft, partial(tables_to_compute, self.study, self.assets, selected)))
-                events = list(_reported(execute(draft, self.assets), draft.reused | selected))
+                    draft.cache.must_compute = frozenset(downstream(self.study, self.assets, selected))
+                    if draft.previous and not self.study.reads_catalogue and draft.has_inputs_of(draft.previous):
+                        tables = {key.path[-1] for assets in self.assets for key in assets.keys}
+                        unchanged = tables - draft.cache.must_compute - {"input_checks"}
+                result = execute(draft, self.assets)
+                events = list(_reported(result, selected | (unchanged - draft.cache.computed)))
                 if draft.failure:
                     raise draft.failure
                 return _Outcome(data_version=draft.data_version, row_counts=draft.database.row_counts(selected)), events
@@ -94,10 +92,8 @@ class Selection:
             return _Outcome(failure=str(without_data(error, "Preparing the run"))), events
 
 
-def tables_to_compute(
-    study: Study, assets: Sequence[dg.AssetsDefinition], selected: Collection[str], kept: Collection[str]
-) -> set[str]:
-    """The selection and all downstream of it, what every release has anew, and whatever is not kept."""
+def downstream(study: Study, assets: Sequence[dg.AssetsDefinition], selected: Collection[str]) -> set[str]:
+    """The selection, what every release has anew, and all that follows from them."""
     reads = {spec.key.path[-1]: {dep.asset_key.path[-1] for dep in spec.deps} for one in assets for spec in one.specs}
     # A step writes all of its tables at once.
     steps = [set(step.writes) for step in study_steps(study) if step.function is not leave_empty]
@@ -106,8 +102,7 @@ def tables_to_compute(
         before = set(changed)
         changed.update(*(tables for tables in steps if tables & before))
         changed.update(table for table, parents in reads.items() if parents & before)
-    # What is not kept is the raw and intermediate tables. The same inputs give them again, so they change nothing.
-    return changed | (reads.keys() - kept)
+    return changed
 
 
 def _reported(result: dg.ExecuteInProcessResult, left_out: Collection[str]) -> Iterator[_Event]:

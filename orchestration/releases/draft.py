@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from sepsimart.orchestration.releases.kept import Release, next_release_id, published_release
+from sepsimart.orchestration.releases.step_cache import StepCache
 from sepsimart.python_assets.analyses.working_database import WorkingDatabase
 from sepsimart.python_assets.arrays import Progress, silent
 from sepsimart.python_assets.errors import SepsimartError
@@ -19,7 +20,7 @@ from sepsimart.python_assets.inputs.landing.digest import code_digest, files_dig
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.warehouse.connection import OFFLINE
 from sepsimart.python_assets.warehouse.tables import published_tables
-from sepsimart.python_assets.warehouse.workspace import WORK_DATABASE, hold_folder
+from sepsimart.python_assets.warehouse.workspace import CACHE, WORK_DATABASE, hold_folder
 
 if TYPE_CHECKING:
     from sepsimart.orchestration.spark.engine import SparkEngine
@@ -31,6 +32,7 @@ class Draft:
     out: Path
     """The study's folder."""
     progress: Progress
+    cache: StepCache
     published: Release | None = None
     """The release that the folder holds now, which may be of another study."""
     allow_shrink: bool = False
@@ -40,8 +42,6 @@ class Draft:
     digest_at_start: str | None = None
     """The input's digest, where it cannot be taken from the landed tables."""
     started_at: datetime = field(default_factory=lambda: datetime.now(UTC).replace(tzinfo=None))
-    reused: frozenset[str] = frozenset()
-    """The tables that were taken from the last release, and are not computed."""
     validations: dict[str, Any] = field(default_factory=dict)
     """The gates' results by suite, for Data Docs."""
     is_published: bool = False
@@ -104,7 +104,7 @@ def open_draft(study: Study, out: Path, progress: Progress = silent, *, allow_sh
     with hold_folder(out) as scratch, connect(study, scratch) as connection:
         database = WorkingDatabase(study, connection, scratch)
         database.create_sources()
-        yield Draft(database, out, progress, published_release(out), allow_shrink)
+        yield Draft(database, out, progress, StepCache(out / CACHE / "steps"), published_release(out), allow_shrink)
 
 
 @contextmanager

@@ -36,12 +36,12 @@ def copy_for(scenario: Study, main: Draft) -> Iterator[Draft]:
         own = WorkingDatabase(scenario, connection, folder)
         later = {name for name, table in declared_tables().items() if table.is_source} - {*LANDING.writes}
         _empty(own, later)
-        changed = {name for name in _land(own, main) if _digest(own, name) != _digest(main.database, name)}
+        changed = {name for name in _land(own, main) if own.digest(name) != main.database.digest(name)}
         stale = _stale(own, main.database, changed | later)
         for name, kind in stored_tables(own).items():
             if name in stale:
                 connection.execute(f'drop {kind} "{name}"')
-        yield Draft(own, main.out, main.progress, main.published)
+        yield Draft(own, main.out, main.progress, main.cache, main.published)
     shutil.rmtree(folder)
 
 
@@ -88,10 +88,6 @@ def _mapping(study: Study) -> object:
     return sources, study_fields(study), study.visits
 
 
-def _digest(database: WorkingDatabase, table: str) -> object:
-    return database.connection.execute(f'select count(*), sum(hash(cells)) from "{table}" as cells').fetchall()
-
-
 def _stale(own: WorkingDatabase, main: WorkingDatabase, changed: Set[str]) -> set[str]:
     """The dbt models that follow from the changed tables.
 
@@ -106,7 +102,7 @@ def _stale(own: WorkingDatabase, main: WorkingDatabase, changed: Set[str]) -> se
     stored = stored_tables(own)
     first = [name for name in affected - downstream if name.startswith("stg_") and stored.get(name) == "table"]
     project.build(first, own.folder)
-    same = {name for name in first if _digest(own, name) == _digest(main, name)}
+    same = {name for name in first if own.digest(name) == main.digest(name)}
     return (affected - {*first}) | _downstream(project, (changed - {_SETTINGS}) | (affected - same))
 
 

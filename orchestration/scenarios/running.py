@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import takewhile
 
 import pandas as pd
@@ -52,7 +53,7 @@ def scenario_tables(main: Draft) -> Parts:
     tests = []
     for order, (name, scenario) in enumerate(main.study.scenario_studies.items(), start=1):
         with _opened(name, scenario, main) as draft:
-            reason = _make("metrics", draft) or _objection(_FIT_GATE, draft.database)
+            reason = _make("metrics", name, draft) or _objection(_FIT_GATE, draft.database)
             tables = {} if reason else _results(draft.database)
             if not reason:
                 tests.append(_tests(ours, tables, main.database, draft.database).assign(scenario=name))
@@ -66,7 +67,7 @@ def check_scenarios(main: Draft) -> pd.DataFrame:
     rows = []
     for order, (name, scenario) in enumerate(main.study.scenario_studies.items(), start=1):
         with _opened(name, scenario, main) as draft:
-            reason = _make("input_checks", draft)
+            reason = _make("input_checks", name, draft)
             rows.append(_description(draft.database, main.study, order, reason).assign(scenario=name))
     return stack(rows)
 
@@ -83,7 +84,7 @@ def _opened(name: str, scenario: Study, main: Draft) -> Iterator[Draft]:
         raise type(failure)(f"{main.study.file}, scenario {name!r}: {failure}") from None
 
 
-def _make(target: str, draft: Draft) -> str | None:
+def _make(target: str, scenario: str, draft: Draft) -> str | None:
     """Run the steps and dbt models that a table needs and the draft lacks. Returns why the input gate stopped them."""
     database, project, steps = draft.database, dbt_project(draft.study), study_steps(draft.study)
     stages = dbt_stages(project.parents, steps)
@@ -96,7 +97,7 @@ def _make(target: str, draft: Draft) -> str | None:
         while step := next((s for s in steps if lacking & {*s.writes} and not lacking & {*s.reads}), None):
             lacking -= {*step.writes}
             if step is not gate:
-                _run(step, draft)
+                draft.cache.run(step, database, partial(_run, step, draft), scenario)
             elif reason := _objection(INPUT_GATE, database):
                 return reason
         build_models(draft, [name for name in stage if name in lacking])

@@ -1,6 +1,6 @@
 """How an analysis is declared. Each folder beside this file holds one, as `ANALYSIS` in its `__init__.py`."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -39,6 +39,9 @@ _NOT_TABLES: dict[str, tuple[str, ...]] = {
     "draft": (),
 }
 """The parameters that name no table, and the tables that they are made from."""
+_READ_BY_NO_STEP = ("labels", "display_units", "scenarios", "expectations", "dbt")
+AFTER_THE_FITS = frozenset({"survival", "robustness", "kinetics", "subgroups", "gates", "validation.bootstrap"})
+"""The analyses and keys that only describe or check what was fitted."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,8 @@ class Step:
     writes: Sequence[str]
     after: Sequence[str] = ()
     """Tables that must be written first, besides those that its parameters name."""
+    ignores: Collection[str] = ()
+    """Analyses and keys that its `study` lacks, so that changing them does not make it run again."""
 
     @property
     def parameters(self) -> dict[str, type]:
@@ -69,6 +74,16 @@ class Step:
     def reads(self) -> list[str]:
         named = (table for name in self.parameters for table in _NOT_TABLES.get(name, (name,)))
         return list(dict.fromkeys([*named, *self.after]))
+
+    @property
+    def data_read(self) -> set[str]:
+        """The tables whose rows can change its result. `int_stays` orders the stays, and the gate only stops it."""
+        return ({*self.reads, "int_stays"} - {"input_checks"}) | self.inputs.keys()
+
+    def view_of(self, study: Study) -> Study:
+        """The study as the step is given it. It cannot read what is left out, so its result cannot depend on that."""
+        analyses = [name for name in study.analyses_run if name not in self.ignores]
+        return study.model_copy(update={"analyses": analyses}).without(*_READ_BY_NO_STEP, *self.ignores)
 
 
 @dataclass(frozen=True)

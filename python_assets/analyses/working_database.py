@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Generator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,7 @@ class WorkingDatabase:
     connection: duckdb.DuckDBPyConnection
     folder: Path
     """The scratch folder that holds it, which is removed when the run ends."""
+    _digests: dict[str, str] = field(default_factory=dict)
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> pd.DataFrame:
         return self.connection.execute(sql, parameters).df()
@@ -36,6 +37,14 @@ class WorkingDatabase:
 
     def count(self, table: str) -> int:
         return int(self.connection.execute(f'select count(*) from "{table}"').fetchall()[0][0])
+
+    def digest(self, table: str) -> str:
+        """Of a finished table's rows, in any order."""
+        if table not in self._digests:
+            # The second hash mixes in the last column, which DuckDB only XORs into the first.
+            sums = f'select count(*), sum(hash(hash(*columns(*)))) from "{table}"'
+            self._digests[table] = repr(self.connection.execute(sums).fetchall())
+        return self._digests[table]
 
     def row_counts(self, tables: Collection[str]) -> dict[str, int]:
         """Views are left out, since counting their rows would compute them."""
@@ -88,9 +97,13 @@ class WorkingDatabase:
 
     def parts(self, step: Step, **given: Any) -> Generator[tuple[str, pd.DataFrame], None, None]:
         """The rows that the step's function gives. An argument that is not given comes from this database."""
-        arguments = {name: self.load(name, kind) for name, kind in step.inputs.items() if name not in given}
+        arguments: dict[str, Any] = {
+            name: self.load(name, kind) for name, kind in step.inputs.items() if name not in given
+        }
         for name in step.parameters.keys() - arguments.keys():
             arguments[name] = given[name] if name in given else getattr(self, name)
+        if "study" in arguments:
+            arguments["study"] = step.view_of(arguments["study"])
         with one_blas_thread():
             tables = step.function(**arguments)
             yield from tables.items() if isinstance(tables, Mapping) else tables

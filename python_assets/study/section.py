@@ -1,7 +1,7 @@
 """The base of every part of the study file."""
 
 import unicodedata
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, StringConstraints, model_validator
 
@@ -46,3 +46,16 @@ class Section(BaseModel):
             known = f" The keys here are {', '.join(keys)}."
             raise ValueError(" ".join(f"unknown key {key!r}.{did_you_mean(key, keys) or known}" for key in unknown))
         return data
+
+    def without(self, *keys: str) -> Self:
+        """A copy in which reading one of these keys, such as `validation.bootstrap`, is an error."""
+        copy = self.model_copy()
+        for key in keys:
+            name, _, inner = key.partition(".")
+            if inner:
+                vars(copy)[name] = vars(copy)[name].without(inner)
+                copy.model_fields_set.add(name)  # the hidden key may have been the only one written
+            else:
+                vars(copy).pop(name, None)
+                copy.model_fields_set.discard(name)
+        return copy

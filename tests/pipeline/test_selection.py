@@ -1,19 +1,15 @@
-"""Materialising part of the graph: what is computed, what is taken from the last release, and what never is."""
+"""Materialising part of the graph: what is computed, and what is not."""
 
 import shutil
 from pathlib import Path
 
 import dagster as dg
-import duckdb
 import pytest
 
 import sepsimart
 from sepsimart import Warehouse
-from sepsimart.orchestration.releases.draft import open_draft
-from sepsimart.orchestration.releases.reuse import require_same_input, reuse
 from sepsimart.python_assets.analyses.index import steps as index_steps
-from sepsimart.python_assets.study_file import load_study
-from sepsimart.python_assets.warehouse.workspace import CACHE
+from sepsimart.python_assets.analyses.scoring import steps as scoring_steps
 from tests.support.warehouses import assert_same_tables
 
 
@@ -30,10 +26,11 @@ def attempts(out):
     return Warehouse(out).sql("select status from refresh_attempts order by attempt")["status"].tolist()
 
 
-def test_one_evaluation_asset_refits_nothing_and_publishes_a_whole_release(published, tmp_path, caplog):
+def test_one_evaluation_asset_refits_nothing_and_publishes_a_whole_release(published, tmp_path, caplog, monkeypatch):
     study, out = published
     whole = shutil.copytree(out, tmp_path / "whole")
     sepsimart.run(study, whole, force=True)
+    monkeypatch.delattr(scoring_steps, "fitted_tables")
     result = materialise(study, out, "metrics")
     assert result.success
     computed = materialised(result)
@@ -71,56 +68,6 @@ def test_the_exports_alone_publish_nothing(published, quick_study, tmp_path):
     assert materialised(materialise(study, out, "exports")) == ["exports"]
     assert (tmp_path / "files" / "metrics.csv").exists()
     assert (attempts(out), len(Warehouse(out).sql("from release_history"))) == ([], 1)
-
-
-def edit_the_release(out):
-    with duckdb.connect(next((out / "releases").glob("*.duckdb"))) as release:
-        release.execute("update marker_weights set weight = 0")
-
-
-def damage_the_cache(out):
-    [file] = (out / CACHE).glob("*.duckdb")
-    file.write_bytes(file.read_bytes()[:20_000])
-
-
-@pytest.mark.parametrize(
-    ("change", "said"),
-    [
-        (lambda out, write: write(81), "no last release with these"),
-        (lambda out, write: write(subgroups=[], gates={"min_events": 11}), "no last release with these"),
-        (lambda out, write: shutil.rmtree(out / CACHE), "not kept"),
-        (lambda out, write: edit_the_release(out), "not kept"),
-        (lambda out, write: damage_the_cache(out), "damaged"),
-    ],
-)
-def test_nothing_is_taken_from_a_release_that_may_differ(published, quick_study, change, said):
-    study, out = published
-    change(out, quick_study)
-    with open_draft(load_study(study), out) as draft:
-        assert said in reuse(draft, lambda kept: ())
-        assert (draft.reused, draft.database.count("marker_weights")) == (frozenset(), 0)
-
-
-def test_other_code_or_an_input_that_changes_meanwhile(published, monkeypatch):
-    study, out = published
-    with open_draft(load_study(study), out) as draft:
-        reuse(draft, lambda kept: ["metrics"])
-        assert (draft.database.count("marker_weights"), draft.database.count("metrics")) == (3, 0)
-        require_same_input(draft)
-        draft.digest_at_start = "of the rows that a server had later"
-        with pytest.raises(sepsimart.InputError, match="changed during the run"):
-            require_same_input(draft)
-    monkeypatch.setattr("sepsimart.orchestration.releases.draft.code_digest", lambda: "of a later version")
-    with open_draft(load_study(study), out) as draft:
-        assert "no last release with these" in reuse(draft, lambda kept: ())
-
-
-def test_the_cache_holds_no_raw_table(published):
-    [file] = (published[1] / CACHE).glob("*.duckdb")
-    with duckdb.connect(file, read_only=True) as cache:
-        tables = {name for (name,) in cache.execute("show tables").fetchall()}
-    assert "rankings" in tables
-    assert [table for table in tables if table.startswith(("raw_", "stg_", "study_"))] == []
 
 
 def own_deployment(study, out):

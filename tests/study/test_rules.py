@@ -13,7 +13,7 @@ from tests.support.studies import OUTCOME, write_study
         ({"marker": {}}, "unknown key 'marker'. Did you mean 'markers'"),
         ({"validation": {"fold": 5}}, "validation: unknown key 'fold'. Did you mean 'folds'"),
         ({"validation": {"folds": 1}}, "validation.folds"),
-        ({"validation": {"holdout": 0.3}}, "only the `models` analysis"),
+        ({"validation": {"holdout": 0.3}}, "only `models` and `course` set stays aside"),
         ({"markers": {"lactat": {"column": "x"}}}, "needs a `direction`. Did you mean 'lactate'"),
         ({"markers": {"lactate": {"column": "x"}}}, "markers.lactate: it needs a `unit`"),
         ({"markers": {"urea": {"column": "x", "unit": "mg/dL"}}}, "mg/dL BUN, mg/dL urea"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sepsimart.python_assets.analyses.analysis import Step, Tables
+from sepsimart.python_assets.analyses.analysis import AFTER_THE_FITS, Step, Tables
 from sepsimart.python_assets.analyses.baselines.cut_points import cut_point_aurocs, cut_point_bands
 from sepsimart.python_assets.analyses.baselines.pairs import marker_pairs
 from sepsimart.python_assets.inputs.cohort import Cohort
@@ -11,7 +11,7 @@ from sepsimart.python_assets.study.schema import Study
 
 
 def steps(study: Study) -> Iterator[Step]:
-    yield Step(examine_marker_pairs, "Examining marker pairs", ["marker_pairs"])
+    yield Step(examine_marker_pairs, "Examining marker pairs", ["marker_pairs"], ignores=AFTER_THE_FITS)
     yield Step(examine_cut_points, "Examining cut points", ["cut_point_bands", "cut_point_aurocs"])
 
 

@@ -9,7 +9,7 @@ from duckdb import DuckDBPyRelation
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from sepsimart.python_assets.analyses.analysis import Parts, Step
+from sepsimart.python_assets.analyses.analysis import AFTER_THE_FITS, Parts, Step
 from sepsimart.python_assets.analyses.course.current import current_risks
 from sepsimart.python_assets.analyses.course.evaluation import evaluate_by_hour
 from sepsimart.python_assets.analyses.frozen.sides import in_sample, is_external
@@ -25,9 +25,9 @@ ROWS_PER_PART = 100_000
 
 
 def steps(study: Study) -> Iterator[Step]:
-    yield Step(score_by_hour, "Scoring each hour", ["course_hours", "course_trajectories"])
+    yield Step(score_by_hour, "Scoring each hour", ["course_hours", "course_trajectories"], ignores=AFTER_THE_FITS)
     by_hour = ["index_trajectories", "metrics_by_hour", "mean_courses", "alerts_by_threshold"]
-    yield Step(evaluate_by_hour, "Evaluating each hour", by_hour)
+    yield Step(evaluate_by_hour, "Evaluating each hour", by_hour, ignores=AFTER_THE_FITS - {"gates"})
     yield Step(current_risks, "Listing the open stays", ["current_risk", "current_risk_changes"])
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from duckdb import DuckDBPyRelation
 
-from sepsimart.python_assets.analyses.analysis import Step, Tables
+from sepsimart.python_assets.analyses.analysis import AFTER_THE_FITS, Step, Tables
 from sepsimart.python_assets.analyses.long_tables import has_row
 from sepsimart.python_assets.frames import stack
 from sepsimart.python_assets.inputs.cohort import Cohort
@@ -16,7 +16,7 @@ from sepsimart.python_assets.study.schema import Study
 
 
 def steps(study: Study) -> Iterator[Step]:
-    yield Step(draw_folds, "Drawing the folds", ["splits", "folds"])
+    yield Step(draw_folds, "Drawing the folds", ["splits", "folds"], ignores=AFTER_THE_FITS)
 
 
 def draw_folds(study: Study, cohort: Cohort, int_stays: DuckDBPyRelation) -> Tables:

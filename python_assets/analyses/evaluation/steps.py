@@ -8,7 +8,7 @@ import pandas as pd
 from duckdb import ColumnExpression, ConstantExpression, DuckDBPyRelation
 from joblib import cpu_count
 
-from sepsimart.python_assets.analyses.analysis import Parts, Step, Tables
+from sepsimart.python_assets.analyses.analysis import AFTER_THE_FITS, Parts, Step, Tables
 from sepsimart.python_assets.analyses.evaluation.baseline_table import baseline_tables
 from sepsimart.python_assets.analyses.evaluation.chance import beats_chance
 from sepsimart.python_assets.analyses.evaluation.evaluate import TABLES, Evaluation
@@ -29,9 +29,9 @@ MAX_THREADS = 4
 
 
 def steps(study: Study) -> Iterator[Step]:
-    yield Step(evaluate_scorers, "Evaluating the scorers", TABLES)
-    yield Step(compare_with_chance, "Testing the scorers against chance", ["chance_tests"])
-    yield Step(describe_cohort, "Describing the cohort", ["baseline_table", "baseline_tests"])
+    yield Step(evaluate_scorers, "Evaluating the scorers", TABLES, ignores=("survival", "robustness", "kinetics"))
+    yield Step(compare_with_chance, "Testing the scorers against chance", ["chance_tests"], ignores=AFTER_THE_FITS)
+    yield Step(describe_cohort, "Describing the cohort", ["baseline_table", "baseline_tests"], ignores=AFTER_THE_FITS)
     if not study.frozen:
         yield Step(check_sample_sizes, "Checking the sample size", ["sample_sizes"])
 

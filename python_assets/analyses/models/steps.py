@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 from duckdb import DuckDBPyRelation
 
-from sepsimart.python_assets.analyses.analysis import Parts, Step
+from sepsimart.python_assets.analyses.analysis import AFTER_THE_FITS, Parts, Step
 from sepsimart.python_assets.analyses.frozen.sides import is_external
 from sepsimart.python_assets.analyses.long_tables import where
 from sepsimart.python_assets.inputs.cohort import Cohort
@@ -18,7 +18,12 @@ MAX_SUMMARISED_STAYS = 50_000
 
 
 def steps(study: Study) -> Iterator[Step]:
-    yield Step(summarise_explanations, "Summarising the models", ["model_importance", "model_dependence"])
+    yield Step(
+        summarise_explanations,
+        "Summarising the models",
+        ["model_importance", "model_dependence"],
+        ignores=AFTER_THE_FITS,
+    )
 
 
 def summarise_explanations(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from sepsimart.python_assets.analyses.analysis import Step, Tables
+from sepsimart.python_assets.analyses.analysis import AFTER_THE_FITS, Step, Tables
 from sepsimart.python_assets.analyses.robustness.missingness import missingness, severity_score
 from sepsimart.python_assets.analyses.robustness.sampled import robustness_tables
 from sepsimart.python_assets.arrays import Progress
@@ -16,7 +16,12 @@ _VARIED = ("variants", "weights", "taxonomy", "stability", "stays", "imputation"
 
 
 def steps(study: Study) -> Iterator[Step]:
-    yield Step(vary_index, "Varying the index", [f"robustness_{table}" for table in _VARIED])
+    yield Step(
+        vary_index,
+        "Varying the index",
+        [f"robustness_{table}" for table in _VARIED],
+        ignores=AFTER_THE_FITS - {"robustness", "gates"},
+    )
     yield Step(
         describe_missingness,
         "Comparing stays with and without each marker",

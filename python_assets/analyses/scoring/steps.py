@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from duckdb import DuckDBPyRelation
 
-from sepsimart.python_assets.analyses.analysis import Parts, Step
+from sepsimart.python_assets.analyses.analysis import AFTER_THE_FITS, Parts, Step
 from sepsimart.python_assets.analyses.frozen.sides import in_sample, is_external
 from sepsimart.python_assets.arrays import Progress
 from sepsimart.python_assets.inputs.cohort import Cohort
@@ -19,9 +19,9 @@ _GENERAL = ("scorer_descriptions", "scorer_predictions", "scorer_scores", "score
 def steps(study: Study) -> Iterator[Step]:
     tables = [*_GENERAL, *dict.fromkeys(table for recipe in SCORERS for table in scorer_class(recipe).tables)]
     if study.frozen:
-        yield Step(load_scorers, "Scoring with the frozen model", tables)
+        yield Step(load_scorers, "Scoring with the frozen model", tables, ignores=AFTER_THE_FITS)
     else:
-        yield Step(fit_scorers, "Fitting the scorers", tables)
+        yield Step(fit_scorers, "Fitting the scorers", tables, ignores=AFTER_THE_FITS)
 
 
 def fit_scorers(study: Study, cohort: Cohort, design: Design, progress: Progress) -> Parts:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 from duckdb import DuckDBPyRelation
 
-from sepsimart.python_assets.analyses.analysis import Step, Tables
+from sepsimart.python_assets.analyses.analysis import AFTER_THE_FITS, Step, Tables
 from sepsimart.python_assets.analyses.frozen.sides import is_external
 from sepsimart.python_assets.analyses.long_tables import has_row, where
 from sepsimart.python_assets.analyses.survival.cox import cox_regression
@@ -20,7 +20,9 @@ def steps(study: Study) -> Iterator[Step]:
     curves = ["survival_accounting", "survival_curves", "survival_strata", "survival_tests"]
     yield Step(estimate_survival, "Estimating survival", curves)
     if not study.frozen:
-        yield Step(fit_cox_regression, "Fitting the Cox regression", ["cox_models", "cox_terms"])
+        yield Step(
+            fit_cox_regression, "Fitting the Cox regression", ["cox_models", "cox_terms"], ignores=AFTER_THE_FITS
+        )
 
 
 def estimate_survival(

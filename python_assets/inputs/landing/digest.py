@@ -8,6 +8,7 @@ from pathlib import Path
 
 import duckdb
 
+from sepsimart.python_assets.disk import digest_of_file
 from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.inputs.landing.database import DuckDBLanding
 from sepsimart.python_assets.inputs.landing.fields import study_fields
@@ -53,8 +54,7 @@ def files_digest(study: Study) -> str:
         # The name includes its folders, since a pattern can make a column of a folder's name.
         name = os.fsencode(os.path.relpath(file, study.file.parent))
         try:
-            with file.open("rb") as stream:
-                digest.update(name + hashlib.file_digest(stream, "sha256").digest())
+            digest.update(name + digest_of_file(file))
         except OSError as error:
             raise InputError(f"{study.file}: an input file cannot be read ({error.strerror}).") from None
     return digest.hexdigest()
@@ -94,10 +94,17 @@ def landed_digest(connection: duckdb.DuckDBPyConnection, study: Study, scratch: 
 
 
 def study_digest(study: Study) -> str:
-    """A digest of the settings, and of the frozen model as it was loaded, since its file may change meanwhile."""
-    settings = study.model_dump_json(exclude={"schedule", "timezone", "releases", "export", "notify", "resources"})
-    settings += repr((study.suites, study.scorer_code)) + (study.dbt_folder.digest if study.dbt_folder else "")
-    return hashlib.sha256((settings + (study.frozen.model_dump_json() if study.frozen else "")).encode()).hexdigest()
+    own_files = repr(study.suites) + (study.dbt_folder.digest if study.dbt_folder else "")
+    return hashlib.sha256((settings_digest(study) + own_files).encode()).hexdigest()
+
+
+def settings_digest(study: Study) -> str:
+    """A digest of the settings, the user's scorers, and the frozen model as it was loaded."""
+    of_operation = {"schedule", "timezone", "releases", "export", "notify", "resources"}
+    # Writing a key out can matter although its value is the default, as with `validation.holdout`.
+    settings = [study.model_dump_json(exclude=of_operation, exclude_unset=only_given) for only_given in (False, True)]
+    frozen = study.frozen.model_dump_json() if study.frozen else ""
+    return hashlib.sha256(repr((settings, study.scorer_code, frozen)).encode()).hexdigest()
 
 
 @cache
