@@ -52,7 +52,8 @@ select
     end as n_hourly_changed,
     counts.n_first_day_changed,
     {% for column in ['n_sepsis', 'n_sepsis_gained', 'n_sepsis_lost', 'n_onset_moved'] %}
-        case when inputs.can_show_sepsis then counts.{{ column }} end as {{ column }}{{ ',' if not loop.last }}
+        case when inputs.can_show_sepsis then counts.{{ column }} end as {{ column }}
+        {%- if not loop.last %},{% endif %}
     {% endfor %}
 from {{ ref('definition_rules') }} as rules
 inner join counts on rules.rule = counts.definitions

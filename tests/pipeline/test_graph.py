@@ -10,7 +10,7 @@ import pytest
 import sepsimart
 from sepsimart.orchestration.definitions import dbt_runner
 from sepsimart.orchestration.definitions.schedules import QUIET_SECONDS, watch_inputs
-from sepsimart.orchestration.definitions.selection import tables_to_compute
+from sepsimart.orchestration.definitions.selection import downstream
 from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.study_file import load_study
 from sepsimart.python_assets.warehouse.tables import PACKAGE, declared_tables, published_tables
@@ -77,9 +77,8 @@ def test_every_asset_is_computed_here_and_described(definitions):
     ],
 )
 def test_what_a_selection_computes(definitions, tmp_path, selected, computed, taken):
-    study, kept = load_study(write_study(tmp_path, plain_stays())), declared_tables().keys() - {"raw_stays"}
-    found = tables_to_compute(study, definitions.assets, {selected}, kept)
-    assert (found & (computed | taken | {"raw_stays"})) == computed | {"raw_stays"}
+    found = downstream(load_study(write_study(tmp_path, plain_stays())), definitions.assets, {selected})
+    assert found & (computed | taken) == computed
 
 
 def test_two_studies_share_a_deployment(definitions, tmp_path):

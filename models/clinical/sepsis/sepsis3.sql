@@ -38,7 +38,10 @@ shocks as (
 inputs as (
     select
         exists (select 1 from {{ ref('int_infusions') }})
-        and exists (select 1 from {{ ref('core_record_readings') }} where concept = 'lactate') as can_show_shock
+        and exists (
+            select 1 from {{ ref('core_record_readings') }}
+            where concept = 'lactate'
+        ) as can_show_shock
 )
 
 select

@@ -116,9 +116,8 @@ def _stratum(row: "pd.Series[float]") -> str:
 def _cox(release: Release, model: str, about: "pd.Series[float]") -> Iterator[Block]:
     terms = release.table("cox_terms", model=model)
     terms["label"] = terms["variable"].map(release.name) + (": " + terms["level"]).fillna("")
-    terms["unit"] = terms["unit"].where(
-        terms["level"].notna(), [_per_unit(release, name) for name in terms["variable"]]
-    )
+    per_unit = terms["variable"].map(lambda name: _per_unit(release, name))
+    terms["unit"] = terms["unit"].where(terms["level"].notna(), per_unit)
     dropped, terms = terms[terms["hazard_ratio"].isna()], terms.dropna(subset="hazard_ratio")
     has_sd = terms["hazard_ratio_per_sd"].notna()
     is_distance = terms["variable"].map(release.markers["direction"]) == "two_sided"

@@ -52,7 +52,8 @@ class MedsStays(DuckDBLanding):
 def land_meds(database: DuckDBLanding, name: str, source: Source, concepts: Sequence[Field]) -> Landed:
     table = open_typed(database, source, _COLUMNS, name)
     with table.reading():
-        counts = dict(database.rows(f"select coalesce(code, ''), count(*) from {table.relation} group by 1"))
+        counting = f"select coalesce(code, ''), count(*) from {table.relation} group by 1"
+        counts: dict[str, int] = dict(database.rows(counting))
     listed = [(field, code_key(code)) for field in concepts for code in field.codes]
     numbers = {code: number for number, (_, code) in enumerate(listed)}
     codes: list[dict[str, object]] = []
