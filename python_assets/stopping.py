@@ -41,8 +41,9 @@ def removed_at_forced_exit(folder: str | Path) -> AbstractContextManager[None]:
 def signals_as_interrupts() -> Iterator[None]:
     """SIGTERM and SIGHUP raise KeyboardInterrupt, as Ctrl-C does. What `nohup` ignores stays ignored."""
     with ExitStack() as restore:
-        for number in (signal.SIGTERM, signal.SIGHUP):
-            if signal.getsignal(number) != signal.SIG_IGN:
+        for number in _STOP_SIGNALS:
+            # A script's `&` ignores SIGINT. Dagster gives SIGTERM the handler of SIGINT, so nothing would stop it.
+            if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:
                 restore.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
         yield
 

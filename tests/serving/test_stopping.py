@@ -28,7 +28,7 @@ def test_a_signal_ends_an_endless_run(demo_out, tmp_path, where, stop):
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a shell's background jobs ignore it
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN),  # as a script's `&` does
     ) as running:
         try:
             assert running.stdout.readline() == "stuck\n"

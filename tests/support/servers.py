@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import subprocess
 import time
 from contextlib import contextmanager, suppress
@@ -47,7 +48,14 @@ def started(*arguments, log, token=None, cwd=None):
     command = [*SEPSIMART, *arguments, "--port", "0"]
     with (
         log.open("w") as output,
-        subprocess.Popen(command, stdout=output, stderr=output, env=environment, cwd=cwd) as process,
+        subprocess.Popen(
+            command,
+            stdout=output,
+            stderr=output,
+            env=environment,
+            cwd=cwd,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN),  # as a script's `&` does
+        ) as process,
     ):
         try:
             wait_for(lambda: "?token=" in log.read_text() or process.poll() is not None)

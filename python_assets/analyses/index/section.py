@@ -124,7 +124,7 @@ def _taxonomy_table(release: Release) -> Table:
     taxonomy = taxonomy[taxonomy["marker"].notna() | (taxonomy["n_stays"] != 0)]
     taxonomy = taxonomy.sort_values(["event_rate", "n_stays", "weight"], ascending=False)
     rows = {
-        "Tipping marker": taxonomy["marker"].map(release.name, na_action="ignore").fillna("None"),
+        "Tipping marker": taxonomy["marker"].map(release.name, na_action="ignore").fillna("No marker"),
         "Weight": taxonomy["weight"].map(wording.percent),
         "Stays": taxonomy["n_stays"].map(wording.count),
         "Events": taxonomy["n_events"].map(wording.count),
