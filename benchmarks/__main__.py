@@ -10,6 +10,7 @@ BENCHMARKS = (
     "fixed_cost",
     "large_cohort",
     "nightly",
+    "interfaces",
     "growth",
     "every_analysis",
     "null_cohorts",

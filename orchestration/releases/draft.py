@@ -112,6 +112,8 @@ def connect(study: Study, folder: Path) -> Iterator[duckdb.DuckDBPyConnection]:
     """Open the working database in a scratch folder, within the study's `resources`."""
     with duckdb.connect(folder / WORK_DATABASE) as connection:
         connection.execute(f"{OFFLINE}; set enable_progress_bar = false")
+        # This compression of text takes a third of a large table's time. Only the warehouse is worth it.
+        connection.execute("set disabled_compression_methods = 'fsst'")
         connection.execute("set memory_limit = ?", [study.resources.memory_limit])
         if study.resources.threads:
             connection.execute("set threads = ?", [study.resources.threads])

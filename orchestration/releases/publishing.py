@@ -86,7 +86,7 @@ def _write_warehouse(connection: duckdb.DuckDBPyConnection, tables: Sequence[Tab
     execute = connection.execute
     # The drivers inside BI tools are older than ours.
     execute(f"attach {quoted(file)} as published (storage_version 'v1.0.0')")
-    execute("begin")
+    execute("reset disabled_compression_methods; begin")
     for table in tables:
         name = f'published."{table.name}"'
         columns = {quoted(column.name, '"'): column for column in table.columns}

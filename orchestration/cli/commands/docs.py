@@ -12,7 +12,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from sepsimart.orchestration.docs_site.writing import write_site
+    from sepsimart.orchestration.cli.terminal.progress import working
 
-    attempt = write_site(arguments.out, arguments.folder)
+    with working("Writing the site"):
+        from sepsimart.orchestration.docs_site.writing import write_site
+
+        attempt = write_site(arguments.out, arguments.folder)
     print(f"Wrote the site for the last attempt, which was {attempt.status}. Open {arguments.folder / 'index.html'}")

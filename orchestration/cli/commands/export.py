@@ -20,6 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from pydantic import ValidationError
 
+    from sepsimart.orchestration.cli.terminal.progress import working
     from sepsimart.orchestration.exports.export import destination, export
     from sepsimart.python_assets.study.exports import Export
 
@@ -30,7 +31,8 @@ def run(arguments: Namespace) -> None:
         causes = "; ".join(problem["msg"].removeprefix("Value error, ") for problem in error.errors())
         raise InputError(f"sepsimart export: {causes}.") from None
     target = destination(request, Path())
-    contents = export(arguments.out, target, shareable=arguments.shareable)
+    with working("Exporting"):
+        contents = export(arguments.out, target, shareable=arguments.shareable)
     what = "It holds patient data; --shareable leaves that out."
     if arguments.shareable:
         what = "Counts are rounded, and small ones are hidden."

@@ -13,11 +13,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from sepsimart.dashboard.report.writing import read_report
-    from sepsimart.orchestration.exports.figures import CAPTIONS, write_figures
+    from sepsimart.orchestration.cli.terminal.progress import working
 
-    report, why_behind = read_report(arguments.out, arguments.outline, is_internal=arguments.internal)
-    write_figures(report, arguments.folder, arguments.format)
+    with working("Drawing the figures"):
+        from sepsimart.dashboard.report.writing import read_report
+        from sepsimart.orchestration.exports.figures import CAPTIONS, write_figures
+
+        report, why_behind = read_report(arguments.out, arguments.outline, is_internal=arguments.internal)
+        write_figures(report, arguments.folder, arguments.format)
     print(
         f"Wrote a set of {len(report.figures)} figures, listed in {arguments.folder / CAPTIONS}.",
         about_sharing(why_behind, is_internal=arguments.internal),

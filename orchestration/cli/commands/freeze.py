@@ -12,13 +12,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    from sepsimart.orchestration.cli.terminal.progress import working
     from sepsimart.orchestration.releases.freezing import freeze
     from sepsimart.python_assets.study.frozen import private_file
     from sepsimart.python_assets.warehouse.workspace import WAREHOUSE
 
     file = arguments.path
     replaced = ", in place of the one that was there" if file.exists() else ""
-    model, left_out = freeze(arguments.out / WAREHOUSE, file)
+    with working("Freezing the scorers"):
+        model, left_out = freeze(arguments.out / WAREHOUSE, file)
     origin = model.origin
     size = f", and was fitted on {origin.n_stays:,} stays" if origin.n_stays else ""
     print(f"Model {origin.model_id} is in {file}{replaced}.")

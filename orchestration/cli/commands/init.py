@@ -28,6 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from pydantic import ValidationError
 
+    from sepsimart.orchestration.cli.terminal.progress import working
     from sepsimart.python_assets.inputs.drafting.draft import draft_study
     from sepsimart.python_assets.inputs.drafting.records import draft_records
     from sepsimart.python_assets.study.loading import explain
@@ -51,10 +52,11 @@ def run(arguments: Namespace) -> None:
     except ValidationError as error:
         raise InputError(f"Correct the command:\n{explain(error)}") from None
     name = stays.table or Path(stays.path).name.split(".")[0] or "study"
-    if layout := layout_of(Path(arguments.file).expanduser()):
-        draft = draft_records(name, layout, stays.path, base)
-    else:
-        draft = draft_study(name, stays, measurements, dictionary, base=base)
+    with working("Looking at the files"):
+        if layout := layout_of(Path(arguments.file).expanduser()):
+            draft = draft_records(name, layout, stays.path, base)
+        else:
+            draft = draft_study(name, stays, measurements, dictionary, base=base)
     try:
         with study_file.open("x", encoding="utf-8") as stream:
             stream.write(draft)

@@ -18,9 +18,12 @@ def add_contents(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from sepsimart.dashboard.report.writing import write_report
+    from sepsimart.orchestration.cli.terminal.progress import working
 
-    why_behind = write_report(arguments.out, arguments.path, arguments.outline, is_internal=arguments.internal)
+    with working("Writing the report"):
+        from sepsimart.dashboard.report.writing import write_report
+
+        why_behind = write_report(arguments.out, arguments.path, arguments.outline, is_internal=arguments.internal)
     print(f"Wrote {arguments.path}. {about_sharing(why_behind, is_internal=arguments.internal)}")
 
 

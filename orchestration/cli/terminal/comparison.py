@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from sepsimart.orchestration.cli.terminal.progress import working
 from sepsimart.orchestration.cli.terminal.query import print_rows
 from sepsimart.orchestration.cli.terminal.table import format_table
 from sepsimart.orchestration.releases.comparing import Pairing, Side, all_tests, differing_settings, pairings
@@ -30,7 +31,8 @@ _COLUMNS = [
 
 
 def print_comparison(sides: Sequence[Side], output_format: str) -> None:
-    found = pairings(sides)
+    with working("Pairing the stays"):
+        found = pairings(sides)
     if output_format == "table":
         print("\n\n".join(_tables(sides, found)))
         return

@@ -24,6 +24,17 @@ def show_progress() -> Iterator[Progress]:
         yield lambda message: line.update(task, description=message)
 
 
+@contextmanager
+def working(message: str) -> Iterator[None]:
+    """For a command of one long step. A log gets no line for it."""
+    if not Console(stderr=True).is_terminal:
+        yield
+        return
+    with show_progress() as progress:
+        progress(message)
+        yield
+
+
 class _Log:
     """Leaves out a count, such as "scorer 3 of 18", that follows the line before within a few seconds."""
 
