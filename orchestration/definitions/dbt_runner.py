@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, cast
 
+from dbt.adapters.base.impl import DEFAULT_BASE_BEHAVIOR_FLAGS
 from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 from dbt.artifacts.schemas.run import RunExecutionResult
 from dbt.cli.main import dbtRunner
@@ -181,10 +182,13 @@ class DbtProject:
             "--target": "spark" if spark_schema else "duckdb",
             "--vars": json.dumps(self._variables),
         }
+        n_flags = len(DEFAULT_BASE_BEHAVIOR_FLAGS)
         with without_dbt_settings(), environment({"DO_NOT_TRACK": "1", "SEPSIMART_DBT_SOURCE": self._source} | profile):
             result = dbtRunner(parsed).invoke(
                 [*command, *_QUIET, *(f"{key}={value}" for key, value in options.items())]
             )
+        # Each command adds to this list of dbt's, and each entry slows every later command in the process.
+        del DEFAULT_BASE_BEHAVIOR_FLAGS[n_flags:]
         # dbt would keep the file open. Its own setting against that writes a checkpoint after every model.
         DuckDBConnectionManager.close_all_connections()  # type: ignore[no-untyped-call]
         if result.exception:

@@ -1,5 +1,7 @@
 """Our own dbt project: its unit tests, its seeds and its contracts."""
 
+from dbt.adapters.base.impl import DEFAULT_BASE_BEHAVIOR_FLAGS
+
 from sepsimart.orchestration.definitions.dbt_runner import DbtProject, dbt_project
 from sepsimart.python_assets.warehouse.tables import PACKAGE
 
@@ -13,6 +15,12 @@ def test_the_unit_tests_pass(demo_build):
         project.manifest["unit_tests"], "pass"
     )
     assert len(outcomes) >= 9
+
+
+def test_a_command_leaves_nothing_that_slows_the_next(demo_build):
+    before = list(DEFAULT_BASE_BEHAVIOR_FLAGS)
+    dbt_project(demo_build.study).build(["markers"], demo_build.folder)
+    assert before == DEFAULT_BASE_BEHAVIOR_FLAGS
 
 
 def test_no_seed_has_a_character_that_dbt_spark_does_not_escape():

@@ -75,7 +75,8 @@ if __name__ == "__main__":
                 "before": before,
                 "after": after,
                 "status": status,
-                "next": forked(run),
+                # A run that finds nothing new clears up too. The runs that die while publishing show that a build works.
+                "next": forked(run if "kill_at" in point else ["run", STUDY]),
                 "left": sorted(path.name for path in OUT.iterdir()),
             }
         )
