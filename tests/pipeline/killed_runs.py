@@ -75,7 +75,7 @@ if __name__ == "__main__":
                 "before": before,
                 "after": after,
                 "status": status,
-                # A run that finds nothing new clears up too. The runs that die while publishing show that a build works.
+                # A run that finds nothing new clears up too, and is far quicker.
                 "next": forked(run if "kill_at" in point else ["run", STUDY]),
                 "left": sorted(path.name for path in OUT.iterdir()),
             }
