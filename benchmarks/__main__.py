@@ -12,6 +12,7 @@ BENCHMARKS = (
     "nightly",
     "interfaces",
     "growth",
+    "spark",
     "every_analysis",
     "null_cohorts",
     "sepsis3",
