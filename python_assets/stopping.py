@@ -42,9 +42,19 @@ def signals_as_interrupts() -> Iterator[None]:
     """SIGTERM and SIGHUP raise KeyboardInterrupt, as Ctrl-C does. What `nohup` ignores stays ignored."""
     with ExitStack() as restore:
         for number in _STOP_SIGNALS:
-            # A script's `&` ignores SIGINT. Dagster gives SIGTERM the handler of SIGINT, so nothing would stop it.
-            if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:
+            # Also SIGINT, which a script's `&` ignores, because Dagster gives its handler to SIGTERM.
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
                 restore.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
+        yield
+
+
+@contextmanager
+def sigterm_handler_restored() -> Iterator[None]:
+    """A job leaves SIGTERM with the handler of SIGINT, in place of that of the program that ran it."""
+    with ExitStack() as restore:
+        own = signal.getsignal(signal.SIGTERM)
+        if own is not None and threading.current_thread() is threading.main_thread():
+            restore.callback(signal.signal, signal.SIGTERM, own)
         yield
 
 

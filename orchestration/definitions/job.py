@@ -11,6 +11,7 @@ from sepsimart.orchestration.definitions.names import build_key, io_manager_key,
 from sepsimart.orchestration.releases.draft import Draft
 from sepsimart.python_assets.environment import environment
 from sepsimart.python_assets.errors import SepsimartError
+from sepsimart.python_assets.stopping import sigterm_handler_restored
 from sepsimart.python_assets.study.schema import Study
 
 
@@ -31,6 +32,7 @@ def study_definitions(
 
 
 @environment({"DAGSTER_DISABLE_TELEMETRY": "1"})
+@sigterm_handler_restored()
 def execute(draft: Draft, assets: Sequence[dg.AssetsDefinition] = ()) -> dg.ExecuteInProcessResult:
     """Run the job on an open draft. Where it stops, `draft.failure` says why."""
     definitions = study_definitions(draft.study, assets or study_assets(draft.study), draft, with_empty=False)

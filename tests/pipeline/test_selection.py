@@ -1,6 +1,7 @@
 """Materialising part of the graph: what is computed, and what is not."""
 
 import shutil
+import signal
 from pathlib import Path
 
 import dagster as dg
@@ -29,7 +30,9 @@ def attempts(out):
 def test_one_evaluation_asset_refits_nothing_and_publishes_a_whole_release(published, tmp_path, caplog, monkeypatch):
     study, out = published
     whole = shutil.copytree(out, tmp_path / "whole")
+    on_sigterm = signal.signal(signal.SIGTERM, print)
     sepsimart.run(study, whole, force=True)
+    assert signal.signal(signal.SIGTERM, on_sigterm) is print, "a run leaves its caller's handler in place"
     monkeypatch.delattr(scoring_steps, "fitted_tables")
     result = materialise(study, out, "metrics")
     assert result.success
