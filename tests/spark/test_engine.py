@@ -123,6 +123,7 @@ def test_every_published_number_agrees_with_duckdb(run_once, tmp_path):
     assert {path.name for path in out.iterdir()} <= {
         ".lock",
         ".sepsimart-cache",
+        "last_attempt",
         "warehouse.duckdb",
         "releases",
         "refresh_attempts.jsonl",

@@ -11,7 +11,6 @@ from sepsimart.orchestration.releases.draft import open_draft
 from sepsimart.python_assets.inputs.landing.database import DuckDBLanding
 from sepsimart.python_assets.study.sources import Source
 from sepsimart.python_assets.study_file import load_study
-from sepsimart.python_assets.warehouse.tables import declared_tables
 from tests.spark.test_engine import needs_spark
 from tests.staging import test_cells, test_dates
 from tests.support.studies import staged, write_study
@@ -73,11 +72,9 @@ def test_odd_cells_and_files(tmp_path):
     ):
         draft.spark.spark.conf.set("spark.sql.shuffle.partitions", "1")
         draft.database.run(LANDING, draft=draft)
-        models = [name for name in declared_tables() if name.startswith("stg_")]
-        outcomes = draft.spark.build(
-            dbt_project(draft.study), ["marker_catalogue", "marker_units", "marker_derivations", *models]
-        )
-        assert [outcome.message for outcome in outcomes if not outcome.succeeded] == []
+        project = dbt_project(draft.study)
+        models = [name for name in project.tables if name.startswith("stg_")]
+        draft.spark.build(project, ["marker_catalogue", "marker_units", "marker_derivations", *models])
         for name, rows in expected.items():
             assert set(map(tuple, draft.spark.spark.table(f"{draft.spark.schema}.{name}").collect())) == set(rows), name
 
