@@ -17,8 +17,8 @@ from sepsimart.python_assets.stats.sampling import assign_folds
 from sepsimart.python_assets.threads import one_blas_thread, run_all
 
 MAX_LEAVE_ONE_OUT_STAYS = 500
-PARALLEL_FROM = 10_000
-"""Smaller fits spend their time in the interpreter, where threads only queue."""
+PARALLEL_FROM = 100_000
+"""Stays times markers. Smaller fits spend their time in the interpreter, where threads only queue."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ def validate(scorer: Scorer[State], cohort: Cohort, design: Design) -> Validated
         return Validated(fitted, predictions, [(validation, fitted.state, split.held_out)] * (split.repetition == 1))
 
     with one_blas_thread():
-        if scorer.is_thread_safe and len(splits) > 1 and len(cohort) >= PARALLEL_FROM:
+        if scorer.is_thread_safe and len(splits) > 1 and cohort.markers.size >= PARALLEL_FROM:
             # Only two at once, since each copies the stays.
             parts = run_all(fit_and_predict, splits, max_threads=2)
         else:

@@ -8,6 +8,7 @@ Laplace approximation, so no cross-validation is needed. No library at hand fits
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg.lapack import dtrtri
 from scipy.special import expit, logit
 
 from sepsimart.python_assets.arrays import Floats
@@ -71,8 +72,9 @@ def _derivatives(basis: Basis, outcome: Floats, log_odds: Floats, weights: Float
 
 
 def _solve(information: Floats, target: Floats, variances: Floats) -> RidgeFit:
-    covariance = np.linalg.inv(information + np.diag(1 / variances))
-    return RidgeFit(covariance @ target, 1 - np.diag(covariance) / variances)
+    # The covariance is root.T @ root. Its diagonal alone costs a third of a whole inverse.
+    root, _ = dtrtri(np.linalg.cholesky(information + np.diag(1 / variances)), lower=True)
+    return RidgeFit(root @ target @ root, 1 - np.einsum("ij,ij->j", root, root) / variances)
 
 
 def _updated_variances(fit: RidgeFit) -> Floats:
