@@ -17,6 +17,7 @@ from tests.support.commands import sepsimart
 from tests.support.pages import blocks, write_files
 from tests.support.studies import plain_stays, write_study
 
+pytestmark = pytest.mark.slow
 PAGE = "how-to/own-check.md"
 PLANTED_LACTATE = 23.4567
 MARKUP = "<script>alert(1)</script> {{ 6 * 7 }} $x"
@@ -124,7 +125,6 @@ def test_before_any_run_there_is_no_site(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.slow
 def test_no_page_asks_the_network_for_anything(blocked, browser):
     page, asked = browser.new_page(), []
     page.route(re.compile("^https?:"), lambda route: (asked.append(route.request.url), route.abort()))

@@ -54,6 +54,7 @@ def test_the_whole_job_does_nothing_if_nothing_has_changed(published):
     assert (materialised(result), attempts(out)) == ([], ["unchanged"])
 
 
+@pytest.mark.slow
 def test_the_gates_block_a_selection(published, monkeypatch):
     study, out = published
     by_quintile = index_steps.outcome_by_quintile

@@ -18,6 +18,7 @@ from tests.support.studies import plain_stays, step_of, write_study
 from tests.support.warehouses import assert_same_tables
 
 
+@pytest.mark.slow
 def test_a_label_repeats_no_step_and_a_later_analysis_no_fit(published, quick_study, tmp_path):
     out = published[1]
     assert refresh(quick_study(labels={"lactate": "Blood lactate"}), out).cache.computed == set()

@@ -33,6 +33,7 @@ from tests.support.gates import run_check
 from tests.support.pages import blocks, write_files
 from tests.support.studies import reopened, write_study
 
+pytestmark = pytest.mark.slow
 ADDED = ["abnormal_markers", "boosted_trees", "ridge", "unit_weights"]
 STAYS = stays(300, seed=6)
 STAYS.loc[0, list(MARKERS)] = np.nan
@@ -182,7 +183,6 @@ def test_those_with_plain_data_are_frozen_and_score_as_they_did(out, tmp_path):
     )
 
 
-@pytest.mark.slow
 def test_check_runs_no_code_and_a_run_tells_the_mistake(tmp_path):
     study = write_own_scorers(tmp_path)
     (tmp_path / "classifiers.py").write_text("from sklearn.svm import SVC\nboosted_trees = ridge = SVC\n")

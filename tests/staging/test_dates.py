@@ -68,7 +68,8 @@ def read_dates(folder, table, **keys):
     keys = {"markers": {"gcs": {"column": "gcs"}}} | keys
     with staged(write_study(folder, table.assign(id=range(len(table)), gcs=15, died=0), **keys)) as build:
         rows = build.query("from stg_timestamps join study_fields using (field_id)")
-    times = pd.to_datetime(rows["day_number"] * 86400 + rows["clock_seconds"].fillna(0), unit="s")
+    # No NaN, for which pandas rounds uninitialised memory and now and then overflows.
+    times = pd.to_datetime(rows["day_number"].fillna(0) * 86400 + rows["clock_seconds"].fillna(0), unit="s")
     return {
         (name, text): time if status == "used" else status
         for name, text, status, time in zip(rows["name"], rows["raw_value"], rows["status"], times, strict=True)
