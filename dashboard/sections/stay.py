@@ -56,7 +56,7 @@ def _markers(release: Release, markers: pd.DataFrame, set_aside: set[str]) -> pd
         readings_of = marker if mapping.get("column") else mapping.get("of") or marker
         inputs = derivations()[readings_of] if release.markers["is_derived"][marker] else ()
         if set_aside & {marker, readings_of, *inputs}:
-            return "no usable value; see those set aside"
+            return "a value was set aside"
         return "not measured" + " in the window" * bool(mapping.get("codes"))
 
     by_label = sorted(markers["marker"], key=lambda marker: release.name(marker).lower())

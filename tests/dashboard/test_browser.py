@@ -228,10 +228,8 @@ def test_an_exact_id_comes_first_and_the_reason_tells_what_is_lacking(tab, serve
     tab.keyboard.press("Enter")
     expect(heading(tab)).to_have_text("Stay synthetic-0")
     expect(reason(tab)).to_contain_text("Raising the risk most: Allowance for missing markers")
-    expect(reason(tab)).to_contain_text("Recorded, but set aside: Mean arterial pressure.")
-    expect(tab.locator("tr", has_text="Mean arterial pressure (mmHg)")).to_contain_text(
-        "no usable value; see those set aside"
-    )
+    expect(reason(tab)).to_contain_text("A value was set aside: Mean arterial pressure.")
+    expect(tab.locator("tr", has_text="Mean arterial pressure (mmHg)")).to_contain_text("a value was set aside")
 
 
 def test_the_list_of_septic_stays_follows_the_address_too(tab, server, records_out):
