@@ -2,6 +2,7 @@
 
 import sys
 from datetime import UTC, datetime
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -53,7 +54,7 @@ def _page(warehouse: Path, title: str, content: Content) -> None:
                 show([Text(PURPOSES[title])] if title in PURPOSES else [])
                 # The terms are known only once the page is drawn. Their line is there before, so that nothing moves.
                 terms = st.empty()
-                terms.html(block_html(terms_in(""), may_fold=True))
+                terms.html(block_html(replace(terms_in(""), why_empty="The page is still loading."), may_fold=True))
             terms.html(block_html(terms_in(show(content(release, Widgets()))), may_fold=True))
     except FolderBusyError as error:
         show([Callout("The warehouse is in use.", [str(error), "Then reload this page."], "warning")])

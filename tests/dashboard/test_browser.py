@@ -277,6 +277,8 @@ def test_the_index_page_explains_its_counts_and_names_each_class(tab, server, de
     classes = demo.sql("from tipping_taxonomy where tier is not null")["tier"]
     for name, n_markers in classes.value_counts().items():
         expect(tab.locator("svg.marks text", has_text=f"cohort's, {name}")).to_have_count(n_markers)
+    # The terms replace their placeholder once the page is drawn, and arrive folded.
+    expect(tab.locator(".st-key-guide td", has_text="Tipping marker").first).to_be_attached()
     tab.get_by_text("What the words on this page mean").click()
     expect(tab.get_by_role("cell", name="Tipping marker", exact=True)).to_be_visible()
     expect(tab.get_by_role("cell", name="Hazard ratio", exact=True)).to_have_count(0)
