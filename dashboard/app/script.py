@@ -1,8 +1,8 @@
 """What Streamlit runs for every page view."""
 
 import sys
-from datetime import UTC, datetime
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
