@@ -10,6 +10,7 @@ from benchmarks.growth import SIZES, TARGET_GIGABYTES
 from benchmarks.timing import SEPSIMART, timed
 from sepsimart import Warehouse
 
+TARGET_MINUTES = 10
 SETTINGS = {
     "analyses": ["index", "survival", "robustness", "baselines", "kinetics", "models"],
     "outcome": OUTCOME | {"days": "days", "horizon_days": 90},
@@ -31,4 +32,5 @@ def main() -> None:
         cost = timed(SEPSIMART, "run", write_cohort(Path(scratch) / "cohort", SIZES[-1], **SETTINGS), "--out", out)
         aurocs = Warehouse(out).sql("from leaderboard where validation = 'cv'").set_index("scorer")["auroc"]
     np.testing.assert_allclose(aurocs["bei_sample"], aurocs["bei"], rtol=0, atol=0.015)
-    print(f"{cost} (target {TARGET_GIGABYTES} GB). The index's AUROC on the sample agrees with the cohort's.")
+    print(f"{cost} (target {60 * TARGET_MINUTES} s and {TARGET_GIGABYTES} GB).")
+    print("The index's AUROC on the sample agrees with the cohort's.")

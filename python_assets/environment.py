@@ -1,5 +1,6 @@
-"""Environment variables for a library that takes its settings from nowhere else."""
+"""Settings of the whole process. Each is put back afterwards, since the process may be the user's notebook."""
 
+import gc
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -7,13 +8,24 @@ from contextlib import contextmanager
 
 @contextmanager
 def environment(variables: Mapping[str, str | None]) -> Iterator[None]:
-    """None unsets a variable. All are put back afterwards, since the process may be the user's notebook."""
+    """For a library that takes its settings from nowhere else. None unsets a variable."""
     before = {name: os.environ.get(name) for name in variables}
     _apply(variables)
     try:
         yield
     finally:
         _apply(before)
+
+
+@contextmanager
+def rare_garbage_collection() -> Iterator[None]:
+    """dbt, Dagster and Great Expectations make millions of lasting objects, which the collector keeps revisiting."""
+    before = gc.get_threshold()
+    gc.set_threshold(200_000, 20, 20)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 def _apply(variables: Mapping[str, str | None]) -> None:

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
 
+from sepsimart.python_assets.environment import rare_garbage_collection
 from sepsimart.python_assets.errors import without_data
 from sepsimart.python_assets.stopping import (
     INTERRUPTED_STATUS,
@@ -59,13 +60,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if not parsed.command:
         parser.print_help()
         return 2
-    # dbt, Dagster and Great Expectations make millions of lasting objects, which the collector would keep revisiting.
-    gc.set_threshold(200_000, 20, 20)
-    atexit.register(gc.freeze)
+    atexit.register(gc.freeze)  # skips a last collection, which takes a second
     # After a forced exit Python's helper process frees dbt's semaphores, and would warn that it had to.
     os.environ.setdefault("PYTHONWARNINGS", "ignore::UserWarning:multiprocessing.resource_tracker")
     try:
-        with _stoppable(parsed.command):
+        with _stoppable(parsed.command), rare_garbage_collection():
             parsed.run(parsed)
     except KeyboardInterrupt:
         return _interrupted()

@@ -14,6 +14,7 @@ from sepsimart.orchestration.definitions.names import job_name
 from sepsimart.orchestration.definitions.refresh import open_refresh
 from sepsimart.orchestration.definitions.selection import Selection
 from sepsimart.orchestration.releases.draft import Draft
+from sepsimart.python_assets.environment import rare_garbage_collection
 from sepsimart.python_assets.errors import InputError, without_data
 from sepsimart.python_assets.stopping import prompt_exit
 from sepsimart.python_assets.study.schema import Study
@@ -68,7 +69,7 @@ class BuildResource(dg.ConfigurableResource[Draft | Selection]):
         opened = partial(
             open_refresh, study.file, out, log.info, log.warning, allow_shrink=self.allow_shrink, load=loaded.reload
         )
-        with ExitStack() as held:
+        with rare_garbage_collection(), ExitStack() as held:
             if loaded.owns_process:
                 held.enter_context(prompt_exit())
             if not (context.run and loaded.is_whole_job(context.run)):

@@ -4,6 +4,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sepsimart.python_assets.environment import rare_garbage_collection
 from sepsimart.python_assets.errors import ExportError, FolderBusyError, GateError, InputError, SepsimartError
 
 if TYPE_CHECKING:
@@ -68,6 +69,7 @@ class Warehouse:
         return f"Warehouse({str(self.path.parent)!r})"
 
 
+@rare_garbage_collection()
 def run(
     study: str | Path, out: str | Path = "sepsimart-out", *, force: bool = False, allow_shrink: bool = False
 ) -> Warehouse:
@@ -78,6 +80,7 @@ def run(
     return Warehouse(out)
 
 
+@rare_garbage_collection()
 def dagster_definitions(study: str | Path, out: str | Path = "sepsimart-out") -> "dagster.Definitions":
     """A study's assets, checks, job, schedule and sensor, to merge into a Dagster deployment of your own."""
     from sepsimart.orchestration.definitions.refresh import load_or_report

@@ -1,5 +1,6 @@
 """A user's own use of dbt and a run of ours leave each other alone."""
 
+import gc
 import os
 import shutil
 
@@ -55,6 +56,6 @@ def test_their_variables_do_not_reach_our_models(their_environment, quick_study)
 
 @pytest.mark.slow
 def test_a_whole_run_ignores_their_variables_and_leaves_none(their_environment, quick_study, tmp_path):
-    before = their_environment()
+    before = their_environment(), gc.get_threshold()
     assert len(sepsimart.run(quick_study(), tmp_path / "out").sql("from index_scores")) == 80
-    assert their_environment() == before
+    assert (their_environment(), gc.get_threshold()) == before
