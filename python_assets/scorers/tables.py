@@ -80,8 +80,8 @@ def _tables(scorers: Iterable[Validated[Any]], cohort: Cohort, progress: Progres
     for first in range(0, len(cohort), STAYS_PER_PART):
         rows = np.arange(first, min(first + STAYS_PER_PART, len(cohort)))
         stays = cohort.take(rows)
+        progress(f"scoring stay {first + 1:,} of {len(cohort):,}")
         for final in scored_here:
-            progress(f"scoring with {final.scorer.name}")
             yield from _scores(final, stays, final.training[rows])
 
 
