@@ -26,6 +26,7 @@ AGGREGATE = "select stay_id, itemid, count(value), avg(valuenum), max(charttime)
 def write_copies(demo: Path, folder: Path, n_copies: int) -> Path:
     """Each copy has its own ids, and follows the one before it, as patients do in MIMIC-IV."""
     with duckdb.connect() as connection:
+        connection.execute("set enable_progress_bar = false")
         for file in demo.glob("*/*.csv.gz"):
             read = "read_csv(?, sample_size = -1, quote = '\"', escape = '\"')"
             connection.execute(f"create or replace table rows as from {read}", [str(file)])
