@@ -1,6 +1,5 @@
 """Whole-pipeline runs are slow, so each is made once and shared, also between pytest's worker processes."""
 
-import gc
 import os
 import shutil
 
@@ -10,13 +9,19 @@ from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
 from sepsimart import Warehouse
+from sepsimart.python_assets.environment import rare_garbage_collection
 from sepsimart.python_assets.inputs.synthetic.demos import write_demo
 from tests.support.cohorts import SHARED
 from tests.support.studies import reopened, run_and_keep_work
 
-gc.set_threshold(200_000, 20, 20)  # as the command line does
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _as_in_a_run():
+    with rare_garbage_collection():
+        yield
 
 
 @pytest.fixture(scope="session")

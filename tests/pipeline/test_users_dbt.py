@@ -3,6 +3,7 @@
 import gc
 import os
 import shutil
+from functools import partial
 
 import pytest
 
@@ -55,7 +56,9 @@ def test_their_variables_do_not_reach_our_models(their_environment, quick_study)
 
 
 @pytest.mark.slow
-def test_a_whole_run_ignores_their_variables_and_leaves_none(their_environment, quick_study, tmp_path):
+def test_a_whole_run_ignores_their_variables_and_leaves_none(their_environment, quick_study, tmp_path, request):
+    request.addfinalizer(partial(gc.set_threshold, *gc.get_threshold()))
+    gc.set_threshold(100_000, 15, 15)  # the tests otherwise run with the very threshold that a run sets
     before = their_environment(), gc.get_threshold()
     assert len(sepsimart.run(quick_study(), tmp_path / "out").sql("from index_scores")) == 80
     assert (their_environment(), gc.get_threshold()) == before
