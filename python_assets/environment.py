@@ -19,7 +19,7 @@ def environment(variables: Mapping[str, str | None]) -> Iterator[None]:
 
 @contextmanager
 def rare_garbage_collection() -> Iterator[None]:
-    """dbt, Dagster and Great Expectations make millions of lasting objects, which the collector keeps revisiting."""
+    """Saves time: dbt, Dagster and Great Expectations make millions of lasting objects, which each pass revisits."""
     before = gc.get_threshold()
     gc.set_threshold(200_000, 20, 20)
     try:

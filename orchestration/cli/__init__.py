@@ -60,7 +60,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if not parsed.command:
         parser.print_help()
         return 2
-    atexit.register(gc.freeze)  # skips a last collection, which takes a second
+    atexit.register(gc.freeze)  # or Python spends seconds collecting garbage as it exits
     # After a forced exit Python's helper process frees dbt's semaphores, and would warn that it had to.
     os.environ.setdefault("PYTHONWARNINGS", "ignore::UserWarning:multiprocessing.resource_tracker")
     try:
