@@ -1,6 +1,8 @@
 import pytest
 
 from tests.dashboard.releases import HOSTILE_NAMES, renamed, write_models_only
+from tests.dashboard.serving import server as server
+from tests.dashboard.serving import tab as tab
 from tests.frozen.hospital import FORMAT_1
 from tests.frozen.test_runs import write_second_hospital
 from tests.learners.test_models_study import write_small_demo

@@ -1,10 +1,7 @@
-"""The dashboard and the report in Chromium. One server runs throughout, and each test publishes a release under it."""
+"""The dashboard's pages in Chromium. One server runs throughout, and each test publishes a release under it."""
 
 import re
 import shutil
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -12,62 +9,12 @@ from playwright.sync_api import expect
 from sepsimart import Warehouse
 from tests.dashboard.releases import FORMULA, MARKDOWN, SCRIPT, altered, charts, opened, renamed
 from tests.dashboard.releases import page as blocks_of
+from tests.dashboard.serving import publish, served
 from tests.support.commands import sepsimart
-from tests.support.servers import client, started, websocket_status
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
-expect.set_options(timeout=60_000)
 
 PAGES = ("Patients", "Index", "Validation", "Survival", "Models", "Data and drift", "Overview")
-USERS_OWN_SETTINGS = """
-server = {address = "0.0.0.0", baseUrlPath = "elsewhere"}
-browser = {gatherUsageStats = true}
-client = {toolbarMode = "developer"}
-"""
-
-
-@pytest.fixture(scope="module")
-def server(browser, tmp_path_factory):
-    """It starts among Streamlit settings that must have no effect."""
-    folder = tmp_path_factory.mktemp("served")
-    (folder / ".streamlit").mkdir()
-    (folder / ".streamlit" / "config.toml").write_text(USERS_OWN_SETTINGS)
-    with started("dashboard", "--out", folder / "out", log=folder / "log", cwd=folder) as server:
-        client().get(server.url)  # waits until it is ready
-        yield server
-
-
-@pytest.fixture
-def tab(browser, server):
-    """Any error, dialog or request for something that we do not serve fails the test. No such request goes out."""
-    tab, faults = browser.new_page(viewport={"width": 1280, "height": 900}), []
-
-    def is_foreign(url):
-        return "leak.png" in url or not url.startswith((server.url, "file:"))
-
-    def is_fault(message):
-        """Opened at a page's own address, Streamlit first looks for its server under that path."""
-        return message.type in ("error", "warning") and not re.search(r"/[a-z-]+/_stcore/", message.location["url"])
-
-    tab.route(is_foreign, lambda route: (faults.append(route.request.url), route.abort()))
-    tab.on("websocket", lambda channel: is_foreign(channel.url.replace("ws", "http", 1)) and faults.append(channel.url))
-    tab.on("console", lambda message: is_fault(message) and faults.append(message.text))
-    tab.on("pageerror", lambda error: faults.append(str(error)))
-    tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    tab.faults = faults
-    yield tab
-    tab.close()
-    assert faults == []
-
-
-def served(server):
-    return server.log.parent / "out"
-
-
-def publish(server, out):
-    served(server).mkdir(exist_ok=True)
-    shutil.copy(out / "warehouse.duckdb", served(server) / "incoming")
-    (served(server) / "incoming").replace(served(server) / "warehouse.duckdb")
 
 
 def visit(tab, out, title):
@@ -106,45 +53,6 @@ def choose(tab, question, option):
     box.hover()
     box.click()
     tab.get_by_role("option", name=option, exact=True).click()
-
-
-def test_nothing_answers_without_the_token(server):
-    for path in ("", "patients", "favicon.png", "static/js/index.js", "media/1.csv", "_stcore/health"):
-        assert client().get(server.url + path).status_code == 403
-    assert websocket_status(server.url + "_stcore/stream") == 403
-    assert websocket_status(f"{server.url}_stcore/stream?token={server.token}") == 101
-    assert server.listening() == {("127.0.0.1", urlsplit(server.url).port)}
-    assert server.log.read_text().count(server.token) == 1
-
-
-class BlankPage(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.send_response(200)
-        self.send_header("Content-Type", "text/html")
-        self.end_headers()
-
-
-def test_the_token_opens_one_browser_for_our_own_page(browser, server, demo_out):
-    publish(server, demo_out)
-    opens_stream = """url => new Promise(done => {
-        const stream = new WebSocket(url.replace("http", "ws") + "_stcore/stream");
-        stream.onopen = () => done(true);
-        stream.onerror = () => done(false);
-    })"""
-    with browser.new_context() as context, ThreadingHTTPServer(("127.0.0.1", 0), BlankPage) as neighbour:
-        tab = context.new_page()
-        assert tab.goto(server.url).status == 403
-        assert not tab.evaluate(opens_stream, server.url)
-        for token, shown in (("a guess", "not the right one"), (server.token, "synthetic index demo")):
-            tab.get_by_label("Token").fill(token)
-            tab.keyboard.press("Enter")
-            expect(tab.get_by_text(shown).first).to_be_visible()
-        assert (tab.url, tab.reload().status) == (server.url, 200)
-        assert tab.evaluate(opens_stream, server.url)
-        threading.Thread(target=neighbour.serve_forever, daemon=True).start()
-        tab.goto(f"http://127.0.0.1:{neighbour.server_port}/")
-        assert not tab.evaluate(opens_stream, server.url)
-        neighbour.shutdown()
 
 
 def test_a_new_release_shows_without_a_restart_or_a_reload(tab, server, demo_out, admission_out):
@@ -336,18 +244,3 @@ def test_a_fault_shows_and_logs_no_value(tab, server, demo_out, tmp_path):
     expect(tab.get_by_text("This page failed.")).to_be_visible()
     assert "KeyError" in server.log.read_text()
     assert "a-private-value" not in server.log.read_text() + tab.content()
-
-
-@pytest.mark.parametrize("name", ["hostile", "admission"])
-def test_the_report_opens_offline_and_prints(tab, name, request, tmp_path):
-    file = tmp_path / "report.html"
-    assert sepsimart("report", file, "--out", request.getfixturevalue(f"{name}_out")).status == 0
-    tab.context.set_offline(True)
-    tab.goto(file.as_uri())
-    expect(tab.locator("h1")).to_have_text(SCRIPT if name == "hostile" else "synthetic admission demo")
-    expect(tab.locator(".sm-facts").first).to_have_css("display", "flex")  # the policy lets the stylesheet in
-    assert tab.locator("figure svg").count() >= 15
-    tab.emulate_media(media="print")
-    tab.set_viewport_size({"width": 680, "height": 1000})  # A4 within its margins
-    assert tab.evaluate("document.documentElement.scrollWidth") <= 680
-    assert tab.pdf(format="A4").startswith(b"%PDF")
