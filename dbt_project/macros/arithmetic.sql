@@ -13,6 +13,18 @@ cast(sum(cast({{ term }} as decimal(38, 24))) as double)
 {{ rounded('(' ~ value ~ ' - ' ~ unit ~ '.subtract_first) * ' ~ unit ~ '.multiply_by / ' ~ unit ~ '.divide_by', 12) }}
 {%- endmacro %}
 
+{# The same, but a value that is in that unit already keeps every digit. #}
+{% macro in_canonical_unit(value, unit) -%}
+case
+    when {{ unit }}.multiply_by = 1 and {{ unit }}.divide_by = 1 then {{ value }}
+    else {{ to_canonical(value, unit) }}
+end
+{%- endmacro %}
+
+{% macro is_implausible(value, field) -%}
+({{ value }} < {{ field }}.plausible_low or {{ value }} > {{ field }}.plausible_high)
+{%- endmacro %}
+
 {% macro logistic(log_odds) -%}
 1 / (1 + exp(-({{ log_odds }})))
 {%- endmacro %}

@@ -149,5 +149,6 @@ sources:
           - {name: raw_entered, data_type: varchar, description: The time of entry as written; empty for none.}
           - {name: field_id, data_type: integer, description: See study_fields.}
           - {name: code_number, data_type: integer, description: "Which of the study's codes it has, since a marker can have several."}
-          - {name: raw_value, data_type: varchar, description: The cell as written.}
+          - {name: raw_value, data_type: varchar, description: The cell as written; a stand-in of the same form where `number` holds it.}
           - {name: raw_unit, data_type: varchar, description: The unit column as written; empty for none.}
+          - {name: number, data_type: double, description: "The value in the file's unit, where Parquet stores a number."}

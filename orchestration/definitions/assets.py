@@ -129,6 +129,8 @@ def _publication(study: Study) -> dg.AssetsDefinition:
         publish(draft, dbt_project(draft.study).own)
         draft.is_published = True
         draft.cache.prune()
+        if draft.file_cache:
+            draft.file_cache.prune()
 
     @dg.multi_asset(
         name=f"{study.slug}__publish",

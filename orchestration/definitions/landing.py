@@ -19,7 +19,8 @@ def land(draft: Draft) -> Tables:
         # Digest a server's rows now. A later digest would cover rows that were not read, and the next run would skip
         # them.
         draft.digest_at_start = draft.input_digest
-    local = DuckDBLanding(draft.database.connection, study.file.parent, draft.database.folder / "landing")
+    scratch = draft.database.folder / "landing"
+    local = DuckDBLanding(draft.database.connection, study.file.parent, scratch, cache=draft.file_cache)
     # Records are filtered here with either engine, and Spark is sent the rows that remain.
     on_spark = draft.spark.landing(local) if draft.spark and not study.records else None
     database = on_spark or local

@@ -14,13 +14,15 @@ from sepsimart.orchestration.releases.attempts.report import reported, to_stderr
 from sepsimart.orchestration.releases.draft import Draft, open_draft
 from sepsimart.orchestration.releases.kept import Release, kept_files, published_release, undamaged_release
 from sepsimart.orchestration.releases.rollback import publish_again
+from sepsimart.orchestration.releases.step_cache import software_version
 from sepsimart.python_assets.arrays import Progress, silent
 from sepsimart.python_assets.errors import InputError, SepsimartError, without_data
+from sepsimart.python_assets.inputs.reading.file_cache import FileCache
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.study_file import load_study
 from sepsimart.python_assets.warehouse.attempts import read_attempts
 from sepsimart.python_assets.warehouse.tables import declared_tables
-from sepsimart.python_assets.warehouse.workspace import RELEASES, WAREHOUSE, hold_folder
+from sepsimart.python_assets.warehouse.workspace import CACHE, RELEASES, WAREHOUSE, hold_folder
 
 if TYPE_CHECKING:
     from sepsimart.orchestration.spark.engine import SparkEngine
@@ -60,6 +62,9 @@ def open_refresh(
                 report.attempt.cause = fault
             try:
                 draft.cache.must_compute = frozenset(declared_tables() if force else ())
+                draft.file_cache = FileCache(out.absolute() / CACHE / "files", software_version())
+                if force:
+                    draft.file_cache.prune()
                 draft.reason_to_skip = None if force else reason_to_skip(draft)
                 yield draft
             finally:

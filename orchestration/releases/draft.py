@@ -17,6 +17,7 @@ from sepsimart.python_assets.analyses.working_database import WorkingDatabase
 from sepsimart.python_assets.arrays import Progress, silent
 from sepsimart.python_assets.errors import SepsimartError
 from sepsimart.python_assets.inputs.landing.digest import code_digest, files_digest, landed_digest, study_digest
+from sepsimart.python_assets.inputs.reading.file_cache import FileCache
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.warehouse.connection import OFFLINE
 from sepsimart.python_assets.warehouse.tables import published_tables
@@ -38,6 +39,8 @@ class Draft:
     allow_shrink: bool = False
     spark: "SparkEngine | None" = None
     """Where the dbt models run instead of the working database, which then holds only what Python reads."""
+    file_cache: FileCache | None = None
+    """None for `sepsimart check`, which keeps nothing."""
     reason_to_skip: str | None = None
     digest_at_start: str | None = None
     """The input's digest, where it cannot be taken from the landed tables."""

@@ -55,7 +55,7 @@ class StepCache:
 
 def _inputs_digest(step: Step, database: WorkingDatabase) -> str:
     tables = [database.digest(table) for table in sorted(step.data_read)]
-    return _digest(code_digest(), _library_versions(), settings_digest(step.view_of(database.study)), *tables)
+    return _digest(software_version(), settings_digest(step.view_of(database.study)), *tables)
 
 
 def _load(folder: Path, inputs: str, database: WorkingDatabase) -> bool:
@@ -86,10 +86,10 @@ def _seal(folder: Path, inputs: str) -> bytes:
 
 
 @cache
-def _library_versions() -> str:
-    """Another version of a library may fit another model."""
+def software_version() -> str:
+    """Of our code and our libraries, since another version of a library may fit another model."""
     needed = (requirement for requirement in requires("sepsimart") or () if ";" not in requirement)
-    return " ".join(version(re.split(r"[^\w.-]", requirement)[0]) for requirement in needed)
+    return _digest(code_digest(), *(version(re.split(r"[^\w.-]", requirement)[0]) for requirement in needed))
 
 
 def _digest(*parts: str) -> str:

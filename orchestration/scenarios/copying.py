@@ -17,7 +17,7 @@ from sepsimart.python_assets.inputs.landing.fields import study_fields
 from sepsimart.python_assets.inputs.landing.raw_tables import land_files
 from sepsimart.python_assets.inputs.landing.records.landing import land_records
 from sepsimart.python_assets.inputs.landing.study_tables import study_tables
-from sepsimart.python_assets.inputs.reading.table import copy_of
+from sepsimart.python_assets.inputs.reading.text_copy import copy_of
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.warehouse.tables import declared_tables
 from sepsimart.python_assets.warehouse.workspace import WORK_DATABASE

@@ -61,7 +61,7 @@ class SparkEngine:
                 ("raw_stay_cells", "field_id, raw_value"),
                 (
                     "raw_readings",
-                    "stay_id, field_id, raw_value, raw_unit, raw_time, elapsed, day_number, clock_seconds",
+                    "stay_id, field_id, raw_value, number, raw_unit, raw_time, elapsed, day_number, clock_seconds",
                 ),
             )
         ]

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlparse
@@ -39,8 +39,10 @@ class SparkLanding:
             text, names = self._parquet_text(files, columns), tuple(file.name for file in files)
         else:
             table = self.local.read(source, columns, key)
-            self.register(table.relation, self.local.connection.table(table.relation).to_arrow_table())
-            return table
+            rows = self.local.connection.table(table.relation)
+            texts = (name for name in rows.columns if not re.fullmatch(r"c\d+_(number|text)", name))
+            self.register(table.relation, rows.select(*texts).to_arrow_table())
+            return replace(table, has_number_columns=False)
         text, n_rows = _composed(text)
         text.createOrReplaceTempView(f"text_of_{key}")
         return TextTable(f"text_of_{key}", names, n_rows)

@@ -78,9 +78,10 @@ def test_only_a_setting_that_it_can_read_repeats_a_step(draw_again, demo_build):
         _ = step_of(demo_build.study, draw_folds).view_of(demo_build.study).validation.bootstrap
 
 
-@pytest.mark.parametrize("digest", ["code_digest", "_library_versions"])
+@pytest.mark.parametrize("digest", ["code_digest", "version"])
 def test_other_code_repeats_a_step(draw_again, monkeypatch, digest):
-    monkeypatch.setattr(step_cache, digest, lambda: "of a later version")
+    monkeypatch.setattr(step_cache, digest, lambda *library: "of a later version")
+    monkeypatch.setattr(step_cache, "software_version", step_cache.software_version.__wrapped__)
     assert not draw_again()
 
 

@@ -14,6 +14,36 @@ summaries as (
     inner join {{ study('fields') }} as reader on fields.readings_of = reader.name and fields.role = reader.role
 ),
 
+spans as (
+    select
+        stay_number,
+        field_id,
+        is_later,
+        count(*) as n_readings,
+        min(value) as lowest,
+        max(value) as highest,
+        count(case when qualifier is null and level is null then value end) = count(*) as are_plain_numbers
+    from read_or_derived
+    group by stay_number, field_id, is_later
+),
+
+-- Sorting is slow, and most summaries are simply the lowest or the highest reading. The rest stay NULL here.
+extremes as (
+    select
+        spans.stay_number,
+        summaries.field_id,
+        spans.is_later,
+        spans.n_readings,
+        case
+            when not spans.are_plain_numbers or summaries.take in ('mean', 'sum', 'change') then null
+            when summaries.take = 'worst' and summaries.direction = 'high_is_bad' then spans.highest
+            when summaries.take = 'worst' and summaries.direction = 'low_is_bad' then spans.lowest
+            when spans.lowest = spans.highest then spans.lowest
+        end as value
+    from spans
+    inner join summaries on spans.field_id = summaries.reader_id
+),
+
 readings as (
     select
         readings.stay_number,
@@ -24,6 +54,7 @@ readings as (
         readings.qualifier,
         readings.level,
         summaries.take,
+        extremes.n_readings,
         case
             when summaries.take in ('first', 'change') then readings.hours
             when summaries.take = 'last' then -readings.hours
@@ -33,6 +64,12 @@ readings as (
         end as preference
     from read_or_derived as readings
     inner join summaries on readings.field_id = summaries.reader_id
+    inner join extremes
+        on
+            readings.stay_number = extremes.stay_number
+            and summaries.field_id = extremes.field_id
+            and readings.is_later = extremes.is_later
+    where extremes.value is null
 ),
 
 ranked as (
@@ -41,8 +78,7 @@ ranked as (
         row_number() over (
             partition by stay_number, field_id, is_later
             order by preference asc nulls last, hours asc nulls last, value asc, qualifier asc nulls first, level asc
-        ) as place,
-        count(*) over (partition by stay_number, field_id, is_later) as n_readings
+        ) as place
     from readings
 ),
 
@@ -80,6 +116,19 @@ terms as (
     from signed
     where sign is not null
 )
+
+select
+    stay_number,
+    field_id,
+    is_later,
+    value,
+    cast(null as string) as qualifier,
+    cast(null as string) as level,
+    n_readings
+from extremes
+where value is not null
+
+union all
 
 select
     stay_number,

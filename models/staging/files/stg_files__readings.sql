@@ -6,17 +6,18 @@ with timed as (
         readings.code_number,
         readings.raw_value,
         readings.raw_unit,
-        replaced.status as replaced_status,
+        readings.number,
+        readings.replaced_status,
         repeats.status as repeat_status,
         readings.raw_time,
         readings.is_typed_moment,
         readings.is_utc,
         readings.day_number * 86400 + readings.clock_seconds as local_seconds,
         stays.stay_id,
-        parsed.status as value_status,
-        parsed.value,
-        parsed.qualifier,
-        parsed.level,
+        readings.value_status,
+        readings.value,
+        readings.qualifier,
+        readings.level,
         readings.time_status,
         readings.clock_seconds + stays.zero_clock is not null
         and (readings.zone_seconds is null) <> (stays.zero_zone is null) as mixes_time_zones,
@@ -29,18 +30,7 @@ with timed as (
                 - coalesce(readings.zone_seconds - stays.zero_zone, 0)
             ) / 3600
         ) as hours
-    from {{ ref('stg_timed_readings') }} as readings
-    inner join {{ ref('stg_values') }} as parsed
-        on
-            parsed.source = 'measurements'
-            and readings.field_id = parsed.field_id
-            and readings.raw_value = parsed.raw_value
-            and readings.raw_unit = parsed.raw_unit
-    left join {{ ref('stg_replaced_readings') }} as replaced
-        on
-            readings.file_number = replaced.file_number
-            and readings.row_number = replaced.row_number
-            and readings.code_number = replaced.code_number
+    from {{ ref('stg_parsed_readings') }} as readings
     left join {{ ref('stg_repeated_readings') }} as repeats
         on
             readings.file_number = repeats.file_number
@@ -67,7 +57,9 @@ select
                 cast({{ from_epoch_seconds('local_seconds') }} as string), case when is_utc then '+00:00' else '' end
             )
         when hours is null or mixes_time_zones then raw_time
-        when value_status <> 'used' or coalesce(replaced_status, repeat_status) is not null then raw_value
+        when value_status = 'used' and coalesce(replaced_status, repeat_status) is null then null
+        when number = floor(number) then cast(cast(number as bigint) as string)
+        else coalesce(cast(number as string), raw_value)
     end as raw_value,
     case when value_status = 'unknown_unit' then raw_unit end as unknown_unit,
     case

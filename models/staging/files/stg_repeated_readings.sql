@@ -35,26 +35,15 @@ numbered as (
                 readings.day_number,
                 readings.clock_seconds,
                 readings.zone_seconds,
-                parsed.value,
-                parsed.qualifier
+                readings.value,
+                readings.qualifier
             order by readings.file_number, readings.row_number
         ) as place
-    from {{ ref('stg_timed_readings') }} as readings
+    from {{ ref('stg_parsed_readings') }} as readings
     inner join affected on readings.field_id = affected.field_id
-    inner join {{ ref('stg_values') }} as parsed
-        on
-            parsed.source = 'measurements'
-            and readings.field_id = parsed.field_id
-            and readings.raw_value = parsed.raw_value
-            and readings.raw_unit = parsed.raw_unit
-    left join {{ ref('stg_replaced_readings') }} as replaced
-        on
-            readings.file_number = replaced.file_number
-            and readings.row_number = replaced.row_number
-            and readings.code_number = replaced.code_number
     cross join {{ source('landed', 'study_settings') }} as settings
     inner join {{ source('landed', 'study_fields') }} as time_field on settings.time_field_id = time_field.field_id
-    where parsed.status = 'used' and replaced.status is null
+    where readings.value_status = 'used' and readings.replaced_status is null
 )
 
 select

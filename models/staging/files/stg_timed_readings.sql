@@ -9,6 +9,7 @@ select
     readings.code_number,
     readings.raw_value,
     readings.raw_unit,
+    readings.number,
     readings.raw_time,
     readings.raw_entered,
     readings.is_utc,

@@ -77,10 +77,12 @@ undeclared_units as (
 converted as (
     select
         cells.*,
+        units.multiply_by,
+        units.divide_by,
+        units.subtract_first,
         case
             when units.unit_key is null or undeclared_units.place > 1 then null
-            when units.multiply_by = 1 and units.divide_by = 1 then cells.number
-            else {{ to_canonical('cells.number', 'units') }}
+            else {{ in_canonical_unit('cells.number', 'units') }}
         end as value
     from cells
     left join undeclared_units
@@ -101,7 +103,7 @@ checked as (
             when is_ambiguous then 'ambiguous_decimal'
             when number is null or (value is null and suffix <> '') then 'unreadable'
             when value is null then 'unknown_unit'
-            when value < plausible_low or value > plausible_high then 'implausible'
+            when {{ is_implausible('value', 'converted') }} then 'implausible'
             else 'used'
         end as status
     from converted
@@ -118,5 +120,10 @@ select
     number,
     case when status = 'used' then value end as value,
     case when status = 'used' then qualifier end as qualifier,
-    case when status = 'used' then level end as level
+    case when status = 'used' then level end as level,
+    multiply_by,
+    divide_by,
+    subtract_first,
+    plausible_low,
+    plausible_high
 from checked

@@ -15,6 +15,11 @@ models:
       - {name: value, data_type: double, description: The number in the canonical unit.}
       - {name: qualifier, data_type: varchar, description: "<, <=, > or >= where the value is a bound."}
       - {name: level, data_type: varchar, description: "A category's level, in lower case."}
+      - {name: multiply_by, data_type: double, description: See study_units.}
+      - {name: divide_by, data_type: double, description: See study_units.}
+      - {name: subtract_first, data_type: double, description: See study_units.}
+      - {name: plausible_low, data_type: double, description: See study_fields.}
+      - {name: plausible_high, data_type: double, description: See study_fields.}
 
 unit_tests:
   - name: a_value_is_converted_before_its_range_is_checked

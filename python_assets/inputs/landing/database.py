@@ -9,6 +9,7 @@ import duckdb
 import pyarrow as pa
 
 from sepsimart.python_assets.errors import InputError
+from sepsimart.python_assets.inputs.reading.file_cache import FileCache
 from sepsimart.python_assets.inputs.reading.table import TextTable, read_table
 from sepsimart.python_assets.study.sources import Source
 
@@ -33,6 +34,7 @@ class DuckDBLanding:
     scratch: Path
     reuses_copies: bool = False
     """True for a scenario, whose columns the study's own landing has left in `scratch`."""
+    cache: FileCache | None = None
 
     def read(self, source: Source, columns: Sequence[str], key: str) -> TextTable:
         if source.is_in_catalogue:
@@ -45,6 +47,7 @@ class DuckDBLanding:
             scratch=self.scratch,
             key=key,
             reuses_copy=self.reuses_copies,
+            cache=self.cache,
         )
 
     def rows(self, query: str) -> list[tuple[Any, ...]]:

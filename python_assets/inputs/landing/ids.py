@@ -33,7 +33,7 @@ def filled_down(table: TextTable, source: Stays | Measurements | Episodes, names
     )
     blocks = f"select *, count({_filled(stay_id)}) over (partition by file_number order by row_number) as block"
     relation = f"(select file_number, row_number, {cells} from ({blocks} from {table.relation}))"
-    return replace(table, relation=relation, has_time_columns=False)
+    return replace(table, relation=relation, has_time_columns=False, has_number_columns=False)
 
 
 def checked_ids(

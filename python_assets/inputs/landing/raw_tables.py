@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -17,7 +17,7 @@ from sepsimart.python_assets.inputs.landing.rows import code_key, kept_rows, wit
 from sepsimart.python_assets.inputs.landing.units import unit_conversions
 from sepsimart.python_assets.inputs.landing.visits import refuse_events_at_other_visits
 from sepsimart.python_assets.inputs.reading.table import TextTable
-from sepsimart.python_assets.inputs.reading.typed_times import TIME_COLUMNS, time_columns
+from sepsimart.python_assets.inputs.reading.typed_readings import TIME_COLUMNS, time_columns, typed_value
 from sepsimart.python_assets.study.cohort import Measurements, Stays
 from sepsimart.python_assets.study.concepts import DRUGS, VENTILATION
 from sepsimart.python_assets.study.record_tables import Episodes
@@ -141,21 +141,22 @@ class _Lander:
             spellings[code_key(spelling)].append(spelling)
         # By spelling and field, since one code can hold both pressures, as 96/52.
         found = {
-            (spelling, field_id): number
-            for number, (field_id, mapped) in enumerate(codes)
+            (spelling, field_id): place
+            for place, (field_id, mapped) in enumerate(codes)
             for spelling in spellings[code_key(mapped)]
         }
         self.database.register(
             "found_codes",
             pa.Table.from_pylist(
-                [{"spelling": key[0], "field_id": key[1], "code_number": number} for key, number in found.items()],
+                [{"spelling": key[0], "field_id": key[1], "code_number": place} for key, place in found.items()],
                 pa.schema({"spelling": pa.string(), "field_id": pa.int32(), "code_number": pa.int32()}),
             ),
         )
+        value, number = self._value(table, [value])
         self.database.insert(
             "raw_readings",
             f"""
-            select {draw}, field_id, code_number, coalesce({value}, ''), coalesce({unit}, '')
+            select {draw}, field_id, code_number, coalesce({value}, ''), coalesce({unit}, ''), {number}
             from {table.relation} join found_codes on {code} = spelling
             """,
         )
@@ -168,18 +169,37 @@ class _Lander:
         return _Landed(table, table.n_rows + n_repeated, n_unmapped=n_unmapped, rows_by_code=rows_by_code)
 
     def _wide(self, table: TextTable, draw: str, texts: Sequence[str], codes: Sequence[tuple[int, str]]) -> _Landed:
-        columns, value = _places([(field_id,) for field_id, _ in codes], "field_id"), _by_place(texts)
+        columns = _places([(field_id,) for field_id, _ in codes], "field_id")
+        value, number = self._value(table, texts)
         self.database.insert(
             "raw_readings",
             f"""
-            select {draw}, field_id, place, {value}, ''
+            select {draw}, field_id, place, {value}, '', {number}
             from {table.relation} cross join {columns} where {value} is not null
             """,
         )
-        [filled] = self.database.rows(f"select {', '.join(f'count({text})' for text in texts)} from {table.relation}")
+        [(n_filled,)] = self.database.rows(f"select count(*) from {self.database.table('raw_readings')}")
         n_cells = table.n_rows * len(codes)
         rows_by_code = [(field_id, code, table.n_rows, "") for field_id, code in codes]
-        return _Landed(table, n_cells, n_blank=n_cells - sum(filled), rows_by_code=rows_by_code)
+        return _Landed(table, n_cells, n_blank=n_cells - n_filled, rows_by_code=rows_by_code)
+
+    def _value(self, table: TextTable, columns: Sequence[str]) -> tuple[str, str]:
+        """SQL for `raw_value` and `number`, from the one column of values or from that of a row of `_places`."""
+        if not (table.has_number_columns and self.study.measurements and all(map(str.isidentifier, columns))):
+            return _by_place(columns), "cast(null as double)"
+        missing = self.study.measurements.missing
+        # A level, or a code such as -999, is recognised by its text.
+        by_text = [
+            field.id
+            for field in self.fields
+            if field.kind != "number" or field.meanings.keys() - {"missing"} or _has_digit(missing, field)
+        ]
+        numbers, texts = ([f"{column}_{part}" for column in columns] for part in ("number", "text"))
+        return typed_value(_by_place(numbers), _by_place(texts), f"not list_contains({by_text}::int[], field_id)")
+
+
+def _has_digit(missing: Iterable[str], field: Field) -> bool:
+    return any(map(str.isdigit, "".join([*missing, *field.meanings.get("missing", ())])))
 
 
 def _stay_cells(fields: Sequence[Field]) -> list[tuple[Field, bool, Column]]:
@@ -264,4 +284,6 @@ def _places(rows: Sequence[tuple[int, ...]], names: str) -> str:
 
 def _by_place(columns: Sequence[str]) -> str:
     """The cell of the column that a row of `_places` stands for."""
+    if len(columns) == 1:
+        return columns[0]
     return f"case place {' '.join(f'when {place} then {column}' for place, column in enumerate(columns))} end"

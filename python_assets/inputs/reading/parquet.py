@@ -13,7 +13,7 @@ from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.inputs.reading.cells import as_text, private_connection, text_columns, text_rows, texts_of
 from sepsimart.python_assets.inputs.reading.files import InputFile
 from sepsimart.python_assets.inputs.reading.header import Header, OpenTable
-from sepsimart.python_assets.inputs.reading.typed_times import typed_times
+from sepsimart.python_assets.inputs.reading.typed_readings import number_columns, typed_times
 from sepsimart.python_assets.quoting import quoted
 from sepsimart.python_assets.study.cohort import Measurements
 from sepsimart.python_assets.study.sources import Source
@@ -24,6 +24,7 @@ class TextQuery(NamedTuple):
     of_text: Sequence[int]
     """The columns that are stored as text, and not as numbers or times."""
     has_time_columns: bool = False
+    has_number_columns: bool = False
 
 
 def damaged(name: str) -> InputError:
@@ -95,6 +96,9 @@ def parquet_query(
         if time and isinstance(source, Measurements):
             at = positions[columns.index(time)]
             selected += f", {typed_times(source, cells[at], stored.types[at], zones_of(schema).get(at), texts[at])}"
+        if isinstance(source, Measurements):
+            for i, at in enumerate(positions):
+                selected += f", {number_columns(f'c{i}', cells[at], stored.types[at], texts[at])}"
         query = (
             f"select {numbers}[cast(file_index as integer) + 1] as file_number, file_row_number + 1 as row_number"
             f"{selected} from {scan}"
@@ -105,4 +109,4 @@ def parquet_query(
         [(could_be_empty, _)] = connection.execute(read_once).fetchall()
         # The unmapped columns are scanned only if some row could be empty.
         queries.append(f"{query} where coalesce({', '.join(texts)}) is not null" if could_be_empty else query)
-    return TextQuery(" union all ".join(queries), sorted(of_text), bool(time))
+    return TextQuery(" union all ".join(queries), sorted(of_text), bool(time), isinstance(source, Measurements))

@@ -12,6 +12,7 @@ from duckdb.sqltypes import DuckDBPyType
 
 from sepsimart.python_assets.errors import InputError
 from sepsimart.python_assets.inputs.reading.cells import INTEGERS, ZONED, as_number, as_text
+from sepsimart.python_assets.inputs.reading.file_cache import FileCache
 from sepsimart.python_assets.inputs.reading.files import find_files
 from sepsimart.python_assets.inputs.reading.formats import PARQUET, format_of
 from sepsimart.python_assets.inputs.reading.header import Header
@@ -58,6 +59,7 @@ def read_typed(
     scratch: Path,
     key: str,
     reuses_copy: bool = False,
+    cache: FileCache | None = None,
 ) -> TypedTable:
     """Reads the named columns, and no others. Only a column of text may have a name that the user gave."""
     files = find_files(source, base, key)
@@ -72,7 +74,7 @@ def read_typed(
             )
     else:
         text = read_table(
-            connection, source, list(columns), base=base, scratch=scratch, key=key, reuses_copy=reuses_copy
+            connection, source, list(columns), base=base, scratch=scratch, key=key, reuses_copy=reuses_copy, cache=cache
         )
         names, scans = text.files, [text.relation]
     table = TypedTable(f"typed_{key}", names, 0)

@@ -27,6 +27,7 @@ def open_typed(database: DuckDBLanding, source: Source, columns: Mapping[str, Ki
         scratch=database.scratch,
         key=key,
         reuses_copy=database.reuses_copies,
+        cache=database.cache,
     )
 
 

@@ -1,11 +1,11 @@
-"""The readings' times where a Parquet file stores them as numbers or timestamps.
+"""The readings' times and values where a Parquet file stores them as numbers or timestamps.
 
-Staging parses each different text once, which is cheap for values. But nearly every reading has a time of its own.
+Staging parses each different text once, which is slow where nearly every reading has a time or a value of its own.
 """
 
-from duckdb.sqltypes import DuckDBPyType
+from duckdb.sqltypes import DOUBLE, DuckDBPyType
 
-from sepsimart.python_assets.inputs.reading.cells import ZONED, as_number
+from sepsimart.python_assets.inputs.reading.cells import ZONED, as_number, as_text
 from sepsimart.python_assets.study.cohort import Measurements
 
 TIME_COLUMNS = {
@@ -33,7 +33,7 @@ def typed_times(source: Measurements, cell: str, kind: DuckDBPyType, zone: str |
     """
     text = f"coalesce({text}, '')"
     if source.offsets and (number := as_number(cell, kind)):
-        is_typed = f"abs(cast({cell} as double)) < 1e7"
+        is_typed = _is_ordinary(cell)
         stand_in = f"if({cell} = trunc({cell}), '0', '0.5')"
         return time_columns(raw_time=f"if({is_typed}, {stand_in}, {text})", elapsed=f"if({is_typed}, {number}, null)")
     if source.time and kind.id.startswith("timestamp") and zone in (None, "UTC"):
@@ -48,3 +48,31 @@ def typed_times(source: Measurements, cell: str, kind: DuckDBPyType, zone: str |
             is_utc=str(kind.id in ZONED),
         )
     return time_columns(raw_time=text)
+
+
+def number_columns(name: str, cell: str, kind: DuckDBPyType, text: str) -> str:
+    """The select list `NAME_number` and `NAME_text`, of which a cell fills at most one."""
+    number = as_number(cell, kind)
+    is_typed = _is_ordinary(cell) if number else "false"
+    return (
+        f"if({is_typed}, {number or 'null::double'}, null) as {name}_number, "
+        f"if({is_typed}, null, {text}) as {name}_text"
+    )
+
+
+def typed_value(number: str, text: str, stays_typed: str) -> tuple[str, str]:
+    """SQL for `raw_value` and `number` of raw_readings.
+
+    A typed value has a stand-in as its text. It tells staging whether the column has decimals, and numbers above 1.
+    """
+    is_whole = f"{number} = trunc({number})"
+    stand_in = f"if({number} > 1, if({is_whole}, '2', '2.5'), if({is_whole}, '0', '0.5'))"
+    return (
+        f"case when {number} is null then {text} when {stays_typed} then {stand_in} else {as_text(number, DOUBLE)} end",
+        f"if({stays_typed}, {number}, null)",
+    )
+
+
+def _is_ordinary(cell: str) -> str:
+    """False for NaN and infinity, and for numbers so large that a 32-bit float loses their digits."""
+    return f"abs(cast({cell} as double)) < 1e7"
