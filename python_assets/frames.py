@@ -1,9 +1,11 @@
 """Builds the long tables that several layers write."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 
 def stack(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
@@ -16,10 +18,23 @@ def explanation_rows(
     stays: pd.DataFrame, contributions: pd.DataFrame, values: pd.DataFrame, is_imputed: pd.DataFrame
 ) -> pd.DataFrame:
     """Rows of `explanations`, from frames with a column per term. `stays` has the columns `scorer` and `stay_id`."""
-    terms = []
-    for term in contributions.columns:
-        rows = stays.assign(term=term, contribution=contributions[term], value=np.nan, level=None)
-        if term in values:
-            rows["value" if pd.api.types.is_numeric_dtype(values[term]) else "level"] = values[term]
-        terms.append(rows.assign(is_imputed=is_imputed.get(term, False))[rows["contribution"].notna()])
-    return stack(terms)
+    terms = contributions.columns
+    amounts = contributions.reindex(stays.index).to_numpy(dtype=float).T
+    term, stay = np.nonzero(~np.isnan(amounts))
+    numbers = [name for name in values if pd.api.types.is_numeric_dtype(values[name])]
+
+    def cells(frame: pd.DataFrame, kind: type, absent: object) -> NDArray[Any]:
+        table = np.full(amounts.shape, absent, dtype=kind)
+        known = terms.isin(frame.columns)
+        table[known] = frame[terms[known]].reindex(stays.index).to_numpy(dtype=kind).T
+        return table[term, stay]
+
+    columns = {
+        **{name: stays[name].to_numpy()[stay] for name in stays.columns},
+        "term": terms.to_numpy()[term],
+        "contribution": amounts[term, stay],
+        "value": cells(values[numbers], float, np.nan),
+        "level": cells(values.drop(columns=numbers), object, None),
+        "is_imputed": cells(is_imputed, bool, False),
+    }
+    return pd.DataFrame(columns, stays.index[stay], copy=False)

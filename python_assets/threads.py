@@ -53,11 +53,10 @@ def run_all(
     doing: str = "",
     progress: Progress = silent,
     *,
-    parallel: bool = True,
     max_threads: int = MAX_THREADS,
 ) -> list[Result]:
     results = []
-    pool = ThreadPoolExecutor(min(cpu_count(), max_threads) if parallel else 1)
+    pool = ThreadPoolExecutor(min(cpu_count(), max_threads))
     try:
         for result in pool.map(work, tasks):
             results.append(result)

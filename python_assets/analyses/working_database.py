@@ -1,6 +1,7 @@
 """The database in which a run builds its tables, as the analyses and the gates read and write it."""
 
 from collections.abc import Collection, Generator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -19,6 +20,8 @@ from sepsimart.python_assets.inputs.readings import Readings
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.threads import one_blas_thread
 from sepsimart.python_assets.warehouse.tables import declared_tables
+
+_LARGE_PART_ROWS = 100_000
 
 
 @dataclass
@@ -91,9 +94,22 @@ class WorkingDatabase:
 
     def run(self, step: Step, **given: Any) -> None:
         """Call the step's function and write its tables."""
-        with closing(self.parts(step, **given)) as parts:
+        with (
+            self.connection.cursor() as cursor,
+            ThreadPoolExecutor(1) as pool,
+            closing(self.parts(step, **given)) as parts,
+        ):
+            # A large part is written while the step makes the next.
+            writer, pending = replace(self, connection=cursor), None
             for table, frame in parts:
-                self.write(table, frame)
+                if pending:
+                    pending.result()
+                if len(frame) >= _LARGE_PART_ROWS:
+                    pending = pool.submit(writer.write, table, frame)
+                else:
+                    self.write(table, frame)
+            if pending:
+                pending.result()
 
     def parts(self, step: Step, **given: Any) -> Generator[tuple[str, pd.DataFrame], None, None]:
         """The rows that the step's function gives. An argument that is not given comes from this database."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from sepsimart.python_assets.imputation.draws import stay_keys
 from sepsimart.python_assets.imputation.imputer import DonorModel, Imputer
 from sepsimart.python_assets.imputation.matching import draw_regression, match
 from sepsimart.python_assets.imputation.variable import Variable, encode, fill, term_slices
+from sepsimart.python_assets.threads import run_all
 
 N_IMPUTATIONS = 20
 N_ITERATIONS = 20
@@ -70,17 +72,20 @@ def fit_mice(
     )
     rng = np.random.default_rng(seed)
     at_once = max(CELLS_AT_ONCE // max(len(training) * sum(variable.n_terms for variable in variables), 1), 1)
-    imputers: list[Imputer] = []
-    imputed, traces = [], []
-    for first in range(0, n_imputations, at_once):
-        progress(f"imputation {first + 1} of {n_imputations}")
-        chains = _Chains(variables, codes[:, order], min(at_once, n_imputations - first), rng)
-        traces.append(np.stack([chains.iterate() for _ in range(n_iterations)], axis=1))
-        imputers += [
-            Imputer(variables, models, n_iterations, int(rng.integers(2**53))) for models in chains.models(pools)
+    sizes = np.diff([*range(0, n_imputations, at_once), n_imputations]).tolist()
+
+    def run_chains(batch: tuple[int, np.random.Generator]) -> tuple[list[Imputer], Floats, Floats]:
+        chains = _Chains(variables, codes[:, order], *batch)
+        trace = np.stack([chains.iterate() for _ in range(n_iterations)], axis=1)
+        imputers = [
+            Imputer(variables, models, n_iterations, int(chains.rng.integers(2**53))) for models in chains.models(pools)
         ]
-        imputed.append(chains.codes[:, :, np.argsort(order)][:, np.isnan(codes)])
-    return Mice(tuple(imputers), training, np.concatenate(imputed), np.concatenate(traces))
+        return imputers, chains.codes[:, :, np.argsort(order)][:, np.isnan(codes)], trace
+
+    # Each batch has its own random numbers, so the result is the same on any number of threads.
+    batches = list(zip(sizes, [rng, *rng.spawn(len(sizes) - 1)], strict=True))
+    imputers, imputed, traces = zip(*run_all(run_chains, batches, "imputing", progress), strict=True)
+    return Mice(tuple(chain(*imputers)), training, np.concatenate(imputed), np.concatenate(traces))
 
 
 def summarised(variable: Variable, codes: Floats) -> Floats:
@@ -121,14 +126,14 @@ class _Chains:
         fits = [self._regress(position) for position in range(len(self.variables))]
         return [
             tuple(
-                DonorModel.synthetic(intercept[chain], coefficients[chain], predictions[chain], pools[position])
+                DonorModel.synthetic(intercept[number], coefficients[number], predictions[number], pools[position])
                 if pools
                 else DonorModel.measured(
-                    intercept[chain], coefficients[chain], predictions[chain], self.donors[position]
+                    intercept[number], coefficients[number], predictions[number], self.donors[position]
                 )
                 for position, (predictions, intercept, coefficients) in enumerate(fits)
             )
-            for chain in range(len(self.codes))
+            for number in range(len(self.codes))
         ]
 
     def _regress(self, position: int) -> tuple[Floats, Floats, Floats]:

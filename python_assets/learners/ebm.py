@@ -20,7 +20,7 @@ STOPPING_SHARE = 0.15
 class Ebm(Algorithm):
     label = "Explainable Boosting Machine"
     library = "interpret.glassbox"
-    parallel_from = 3000
+    parallel_from = 30_000
 
     def fit(self, training: Training, setting: Setting, seed: int) -> Parameters:
         machine = fit_machine(training, setting, seed)

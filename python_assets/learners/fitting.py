@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from sepsimart.python_assets.arrays import Flags, Progress, silent
+from sepsimart.python_assets.arrays import Flags, Floats, Progress, silent
 from sepsimart.python_assets.errors import GateError
 from sepsimart.python_assets.imputation.diagnostics import chain_trace, imputation_summary
 from sepsimart.python_assets.imputation.mice import fit_mice
@@ -18,7 +18,7 @@ from sepsimart.python_assets.learners.lasso import Selection, select_predictors
 from sepsimart.python_assets.learners.model import ALGORITHMS, Model
 from sepsimart.python_assets.learners.predictors import Inputs, Training, has_a_marker, screen_predictors
 from sepsimart.python_assets.learners.regression import UNPENALISED, pool_regressions, variance_inflation
-from sepsimart.python_assets.learners.tuning import tune
+from sepsimart.python_assets.learners.tuning import Search, cross_validate, tune
 from sepsimart.python_assets.stats.quantiles import MIN_PATIENTS, split_points
 from sepsimart.python_assets.study.models import LearnerName, Models, Setting
 from sepsimart.python_assets.threads import quiet_and_repeatable
@@ -71,6 +71,7 @@ class Preparation:
             if not variable.levels
         }
         self._selections: dict[int, Selection] = {}
+        self._searched: dict[tuple[object, ...], Floats] = {}
 
     @quiet_and_repeatable()
     def selection(self, imputation: int) -> Selection:
@@ -86,8 +87,8 @@ class Preparation:
         self, name: str, learner: LearnerName, grid: list[Setting], imputation: int, predictors: Collection[str]
     ) -> FittedModel:
         algorithm, training = ALGORITHMS[learner], self._imputed(imputation).only(predictors)
-        inputs, criterion = training.inputs, self.settings.tune_on
-        tuned = tune(algorithm, grid, training, criterion, self.seed, lambda text: self.progress(f"{name}, {text}"))
+        inputs, out_of_fold = training.inputs, self._out_of_fold(learner, grid, imputation, training)
+        tuned = tune(Search(algorithm, grid), out_of_fold, training, self.settings.tune_on, self.seed)
         parameters = algorithm.coarsen(tuned.parameters, training, self.points)
         model = Model(
             learner=learner,
@@ -120,6 +121,17 @@ class Preparation:
             "lasso_path": selection.path,
             "lasso_coefficients": selection.coefficients,
         }
+
+    def _out_of_fold(self, learner: LearnerName, grid: list[Setting], imputation: int, training: Training) -> Floats:
+        """The study's learners are searched together, which keeps every core busy, and then each takes its result."""
+        grids = {name: self.settings.grid(name).points() for name in self.settings.learners}
+        grids = grids if grids.get(learner) == grid else {learner: grid}
+        keys = {name: (name, repr(points), imputation, *training.inputs.names) for name, points in grids.items()}
+        if keys[learner] not in self._searched:
+            searches = [Search(ALGORITHMS[name], points) for name, points in grids.items()]
+            results = cross_validate(searches, training, self.seed, lambda text: self.progress(f"tuning, {text}"))
+            self._searched |= zip(keys.values(), results, strict=True)
+        return self._searched.pop(keys[learner])
 
     def _imputed(self, imputation: int) -> Training:
         stays, inputs = self.stays, Inputs.of(self.mice.completed(imputation - 1), self.mice.variables)

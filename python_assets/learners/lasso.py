@@ -8,7 +8,7 @@ import pandas as pd
 from sepsimart.python_assets.arrays import Progress
 from sepsimart.python_assets.learners.logistic import Logistic, elastic_net_path, emptying_penalty
 from sepsimart.python_assets.learners.predictors import Training
-from sepsimart.python_assets.learners.tuning import cross_validate, summarise_folds
+from sepsimart.python_assets.learners.tuning import Search, cross_validate, summarise_folds
 from sepsimart.python_assets.stats.logistic import standardise
 
 N_PENALTIES = 50
@@ -32,7 +32,7 @@ def select_predictors(training: Training, progress: Progress) -> Selection:
     matrix, _, spreads = standardise(inputs.matrix(), training.weights)
     penalties = max(emptying_penalty(matrix, training), 1e-9) * np.geomspace(1, LEAST_PENALTY_SHARE, N_PENALTIES)
     settings = [{"l1_ratio": 1.0, "penalty": penalty} for penalty in penalties.tolist()]
-    out_of_fold = cross_validate(Logistic(), settings, training, 0, lambda text: progress(f"LASSO, {text}"))
+    [out_of_fold] = cross_validate([Search(Logistic(), settings)], training, 0, lambda text: progress(f"LASSO, {text}"))
     whole_path = elastic_net_path(training, 1.0, penalties.tolist())
     path = summarise_folds(out_of_fold, training)
     best = int(np.argmin(path["mean_log_loss"]))

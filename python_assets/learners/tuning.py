@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib import import_module
-from itertools import product
-from threading import get_ident
-from typing import Literal
+from itertools import count, product, takewhile
+from threading import Event, get_ident
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -30,15 +30,22 @@ class Tuned:
     grid: pd.DataFrame
 
 
+class Search(NamedTuple):
+    algorithm: Algorithm
+    settings: Sequence[Setting]
+
+
+class _Fit(NamedTuple):
+    search: int
+    fold: int
+    points: list[int]
+    """Of the grid. One fit serves them all."""
+
+
 def tune(
-    algorithm: Algorithm,
-    settings: Sequence[Setting],
-    training: Training,
-    criterion: Literal["log_loss", "auroc"],
-    seed: int,
-    progress: Progress,
+    search: Search, out_of_fold: Floats, training: Training, criterion: Literal["log_loss", "auroc"], seed: int
 ) -> Tuned:
-    out_of_fold = cross_validate(algorithm, settings, training, seed, progress)
+    algorithm, settings = search
     grid = summarise_folds(out_of_fold, training)
     # Log loss also settles ties in AUROC.
     preference = [grid["mean_log_loss"], *([-grid["mean_auroc"]] if criterion == "auroc" else [])]
@@ -51,28 +58,37 @@ def tune(
     )
 
 
-def cross_validate(
-    algorithm: Algorithm, settings: Sequence[Setting], training: Training, seed: int, progress: Progress
-) -> Floats:
-    """Out-of-fold log-odds, of shape (settings, stays)."""
-    # Before the threads start, since two of them must not import one package at once.
-    import_module(algorithm.library)
-    folds = training.held_out()
+def cross_validate(searches: Sequence[Search], training: Training, seed: int, progress: Progress) -> list[Floats]:
+    """Each search's out-of-fold log-odds, of shape (settings, stays).
+
+    A learner whose fits are mostly Python gets one thread, while the others use the remaining cores.
+    """
+    folds, n_stays = training.held_out(), len(training.outcome)
+    out_of_fold = [np.empty((len(settings), n_stays)) for _, settings in searches]
+    tasks: list[list[_Fit]] = []
+    for number, (algorithm, settings) in enumerate(searches):
+        # Before the threads start, since two of them must not import one package at once.
+        import_module(algorithm.library)
+        fits = [_Fit(number, *fit) for fit in product(range(len(folds)), _paths(settings, algorithm.path_key))]
+        tasks = [*tasks, *([fit] for fit in fits)] if n_stays >= algorithm.parallel_from else [fits, *tasks]
 
     @lru_cache(MAX_THREADS)
-    def trial_on(fold: int, _thread: int) -> Trial:
+    def trial_on(search: int, fold: int, _thread: int) -> Trial:
         # One for each thread, since the boosters' binned data is not safe to share between them.
-        return algorithm.trial(training.take(~folds[fold]), training.inputs.take(folds[fold]), seed)
+        return searches[search].algorithm.trial(training.take(~folds[fold]), training.inputs.take(folds[fold]), seed)
 
-    def try_out(task: tuple[int, list[int]]) -> list[Floats]:
-        fold, points = task
-        return trial_on(fold, get_ident())([settings[point] for point in points])
+    n_fits, n_done, has_ended = sum(map(len, tasks)), count(1), Event()
 
-    tasks = list(product(range(len(folds)), _paths(settings, algorithm.path_key)))
-    out_of_fold = np.empty((len(settings), len(training.outcome)))
-    results = run_all(try_out, tasks, "fits", progress, parallel=len(training.outcome) >= algorithm.parallel_from)
-    for (fold, points), log_odds in zip(tasks, results, strict=True):
-        out_of_fold[np.ix_(np.array(points), folds[fold])] = log_odds
+    def try_out(fits: list[_Fit]) -> None:
+        for search, fold, points in takewhile(lambda _: not has_ended.is_set(), fits):
+            log_odds = trial_on(search, fold, get_ident())([searches[search].settings[point] for point in points])
+            out_of_fold[search][np.ix_(np.array(points), folds[fold])] = log_odds
+            progress(f"fit {next(n_done)} of {n_fits}")
+
+    try:
+        run_all(try_out, tasks)
+    finally:
+        has_ended.set()  # after an interrupt, a thread does not go on with its list
     return out_of_fold
 
 

@@ -157,3 +157,13 @@ def test_diagnostics(mice):
     assert summary["r_hat"].drop("age").between(0.85, 1.3).all()
     # Within-chain variance 2 and variance of the means 50, over two iterations.
     assert r_hat(np.array([[9.0, 9, 0, 2], [9, 9, 10, 12]])) == pytest.approx(np.sqrt(0.5 + 25))
+
+
+def test_batches_of_chains_differ_and_are_the_same_on_any_number_of_threads(monkeypatch):
+    monkeypatch.setattr("sepsimart.python_assets.imputation.mice.CELLS_AT_ONCE", 1)
+    runs = []
+    for n_threads in (1, 3):
+        monkeypatch.setattr("sepsimart.python_assets.threads.cpu_count", lambda n=n_threads: n)
+        runs.append(fit_mice(synthetic_stays(300, 1)[1], 7, n_imputations=4, n_iterations=3).imputed)
+    assert np.array_equal(*runs)
+    assert len(np.unique(runs[0], axis=0)) == 4

@@ -13,9 +13,10 @@ from sepsimart.python_assets.learners.ebm import fit_machine
 from sepsimart.python_assets.learners.model import ALGORITHMS
 from sepsimart.python_assets.learners.predictors import Inputs, Training
 from sepsimart.python_assets.learners.trees import branches
-from sepsimart.python_assets.learners.tuning import cross_validate, tune
+from sepsimart.python_assets.learners.tuning import Search, cross_validate
 from sepsimart.python_assets.study.models import Models
 from tests.learners.admission import TINY, stays_with_wards
+from tests.support.tuning import tuned_on_folds
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +67,7 @@ def test_the_restored_ebm_equals_interpret(interactions, training):
 )
 def test_sharing_work_across_a_grid_gives_what_separate_fits_do(name, more, training):
     learner, settings = ALGORITHMS[name], Models(**{name: TINY[name] | more}).grid(name).points()
-    shared = cross_validate(learner, settings, training, 1, silent)
+    [shared] = cross_validate([Search(learner, settings)], training, 1, silent)
     assert len(np.unique(shared, axis=0)) == len(settings)
     for setting, log_odds in zip(settings, shared, strict=True):
         for rows in training.held_out():
@@ -115,7 +116,7 @@ def test_sampling_the_stays_takes_effect(name, key, training):
 
 def test_tuning_and_the_threshold_use_out_of_fold_scores(training):
     learner, settings = ALGORITHMS["xgboost"], Models(**TINY).xgboost.points()
-    tuned = tune(learner, settings, training, "log_loss", 1, silent)
+    tuned = tuned_on_folds(learner, settings, training)
     chosen = tuned.grid.query("is_chosen").iloc[0]
     log_odds, losses, areas = np.empty(len(training.outcome)), [], []
     for rows in training.held_out():
@@ -133,7 +134,7 @@ def test_tuning_and_the_threshold_use_out_of_fold_scores(training):
 def test_tuning_on_auroc_can_choose_a_penalty_that_log_loss_refuses(training):
     # The first keeps one predictor at nearly full size; the second ranks by all, with tiny coefficients.
     settings = [{"l1_ratio": 1.0, "penalty": 0.12}, {"l1_ratio": 0.0, "penalty": 50.0}]
-    grids = [tune(ALGORITHMS["logistic"], settings, training, on, 1, silent).grid for on in ("log_loss", "auroc")]
+    grids = [tuned_on_folds(ALGORITHMS["logistic"], settings, training, on).grid for on in ("log_loss", "auroc")]
     assert [grid["is_chosen"].tolist() for grid in grids] == [[True, False], [False, True]]
 
 
@@ -171,3 +172,9 @@ def test_the_docs_show_the_default_settings():
     panel = ["crp", "lactate", "nlr", "procalcitonin"]
     assert shown.biomarkers(panel) == Models().biomarkers(panel)
     assert shown.model_copy(update={"biomarker_only": None, "biomarker_added": None}) == Models()
+
+
+def test_learners_that_are_searched_together_give_what_each_gives_alone(training):
+    searches = [Search(learner, Models(**TINY).grid(name).points()) for name, learner in ALGORITHMS.items()]
+    for search, together in zip(searches, cross_validate(searches, training, 1, silent), strict=True):
+        assert np.array_equal(together, cross_validate([search], training, 1, silent)[0])

@@ -13,8 +13,8 @@ from sepsimart.python_assets.learners.lasso import select_predictors
 from sepsimart.python_assets.learners.logistic import Logistic, elastic_net_path
 from sepsimart.python_assets.learners.predictors import Inputs, Training
 from sepsimart.python_assets.learners.regression import UNPENALISED, pool_regressions, variance_inflation
-from sepsimart.python_assets.learners.tuning import tune
 from sepsimart.python_assets.stats.logistic import standardise
+from tests.support.tuning import tuned_on_folds
 
 
 def training_of(x, y):
@@ -133,7 +133,7 @@ def test_whole_weights_choose_the_lasso_and_the_threshold_that_copies_of_the_sta
     by_weight, by_copy = (select_predictors(training, silent) for training in both)
     assert_frame_equal(by_weight.path, by_copy.path, atol=1e-5)
     assert_frame_equal(by_weight.coefficients, by_copy.coefficients, atol=1e-5)
-    thresholds = [tune(Logistic(), [UNPENALISED], training, "log_loss", 1, silent).threshold for training in both]
+    thresholds = [tuned_on_folds(Logistic(), [UNPENALISED], training).threshold for training in both]
     assert thresholds[0] == pytest.approx(thresholds[1], abs=1e-5)
 
 

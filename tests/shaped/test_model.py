@@ -151,3 +151,12 @@ def test_a_single_separating_marker_with_ten_events_stays_finite(n, tied):
 def test_training_stays_of_one_outcome_score_nobody():
     cohort = cohort_of({"x": range(30)}, [0] * 30)
     assert np.isnan(ShapedIndex().fit(cohort).log_odds(cohort.markers)).all()
+
+
+def test_starting_from_a_part_of_the_stays_reaches_the_same_curves(fitted, monkeypatch):
+    sizes, derivatives = [], ridge._derivatives
+    monkeypatch.setattr(ridge, "MIN_EVENTS_TO_START", 100)
+    monkeypatch.setattr(ridge, "_derivatives", lambda of, *more: sizes.append(of.n_stays) or derivatives(of, *more))
+    started = ShapedIndex().fit(bent_cohort(8000)[0])
+    assert set(sizes) == {800, 8000}
+    pd.testing.assert_frame_equal(started.curves, fitted.curves, rtol=0, atol=1e-3)

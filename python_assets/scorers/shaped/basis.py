@@ -1,6 +1,8 @@
 """The shapes that each marker's curve is made of, and the training stays' values of them."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
+from typing import Self
 
 import numpy as np
 
@@ -53,6 +55,12 @@ class Basis:
         spread = self._index.std()
         scale = 1 / spread if spread > 1e-12 else 0
         self._index, self._deficit = self._index * scale, self._deficit * scale
+
+    def of_stays(self, rows: slice) -> Self:
+        part = copy(self)
+        part._positions, part._index = self._positions[rows], self._index[rows]
+        part.n_stays = len(part._index)
+        return part
 
     def blocks(self) -> Iterator[tuple[slice, Floats]]:
         size = max(BLOCK_CELLS // (self.n_markers * N_SHAPES), 1000)

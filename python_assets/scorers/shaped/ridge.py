@@ -26,6 +26,8 @@ MAX_VARIANCE = 2.0**2
 MAX_STEPS = 30
 UPDATES_PER_STEP = 5
 TOLERANCE = 1e-3
+THINNING = 10
+MIN_EVENTS_TO_START = 1000
 
 
 class RidgeFit(NamedTuple):
@@ -36,10 +38,14 @@ class RidgeFit(NamedTuple):
 
 def fit_ridge(basis: Basis, outcome: Floats, weights: Floats) -> RidgeFit:
     """`weights` are what each stay counts for in the likelihood."""
-    bends = np.full(basis.n_markers, BEND_VARIANCE)
-    variances = _all_variances(TREND_VARIANCE, bends)
-    coefficients = np.zeros(len(variances))
-    coefficients[0] = logit(np.average(outcome, weights=weights))
+    variances = _all_variances(TREND_VARIANCE, np.full(basis.n_markers, BEND_VARIANCE))
+    some = slice(None, None, THINNING)
+    if min(outcome[some].sum(), (1 - outcome[some]).sum()) >= MIN_EVENTS_TO_START:
+        # A large cohort starts from the fit on a part of it, which halves the steps over all of its stays.
+        coefficients = fit_ridge(basis.of_stays(some), outcome[some], weights[some]).coefficients
+    else:
+        coefficients = np.zeros(len(variances))
+        coefficients[0] = logit(np.average(outcome, weights=weights))
     log_odds = basis.log_odds(coefficients)
     for _ in range(MAX_STEPS):
         gradient, information = _derivatives(basis, outcome, log_odds, weights)
