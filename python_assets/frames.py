@@ -24,7 +24,7 @@ def explanation_rows(
     numbers = [name for name in values if pd.api.types.is_numeric_dtype(values[name])]
 
     def cells(frame: pd.DataFrame, kind: type, absent: object) -> NDArray[Any]:
-        table = np.full(amounts.shape, absent, dtype=kind)
+        table: NDArray[Any] = np.full(amounts.shape, absent, dtype=kind)
         known = terms.isin(frame.columns)
         table[known] = frame[terms[known]].reindex(stays.index).to_numpy(dtype=kind).T
         return table[term, stay]

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Generator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +22,7 @@ from sepsimart.python_assets.threads import one_blas_thread
 from sepsimart.python_assets.warehouse.tables import declared_tables
 
 _LARGE_PART_ROWS = 100_000
+_KEPT_BYTES = 300_000_000
 
 
 @dataclass
@@ -101,15 +102,25 @@ class WorkingDatabase:
         ):
             # A large part is written while the step makes the next.
             writer, pending = replace(self, connection=cursor), None
+            self._free_cached_blocks()
             for table, frame in parts:
                 if pending:
                     pending.result()
                 if len(frame) >= _LARGE_PART_ROWS:
+                    self._free_cached_blocks()
                     pending = pool.submit(writer.write, table, frame)
                 else:
                     self.write(table, frame)
             if pending:
                 pending.result()
+
+    def _free_cached_blocks(self) -> None:
+        """DuckDB keeps the blocks that it has used, up to its limit, while Python's arrays need memory of their own."""
+        [(n_bytes,)] = self.connection.execute("select sum(memory_usage_bytes) from duckdb_memory()").fetchall()
+        if n_bytes > 2 * _KEPT_BYTES:
+            with suppress(duckdb.OutOfMemoryException):  # the blocks are in use, and the limit stays as it was
+                self.connection.execute(f"set memory_limit = '{_KEPT_BYTES}B'")
+            self.connection.execute("set memory_limit = ?", [self.study.resources.memory_limit])
 
     def parts(self, step: Step, **given: Any) -> Generator[tuple[str, pd.DataFrame], None, None]:
         """The rows that the step's function gives. An argument that is not given comes from this database."""

@@ -7,17 +7,23 @@ from sepsimart.python_assets.arrays import Floats, Ints
 N_DONORS = 5
 RIDGE = 1e-5
 """As in R's mice. It keeps collinear terms solvable."""
-DECIMALS = 9
 
 
-def draw_regression(terms: Floats, own: slice, rng: np.random.Generator) -> tuple[Floats, Floats, Floats]:
-    """Bayesian linear regression of a variable's own terms on the others, given as (chains, donors, terms).
+def cross_products(terms: Floats) -> Floats:
+    """Of terms given as (chains, stays, terms). An extra last row has their sums. Those of two sets of stays add up."""
+    return np.concatenate([terms.mT @ terms, np.ones((1, terms.shape[1])) @ terms], axis=1)
 
-    Returns the donors' least-squares predictions, and a posterior draw of the intercept and the coefficients.
+
+def draw_regression(
+    products: Floats, n_donors: int, own: slice, rng: np.random.Generator
+) -> tuple[Floats, Floats, Floats]:
+    """Bayesian linear regression of a variable's own terms on the others, from the donors' `cross_products`.
+
+    Returns the least-squares coefficients, and a posterior draw of the intercept and the coefficients.
     """
-    n_chains, n_donors, n_terms = terms.shape
-    means = np.ones(n_donors) @ terms / n_donors
-    scatter = terms.mT @ terms - n_donors * means[:, :, None] * means[:, None, :]
+    n_chains, _, n_terms = products.shape
+    means = products[:, -1] / n_donors
+    scatter = products[:, :-1] - n_donors * means[:, :, None] * means[:, None, :]
     variation = np.diagonal(scatter, axis1=1, axis2=2)
     is_used = variation > 1e-9 * n_donors
     is_used[:, own] = False
@@ -35,8 +41,7 @@ def draw_regression(terms: Floats, own: slice, rng: np.random.Generator) -> tupl
     drawn = (fitted + sigma[:, None] * noise) * is_used
     shift = sigma * rng.standard_normal(n_chains) / np.sqrt(n_donors)
     intercept = shift + ((fitted - drawn) * means).sum(axis=1)
-    # Rounded, so that donors with the same terms tie exactly.
-    return np.round((terms @ fitted[..., None])[..., 0], DECIMALS), intercept, drawn
+    return fitted, intercept, drawn
 
 
 def _best_predicted_scores(explained: Floats, total: Floats) -> Floats:

@@ -11,12 +11,13 @@ from sepsimart.python_assets.arrays import Floats, Ints, Progress, silent
 from sepsimart.python_assets.imputation.donors import DonorPool, without_rare_values
 from sepsimart.python_assets.imputation.draws import stay_keys
 from sepsimart.python_assets.imputation.imputer import DonorModel, Imputer
-from sepsimart.python_assets.imputation.matching import draw_regression, match
+from sepsimart.python_assets.imputation.matching import cross_products, draw_regression, match
 from sepsimart.python_assets.imputation.variable import Variable, encode, fill, term_slices
 from sepsimart.python_assets.threads import run_all
 
 N_IMPUTATIONS = 20
 N_ITERATIONS = 20
+DECIMALS = 9
 MAX_VARIABLES = 100
 """Time grows with the cube of the number of variables, so optional analyses impute no more than these."""
 CELLS_AT_ONCE = 400_000
@@ -108,14 +109,19 @@ class _Chains:
     def iterate(self) -> Floats:
         """Redraw every missing value once. Returns this iteration's part of the trace."""
         trace = np.full((*self.codes.shape[:2], 2), np.nan)
+        # The donors' products are those of all stays less the recipients', who are usually far fewer.
+        products = cross_products(self.terms)
         for position, (variable, rows) in enumerate(zip(self.variables, self.missing, strict=True)):
             if not len(rows):
                 continue
-            donors, intercept, coefficients = self._regress(position)
-            recipients = intercept[:, None] + (self.terms.take(rows, axis=1) @ coefficients[..., None])[..., 0]
+            terms = self.terms.take(rows, axis=1)
+            products -= cross_products(terms)
+            donors, intercept, coefficients = self._regress(position, products)
+            recipients = intercept[:, None] + (terms @ coefficients[..., None])[..., 0]
             drawn = self.donors[position][match(donors, recipients, self.rng)]
             self.codes[:, position, rows] = drawn
-            self.terms[:, rows, self.slices[position]] = variable.terms(drawn)
+            self.terms[:, rows, self.slices[position]] = terms[:, :, self.slices[position]] = variable.terms(drawn)
+            products += cross_products(terms)
             trace[:, position, 0] = summarised(variable, drawn).mean(axis=1)
             if len(rows) > 1:
                 trace[:, position, 1] = summarised(variable, drawn).std(axis=1, ddof=1)
@@ -123,7 +129,10 @@ class _Chains:
 
     def models(self, pools: Sequence[DonorPool] | None) -> list[tuple[DonorModel, ...]]:
         """Each chain's model of every variable, complete ones too, since a new stay may lack any."""
-        fits = [self._regress(position) for position in range(len(self.variables))]
+        fits = [
+            self._regress(position, cross_products(self.terms.take(rows, axis=1)))
+            for position, rows in enumerate(self.observed)
+        ]
         return [
             tuple(
                 DonorModel.synthetic(intercept[number], coefficients[number], predictions[number], pools[position])
@@ -136,5 +145,9 @@ class _Chains:
             for number in range(len(self.codes))
         ]
 
-    def _regress(self, position: int) -> tuple[Floats, Floats, Floats]:
-        return draw_regression(self.terms.take(self.observed[position], axis=1), self.slices[position], self.rng)
+    def _regress(self, position: int, products: Floats) -> tuple[Floats, Floats, Floats]:
+        """The donors' predictions, and a drawn intercept and coefficients."""
+        donors = self.observed[position]
+        fitted, intercept, drawn = draw_regression(products, len(donors), self.slices[position], self.rng)
+        # Rounded, so that donors with the same terms tie exactly.
+        return np.round((self.terms @ fitted[..., None])[..., 0].take(donors, axis=1), DECIMALS), intercept, drawn

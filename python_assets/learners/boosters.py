@@ -82,10 +82,11 @@ class Booster(Algorithm):
         booster, matrix = self._load(parameters["trees"]), inputs.matrix()
         baseline = float(self._shap(booster, matrix[:1])[0, -1])
         contributions = inputs.by_predictor(self._shap_tree_by_tree(booster, matrix))
-        # XGBoost adds in single precision. That rounding error is added to each stay's largest term.
-        rounding = self._margins(booster, matrix, [0])[0] - sum(contributions.T, baseline)
-        largest = np.arange(len(matrix)), np.abs(contributions).argmax(axis=1)
-        contributions[largest] += rounding.clip(-SINGLE_PRECISION_ERROR, SINGLE_PRECISION_ERROR)
+        if self.precision is np.float32:
+            # The rounding error of adding in single precision is added to each stay's largest term.
+            rounding = self._margins(booster, matrix, [0])[0] - sum(contributions.T, baseline)
+            largest = np.arange(len(matrix)), np.abs(contributions).argmax(axis=1)
+            contributions[largest] += rounding.clip(-SINGLE_PRECISION_ERROR, SINGLE_PRECISION_ERROR)
         return baseline, contributions
 
     def _shap_tree_by_tree(self, booster: Any, matrix: Floats) -> Floats:
