@@ -9,7 +9,7 @@ from sepsimart.dashboard.sections.pages import pages
 from sepsimart.python_assets.display.blocks import Choices, Figure
 from sepsimart.python_assets.display.charts.axes import value_axis
 from sepsimart.python_assets.display.charts.curves import decision, precision_recall
-from sepsimart.python_assets.display.charts.panels import effects
+from sepsimart.python_assets.display.charts.panels import MAX_PANELS, effects, leading
 from sepsimart.python_assets.display.charts.rows import bars
 from sepsimart.python_assets.display.charts.style import specification
 from sepsimart.python_assets.display.common import difference_chart
@@ -237,6 +237,14 @@ def test_a_large_cohorts_narrow_difference_gets_another_decimal():
 def test_a_single_point_gets_no_panel():
     chart = effects(pd.DataFrame({"panel": ["a", "a", "b"], "x": [1, 2, 1], "y": 0.1}))
     assert [panel.title.text for panel in chart.concat] == ["a"]
+
+
+def test_a_wide_panel_draws_its_first_markers_and_says_so():
+    points = pd.DataFrame({"panel": [f"m{n}" for n in range(200, 0, -1)] * 2, "x": 1, "y": 0.1})
+    first, sentence = leading(points)
+    assert list(first["panel"]) == [f"m{n}" for n in range(200, 200 - MAX_PANELS, -1)] * 2
+    assert f"{MAX_PANELS} most important of 200" in sentence
+    assert leading(first)[1] == ""
 
 
 @pytest.mark.parametrize(

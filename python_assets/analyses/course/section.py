@@ -134,7 +134,8 @@ def _curves(release: Release, choices: Choices) -> Iterator[Figure]:
     caption = (
         f"What {what}, at hour {measure(rows['hour'].max())}, with the strongest first. Pairs of markers add more."
     )
-    yield Figure("Each marker's curve", caption, panels.effects(stack(sums)))
+    points, if_more = panels.leading(stack(sums))
+    yield Figure("Each marker's curve", caption + if_more, panels.effects(points))
 
 
 def _summed(knots: pd.DataFrame) -> pd.DataFrame:

@@ -154,11 +154,12 @@ def _shaped_curves(release: Release) -> Figure:
     knots = release.table("shaped_curves").merge(release.table("shaped_markers")[["marker", "importance"]])
     knots = knots.sort_values(["importance", "marker", "knot"], ascending=[False, True, True])
     points = knots.assign(panel=knots["marker"].map(release.name_and_unit), x=knots["value"], y=knots["contribution"])
+    points, if_more = panels.leading(points)
     ends = "The rarest values are left off" if release.is_shareable else "A curve is level beyond its ends"
     return Figure(
         "The shaped index's curves",
         "What each value adds to the log-odds of the event, most important marker first. Above the dashed line it "
-        f"raises the risk. {ends}, and a missing value adds nothing.",
+        f"raises the risk. {ends}, and a missing value adds nothing.{if_more}",
         panels.effects(points),
     )
 

@@ -79,9 +79,9 @@ def _explanations(release: Release, learner: str) -> Iterator[Block]:
         ends = numbers.groupby("panel")["x"].agg(["min", "max"]).reindex(dots["panel"]).set_axis(dots.index)
         dots = dots[dots["x"].between(ends["min"], ends["max"])]
         caption += " Dots and the rug are the sampled stays within the line's range."
-    yield Figure(
-        "Contribution by value (dependence)", caption, panels.effects(numbers, stays=dots), why_empty=_NO_CURVE
-    )
+    numbers, if_more = panels.leading(numbers)
+    chart = panels.effects(numbers, stays=dots)
+    yield Figure("Contribution by value (dependence)", caption + if_more, chart, why_empty=_NO_CURVE)
     yield from _levels(release, bands, "The mean, with the 10th to the 90th percentile.")
 
 
@@ -105,11 +105,12 @@ def _ebm(release: Release) -> Iterator[Block]:
     levels = release.markers[~release.markers["take"].isin(["sum", "change"])]
     limits = (points["predictor"].map(levels[end]) for end in ("plausible_low", "plausible_high"))
     points["x"] = points["x"].clip(*limits)
+    points, if_more = panels.leading(points.assign(panel=points["predictor"].map(release.name_and_unit)))
     yield Figure(
         "Effect of each predictor",
         ("Small bins are pooled." if release.is_shareable else "These steps are the model itself.")
-        + " A band is one standard deviation over the model's bags.",
-        panels.effects(points.assign(panel=points["predictor"].map(release.name_and_unit)), is_stepped=True),
+        + f" A band is one standard deviation over the model's bags.{if_more}",
+        panels.effects(points, is_stepped=True),
         why_empty=_NO_CURVE,
     )
     yield from _levels(release, effects, "With one standard deviation over the bags.")

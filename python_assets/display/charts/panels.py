@@ -10,6 +10,16 @@ from sepsimart.python_assets.display.charts.axes import value_axis
 from sepsimart.python_assets.display.charts.style import BLUE, GREY, Chart, Colours, among, colour_by
 
 _WIDTH, _HEIGHT, _COLUMNS = 280, 210, 3
+MAX_PANELS = 48
+
+
+def leading(points: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+    """The first panels of a frame that is in order of importance, and a sentence for the caption if there are more."""
+    names = points.dropna(subset=["x", "y"])["panel"].unique()
+    if len(names) <= MAX_PANELS:
+        return points, ""
+    sentence = f" Only the {MAX_PANELS} most important of {len(names):,} are drawn; the warehouse has them all."
+    return points[points["panel"].isin(names[:MAX_PANELS])], sentence
 
 
 def effects(points: pd.DataFrame, *, is_stepped: bool = False, stays: pd.DataFrame | None = None) -> Chart | None:
