@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import yaml
+from pyarrow.csv import write_csv
 
 from sepsimart.python_assets.inputs.synthetic.demos import demo_template
 from sepsimart.python_assets.inputs.synthetic.index_cohort import index_cohort
@@ -20,16 +21,16 @@ _STAY_COLUMNS = ["stay", "status", "days", "age", "sex"]
 _BATCH = 20_000
 
 
-def write_cohort(folder: Path, n_stays: int, **settings: object) -> Path:
+def write_cohort(folder: Path, n_stays: int, suffix: str = "parquet", **settings: object) -> Path:
     """Returns the study file, which runs the index unless `settings` replace its keys."""
     folder.mkdir(parents=True)
     for number, first_id in enumerate(range(0, n_stays, _BATCH)):
-        write_batch(folder, number, min(_BATCH, n_stays - first_id))
+        write_batch(folder, number, min(_BATCH, n_stays - first_id), suffix)
     study = {
         "name": "synthetic benchmark",
         "stays": {"path": "stays-*.parquet", "id": "stay"},
         "measurements": {
-            "path": "readings-*.parquet",
+            "path": f"readings-*.{suffix}",
             "id": "stay",
             "code": "code",
             "value": "value",
@@ -42,12 +43,13 @@ def write_cohort(folder: Path, n_stays: int, **settings: object) -> Path:
     return folder / "study.yml"
 
 
-def write_batch(folder: Path, number: int, n_stays: int) -> None:
+def write_batch(folder: Path, number: int, n_stays: int, suffix: str = "parquet") -> None:
     """A file of stays and one of their readings. The number is their seed, and keeps their ids apart from others'."""
     stays = index_cohort(n_stays, number)
     stays["stay"] = number * _BATCH + stays.index
     stays[_STAY_COLUMNS].to_parquet(folder / f"stays-{number:03d}.parquet", index=False)
-    pq.write_table(_readings(stays, np.random.default_rng(number)), folder / f"readings-{number:03d}.parquet")
+    write = pq.write_table if suffix == "parquet" else write_csv
+    write(_readings(stays, np.random.default_rng(number)), folder / f"readings-{number:03d}.{suffix}")
 
 
 def _readings(stays: pd.DataFrame, rng: np.random.Generator) -> pa.Table:

@@ -20,8 +20,8 @@ MAX_AUROC_GAP = 0.015
 """The two sides draw different imputations."""
 
 
-def write_study(folder: Path) -> Path:
-    stays = laboratory_cohort(N_STAYS)
+def write_study(folder: Path, n_stays: int = N_STAYS) -> Path:
+    stays = laboratory_cohort(n_stays)
     stays.to_csv(folder / "stays.csv", index_label="stay")
     study = {
         "name": "synthetic laboratory",
@@ -44,7 +44,8 @@ def main() -> None:
         theirs = timed(sys.executable, Path(__file__).with_name("models_script.py"), folder)
         expected = json.loads((folder / "aurocs.json").read_text())
         found = warehouse.sql("from holdout_performance").set_index("scorer")["auroc"][list(expected)]
-    print(f"sepsimart: {ours}\nscript:    {theirs}")
+        tenfold = timed(SEPSIMART, "run", write_study(folder, 10 * N_STAYS), "--out", folder / "tenfold")
+    print(f"sepsimart: {ours}\nscript:    {theirs}\nsepsimart on ten times the stays: {tenfold}")
     print(f"{ours.seconds / theirs.seconds:.2f} of the script's time (target {TARGET}). Holdout AUROCs:")
     print(found.to_frame("sepsimart").assign(script=expected.values()).round(3))
     np.testing.assert_allclose(found, list(expected.values()), rtol=0, atol=MAX_AUROC_GAP)

@@ -21,8 +21,9 @@ case
 end
 {%- endmacro %}
 
-{% macro is_implausible(value, field) -%}
-({{ value }} < {{ field }}.plausible_low or {{ value }} > {{ field }}.plausible_high)
+{# The query must have the columns plausible_low and plausible_high. #}
+{% macro is_implausible(value) -%}
+({{ value }} < plausible_low or {{ value }} > plausible_high)
 {%- endmacro %}
 
 {% macro logistic(log_odds) -%}

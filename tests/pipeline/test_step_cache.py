@@ -18,20 +18,30 @@ from tests.support.studies import plain_stays, step_of, write_study
 from tests.support.warehouses import assert_same_tables
 
 
+@pytest.fixture
+def every_file_is_kept(monkeypatch):
+    monkeypatch.setattr("sepsimart.python_assets.inputs.reading.text_copy.MIN_BYTES", 0)
+
+
 @pytest.mark.slow
+@pytest.mark.usefixtures("every_file_is_kept")
 def test_a_label_repeats_no_step_and_a_later_analysis_no_fit(published, quick_study, tmp_path):
     out = published[1]
     assert refresh(quick_study(labels={"lactate": "Blood lactate"}), out).cache.computed == set()
     assert not any(file.stat().st_mode & stat.S_IRWXO for file in (out / CACHE).rglob("*"))
     study, whole = quick_study(analyses=["index", "robustness"]), shutil.copytree(out, tmp_path / "whole")
+    [copy] = (out / CACHE / "files").iterdir()
+    parsed_at = copy.stat().st_mtime_ns
     computed = refresh(study, out).cache.computed
     assert {"robustness_variants", "metrics"} <= computed
     assert not {"folds", "marker_weights"} & computed
     assert {"folds", "marker_weights"} <= refresh(study, whole, force=True).cache.computed
     assert_same_tables(whole, out)
+    assert copy.stat().st_mtime_ns == parsed_at < (whole / copy.relative_to(out)).stat().st_mtime_ns
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("every_file_is_kept")
 def test_a_new_scenario_refits_neither_the_study_nor_another_scenario(published, quick_study):
     out, scenarios = published[1], {"no sodium": {"markers": {"sodium": None}}}
     sepsimart.run(quick_study(scenarios=scenarios), out)

@@ -30,11 +30,30 @@ with converted as (
 )
 
 select
-    *,
-    case when {{ is_implausible('unchecked_value', 'converted') }} then null else unchecked_value end as value,
+    file_number,
+    row_number,
+    stay_id,
+    field_id,
+    code_number,
+    raw_value,
+    raw_unit,
+    raw_time,
+    number,
+    written_number,
+    qualifier,
+    level,
+    hours,
+    day_number,
+    clock_seconds,
+    zone_seconds,
+    is_utc,
+    is_typed_moment,
+    time_status,
+    replaced_status,
+    case when {{ is_implausible('unchecked_value') }} then null else unchecked_value end as value,
     case
         when unchecked_value is null then text_status
-        when {{ is_implausible('unchecked_value', 'converted') }} then 'implausible'
+        when {{ is_implausible('unchecked_value') }} then 'implausible'
         else 'used'
     end as value_status
 from converted

@@ -103,7 +103,7 @@ checked as (
             when is_ambiguous then 'ambiguous_decimal'
             when number is null or (value is null and suffix <> '') then 'unreadable'
             when value is null then 'unknown_unit'
-            when {{ is_implausible('value', 'converted') }} then 'implausible'
+            when {{ is_implausible('value') }} then 'implausible'
             else 'used'
         end as status
     from converted
