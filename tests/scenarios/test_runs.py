@@ -13,7 +13,7 @@ import sepsimart
 from sepsimart import Warehouse
 from sepsimart.orchestration.releases.draft import open_draft
 from sepsimart.python_assets.analyses.scenarios.pairing import OTHER_OUTCOME
-from sepsimart.python_assets.inputs.reading import table
+from sepsimart.python_assets.inputs.reading import text_copy
 from sepsimart.python_assets.inputs.synthetic.demos import write_demo
 from sepsimart.python_assets.study_file import load_study
 from tests.dashboard.releases import as_reported, drawn, opened, page, shareable_form, titled, words
@@ -127,8 +127,8 @@ def test_the_forest_plot_has_the_published_values(out):
 
 def test_check_reads_each_file_once_and_names_the_blocked_scenario(tmp_path, monkeypatch):
     study = write(tmp_path, scenarios={"very old": SCENARIOS["shock"] | SCENARIOS["very old"]})
-    read, text_of = [], table._text_of_file
-    monkeypatch.setattr(table, "_text_of_file", lambda file, *more: read.append(file.name) or text_of(file, *more))
+    read, text_of = [], text_copy._text_of_file
+    monkeypatch.setattr(text_copy, "_text_of_file", lambda file, *rest: read.append(file.name) or text_of(file, *rest))
     finished = commands.sepsimart("check", study, "--out", tmp_path / "out")
     assert (finished.status, sorted(read)) == (0, ["measurements.csv", "stays.csv"])
     assert "the scenario 'very old' is blocked" in finished.out
