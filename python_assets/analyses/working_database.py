@@ -115,7 +115,7 @@ class WorkingDatabase:
                 pending.result()
 
     def _free_cached_blocks(self) -> None:
-        """DuckDB keeps the blocks that it has used, up to its limit, while Python's arrays need memory of their own."""
+        """Lowering DuckDB's memory limit for a moment makes it drop cached blocks, which leaves room for Python."""
         [(n_bytes,)] = self.connection.execute("select sum(memory_usage_bytes) from duckdb_memory()").fetchall()
         if n_bytes > 2 * _KEPT_BYTES:
             with suppress(duckdb.OutOfMemoryException):  # the blocks are in use, and the limit stays as it was

@@ -10,7 +10,10 @@ RIDGE = 1e-5
 
 
 def cross_products(terms: Floats) -> Floats:
-    """Of terms given as (chains, stays, terms). An extra last row has their sums. Those of two sets of stays add up."""
+    """Each chain's X'X, with the column sums of X as an extra last row. `terms` has the shape (chains, stays, terms).
+
+    The results for two sets of stays add up to the result for both.
+    """
     return np.concatenate([terms.mT @ terms, np.ones((1, terms.shape[1])) @ terms], axis=1)
 
 

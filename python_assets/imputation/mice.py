@@ -109,7 +109,7 @@ class _Chains:
     def iterate(self) -> Floats:
         """Redraw every missing value once. Returns this iteration's part of the trace."""
         trace = np.full((*self.codes.shape[:2], 2), np.nan)
-        # The donors' products are those of all stays less the recipients', who are usually far fewer.
+        # Subtracting the few stays that lack a value is faster than summing over all those that have it.
         products = cross_products(self.terms)
         for position, (variable, rows) in enumerate(zip(self.variables, self.missing, strict=True)):
             if not len(rows):

@@ -39,7 +39,7 @@ class _Fit(NamedTuple):
     search: int
     fold: int
     points: list[int]
-    """Of the grid. One fit serves them all."""
+    """The positions in the grid of the settings that this one fit gives results for."""
 
 
 def tune(
@@ -70,7 +70,10 @@ def cross_validate(searches: Sequence[Search], training: Training, seed: int, pr
         # Before the threads start, since two of them must not import one package at once.
         import_module(algorithm.library)
         fits = [_Fit(number, *fit) for fit in product(range(len(folds)), _paths(settings, algorithm.path_key))]
-        tasks = [*tasks, *([fit] for fit in fits)] if n_stays >= algorithm.parallel_from else [fits, *tasks]
+        if n_stays >= algorithm.parallel_from:
+            tasks.extend([fit] for fit in fits)
+        else:
+            tasks.insert(0, fits)  # one long task, so it starts first
 
     @lru_cache(MAX_THREADS)
     def trial_on(search: int, fold: int, _thread: int) -> Trial:
