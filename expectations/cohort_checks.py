@@ -33,7 +33,7 @@ def repeated_draws_sentence(n_draws: float) -> str:
 DRAWS_HAVE_ONE_RESULT = Check(
     "draws_have_one_result",
     "Draws with different results for the same stay, code and time",
-    "select coalesce(sum(n_draws), 0) as observed from int_repeated_draws",
+    "select count(*) as observed from int_repeated_draws semi join int_stays using (stay_number)",
     lambda database, failed: repeated_draws_sentence(failed["observed"].sum()),
     Between("number of draws", at_most=0),
     applies=lambda study: study.measurements is not None,
@@ -42,6 +42,9 @@ DRAWS_HAVE_ONE_RESULT = Check(
     place="""
     select 'Rows of the measurements to start with: '
         || string_agg(first_row_number || ' (' || field || ')', ', ' order by first_row_number) || '.'
-    from int_repeated_draws
+    from (
+        select field, min(first_row_number) as first_row_number
+        from int_repeated_draws semi join int_stays using (stay_number) group by field
+    )
     """,
 )

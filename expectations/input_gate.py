@@ -50,7 +50,8 @@ def _unusable_shares(database: WorkingDatabase) -> pd.DataFrame:
 
 
 def _matched_share(database: WorkingDatabase) -> pd.DataFrame:
-    rows = database.query("select avg(has_readings::int) as observed from int_matched_stays having count(*) > 0")
+    is_matched = "stay_number in (from int_matched_stays)"
+    rows = database.query(f"select avg(({is_matched})::int) as observed from int_stays having count(*) > 0")
     return rows.assign(**_limit(database.study, "min_matched_share", "at_least"))
 
 

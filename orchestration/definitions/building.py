@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from sepsimart.orchestration.definitions.dbt_runner import Outcome, dbt_project
+from sepsimart.orchestration.increments.changed_stays import build_changed_stays
+from sepsimart.orchestration.increments.tables import MERGED
 from sepsimart.orchestration.releases.draft import Draft
 from sepsimart.python_assets.analyses.analysis import all_analyses
 
@@ -16,4 +18,7 @@ def build_models(draft: Draft, names: Sequence[str]) -> list[Outcome]:
     empty = {name for name in names if name not in project.own and project.tables[name]["fqn"][-2] in off}
     for name in empty:
         draft.database.create(name)
-    return project.build([name for name in names if name not in empty], draft.database.folder)
+    names, kept = [name for name in names if name not in empty], draft.kept_readings
+    if kept and kept.is_usable and set(MERGED) <= set(names):
+        return build_changed_stays(project, names, draft.database, kept, draft.progress)
+    return project.build(names, draft.database.folder)

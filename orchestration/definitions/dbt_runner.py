@@ -90,6 +90,20 @@ class DbtProject:
         """For each of the tables, the names of those that it reads."""
         return {name: list(self.reads(node)) for name, node in self.tables.items()}
 
+    def downstream(self, tables: Iterable[str]) -> set[str]:
+        """The models that read these tables, directly or not."""
+        given, found = set(tables), set[str]()
+        while more := {name for name, parents in self.parents.items() if {*parents} & (given | found)} - found:
+            found |= more
+        return found
+
+    def upstream(self, tables: Iterable[str]) -> set[str]:
+        """The tables that these models read, directly or not."""
+        given, found = set(tables), set[str]()
+        while more := {parent for name in given | found for parent in self.parents.get(name, ())} - found:
+            found |= more
+        return found
+
     @property
     def outline(self) -> object:
         """The tables, their inputs and the user's tests. Only a change to these needs a reload in Dagster."""

@@ -1,5 +1,8 @@
 """The first step of a run: copies the study's settings and the mapped cells of its files into tables."""
 
+from dataclasses import replace
+
+from sepsimart.orchestration.increments.new_files import NewFiles
 from sepsimart.orchestration.releases.draft import Draft
 from sepsimart.python_assets.analyses.analysis import Tables
 from sepsimart.python_assets.errors import InputError
@@ -20,7 +23,10 @@ def land(draft: Draft) -> Tables:
         # them.
         draft.digest_at_start = draft.input_digest
     scratch = draft.database.folder / "landing"
-    local = DuckDBLanding(draft.database.connection, study.file.parent, scratch, cache=draft.file_cache)
+    connection, kept = draft.database.connection, draft.kept_readings
+    local = DuckDBLanding(connection, study.file.parent, scratch, cache=draft.file_cache)
+    if kept and kept.is_wanted and study.measurements:
+        local = replace(local, land_readings=NewFiles(connection, kept, study.measurements).land)
     # Records are filtered here with either engine, and Spark is sent the rows that remain.
     on_spark = draft.spark.landing(local) if draft.spark and not study.records else None
     database = on_spark or local

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from sepsimart.expectations.own_suites import own_checks
 from sepsimart.orchestration.exports.export import update_exports
+from sepsimart.orchestration.increments.kept_readings import KeptReadings
 from sepsimart.orchestration.releases.attempts.last import keep_last_attempt
 from sepsimart.orchestration.releases.attempts.report import reported, to_stderr
 from sepsimart.orchestration.releases.draft import Draft, open_draft
@@ -46,6 +47,7 @@ def open_refresh(
     *,
     force: bool = False,
     allow_shrink: bool = False,
+    on_spark: bool = False,
     load: Callable[[Path], Study] = load_study,
 ) -> Iterator[Draft]:
     """Open a draft for the job.
@@ -55,7 +57,11 @@ def open_refresh(
     with reported(study_file, out, warn) as report:
         study = load(study_file)
         report.begin(study)
-        with open_draft(study, out, progress, allow_shrink=allow_shrink) as draft:
+        has_readings = bool(study.measurements and not study.records and not on_spark)
+        kept = KeptReadings(
+            out / CACHE / "readings", study, is_usable=has_readings and not force, is_wanted=has_readings
+        )
+        with open_draft(study, out, progress, allow_shrink=allow_shrink, kept=kept) as draft:
             refuse_other_study(study, out, draft.published)
             if fault := _warehouse_fault(draft):
                 warn(fault)
@@ -139,7 +145,10 @@ def refresh(
     With a `spark_master` the dbt models run on Spark; an empty one leaves the master to Spark's own settings.
     """
     try:
-        with open_refresh(study_file, out, progress, force=force, allow_shrink=allow_shrink) as draft:
+        on_spark = spark_master is not None
+        with open_refresh(
+            study_file, out, progress, force=force, allow_shrink=allow_shrink, on_spark=on_spark
+        ) as draft:
             if draft.reason_to_skip:
                 update_exports(draft.study, out, progress)
             else:

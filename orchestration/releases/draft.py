@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
+from sepsimart.orchestration.increments.kept_readings import KeptReadings
 from sepsimart.orchestration.releases.kept import Release, next_release_id, published_release
 from sepsimart.orchestration.releases.step_cache import StepCache
 from sepsimart.python_assets.analyses.working_database import WorkingDatabase
@@ -41,6 +42,7 @@ class Draft:
     """Where the dbt models run instead of the working database, which then holds only what Python reads."""
     file_cache: FileCache | None = None
     """None for `sepsimart check`, which keeps nothing."""
+    kept_readings: KeptReadings | None = None
     reason_to_skip: str | None = None
     digest_at_start: str | None = None
     """The input's digest, where it cannot be taken from the landed tables."""
@@ -102,12 +104,27 @@ class Draft:
 
 
 @contextmanager
-def open_draft(study: Study, out: Path, progress: Progress = silent, *, allow_shrink: bool = False) -> Iterator[Draft]:
-    """Take the study's folder, and make an empty working database in it."""
-    with hold_folder(out) as scratch, connect(study, scratch) as connection:
-        database = WorkingDatabase(study, connection, scratch)
-        database.create_sources()
-        yield Draft(database, out, progress, StepCache(out / CACHE / "steps"), published_release(out), allow_shrink)
+def open_draft(
+    study: Study,
+    out: Path,
+    progress: Progress = silent,
+    *,
+    allow_shrink: bool = False,
+    kept: KeptReadings | None = None,
+) -> Iterator[Draft]:
+    """Take the study's folder, and make a working database in it, which has nothing but the kept readings."""
+    with hold_folder(out) as scratch:
+        if kept:
+            kept.restore(scratch)
+        with connect(study, scratch) as connection:
+            database, cache = WorkingDatabase(study, connection, scratch), StepCache(out / CACHE / "steps")
+            database.create_sources()
+            draft = Draft(database, out, progress, cache, published_release(out), allow_shrink, kept_readings=kept)
+            try:
+                yield draft
+            finally:
+                if kept and draft.is_published:
+                    kept.store(database)
 
 
 @contextmanager

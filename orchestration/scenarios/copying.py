@@ -38,24 +38,15 @@ def copy_for(scenario: Study, main: Draft) -> Iterator[Draft]:
         _empty(own, later)
         changed = {name for name in _land(own, main) if own.digest(name) != main.database.digest(name)}
         stale = _stale(own, main.database, changed | later)
-        for name, kind in stored_tables(own).items():
+        for name, kind in own.stored_tables().items():
             if name in stale:
                 connection.execute(f'drop {kind} "{name}"')
         yield Draft(own, main.out, main.progress, main.cache, main.published)
     shutil.rmtree(folder)
 
 
-def stored_tables(database: WorkingDatabase) -> dict[str, str]:
-    """By name, `table` or `view`."""
-    found = """
-        select table_name, if(table_type = 'VIEW', 'view', 'table') from information_schema.tables
-        where table_catalog = current_database()
-    """
-    return dict(database.connection.execute(found).fetchall())
-
-
 def _empty(database: WorkingDatabase, tables: Set[str]) -> None:
-    for name in tables & stored_tables(database).keys():
+    for name in tables & database.stored_tables().keys():
         database.connection.execute(f'create or replace table "{name}" as from "{name}" limit 0')
 
 
@@ -78,7 +69,7 @@ def _land(own: WorkingDatabase, main: Draft) -> set[str]:
             raise InputError("an input changed during the run. Run again once the export has finished.")
     for name, rows in tables.items():
         own.write(name, rows)
-    return written & stored_tables(own).keys()
+    return written & own.stored_tables().keys()
 
 
 def _mapping(study: Study) -> object:
@@ -97,20 +88,13 @@ def _stale(own: WorkingDatabase, main: WorkingDatabase, changed: Set[str]) -> se
     settings = set(own.read(_SETTINGS).compare(main.read(_SETTINGS)).columns.get_level_values(0))
     readers = (name for name, parents in project.parents.items() if _SETTINGS in parents)
     affected = {name for name in readers if settings & _words(own, project, name)}
-    downstream = _downstream(project, (changed - {_SETTINGS}) | affected)
+    downstream = project.downstream((changed - {_SETTINGS}) | affected)
     # Build the affected staging models now. If one comes out the same, the costly models after it can be kept.
-    stored = stored_tables(own)
+    stored = own.stored_tables()
     first = [name for name in affected - downstream if name.startswith("stg_") and stored.get(name) == "table"]
     project.build(first, own.folder)
     same = {name for name in first if own.digest(name) == main.digest(name)}
-    return (affected - {*first}) | _downstream(project, (changed - {_SETTINGS}) | (affected - same))
-
-
-def _downstream(project: DbtProject, tables: Set[str]) -> set[str]:
-    found: set[str] = set()
-    while more := {name for name, parents in project.parents.items() if {*parents} & (tables | found)} - found:
-        found |= more
-    return found
+    return (affected - {*first}) | project.downstream((changed - {_SETTINGS}) | (affected - same))
 
 
 def _words(database: WorkingDatabase, project: DbtProject, model: str) -> set[str]:

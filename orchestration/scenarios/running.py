@@ -15,7 +15,7 @@ from sepsimart.orchestration.definitions.building import build_models
 from sepsimart.orchestration.definitions.dbt_runner import dbt_project
 from sepsimart.orchestration.definitions.graph import LANDING, LAST_RELEASE, dbt_stages, gated_tables, study_steps
 from sepsimart.orchestration.releases.draft import Draft
-from sepsimart.orchestration.scenarios.copying import copy_for, stored_tables
+from sepsimart.orchestration.scenarios.copying import copy_for
 from sepsimart.python_assets.analyses.analysis import Parts, Step, Tables
 from sepsimart.python_assets.analyses.scenarios.pairing import (
     COUNTS,
@@ -92,7 +92,7 @@ def _make(target: str, scenario: str, draft: Draft) -> str | None:
     # A scenario's cohort is not held to the size of the last release.
     steps = [gate, *(step for step in steps if step not in (LANDING, LAST_RELEASE))]
     reads = project.parents | {table: step.reads for step in steps for table in step.writes}
-    lacking = _upstream(target, reads) & reads.keys() - (project.parents.keys() & stored_tables(database).keys())
+    lacking = _upstream(target, reads) & reads.keys() - (project.parents.keys() & database.stored_tables().keys())
     for stage in [*stages, []]:
         while step := next((s for s in steps if lacking & {*s.writes} and not lacking & {*s.reads}), None):
             lacking -= {*step.writes}

@@ -50,10 +50,18 @@ class WorkingDatabase:
             self._digests[table] = repr(self.connection.execute(sums).fetchall())
         return self._digests[table]
 
+    def stored_tables(self) -> dict[str, str]:
+        """By name, `table` or `view`."""
+        found = """
+            select table_name, if(table_type = 'VIEW', 'view', 'table') from information_schema.tables
+            where table_catalog = current_database()
+        """
+        return dict(self.connection.execute(found).fetchall())
+
     def row_counts(self, tables: Collection[str]) -> dict[str, int]:
         """Views are left out, since counting their rows would compute them."""
-        stored = "select table_name from duckdb_tables() where database_name = current_database()"
-        return {name: self.count(name) for (name,) in self.connection.execute(stored).fetchall() if name in tables}
+        stored = self.stored_tables()
+        return {name: self.count(name) for name in tables if stored.get(name) == "table"}
 
     def relation(self, table: str) -> duckdb.DuckDBPyRelation:
         """A table that has a `stay_id` gets the column `position`: each stay's place in the cohort."""

@@ -1,11 +1,9 @@
-{{ config(materialized='view') }}
-
 with matched as (
-    select distinct position
-    from {{ ref('int_reading_fates') }}
+    select distinct stay_id
+    from {{ ref('int_windowed_readings') }}
     where source = 'measurements' and not is_later and status not in ('outside_cohort', 'outside_window')
 )
 
-select stays.position, matched.position is not null as has_readings
-from {{ ref('int_stays') }} as stays
-left join matched on stays.position = matched.position
+select stays.stay_number
+from {{ ref('int_source_stays') }} as stays
+inner join matched on stays.stay_id = matched.stay_id

@@ -20,27 +20,15 @@ select
     readings.file_number,
     readings.row_number,
     readings.stay_id,
-    stays.position,
     readings.field_id,
-    readings.code_number,
-    readings.is_later or {{ in_later_window('readings.hours', 'settings') }} as is_later,
-    readings.hours,
-    readings.value,
-    readings.qualifier,
-    readings.level,
+    readings.is_later,
     readings.raw_value,
     readings.unknown_unit,
-    case
-        when stays.position is null and lacked.stay_id is null then 'outside_cohort'
-        when readings.status = 'ambiguous_time_zone' then readings.status
-        when
-            not {{ in_window('readings.hours', 'settings') }}
-            and not {{ in_later_window('readings.hours', 'settings') }}
-            then 'outside_window'
-        else readings.status
-    end as status
-from {{ variable_readings() }} as readings
-cross join {{ study('settings') }} as settings
+    case when stays.position is null and lacked.stay_id is null then 'outside_cohort' else readings.status end as status
+from {{ ref('int_windowed_readings') }} as readings
 left join {{ ref('int_stays') }} as stays on readings.stay_id = stays.stay_id
 left join lacked
-    on readings.stay_id = lacked.stay_id and readings.field_id = lacked.field_id and readings.status = lacked.reason
+    on
+        readings.stay_id = lacked.stay_id
+        and readings.field_id = lacked.field_id
+        and readings.parsed_status = lacked.reason

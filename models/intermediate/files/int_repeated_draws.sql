@@ -1,28 +1,27 @@
--- Counting first needs a third of the memory and time, since few readings share their time.
-with shared_times as (
-    select position, code_number, hours
-    from {{ ref('int_reading_fates') }}
-    where source = 'measurements' and status = 'used'
-    group by position, code_number, hours
-    having count(*) > 1
+with readings as (
+    select stays.stay_number, readings.field_id, readings.code_number, readings.hours, readings.value, readings.row_number
+    from {{ ref('int_windowed_readings') }} as readings
+    inner join {{ ref('int_source_stays') }} as stays on readings.stay_id = stays.stay_id
+    where readings.source = 'measurements' and readings.status = 'used'
 ),
 
-draws as (
-    select readings.field_id, min(readings.row_number) as first_row_number
-    from {{ ref('int_reading_fates') }} as readings
-    inner join shared_times
-        on
-            readings.position = shared_times.position
-            and readings.code_number = shared_times.code_number
-            and readings.hours = shared_times.hours
-    where readings.source = 'measurements' and readings.status = 'used'
-    group by readings.position, readings.field_id, readings.code_number, readings.hours
-    having min(readings.value) <> max(readings.value)
+-- Counting first needs a third of the memory and time, since few readings share their time.
+shared_times as (
+    select stay_number, code_number, hours
+    from readings
+    group by stay_number, code_number, hours
+    having count(*) > 1
 )
 
-select fields.name as field, count(*) as n_draws, min(draws.first_row_number) as first_row_number
-from draws
-inner join {{ source('landed', 'study_fields') }} as fields on draws.field_id = fields.field_id
+select readings.stay_number, fields.name as field, min(readings.row_number) as first_row_number
+from readings
+inner join shared_times
+    on
+        readings.stay_number = shared_times.stay_number
+        and readings.code_number = shared_times.code_number
+        and readings.hours = shared_times.hours
+inner join {{ source('landed', 'study_fields') }} as fields on readings.field_id = fields.field_id
 -- Two amounts at one time, such as two drains', add up.
 where fields.take <> 'sum'
-group by fields.name
+group by readings.stay_number, fields.name, readings.code_number, readings.hours
+having min(readings.value) <> max(readings.value)

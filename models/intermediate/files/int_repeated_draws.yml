@@ -1,8 +1,8 @@
 models:
   - name: int_repeated_draws
-    description: "One row per variable that has draws with different results under one code."
+    description: "One row per draw in the windows that has different results under one code, in the cohort or not."
     config: {meta: {read_by_python: true}}
     columns:
+      - {name: stay_number, data_type: integer, description: See int_source_stays.}
       - {name: field, data_type: varchar, description: "The variable."}
-      - {name: n_draws, data_type: bigint, description: "Such draws of the cohort, in the windows."}
-      - {name: first_row_number, data_type: bigint, description: "The first row of any of them."}
+      - {name: first_row_number, data_type: bigint, description: "The first of its rows."}

@@ -1,6 +1,6 @@
 """Where the raw tables are filled. Landing writes SQL that DuckDB and Spark both run."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -35,6 +35,8 @@ class DuckDBLanding:
     reuses_copies: bool = False
     """True for a scenario, whose columns the study's own landing has left in `scratch`."""
     cache: FileCache | None = None
+    land_readings: Callable[[str], None] | None = None
+    """Takes the query for `raw_readings`, where an earlier run may have left some of its rows."""
 
     def read(self, source: Source, columns: Sequence[str], key: str) -> TextTable:
         if source.is_in_catalogue:
@@ -60,4 +62,7 @@ class DuckDBLanding:
         self.connection.register(name, table)
 
     def insert(self, table: str, query: str) -> None:
-        self.connection.execute(f"insert into {table} {query}")
+        if table == "raw_readings" and self.land_readings:
+            self.land_readings(query)
+        else:
+            self.connection.execute(f"insert into {table} {query}")

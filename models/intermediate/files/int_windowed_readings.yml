@@ -1,0 +1,3 @@
+models:
+  - name: int_windowed_readings
+    description: "Each reading and each mapped cell of a stay, with its status once the windows are applied."

@@ -1,0 +1,1 @@
+"""Lands and stages only the readings that are new since the last run."""

@@ -1,0 +1,28 @@
+"""The tables that go from one run to the next."""
+
+KEPT = "kept:"
+"""The last run's tables have this before their names. No dbt model can be named so."""
+
+BY_ROW = ("stg_replaced_readings", "stg_repeated_readings", "stg_files__readings")
+"""Models whose rows are known by a reading's file and row."""
+BY_STAY = ("int_derived_readings", "int_summaries", "int_reading_totals", "int_matched_stays", "int_repeated_draws")
+"""Models whose rows are known by `stay_number`."""
+MERGED = (*BY_ROW, *BY_STAY)
+"""In these, a stay's rows follow from its own readings and cells, the settings, and the meaning of each text."""
+
+OF_STAYS = ("raw_stays", "stg_stay_cells", "stg_stay_rows", "stg_files__stays", "int_source_stays")
+PARSED_TEXTS = {
+    "stg_values": "source, field_id, raw_value, raw_unit",
+    "stg_timestamps": "source, field_id, raw_value",
+    "stg_reading_times": "raw_time",
+}
+"""The models that give each text its meaning, and their columns that hold the text."""
+FILES = "landed:files"
+"""The number, path and digest of each file of readings."""
+
+ALL = ("raw_readings", FILES, *MERGED, *OF_STAYS, *PARSED_TEXTS)
+
+STAY_KEY = "coalesce(if(ends_with(stay_id, '.0'), stay_id[:-3], stay_id), '')"
+"""What the macro `id_key` makes of an id. Readings without one count as a stay of their own."""
+IS_CHANGED = f"{STAY_KEY} in (from changed_stays)"
+"""The temporary table `changed_stays` lists the keys of the stays that are staged again."""
