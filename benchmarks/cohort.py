@@ -1,4 +1,4 @@
-"""A large synthetic cohort with the index paper's 17 markers as long readings, 50 to a stay."""
+"""A large synthetic cohort with the index paper's 17 markers as long readings, by default 50 to a stay."""
 
 from pathlib import Path
 
@@ -21,11 +21,13 @@ _STAY_COLUMNS = ["stay", "status", "days", "age", "sex"]
 _BATCH = 20_000
 
 
-def write_cohort(folder: Path, n_stays: int, suffix: str = "parquet", **settings: object) -> Path:
+def write_cohort(
+    folder: Path, n_stays: int, suffix: str = "parquet", n_each: int = READINGS_PER_STAY, **settings: object
+) -> Path:
     """Returns the study file, which runs the index unless `settings` replace its keys."""
     folder.mkdir(parents=True)
     for number, first_id in enumerate(range(0, n_stays, _BATCH)):
-        write_batch(folder, number, min(_BATCH, n_stays - first_id), suffix)
+        write_batch(folder, number, min(_BATCH, n_stays - first_id), suffix, n_each)
     study = {
         "name": "synthetic benchmark",
         "stays": {"path": "stays-*.parquet", "id": "stay"},
@@ -43,20 +45,22 @@ def write_cohort(folder: Path, n_stays: int, suffix: str = "parquet", **settings
     return folder / "study.yml"
 
 
-def write_batch(folder: Path, number: int, n_stays: int, suffix: str = "parquet") -> None:
+def write_batch(
+    folder: Path, number: int, n_stays: int, suffix: str = "parquet", n_each: int = READINGS_PER_STAY
+) -> None:
     """A file of stays and one of their readings. The number is their seed, and keeps their ids apart from others'."""
     stays = index_cohort(n_stays, number)
     stays["stay"] = number * _BATCH + stays.index
     stays[_STAY_COLUMNS].to_parquet(folder / f"stays-{number:03d}.parquet", index=False)
     write = pq.write_table if suffix == "parquet" else write_csv
-    write(_readings(stays, np.random.default_rng(number)), folder / f"readings-{number:03d}.{suffix}")
+    write(_readings(stays, np.random.default_rng(number), n_each), folder / f"readings-{number:03d}.{suffix}")
 
 
-def _readings(stays: pd.DataFrame, rng: np.random.Generator) -> pa.Table:
+def _readings(stays: pd.DataFrame, rng: np.random.Generator, n_each: int) -> pa.Table:
     names = [marker.name for marker in PANEL]
     typical = stays[names].apply(pd.to_numeric, errors="coerce").to_numpy()
     observed = np.argwhere(~np.isnan(typical))
-    stay, marker = observed[np.sort(rng.integers(len(observed), size=len(stays) * READINGS_PER_STAY))].T
+    stay, marker = observed[np.sort(rng.integers(len(observed), size=len(stays) * n_each))].T
     low, high = np.array([marker.plausible for marker in PANEL]).T
     values = np.clip(typical[stay, marker] * rng.lognormal(0, 0.1, len(stay)), low[marker], high[marker])
     return pa.table(

@@ -20,5 +20,5 @@ def build_models(draft: Draft, names: Sequence[str]) -> list[Outcome]:
         draft.database.create(name)
     names, kept = [name for name in names if name not in empty], draft.kept_readings
     if kept and kept.is_usable and set(MERGED) <= set(names):
-        return build_changed_stays(project, names, draft.database, kept, draft.progress)
+        return build_changed_stays(project, names, draft.database, draft.progress)
     return project.build(names, draft.database.folder)

@@ -6,13 +6,20 @@ The dbt models are those of a run from nothing. They are built while `raw_readin
 from collections.abc import Sequence
 
 from sepsimart.orchestration.definitions.dbt_runner import DbtProject, Outcome
-from sepsimart.orchestration.increments.kept_readings import KeptReadings
 from sepsimart.orchestration.increments.new_files import forget_rows
-from sepsimart.orchestration.increments.tables import BY_ROW, BY_STAY, IS_CHANGED, KEPT, MERGED, PARSED_TEXTS
+from sepsimart.orchestration.increments.tables import (
+    BY_ROW,
+    BY_STAY,
+    CHANGED,
+    IS_CHANGED,
+    KEPT,
+    MAX_CHANGED_SHARE,
+    MERGED,
+    PARSED_TEXTS,
+)
 from sepsimart.python_assets.analyses.working_database import WorkingDatabase
 from sepsimart.python_assets.arrays import Progress
 
-_MAX_CHANGED_SHARE = 0.5  # above it, staging all the stays is quicker than merging
 # What a stay's row gives to its readings and summaries. A derived value has the file and row of its first input, but
 # otherwise a stay may move in its file.
 _STAYS = """
@@ -22,27 +29,25 @@ _STAYS = """
         join study_fields as input on first_input = input.name
     ),
     cells as (
-        select main_row as stay_row, field_id, is_later, cell.status, value, qualifier, level,
+        select main_row as stay_row, field_id, is_later, value, qualifier, level,
             if(field_id in (from first_inputs), (file_number, row_number), null) as place
         from "{0}stg_stay_cells" as cell join "{0}stg_stay_rows" using (stay_row)
-        where role in ('marker', 'covariate', 'comparator', 'criterion')
+        where cell.status = 'used' and role in ('marker', 'covariate', 'comparator', 'criterion')
     )
     select stay_key, stay_id, zero_day, zero_clock, zero_zone,
-        sum(hash(hash(field_id, is_later, cells.status, value, qualifier, level, place)))
+        sum(hash(hash(field_id, is_later, value, qualifier, level, place)))
     from "{0}stg_files__stays" left join cells using (stay_row) group by all
 """
 
 
 def build_changed_stays(
-    project: DbtProject, names: Sequence[str], database: WorkingDatabase, kept: KeptReadings, progress: Progress
+    project: DbtProject, names: Sequence[str], database: WorkingDatabase, progress: Progress
 ) -> list[Outcome]:
     """Build these models, among which are the merged ones."""
     following, leading = project.downstream(MERGED) | {*MERGED}, project.upstream(MERGED) | {*MERGED}
     outcomes = project.build([name for name in names if name not in following], database.folder)
-    if len(database.query(f'select stay_id from "{KEPT}raw_stays" except select stay_id from raw_stays limit 1')):
-        kept.is_wanted = False
     n_changed, n_stays = _add_changed_rows(database), database.count("stg_files__stays")
-    if n_changed <= _MAX_CHANGED_SHARE * n_stays and not _has_new_meanings(database):
+    if n_changed <= MAX_CHANGED_SHARE * n_stays and not _has_new_meanings(database):
         progress(f"Staging the readings of {n_changed:,} new or changed stays, of {n_stays:,}")
         _narrow(database)
         outcomes += project.build(sorted(following & leading), database.folder)
@@ -52,13 +57,12 @@ def build_changed_stays(
 
 
 def _add_changed_rows(database: WorkingDatabase) -> int:
-    """Add the stays whose own row is new, changed or gone to `changed_stays`. Returns how many of those are stays."""
+    """Add the stays whose own row is new, changed or gone. Returns how many of today's stays have changed."""
     database.connection.execute(
         f"""
-        create temp table old_stays as {_STAYS.format(KEPT)};
-        create temp table new_stays as {_STAYS.format("")};
-        insert into changed_stays
-        select stay_key from ((from old_stays except from new_stays) union all (from new_stays except from old_stays))
+        insert into {CHANGED}
+        with old as ({_STAYS.format(KEPT)}), new as ({_STAYS.format("")})
+        select stay_key from ((from old except from new) union all (from new except from old))
         """
     )
     return len(database.query(f"select 1 from stg_files__stays where {IS_CHANGED}"))
@@ -91,19 +95,16 @@ def _merge(database: WorkingDatabase) -> None:
         execute(f'insert into "{KEPT}{table}" from {table}')
     for table in ("raw_readings", *BY_ROW):
         execute(f'drop table {table}; alter table "{KEPT}{table}" rename to {table}')
-    execute(
-        f"""
-        create temp table unchanged_stays as
+    unchanged = f"""
         select old.stay_number as old_number, new.stay_number as new_number
         from "{KEPT}int_source_stays" as old join int_source_stays as new using (stay_id) where not {IS_CHANGED}
-        """
-    )
+    """
     # What was just built for an unchanged stay came from its cells alone, without its readings.
     for table in BY_STAY:
         execute(
             f"""
-            delete from {table} where stay_number in (select new_number from unchanged_stays);
+            delete from {table} where stay_number in (select new_number from ({unchanged}));
             insert into {table} select kept.* replace (new_number as stay_number)
-            from "{KEPT}{table}" as kept join unchanged_stays on stay_number = old_number
+            from "{KEPT}{table}" as kept join ({unchanged}) on stay_number = old_number
             """
         )

@@ -1,6 +1,7 @@
 """Lands the readings of new and changed files alone, and notes the stays that they change."""
 
 import hashlib
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,15 @@ import duckdb
 import pyarrow as pa
 
 from sepsimart.orchestration.increments.kept_readings import KeptReadings
-from sepsimart.orchestration.increments.tables import BY_ROW, FILES, IS_CHANGED, KEPT, STAY_KEY
+from sepsimart.orchestration.increments.tables import (
+    BY_ROW,
+    CHANGED,
+    FILES,
+    IS_CHANGED,
+    KEPT,
+    MAX_CHANGED_SHARE,
+    STAY_KEY,
+)
 from sepsimart.python_assets.disk import digest_of_file
 from sepsimart.python_assets.inputs.reading.files import find_files
 from sepsimart.python_assets.inputs.reading.formats import DUCKDB, POSTGRES, format_of
@@ -18,7 +27,7 @@ from sepsimart.python_assets.study.cohort import Measurements
 MIN_READINGS = 1_000_000
 """Fewer are staged in about the time that finding the changed stays takes, so they are not kept."""
 _GONE = -1  # as the number of a file
-_OUTDATED = f'(from "{KEPT}raw_readings" where file_number not in (from unchanged_files))'
+_KEPT_READINGS = f'"{KEPT}raw_readings"'
 # The second hash mixes in the last column, which DuckDB only XORs into the first.
 _DIGESTS = f"select {STAY_KEY} as stay_key, sum(hash(hash(*columns(*)))) as digest from {{}} group by 1"
 
@@ -47,7 +56,7 @@ class NewFiles:
         """The query is part of each digest, since it depends on the other files, as on whether all are Parquet."""
         rows = {
             "file_number": pa.array(range(len(files)), pa.int32()),
-            "path": [bytes(file.absolute()) for file in files],
+            "path": [os.fsencode(os.path.relpath(file, self.kept.study.file.parent)) for file in files],
             "digest": [hashlib.sha256(query.encode() + digest_of_file(file)).digest() for file in files],
         }
         self.connection.from_arrow(pa.table(rows)).create(f'"{FILES}"')
@@ -57,36 +66,42 @@ class NewFiles:
         # The cells of the stays are few, and are staged anew.
         execute(f"""delete from "{KEPT}stg_files__readings" where source = 'stays'""")
         self._renumber()
-        execute(
-            f"""
-            create temp table unchanged_files as
-            select file_number from "{FILES}" semi join "{KEPT}{FILES}" using (path, digest)
-            """
-        )
-        new = execute(f'select list(file_number) from "{FILES}" anti join unchanged_files using (file_number)')
-        if numbers := new.fetchall()[0][0]:
-            execute(f"insert into raw_readings from ({query}) where file_number in {tuple(numbers)}")
+        found = execute(f'select file_number from "{FILES}" anti join "{KEPT}{FILES}" using (path, digest)')
+        new = tuple(number for (number,) in found.fetchall())
+        if new:
+            execute(f"insert into raw_readings from ({query}) where file_number in {new}")
+        is_outdated = f"file_number in {(_GONE, *new)}"
+        self._note_changes(f"(from {_KEPT_READINGS} where {is_outdated})")
+        self.kept.is_wanted = not self._has_lost_a_stay(is_outdated)
+        if len(new) < self._count(f'"{FILES}"'):
+            execute(
+                f"""
+                delete from {_KEPT_READINGS} where {is_outdated};
+                insert into {_KEPT_READINGS} from raw_readings;
+                drop table raw_readings;
+                alter table {_KEPT_READINGS} rename to raw_readings
+                """
+            )
+        else:
+            execute(f"drop table {_KEPT_READINGS}")
+
+    def _note_changes(self, outdated: str) -> None:
+        """Compare the readings that were just landed with those that their files, and the files that are gone, had."""
         # A file that has only grown leaves the stays of its earlier rows as they were.
-        execute(
+        self.connection.execute(
             f"""
-            create temp table changed_stays as
-            select stay_key from ({_DIGESTS.format(_OUTDATED)}) as old
+            create temp table {CHANGED} as
+            select stay_key from ({_DIGESTS.format(outdated)}) as old
             full join ({_DIGESTS.format("raw_readings")}) as new using (stay_key)
             where old.digest is distinct from new.digest
             """
         )
-        forget_rows(self.connection, f"(from {_OUTDATED} where {IS_CHANGED})")
-        execute(
-            f"""
-            create temp table outdated_ids as select distinct stay_id from {_OUTDATED};
-            delete from "{KEPT}raw_readings" where file_number not in (from unchanged_files);
-            insert into "{KEPT}raw_readings" from raw_readings;
-            drop table raw_readings;
-            alter table "{KEPT}raw_readings" rename to raw_readings
-            """
-        )
-        if self._count("outdated_ids") and self._count("(from outdated_ids except select stay_id from raw_readings)"):
-            self.kept.is_wanted = False
+        revised = f"(from {outdated} where {IS_CHANGED})"
+        n_revised = self._count(revised)
+        if n_revised > MAX_CHANGED_SHARE * self._count(_KEPT_READINGS):
+            self.kept.is_usable = False
+        elif n_revised:
+            forget_rows(self.connection, revised)
 
     def _renumber(self) -> None:
         """A file's number is its place in the order of the names, so it changes as earlier names come and go."""
@@ -97,16 +112,23 @@ class NewFiles:
             """
         ).fetchall()
         if moved := [old for old, now in enumerate(numbers) if old != now]:
-            conditions = dict.fromkeys(("raw_readings", *BY_ROW), "true") | {
-                "int_derived_readings": "source <> 'stays'"
-            }
-            for table, is_of_readings in conditions.items():
+            for table in ("raw_readings", *BY_ROW, "int_derived_readings"):
+                is_reading = "source <> 'stays'" if table == "int_derived_readings" else "true"
                 self.connection.execute(
                     f"""
                     update "{KEPT}{table}" set file_number = {numbers}[file_number + 1]
-                    where file_number in {tuple(moved)} and {is_of_readings}
+                    where file_number in {tuple(moved)} and {is_reading}
                     """
                 )
+
+    def _has_lost_a_stay(self, is_outdated: str) -> bool:
+        """Whether an id has left the stays, or the readings."""
+        if self._count(f'"{KEPT}raw_stays" anti join raw_stays using (stay_id)'):
+            return True
+        kept = f"select stay_id from {_KEPT_READINGS}"
+        not_landed = f"({kept} where {is_outdated} except select stay_id from raw_readings)"
+        # The second count reads the other files' rows, and is rarely needed.
+        return bool(self._count(not_landed) and self._count(f"({not_landed} except {kept} where not {is_outdated})"))
 
     def _count(self, rows: str) -> int:
         return int(self.connection.execute(f"select count(*) from {rows}").fetchall()[0][0])

@@ -24,5 +24,8 @@ ALL = ("raw_readings", FILES, *MERGED, *OF_STAYS, *PARSED_TEXTS)
 
 STAY_KEY = "coalesce(if(ends_with(stay_id, '.0'), stay_id[:-3], stay_id), '')"
 """What the macro `id_key` makes of an id. Readings without one count as a stay of their own."""
-IS_CHANGED = f"{STAY_KEY} in (from changed_stays)"
-"""The temporary table `changed_stays` lists the keys of the stays that are staged again."""
+CHANGED = '"changed stays"'
+"""A temporary table of the keys of the stays to stage again. The space keeps it from hiding a user's dbt model."""
+IS_CHANGED = f"{STAY_KEY} in (from {CHANGED})"
+MAX_CHANGED_SHARE = 0.5
+"""Where more has changed, staging everything is quicker than merging."""

@@ -31,19 +31,22 @@ def fingerprints(connection: duckdb.DuckDBPyConnection, stays: str, *, has_ids: 
         """,
         [has_ids],
     ).df()
-    # Six digits, so that a value keeps its digest through a change of unit.
-    number = "format('{:.6g}', value + 0)"
+    # Six digits, so that a value keeps its digest through a change of unit. Values repeat, so each is done once.
     cells = connection.execute(
         f"""
-        with cells as (
-            select stay_id, 'marker:' || marker as name, {number} as text from marker_values
+        with cells as not materialized (
+            select stay_id, 'marker:' || marker as name, value, null as level from marker_values
             union all
-            select stay_id, 'covariate:' || covariate, coalesce(level, {number}) from covariate_values
+            select stay_id, 'covariate:' || covariate, value, level from covariate_values
             union all
-            select stay_id, 'comparator:' || comparator, {number} from comparator_values
+            select stay_id, 'comparator:' || comparator, value, null from comparator_values
+        ),
+        numbers as (
+            select value, {_digest("format('{:.6g}', value + 0)")} as digest from (select distinct value from cells)
         )
-        select name, list(position) as positions, list({_digest("text")}) as digests
-        from cells join {stays} using (stay_id) where text is not null group by name order by name
+        select name, list(position) as positions, list(coalesce({_digest("level")}, digest)) as digests
+        from cells left join numbers using (value) join {stays} using (stay_id)
+        where value is not null or level is not null group by name order by name
         """
     ).fetchnumpy()
     values = np.full((len(rows), len(cells["name"])), np.nan, order="F")

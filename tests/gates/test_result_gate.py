@@ -15,7 +15,7 @@ ONE_STAY = "stay_id = (select min(stay_id) from folds)"
         ("weights_sum_to_one", "update marker_weights set weight = weight * 1.001"),
         ("weights_sum_to_one", "delete from marker_weights"),
         ("scores_are_in_range", f"update index_scores set bei = 1.01 where {ONE_STAY}"),
-        ("scores_are_in_range", f"update predictions set probability = 'nan' where {ONE_STAY}"),
+        ("scores_are_in_range", f"update scorer_predictions set probability = 'nan' where {ONE_STAY}"),
         ("explanations_add_up", f"update scores set risk_score = risk_score + 1e-6 where {ONE_STAY}"),
         ("explanations_add_up", f"delete from scores where {ONE_STAY}"),
         ("sql_index_equals_numpy", f"update index_scores set bei = bei + 1e-6 where {ONE_STAY}"),
@@ -23,7 +23,7 @@ ONE_STAY = "stay_id = (select min(stay_id) from folds)"
         ("sql_index_equals_numpy", f"delete from scores where scorer = 'bei_equal' and {ONE_STAY}"),
         ("patients_stay_together", "update stays set patient_id = 'one'"),
         ("patients_stay_together", f"insert into splits select stay_id, 'holdout' from splits where {ONE_STAY}"),
-        ("predictions_are_unique", "insert into predictions from predictions limit 1"),
+        ("predictions_are_unique", "insert into scorer_predictions from predictions limit 1"),
         ("scorers_account_for_their_stays", "update scorer_accounting set n_scored = n_scored - 1"),
     ],
 )

@@ -38,7 +38,8 @@ ranked as (
     select
         *,
         row_number() over (
-            partition by field_id, stay_number, is_later, is_first, hours order by value asc, qualifier asc nulls first
+            partition by field_id, stay_number, is_later, is_first, hours
+            order by value asc, qualifier asc nulls first, file_number asc, row_number asc
         ) as size_rank,
         -- A key to join on, or else a stay with a reading a minute would make millions of pairs.
         case

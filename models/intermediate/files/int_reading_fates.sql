@@ -24,6 +24,7 @@ select
     readings.is_later,
     readings.raw_value,
     readings.unknown_unit,
+    readings.parsed_status,
     case when stays.position is null and lacked.stay_id is null then 'outside_cohort' else readings.status end as status
 from {{ ref('int_windowed_readings') }} as readings
 left join {{ ref('int_stays') }} as stays on readings.stay_id = stays.stay_id

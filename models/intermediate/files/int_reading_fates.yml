@@ -10,4 +10,5 @@ models:
       - {name: is_later, data_type: boolean, description: Whether it belongs to the later time of kinetics.}
       - {name: raw_value, data_type: varchar, description: "A cell that is set aside, or its time where that is at fault."}
       - {name: unknown_unit, data_type: varchar, description: "The unit column as written, where no conversion from it is known."}
+      - {name: parsed_status, data_type: varchar, description: "Its status before the cohort and the windows are applied."}
       - {name: status, data_type: varchar, description: "used, or why not; see reasons."}

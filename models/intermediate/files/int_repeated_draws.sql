@@ -1,5 +1,11 @@
 with readings as (
-    select stays.stay_number, readings.field_id, readings.code_number, readings.hours, readings.value, readings.row_number
+    select
+        stays.stay_number,
+        readings.field_id,
+        readings.code_number,
+        readings.hours,
+        readings.value,
+        readings.row_number
     from {{ ref('int_windowed_readings') }} as readings
     inner join {{ ref('int_source_stays') }} as stays on readings.stay_id = stays.stay_id
     where readings.source = 'measurements' and readings.status = 'used'

@@ -10,7 +10,8 @@ with cells as (
         status,
         unknown_unit
     from {{ ref('int_reading_fates') }}
-    where status not in ('used', 'missing', 'outside_cohort', 'outside_window')
+    -- The first condition adds nothing but speed: it drops nearly all rows before they are joined to their stays.
+    where parsed_status <> 'used' and status not in ('used', 'missing', 'outside_cohort', 'outside_window')
     union all
     select
         derived.source,
