@@ -19,6 +19,14 @@ from sepsimart.python_assets.quoting import quoted
 from sepsimart.python_assets.study.schema import Study
 from sepsimart.python_assets.warehouse.workspace import WORK_DATABASE
 
+# A user's dbt hook can make these, and would fail if it found them there the next night.
+_MADE_BY_HOOKS = """
+    select 1 from duckdb_functions() where not internal
+    union all select 1 from duckdb_types() where not internal
+    union all select 1 from duckdb_sequences()
+    union all select 1 from duckdb_schemas() where not internal and schema_name <> 'main'
+"""
+
 
 @dataclass
 class KeptReadings:
@@ -43,11 +51,11 @@ class KeptReadings:
     def store(self, database: WorkingDatabase) -> None:
         """Close the working database, and keep it instead of the last run's."""
         shutil.rmtree(self.folder, ignore_errors=True)
-        if not self.is_wanted:
-            return
         connection, working = database.connection, database.folder / WORK_DATABASE
         # A full disk here costs only the next run's time.
         with suppress(OSError, duckdb.Error):
+            if not self.is_wanted or connection.execute(_MADE_BY_HOOKS).fetchall():
+                return
             connection.begin()
             for name, kind in database.stored_tables().items():
                 if name not in ALL:
@@ -66,7 +74,9 @@ class KeptReadings:
         # `as_of` moves every night, and bears on the outcomes alone.
         settings = study_tables(self.study, fields)["study_settings"].drop(columns="as_of_day").to_dict()
         source = self.study.model_dump_json(include={"measurements": True, "stays": {"timezone"}})
-        return hashlib.sha256(repr((software_version(), source, fields, settings)).encode()).hexdigest()
+        # The user's dbt folder can replace our seeds and macros.
+        code = software_version(), self.study.dbt_folder and self.study.dbt_folder.digest
+        return hashlib.sha256(repr((code, source, fields, settings)).encode()).hexdigest()
 
     def _sealed(self, file: Path) -> Path:
         """The file's own digest is in its name, so one that was cut short, damaged or edited is not used."""

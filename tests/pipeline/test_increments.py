@@ -233,6 +233,25 @@ def test_the_release_equals_that_of_force_with_a_scenario_and_the_course(hospita
     assert_same_tables(whole, out)
 
 
+@pytest.mark.parametrize(
+    "hook",
+    [
+        "",
+        "create macro twice(x) as 2 * x",
+        "create sequence ids",
+        "create type ward as enum ('a')",
+        "create schema mine",
+    ],
+)
+def test_nothing_that_a_dbt_hook_made_reaches_the_next_run(hospital, hook):
+    with night(hospital.export()) as draft:
+        for name in set(tables.ALL) - draft.database.stored_tables().keys():
+            draft.database.create(name)
+        draft.database.connection.execute(hook)
+        draft.is_published = True
+    assert len(kept_files(hospital)) == (not hook)
+
+
 def test_the_merged_models_read_no_table_whose_change_could_go_unnoticed(hospital):
     project = dbt_project(load_study(hospital.export()))
     views = {name for name, node in project.tables.items() if node["config"]["materialized"] == "view"}
