@@ -97,13 +97,6 @@ class DbtProject:
             found |= more
         return found
 
-    def upstream(self, tables: Iterable[str]) -> set[str]:
-        """The tables that these models read, directly or not."""
-        given, found = set(tables), set[str]()
-        while more := {parent for name in given | found for parent in self.parents.get(name, ())} - found:
-            found |= more
-        return found
-
     @property
     def outline(self) -> object:
         """The tables, their inputs and the user's tests. Only a change to these needs a reload in Dagster."""

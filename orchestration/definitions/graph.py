@@ -1,7 +1,7 @@
 """The order of a run: its Python steps, and the stages of the dbt project that run between them."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
 from sepsimart.orchestration.definitions.dbt_runner import DbtProject
@@ -108,7 +108,15 @@ def gated_tables(project: DbtProject, stages: Sequence[Sequence[str]]) -> list[s
     # Under a frozen model `stays` waits for a Python step, and is in the second stage.
     staged = [*stages[0], *next(names for names in stages if "stays" in names)]
     # Everything follows from the input gate, so a needless seed of the user's there would have every scorer refitted.
-    needed = {name for name in staged if name not in project.own}
-    while more := {parent for name in needed for parent in project.parents[name] if parent in staged} - needed:
-        needed |= more
-    return sorted(needed)
+    ours = [name for name in staged if name not in project.own]
+    return sorted(upstream(ours, {name: project.parents[name] for name in staged}) & set(staged))
+
+
+def upstream(tables: Iterable[str], reads: Mapping[str, Sequence[str]]) -> set[str]:
+    """These tables, and all that they read, directly or not."""
+    found, waiting = set(), list(tables)
+    while waiting:
+        if (name := waiting.pop()) not in found:
+            found.add(name)
+            waiting += reads.get(name, ())
+    return found

@@ -6,6 +6,7 @@ The dbt models are those of a run from nothing. They are built while `raw_readin
 from collections.abc import Sequence
 
 from sepsimart.orchestration.definitions.dbt_runner import DbtProject, Outcome
+from sepsimart.orchestration.definitions.graph import upstream
 from sepsimart.orchestration.increments.new_files import forget_rows
 from sepsimart.orchestration.increments.tables import (
     BY_ROW,
@@ -20,8 +21,8 @@ from sepsimart.orchestration.increments.tables import (
 from sepsimart.python_assets.analyses.working_database import WorkingDatabase
 from sepsimart.python_assets.arrays import Progress
 
-# What a stay's row gives to its readings and summaries. A derived value has the file and row of its first input, but
-# otherwise a stay may move in its file.
+# All that a stay's row contributes to its readings and summaries: if this differs from last night, the stay is staged
+# again. The row's place in its file matters only where a derived value records it.
 _STAYS = """
     with first_inputs as (
         select input.field_id from marker_derivations
@@ -44,7 +45,7 @@ def build_changed_stays(
     project: DbtProject, names: Sequence[str], database: WorkingDatabase, progress: Progress
 ) -> list[Outcome]:
     """Build these models, among which are the merged ones."""
-    following, leading = project.downstream(MERGED) | {*MERGED}, project.upstream(MERGED) | {*MERGED}
+    following, leading = project.downstream(MERGED) | {*MERGED}, upstream(MERGED, project.parents)
     outcomes = project.build([name for name in names if name not in following], database.folder)
     n_changed, n_stays = _add_changed_rows(database), database.count("stg_files__stays")
     if n_changed <= MAX_CHANGED_SHARE * n_stays and not _has_new_meanings(database):

@@ -35,12 +35,13 @@ class KeptReadings:
     is_usable: bool
     """Whether to start from the last run's tables. False too once `restore` has found none."""
     is_wanted: bool
-    """Whether to keep this run's. False once a stay has left the input, since its deleted rows stay in the file."""
+    """Whether to keep this run's tables. False once a stay has left the input: DuckDB does not erase deleted rows."""
 
     def restore(self, scratch: Path) -> None:
         """Put the kept database in the place of the working one, if it is whole and was made with these settings."""
         working = scratch / WORK_DATABASE
-        kept = next(self.folder.glob("*"), None) if self.is_usable else None
+        of_these_settings = (file for file in self.folder.glob("*") if file.name.startswith(self._key))
+        kept = next(of_these_settings, None) if self.is_usable else None
         try:
             self.is_usable = bool(kept and kept == self._sealed(shutil.copyfile(kept, working)))
         except OSError:

@@ -4,7 +4,6 @@ import hashlib
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import duckdb
 import pyarrow as pa
@@ -20,13 +19,13 @@ from sepsimart.orchestration.increments.tables import (
     STAY_KEY,
 )
 from sepsimart.python_assets.disk import digest_of_file
-from sepsimart.python_assets.inputs.reading.files import find_files
-from sepsimart.python_assets.inputs.reading.formats import DUCKDB, POSTGRES, format_of
+from sepsimart.python_assets.inputs.reading.files import InputFile, find_files
+from sepsimart.python_assets.inputs.reading.formats import is_database
 from sepsimart.python_assets.study.cohort import Measurements
 
 MIN_READINGS = 1_000_000
 """Fewer are staged in about the time that finding the changed stays takes, so they are not kept."""
-_GONE = -1  # as the number of a file
+_GONE = -1  # the file number of kept rows whose file has left the input
 _KEPT_READINGS = f'"{KEPT}raw_readings"'
 # The second hash mixes in the last column, which DuckDB only XORs into the first.
 _DIGESTS = f"select {STAY_KEY} as stay_key, sum(hash(hash(*columns(*)))) as digest from {{}} group by 1"
@@ -41,23 +40,24 @@ class NewFiles:
     def land(self, query: str) -> None:
         """Fill `raw_readings` with the rows of a query over all the files."""
         files = find_files(self.source, self.kept.study.file.parent, "measurements")
-        # A database's rows are not all in one file.
-        is_database = any(format_of(file, self.source) in (DUCKDB, POSTGRES) for file in files)
-        if not is_database:
-            self._list([file.path for file in files], query)
-        if self.kept.is_usable and not is_database:
+        if any(is_database(file, self.source) for file in files):
+            self.kept.is_usable = self.kept.is_wanted = False
+        is_merged = self.kept.is_usable
+        if is_merged:
+            self._list(files, query)
             self._merge(query)
         else:
-            self.kept.is_usable = False
             self.connection.execute(f"insert into raw_readings {query}")
-        self.kept.is_wanted &= not is_database and self._count("raw_readings") >= MIN_READINGS
+        self.kept.is_wanted &= self._count("raw_readings") >= MIN_READINGS
+        if self.kept.is_wanted and not is_merged:
+            self._list(files, query)
 
-    def _list(self, files: Sequence[Path], query: str) -> None:
-        """The query is part of each digest, since it depends on the other files, as on whether all are Parquet."""
+    def _list(self, files: Sequence[InputFile], query: str) -> None:
+        """Record each file's digest. It covers the query too, which changes if, say, a CSV joins Parquet files."""
         rows = {
             "file_number": pa.array(range(len(files)), pa.int32()),
-            "path": [os.fsencode(os.path.relpath(file, self.kept.study.file.parent)) for file in files],
-            "digest": [hashlib.sha256(query.encode() + digest_of_file(file)).digest() for file in files],
+            "path": [os.fsencode(os.path.relpath(file.path, self.kept.study.file.parent)) for file in files],
+            "digest": [hashlib.sha256(query.encode() + digest_of_file(file.path)).digest() for file in files],
         }
         self.connection.from_arrow(pa.table(rows)).create(f'"{FILES}"')
 

@@ -8,7 +8,7 @@ BY_ROW = ("stg_replaced_readings", "stg_repeated_readings", "stg_files__readings
 BY_STAY = ("int_derived_readings", "int_summaries", "int_reading_totals", "int_matched_stays", "int_repeated_draws")
 """Models whose rows are known by `stay_number`."""
 MERGED = (*BY_ROW, *BY_STAY)
-"""In these, a stay's rows follow from its own readings and cells, the settings, and the meaning of each text."""
+"""The models that are built for the changed stays alone. In each, no stay's rows may depend on another stay's."""
 
 OF_STAYS = ("raw_stays", "stg_stay_cells", "stg_stay_rows", "stg_files__stays", "int_source_stays")
 PARSED_TEXTS = {

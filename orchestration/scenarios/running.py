@@ -1,6 +1,6 @@
 """Takes each scenario as far as its metrics, and gathers the results."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
@@ -13,7 +13,14 @@ from sepsimart.expectations.input_gate import INPUT_GATE
 from sepsimart.expectations.result_gate import RESULT_GATE
 from sepsimart.orchestration.definitions.building import build_models
 from sepsimart.orchestration.definitions.dbt_runner import dbt_project
-from sepsimart.orchestration.definitions.graph import LANDING, LAST_RELEASE, dbt_stages, gated_tables, study_steps
+from sepsimart.orchestration.definitions.graph import (
+    LANDING,
+    LAST_RELEASE,
+    dbt_stages,
+    gated_tables,
+    study_steps,
+    upstream,
+)
 from sepsimart.orchestration.releases.draft import Draft
 from sepsimart.orchestration.scenarios.copying import copy_for
 from sepsimart.python_assets.analyses.analysis import Parts, Step, Tables
@@ -92,7 +99,7 @@ def _make(target: str, scenario: str, draft: Draft) -> str | None:
     # A scenario's cohort is not held to the size of the last release.
     steps = [gate, *(step for step in steps if step not in (LANDING, LAST_RELEASE))]
     reads = project.parents | {table: step.reads for step in steps for table in step.writes}
-    lacking = _upstream(target, reads) & reads.keys() - (project.parents.keys() & database.stored_tables().keys())
+    lacking = upstream([target], reads) & reads.keys() - (project.parents.keys() & database.stored_tables().keys())
     for stage in [*stages, []]:
         while step := next((s for s in steps if lacking & {*s.writes} and not lacking & {*s.reads}), None):
             lacking -= {*step.writes}
@@ -103,15 +110,6 @@ def _make(target: str, scenario: str, draft: Draft) -> str | None:
         build_models(draft, [name for name in stage if name in lacking])
         lacking -= {*stage}
     return None
-
-
-def _upstream(table: str, reads: Mapping[str, Sequence[str]]) -> set[str]:
-    found, waiting = set(), [table]
-    while waiting:
-        if (name := waiting.pop()) not in found:
-            found.add(name)
-            waiting += reads.get(name, ())
-    return found
 
 
 def _run(step: Step, draft: Draft) -> None:

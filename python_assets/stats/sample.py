@@ -58,7 +58,6 @@ class Sample:
         return replace(self, weight=cohort_weights[self.position])
 
     def take(self, rows: Flags | Ints) -> Self:
-        rows = np.flatnonzero(rows) if rows.dtype == bool else rows  # searching the flags once, not for each column
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
 
 

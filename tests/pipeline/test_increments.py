@@ -10,7 +10,7 @@ import pytest
 
 from sepsimart.orchestration.definitions.building import build_models
 from sepsimart.orchestration.definitions.dbt_runner import dbt_project
-from sepsimart.orchestration.definitions.graph import LANDING, dbt_stages, study_steps
+from sepsimart.orchestration.definitions.graph import LANDING, dbt_stages, study_steps, upstream
 from sepsimart.orchestration.definitions.refresh import refresh
 from sepsimart.orchestration.increments import tables
 from sepsimart.orchestration.increments.kept_readings import KeptReadings
@@ -260,4 +260,4 @@ def test_the_merged_models_read_no_table_whose_change_could_go_unnoticed(hospita
         read = read - views | {parent for name in looked_through for parent in project.parents[name]}
     of_settings_and_code = {"study_fields", "study_settings", "zone_offsets", "marker_derivations"}
     assert read - of_settings_and_code <= set(tables.ALL)
-    assert (project.downstream(tables.MERGED) & project.upstream(tables.MERGED)) - views <= set(tables.MERGED)
+    assert (project.downstream(tables.MERGED) & upstream(tables.MERGED, project.parents)) - views <= set(tables.MERGED)

@@ -57,3 +57,8 @@ def format_of(file: InputFile, source: Source) -> Format:
         if getattr(source, key) and key not in found.keys:
             raise InputError(f"{file.name}: `{key}` does not apply to {found.name}. Remove that key.")
     return found
+
+
+def is_database(file: InputFile, source: Source) -> bool:
+    """A database's rows are not all in one file, so no file's digest can show that they are unchanged."""
+    return format_of(file, source) in (DUCKDB, POSTGRES)

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from sepsimart.python_assets.inputs.reading.file_cache import MIN_BYTES, FileCache
 from sepsimart.python_assets.inputs.reading.files import InputFile
-from sepsimart.python_assets.inputs.reading.formats import DUCKDB, POSTGRES, format_of
+from sepsimart.python_assets.inputs.reading.formats import format_of, is_database
 from sepsimart.python_assets.inputs.reading.header import folded
 from sepsimart.python_assets.quoting import quoted
 from sepsimart.python_assets.study.sources import Source
@@ -57,8 +57,7 @@ def copy_query(copy: Path, columns: Sequence[str]) -> str:
 
 
 def _is_worth_keeping(file: InputFile, source: Source) -> bool:
-    # A database's rows are not all in one file.
-    return format_of(file, source) not in (DUCKDB, POSTGRES) and file.path.stat().st_size >= MIN_BYTES
+    return not is_database(file, source) and file.path.stat().st_size >= MIN_BYTES
 
 
 def _write(
